@@ -1,0 +1,1 @@
+//! Einkorn's CUDA backend

@@ -1,0 +1,1 @@
+//! Einkorn's serial backend, as a plugin

@@ -1,0 +1,1 @@
+//! Einkorn's threads backend, as a plugin

@@ -1,0 +1,44 @@
+//! The stable interface between Einkorn's runtime and its backends.
+//!
+//! A backend implements [`Plugin`] and [`ExecutionSpace`] in plain Rust, and a `cdylib` named
+//! `libeinkorn_backend_NAME.so` exports it with [`export_backend!`]. This crate carries those calls across the library
+//! boundary through `abi_stable` tables, so the two sides may come from different compilers. The tables of version 1
+//! are frozen; anything optional is found by name with [`ExecutionSpace::extension`].
+
+mod atomics;
+mod data;
+mod failure;
+mod launch;
+mod library;
+mod space;
+mod tables;
+mod telemetry;
+
+pub use atomics::{AddressSpace, AtomicTable, Quirk, Route, RouteKind};
+pub use data::{Buffer, Capabilities, Device, DeviceKind, Fact, KernelId, Region, Shape};
+pub use einkorn_ir as ir;
+pub use failure::{Failure, FailureKind, Result};
+pub use launch::{Dimension, FAULT_TICKETS, Fault, HostTask, Launch, Memory, Slice, Text, ViewArg};
+pub use library::Backend;
+pub use space::{ExecutionSpace, Plugin};
+
+#[doc(hidden)]
+pub mod __export {
+    pub use crate::tables::{BackendTableRef, table_of};
+    pub use abi_stable;
+}
+
+/// Makes a [`Plugin`] the backend of this `cdylib`.
+#[macro_export]
+macro_rules! export_backend {
+    ($plugin:ty) => {
+        const _: () = {
+            use $crate::__export::abi_stable;
+
+            #[abi_stable::export_root_module]
+            fn backend_table() -> $crate::__export::BackendTableRef {
+                $crate::__export::table_of::<$plugin>()
+            }
+        };
+    };
+}

@@ -1,0 +1,108 @@
+//! The traits that a backend implements.
+
+use crate::{AddressSpace, Buffer, Capabilities, Device, Fact, Failure, Fault, HostTask, KernelId, Launch, Region};
+use crate::{Result, Route, Shape};
+use einkorn_ir::{AtomicOp, Scalar};
+use std::ffi::c_void;
+
+/// A family of devices.
+pub trait Plugin {
+    /// The name that users ask for. It matches the plugin's file name.
+    const NAME: &'static str;
+
+    /// When several backends offer a GPU, the one with the highest priority is chosen.
+    const PRIORITY: u32 = 0;
+
+    /// Lists the devices, best first. Fails with the remedy if there is no driver.
+    fn devices() -> Result<Vec<Device>>;
+
+    /// Opens one of [`Self::devices`]. The runtime opens each at most once and never closes it.
+    fn open(index: usize) -> Result<Box<dyn ExecutionSpace>>;
+}
+
+/// An open device: its memory, and one in-order queue of work.
+///
+/// The runtime has checked shapes, borrows and capabilities before it calls. Any thread may call at any time.
+///
+/// # Safety
+///
+/// Safe programs rely on an implementation to do what each method says, and to touch no other memory.
+pub unsafe trait ExecutionSpace: Send + Sync {
+    fn capabilities(&self) -> Capabilities;
+
+    /// Describes the device, its driver and its compiler. The runtime adds what [`Self::capabilities`] holds.
+    fn configuration(&self) -> Vec<Fact>;
+
+    /// How an atomic operation is carried out.
+    fn atomic_route(&self, op: AtomicOp, ty: Scalar, space: AddressSpace) -> Route;
+
+    /// Allocates more than 0 bytes, zeroed. Host memory is aligned to 64 bytes.
+    fn allocate(&self, bytes: u64) -> Result<Buffer>;
+
+    /// Frees a buffer once the work already queued is done with it.
+    ///
+    /// # Safety
+    ///
+    /// `buffer` came from [`Self::allocate`] with `bytes`, and no later call names it.
+    unsafe fn free(&self, buffer: Buffer, bytes: u64);
+
+    /// Writes host bytes at a byte offset, after all earlier work, and is done with `from` when it returns.
+    ///
+    /// # Safety
+    ///
+    /// The bytes lie inside the live `buffer`, and `from` is readable for `len` bytes, which may include padding.
+    unsafe fn upload(&self, buffer: Buffer, offset: u64, from: *const u8, len: u64) -> Result;
+
+    /// Reads bytes from a byte offset, after all earlier work.
+    ///
+    /// # Safety
+    ///
+    /// The bytes lie inside the live `buffer`, and `to` is writable for `len` bytes.
+    unsafe fn download(&self, buffer: Buffer, offset: u64, to: *mut u8, len: u64) -> Result;
+
+    /// Queues a copy between any two layouts. With host memory it is done on return.
+    ///
+    /// # Safety
+    ///
+    /// Both regions lie inside live buffers. `to` overlaps neither itself nor `from`, and nothing else uses it.
+    unsafe fn copy(&self, shape: &Shape, to: &Region, from: &Region) -> Result;
+
+    /// Queues the setting of every element to the bytes of `element`. With host memory it is done on return.
+    ///
+    /// # Safety
+    ///
+    /// As for the destination of [`Self::copy`].
+    unsafe fn fill(&self, shape: &Shape, to: &Region, element: &[u8]) -> Result;
+
+    /// Takes an encoded [`Kernel`](einkorn_ir::Kernel), once for all its launches.
+    fn prepare(&self, ir: &[u8]) -> Result<KernelId>;
+
+    /// Runs each unit of a task once, and waits. Only backends with host memory are asked to.
+    ///
+    /// # Safety
+    ///
+    /// The task's kernel was prepared here, and its context stays valid during the call.
+    unsafe fn run(&self, _task: &HostTask) -> Result {
+        Err(Failure::unsupported("this backend does not run host code"))
+    }
+
+    /// Queues a kernel. Only backends without host memory are asked to.
+    ///
+    /// If `results` is not empty this waits and fills it, and the return value says whether [`Self::fence`] has
+    /// faults to report. Otherwise it returns `false`.
+    ///
+    /// # Safety
+    ///
+    /// The arguments match the prepared kernel, and each view lies inside a live buffer.
+    unsafe fn launch(&self, _launch: &Launch, _results: &mut [u64]) -> Result<bool> {
+        Err(Failure::unsupported("this backend does not compile kernels"))
+    }
+
+    /// Waits for all queued work, and hands over the faults it left.
+    fn fence(&self) -> Result<Vec<Fault>>;
+
+    /// An optional table of further functions, or null.
+    fn extension(&self, _name: &str) -> *const c_void {
+        std::ptr::null()
+    }
+}

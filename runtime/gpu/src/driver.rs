@@ -1,0 +1,109 @@
+//! What a GPU backend has to supply.
+
+use crate::code::Program;
+use einkorn_abi::{AtomicTable, Fact, Result};
+use std::ptr::NonNull;
+
+/// The properties of a device that the lowering depends on.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub has_f64: bool,
+    pub has_i64: bool,
+    /// Whether a buffer is bound at most once in a launch, as an array of one type of at least 32 bits, and transfers
+    /// move whole 32-bit words.
+    pub typed_memory: bool,
+    /// Whether groups run as warps of 32 lanes, with masked shuffles and barriers, and fences that span the device.
+    pub warps: bool,
+    /// Whether a CPU serves the device, so that a few small groups are best.
+    pub emulated: bool,
+    pub compute_units: u32,
+    pub max_group_size: u32,
+    /// The most groups in one launch.
+    pub max_groups: u32,
+    /// The most on-chip bytes of one group.
+    pub shared_bytes: u32,
+    /// The most buffers in one launch.
+    pub max_buffers: u32,
+    /// The most bytes of arguments in one launch, where each parameter word and each buffer counts 8.
+    pub max_argument_bytes: u32,
+    pub max_allocation_bytes: u64,
+    /// Only 32- and 64-bit entries can be native, and for floats only `Add`, `Sub`, and those that move bits.
+    pub atomics: AtomicTable,
+}
+
+/// Host memory that kernels write directly, so that a result needs no copy.
+pub struct Mailbox<B> {
+    pub buffer: B,
+    /// The same bytes as the host sees them. They stay valid as long as the driver.
+    pub host: NonNull<u32>,
+}
+
+/// The arguments of one launch.
+pub struct Arguments<'a, B> {
+    pub groups: u32,
+    /// One for each buffer of the program, in its order.
+    pub buffers: &'a [&'a B],
+    /// One for each parameter word of the program.
+    pub params: &'a [u64],
+}
+
+/// One device with one in-order queue. Calls come from any thread, one at a time.
+///
+/// # Safety
+///
+/// An implementation runs exactly the program it is given, in the order of the calls, on the buffers it is given.
+pub unsafe trait Driver: Send + 'static {
+    type Buffer: Send;
+    type Module: Send;
+
+    fn target(&self) -> Target;
+
+    /// The device's name and memory, and the versions of its driver and compiler.
+    fn configuration(&self) -> Vec<Fact>;
+
+    /// Allocates a multiple of 8 bytes, above 0. Later work sees zeros.
+    fn allocate(&mut self, bytes: u64) -> Result<Self::Buffer>;
+
+    /// Frees a buffer once the queued work is done with it.
+    fn free(&mut self, buffer: Self::Buffer);
+
+    /// Allocates zeroed memory that both sides can reach, if the device has any.
+    fn mailbox(&mut self, _bytes: u64) -> Result<Option<Mailbox<Self::Buffer>>> {
+        Ok(None)
+    }
+
+    /// Writes after all earlier work. `bytes` may be reused on return.
+    fn write(&mut self, buffer: &Self::Buffer, offset: u64, bytes: &[u8]) -> Result;
+
+    /// Reads after all earlier work, and waits.
+    fn read(&mut self, buffer: &Self::Buffer, offset: u64, bytes: &mut [u8]) -> Result;
+
+    /// Queues a copy between two different buffers, each given with a byte offset.
+    fn copy(&mut self, to: (&Self::Buffer, u64), from: (&Self::Buffer, u64), bytes: u64) -> Result;
+
+    /// The program's source text.
+    fn print(&self, program: &Program) -> String;
+
+    /// Compiles what [`Self::print`] gave.
+    fn compile(&mut self, program: &Program, source: &str) -> Result<Self::Module>;
+
+    /// The largest group that the module can run, where that is less than the device's.
+    fn group_limit(&self, _module: &Self::Module) -> u32 {
+        u32::MAX
+    }
+
+    /// Queues a launch of at least one group, without waiting. The module may be dropped while it is in flight.
+    ///
+    /// # Safety
+    ///
+    /// With these arguments the program touches only memory inside its buffers.
+    unsafe fn launch(&mut self, module: &mut Self::Module, arguments: &Arguments<Self::Buffer>) -> Result;
+
+    /// Whether all queued work is done. Only a driver with a mailbox is asked.
+    fn is_idle(&mut self) -> Result<bool> {
+        self.finish().map(|()| true)
+    }
+
+    /// Waits for all queued work.
+    fn finish(&mut self) -> Result;
+}

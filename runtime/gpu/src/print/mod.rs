@@ -1,0 +1,3 @@
+//! Source text from work-group code. The printers choose nothing: they only print.
+
+mod wgsl;

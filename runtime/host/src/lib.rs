@@ -1,0 +1,1 @@
+//! Host memory and the serial and threaded executors of Einkorn

@@ -1,0 +1,151 @@
+//! Operations on scalars. Each means what it means in a Rust release build.
+
+use crate::Scalar;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// An operation on one scalar. The three counts give a `u32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Unary {
+    Neg,
+    Not,
+    CountOnes,
+    LeadingZeros,
+    TrailingZeros,
+    ReverseBits,
+}
+
+/// An operation on two scalars of one type; only a shift's count may have another.
+///
+/// Integers wrap, and a shift's count is taken modulo the width. An integer `Div` or `Rem` is reached only with
+/// operands for which Rust defines it. Float `Min` and `Max` skip a NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Min,
+    Max,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+}
+
+impl Binary {
+    pub const fn compares(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le)
+    }
+}
+
+macro_rules! math_functions {
+    ($($variant:ident $name:ident $arity:literal,)*) => {
+        /// A float method of Rust's standard library.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum Math { $($variant),* }
+
+        impl Math {
+            pub const ALL: &[Math] = &[$(Math::$variant),*];
+
+            /// The method's name in Rust.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => stringify!($name)),* }
+            }
+
+            /// The number of operands, with the receiver.
+            pub const fn arity(self) -> usize {
+                match self { $(Self::$variant => $arity),* }
+            }
+        }
+    };
+}
+
+math_functions! {
+    Abs abs 1, Sqrt sqrt 1, Cbrt cbrt 1,
+    Floor floor 1, Ceil ceil 1, Trunc trunc 1, Round round 1, RoundTiesEven round_ties_even 1,
+    Exp exp 1, Exp2 exp2 1, ExpM1 exp_m1 1, Ln ln 1, Log2 log2 1, Log10 log10 1, Ln1p ln_1p 1,
+    Sin sin 1, Cos cos 1, Tan tan 1, Asin asin 1, Acos acos 1, Atan atan 1,
+    Sinh sinh 1, Cosh cosh 1, Tanh tanh 1, Asinh asinh 1, Acosh acosh 1, Atanh atanh 1,
+    Powf powf 2, Atan2 atan2 2, Hypot hypot 2, Copysign copysign 2, MulAdd mul_add 3,
+}
+
+/// A relaxed atomic operation. Each gives the value it found, except `Store`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[repr(u8)]
+#[non_exhaustive]
+pub enum AtomicOp {
+    Load,
+    Store,
+    Swap,
+    /// Takes the expected value, then the new one, and compares bits.
+    CompareExchange,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    Rem,
+    Shl,
+    Shr,
+}
+
+impl AtomicOp {
+    /// Every operation, in the order of its tag.
+    pub const ALL: &[AtomicOp] = {
+        use AtomicOp::*;
+        &[Load, Store, Swap, CompareExchange, Add, Sub, Mul, Div, Min, Max, And, Or, Xor, Rem, Shl, Shr]
+    };
+
+    /// How the new value follows from the old one and the operand, for an arithmetic update.
+    pub const fn binary(self) -> Option<Binary> {
+        Some(match self {
+            Self::Load | Self::Store | Self::Swap | Self::CompareExchange => return None,
+            Self::Add => Binary::Add,
+            Self::Sub => Binary::Sub,
+            Self::Mul => Binary::Mul,
+            Self::Div => Binary::Div,
+            Self::Min => Binary::Min,
+            Self::Max => Binary::Max,
+            Self::And => Binary::And,
+            Self::Or => Binary::Or,
+            Self::Xor => Binary::Xor,
+            Self::Rem => Binary::Rem,
+            Self::Shl => Binary::Shl,
+            Self::Shr => Binary::Shr,
+        })
+    }
+
+    pub const fn operands(self) -> usize {
+        match self {
+            Self::Load => 0,
+            Self::CompareExchange => 2,
+            _ => 1,
+        }
+    }
+
+    /// Whether kernels can apply this operation to `ty`.
+    pub const fn applies_to(self, ty: Scalar) -> bool {
+        let bitwise = matches!(self, Self::And | Self::Or | Self::Xor | Self::Shl | Self::Shr);
+        ty.is_integer() || (ty.is_float() && !bitwise)
+    }
+}
+
+impl fmt::Display for AtomicOp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CompareExchange => f.pad("compare_exchange"),
+            _ => f.pad(&format!("{self:?}").to_lowercase()),
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! Proves, from the numbers of one launch, which bounds checks cannot fail.
+//!
+//! One pass gives each integer an interval. Nothing is known of a float, of a value read from memory, or of a variable
+//! that a loop carries, so no result depends on rounding or on a race, and no fixed point is needed.
+
+use crate::interval::Interval;
+use crate::{Binary, Block, Closure, Expr, Kernel, Pattern, Scalar, Steps, Stmt, Unary, Var, ViewId};
+
+/// The numbers of one launch.
+pub struct Inputs<'a> {
+    pub params: &'a [u64],
+    /// The first and last index in each dimension of a range that is not empty.
+    pub indices: &'a [(i128, i128)],
+    pub extent: &'a dyn Fn(ViewId, usize) -> u64,
+}
+
+/// What holds for one launch. Reusing a proof saves its allocations.
+#[derive(Default)]
+pub struct Proof {
+    in_bounds: Vec<bool>,
+    can_fail: bool,
+    intervals: Vec<Interval>,
+    /// The intervals that enclosing conditions have narrowed, as they were before.
+    trail: Vec<(Var, Interval)>,
+}
+
+impl Proof {
+    /// Whether every index into the view is within its extents.
+    pub fn in_bounds(&self, view: usize) -> bool {
+        self.in_bounds[view]
+    }
+
+    /// Whether the launch might fault for any reason.
+    pub fn can_fault(&self) -> bool {
+        self.can_fail || self.in_bounds.contains(&false)
+    }
+}
+
+/// A valid kernel, with the tables that make each proof quick.
+pub struct Prover {
+    kernel: Kernel,
+    definitions: Vec<Option<Expr>>,
+    /// Whether a loop inside the variable's scope sets it.
+    carried: Vec<bool>,
+}
+
+impl Prover {
+    pub fn new(kernel: Kernel) -> Self {
+        let definitions = kernel.definitions().into_iter().map(Option::<&Expr>::cloned).collect();
+        let mut depths = vec![0; kernel.vars.len()];
+        let mut carried = vec![false; kernel.vars.len()];
+        mark_carried(&kernel.setup, 0, &mut depths, &mut carried);
+        kernel.closures().for_each(|closure| mark_carried(&closure.body, 1, &mut depths, &mut carried));
+        Self { kernel, definitions, carried }
+    }
+
+    pub fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
+    pub fn prove(&self, inputs: &Inputs, proof: &mut Proof) {
+        proof.can_fail = false;
+        proof.in_bounds.clear();
+        proof.in_bounds.resize(self.kernel.views.len(), true);
+        if proof.intervals.len() < self.kernel.vars.len() {
+            proof.intervals.resize(self.kernel.vars.len(), Interval::default());
+        }
+        let mut pass = Pass { prover: self, inputs, proof };
+        pass.block(&self.kernel.setup);
+        pass.pattern(&self.kernel.pattern, inputs.indices.len(), &|_, d| {
+            let (low, high) = inputs.indices[d];
+            Interval { low, high }
+        });
+        self.kernel.sink.iter().for_each(|sink| pass.closure(sink, 0));
+    }
+}
+
+fn mark_carried(block: &Block, depth: u32, depths: &mut [u32], carried: &mut [bool]) {
+    for stmt in block {
+        match stmt {
+            Stmt::Declare(var) => depths[var.index()] = depth,
+            Stmt::Set { target, .. } => carried[target.index()] |= depths[target.index()] != depth,
+            _ => {
+                let repeats = !matches!(stmt, Stmt::If { .. } | Stmt::Block(..));
+                for inner in stmt.blocks() {
+                    mark_carried(inner, depth + u32::from(repeats), depths, carried);
+                }
+            }
+        }
+    }
+}
+
+struct Pass<'a> {
+    prover: &'a Prover,
+    inputs: &'a Inputs<'a>,
+    proof: &'a mut Proof,
+}
+
+impl Pass<'_> {
+    fn get(&self, var: Var) -> Interval {
+        self.proof.intervals[var.index()]
+    }
+
+    fn set(&mut self, var: Var, interval: Interval) {
+        self.proof.intervals[var.index()] = interval;
+    }
+
+    fn ty(&self, var: Var) -> Scalar {
+        self.prover.kernel.ty(var)
+    }
+
+    fn unknown(&mut self, var: Var) {
+        self.set(var, Interval::full(self.ty(var)));
+    }
+
+    fn pattern(&mut self, pattern: &Pattern, rank: usize, index: &dyn Fn(&Self, usize) -> Interval) {
+        if (0..rank).all(|d| !index(self, d).is_empty()) {
+            for closure in pattern.indexed_closures() {
+                (0..rank).for_each(|d| self.set(closure.params[d], index(self, d)));
+                self.closure(closure, rank);
+            }
+        }
+        if let Some(reducer) = pattern.reducer() {
+            self.closure(&reducer.identity, 0);
+            self.closure(&reducer.join, 0);
+        }
+    }
+
+    fn closure(&mut self, closure: &Closure, known_params: usize) {
+        closure.params[known_params..].iter().for_each(|&param| self.unknown(param));
+        self.block(&closure.body);
+    }
+
+    /// Returns whether control can reach the end of the block.
+    fn block(&mut self, block: &Block) -> bool {
+        let mark = self.proof.trail.len();
+        let ends = block.iter().all(|stmt| self.statement(stmt));
+        self.undo(mark);
+        ends
+    }
+
+    fn undo(&mut self, mark: usize) {
+        while self.proof.trail.len() > mark
+            && let Some((var, interval)) = self.proof.trail.pop()
+        {
+            self.set(var, interval);
+        }
+    }
+
+    fn statement(&mut self, stmt: &Stmt) -> bool {
+        match stmt {
+            Stmt::Let(var, _) if self.ty(*var).is_float() => {}
+            Stmt::Let(var, expr) => {
+                let interval = self.expression(expr, self.ty(*var));
+                self.set(*var, interval);
+            }
+            Stmt::Declare(var) if !self.prover.carried[var.index()] => self.set(*var, Interval::point(0)),
+            Stmt::Declare(var) | Stmt::Load { into: var, .. } | Stmt::Atomic { old: var, .. } => self.unknown(*var),
+            Stmt::Set { target, value } => self.set(*target, self.get(*target).hull(self.get(*value))),
+            Stmt::SetItem { .. } | Stmt::Store { .. } => {}
+            Stmt::Locate { view, indices, .. } => {
+                let inside = |(d, &index)| self.get(index).high < (self.inputs.extent)(*view, d).into();
+                let inside = indices.iter().enumerate().all(inside);
+                self.proof.in_bounds[view.index()] &= inside;
+            }
+            Stmt::If { condition, then, otherwise } => {
+                return match (self.branch(*condition, true, then), self.branch(*condition, false, otherwise)) {
+                    (true, true) => true,
+                    (false, false) => false,
+                    (holds, _) => self.assume(*condition, holds),
+                };
+            }
+            Stmt::Loop(body) | Stmt::Block(_, body) => _ = self.block(body),
+            Stmt::For { index, steps, body } => {
+                let interval = match *steps {
+                    Steps::Below { start, end } => self.below(start, end),
+                    Steps::Through { first, last, .. } => self.get(first).hull(self.get(last)),
+                };
+                if !interval.is_empty() {
+                    self.set(*index, interval);
+                    self.block(body);
+                }
+            }
+            Stmt::Exit(_) => return false,
+            Stmt::Fail { .. } => {
+                self.proof.can_fail = true;
+                return false;
+            }
+            Stmt::Nested { ranges, pattern, results } => {
+                self.pattern(pattern, ranges.len(), &|pass, d| pass.below(ranges[d].0, ranges[d].1));
+                results.iter().for_each(|&result| self.unknown(result));
+            }
+        }
+        true
+    }
+
+    fn below(&self, start: Var, end: Var) -> Interval {
+        Interval { low: self.get(start).low, high: self.get(end).high - 1 }
+    }
+
+    fn branch(&mut self, condition: Var, holds: bool, block: &Block) -> bool {
+        let mark = self.proof.trail.len();
+        let ends = self.assume(condition, holds) && self.block(block);
+        self.undo(mark);
+        ends
+    }
+
+    fn expression(&mut self, expr: &Expr, ty: Scalar) -> Interval {
+        match *expr {
+            Expr::Const(word) => Interval::point(ty.integer(word)),
+            Expr::Param(param) => Interval::point(ty.integer(self.inputs.params[param as usize])),
+            Expr::Extent(view, d) => Interval::point((self.inputs.extent)(view, d.into()).into()),
+            Expr::TeamCount => Interval::point(self.inputs.indices[0].1 + 1),
+            Expr::Get(var) => self.get(var),
+            Expr::Unary(Unary::Not, a) if ty == Scalar::Bool => {
+                Interval::binary(Binary::Sub, ty, Interval::point(1), self.get(a))
+            }
+            Expr::Unary(Unary::Neg, a) => Interval::binary(Binary::Sub, ty, Interval::point(0), self.get(a)),
+            Expr::Binary(op, a, b) if !self.ty(a).is_float() => {
+                Interval::binary(op, self.ty(a), self.get(a), self.get(b))
+            }
+            Expr::Cast(a) if !self.ty(a).is_float() => self.get(a).wrapped(ty),
+            Expr::Select(_, a, b) => self.get(a).hull(self.get(b)),
+            _ => Interval::full(ty),
+        }
+    }
+
+    /// Narrows intervals to fit the condition's outcome. Returns whether that outcome is possible.
+    fn assume(&mut self, condition: Var, holds: bool) -> bool {
+        let known = self.get(condition);
+        if known.low == known.high {
+            return (known.low == 1) == holds;
+        }
+        self.narrow(condition, Interval::point(holds.into()));
+        match self.prover.definitions[condition.index()] {
+            Some(Expr::Unary(Unary::Not, a)) => self.assume(a, !holds),
+            Some(Expr::Binary(Binary::And, a, b)) if holds => self.assume(a, true) && self.assume(b, true),
+            Some(Expr::Binary(Binary::Or, a, b)) if !holds => self.assume(a, false) && self.assume(b, false),
+            Some(Expr::Binary(op, a, b)) if op.compares() && self.ty(a).is_integer() => match (op, holds) {
+                (Binary::Lt, true) => self.order(a, b, 1),
+                (Binary::Le, true) => self.order(a, b, 0),
+                (Binary::Lt, false) => self.order(b, a, 0),
+                (Binary::Le, false) => self.order(b, a, 1),
+                (Binary::Eq, true) | (Binary::Ne, false) => self.order(a, b, 0) && self.order(b, a, 0),
+                _ => self.exclude(a, b) && self.exclude(b, a),
+            },
+            _ => true,
+        }
+    }
+
+    /// Assumes `a + gap <= b`.
+    fn order(&mut self, a: Var, b: Var, gap: i128) -> bool {
+        let (left, right) = (self.get(a), self.get(b));
+        self.narrow(a, Interval { high: left.high.min(right.high - gap), ..left })
+            && self.narrow(b, Interval { low: right.low.max(left.low + gap), ..right })
+    }
+
+    /// Assumes `a != b`, which trims `a` where `b` is one of its ends.
+    fn exclude(&mut self, a: Var, b: Var) -> bool {
+        let (Interval { low, high }, other) = (self.get(a), self.get(b));
+        let trim = |end: i128| i128::from(other == Interval::point(end));
+        self.narrow(a, Interval { low: low + trim(low), high: high - trim(high) })
+    }
+
+    fn narrow(&mut self, var: Var, interval: Interval) -> bool {
+        self.proof.trail.push((var, self.get(var)));
+        self.set(var, interval);
+        !interval.is_empty()
+    }
+}

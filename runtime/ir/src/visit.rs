@@ -1,0 +1,164 @@
+//! Ways to walk a kernel.
+
+use crate::{Block, Closure, ElementId, Expr, Kernel, Pattern, Steps, Stmt, Var, ViewId};
+use std::collections::HashMap;
+
+impl Expr {
+    /// The variables this reads.
+    pub fn operands(&self) -> Vec<Var> {
+        match self {
+            Self::Const(_) | Self::Param(_) | Self::Extent(..) | Self::TeamCount => vec![],
+            Self::Get(a) | Self::Item(_, a) | Self::Unary(_, a) | Self::Cast(a) | Self::Bitcast(a) => vec![*a],
+            Self::Binary(_, a, b) => vec![*a, *b],
+            Self::Math(_, operands) => operands.clone(),
+            Self::Select(condition, a, b) => vec![*condition, *a, *b],
+        }
+    }
+}
+
+impl Pattern {
+    /// The closures whose first parameters are the index.
+    pub fn indexed_closures(&self) -> impl Iterator<Item = &Closure> {
+        let (first, second) = match self {
+            Self::For(map) | Self::Reduce { map, .. } => (map, None),
+            Self::Scan { map, apply, .. } => (map, Some(apply)),
+        };
+        std::iter::once(first).chain(second)
+    }
+
+    /// Every closure, with the reducer's.
+    pub fn closures(&self) -> impl Iterator<Item = &Closure> {
+        self.indexed_closures().chain(self.reducer().into_iter().flat_map(|r| [&r.identity, &r.join]))
+    }
+
+    pub(crate) fn bodies_mut(&mut self) -> Vec<&mut Block> {
+        match self {
+            Self::For(closure) => vec![&mut closure.body],
+            Self::Reduce { map, reducer } => vec![&mut map.body, &mut reducer.identity.body, &mut reducer.join.body],
+            Self::Scan { map, reducer, apply } => {
+                vec![&mut map.body, &mut reducer.identity.body, &mut reducer.join.body, &mut apply.body]
+            }
+        }
+    }
+}
+
+impl Stmt {
+    /// The variables this reads, apart from those its blocks read.
+    pub fn operands(&self) -> Vec<Var> {
+        match self {
+            Self::Let(_, expr) => expr.operands(),
+            Self::Declare(_) | Self::Loop(_) | Self::Block(..) | Self::Exit(_) => vec![],
+            Self::Set { value, .. } => vec![*value],
+            Self::SetItem { index, value, .. } => vec![*index, *value],
+            Self::Locate { indices: values, .. } | Self::Fail { values, .. } => values.clone(),
+            Self::Load { at, .. } => at.dynamic.into_iter().collect(),
+            Self::Store { at, value } => at.dynamic.into_iter().chain([*value]).collect(),
+            Self::Atomic { at, operands, .. } => at.dynamic.iter().chain(operands).copied().collect(),
+            Self::If { condition, .. } => vec![*condition],
+            Self::For { steps: Steps::Below { start, end }, .. } => vec![*start, *end],
+            Self::For { steps: Steps::Through { first, last, step, .. }, .. } => vec![*first, *last, *step],
+            Self::Nested { ranges, .. } => ranges.iter().flat_map(|&(start, end)| [start, end]).collect(),
+        }
+    }
+
+    /// The blocks directly inside this.
+    pub fn blocks(&self) -> Vec<&Block> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::Loop(body) | Self::For { body, .. } | Self::Block(_, body) => vec![body],
+            Self::Nested { pattern, .. } => pattern.closures().map(|closure| &closure.body).collect(),
+            _ => vec![],
+        }
+    }
+
+    pub(crate) fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::Loop(body) | Self::For { body, .. } | Self::Block(_, body) => vec![body],
+            Self::Nested { pattern, .. } => pattern.bodies_mut(),
+            _ => vec![],
+        }
+    }
+
+    /// Visits this statement, then all inside it, in the order of the text.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        visit(self);
+        self.blocks().into_iter().flatten().for_each(|inner| inner.walk(visit));
+    }
+
+    /// Whether `test` holds for this statement or one inside it.
+    pub fn contains(&self, test: impl Fn(&Stmt) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |stmt| found |= test(stmt));
+        found
+    }
+}
+
+impl Kernel {
+    /// The closures at the top level.
+    pub fn closures(&self) -> impl Iterator<Item = &Closure> {
+        self.pattern.closures().chain(&self.sink)
+    }
+
+    /// Every statement at every depth, in the order of the text.
+    pub fn statements(&self) -> Vec<&Stmt> {
+        let mut all = Vec::new();
+        let top = self.setup.iter().chain(self.closures().flat_map(|closure| &closure.body));
+        top.for_each(|stmt| stmt.walk(&mut |inner| all.push(inner)));
+        all
+    }
+
+    /// What each variable from a [`Stmt::Let`] is defined as.
+    pub fn definitions(&self) -> Vec<Option<&Expr>> {
+        let mut definitions = vec![None; self.vars.len()];
+        for stmt in self.statements() {
+            if let Stmt::Let(var, expr) = stmt {
+                definitions[var.index()] = Some(expr);
+            }
+        }
+        definitions
+    }
+
+    /// The view that each element lies in.
+    pub fn element_views(&self) -> HashMap<ElementId, ViewId> {
+        let located = self.statements().into_iter().filter_map(|stmt| match stmt {
+            Stmt::Locate { element, view, .. } => Some((*element, *view)),
+            _ => None,
+        });
+        located.collect()
+    }
+
+    /// Marks `roots` and every variable whose value can flow into one.
+    pub fn sources_of(&self, roots: impl IntoIterator<Item = Var>) -> Vec<bool> {
+        // Arrays are nodes too, numbered after the variables.
+        let array_node = |array: &crate::ArrayId| self.vars.len() + array.index();
+        let mut inputs = vec![Vec::new(); self.vars.len() + self.arrays.len()];
+        for stmt in self.statements() {
+            let operands = stmt.operands().into_iter().map(Var::index);
+            match stmt {
+                Stmt::Let(var, Expr::Item(array, _)) => inputs[var.index()].extend(operands.chain([array_node(array)])),
+                Stmt::Let(var, _) | Stmt::Set { target: var, .. } | Stmt::For { index: var, .. } => {
+                    inputs[var.index()].extend(operands);
+                }
+                Stmt::SetItem { array, .. } => inputs[array_node(array)].extend(operands),
+                Stmt::Nested { pattern, results, .. } => {
+                    let made = pattern.closures().flat_map(|closure| &closure.results).map(|var| var.index());
+                    let all: Vec<usize> = operands.chain(made).collect();
+                    for var in pattern.closures().flat_map(|closure| &closure.params).chain(results) {
+                        inputs[var.index()].extend(&all);
+                    }
+                }
+                _ => {}
+            }
+        }
+        let mut marked = vec![false; inputs.len()];
+        let mut open: Vec<usize> = roots.into_iter().map(Var::index).collect();
+        while let Some(node) = open.pop() {
+            if !std::mem::replace(&mut marked[node], true) {
+                open.extend(&inputs[node]);
+            }
+        }
+        marked.truncate(self.vars.len());
+        marked
+    }
+}

@@ -1,0 +1,1 @@
+//! Einkorn's kernel macros; use them through the einkorn crate
