@@ -1,0 +1,202 @@
+//! Expressions, with Rust's meaning where WGSL's differs.
+
+use super::{OPAQUE_ZERO, Printer, bitcast};
+use crate::code::{Binary, Expr, Math, Node, Scalar, Unary};
+use std::rc::Rc;
+
+/// naga's parser gives up on deep expressions, so parts deeper than this get names.
+const MAX_NESTING: u32 = 12;
+
+impl Printer<'_> {
+    /// The text of `expr`. Any `let` that it needs is printed first.
+    pub(super) fn expr(&mut self, expr: &Expr) -> String {
+        self.nested(expr, 0)
+    }
+
+    /// An index into `len` items. WGSL rejects a constant past the end even where it is never reached.
+    pub(super) fn index(&mut self, index: &Expr, len: u32) -> String {
+        match *index.node {
+            Node::Const(at) if at >= u64::from(len) => OPAQUE_ZERO.into(),
+            _ => self.expr(index),
+        }
+    }
+
+    fn nested(&mut self, expr: &Expr, nesting: u32) -> String {
+        let is_leaf =
+            matches!(*expr.node, Node::Const(_) | Node::Var(_) | Node::Param(_) | Node::LocalId | Node::GroupId);
+        if is_leaf || (nesting < MAX_NESTING && Rc::strong_count(&expr.node) == 1) {
+            return self.node(expr, nesting + 1);
+        }
+        if let Some(name) = self.shared.get(&Rc::as_ptr(&expr.node)) {
+            return name.clone();
+        }
+        let value = self.node(expr, 1);
+        let name = self.bind(&value);
+        self.shared.insert(Rc::as_ptr(&expr.node), name.clone());
+        name
+    }
+
+    /// Constant evaluation makes an error of overflow and NaN, so it must not see an operation on constants alone.
+    fn operands<const N: usize>(&mut self, operands: [&Expr; N], nesting: u32) -> [String; N] {
+        let mut texts = operands.map(|operand| self.nested(operand, nesting));
+        if operands.iter().all(|operand| matches!(*operand.node, Node::Const(_))) {
+            texts[0] = self.bind(&texts[0]);
+        }
+        texts
+    }
+
+    fn node(&mut self, expr: &Expr, nesting: u32) -> String {
+        let ty = expr.ty;
+        match &*expr.node {
+            Node::Const(bits) => constant(ty, *bits),
+            Node::Var(var) => format!("v{}", var.0),
+            Node::Param(word) if ty.size() == 8 => bitcast(format!("join_u64(params.p{word})"), Scalar::U64, ty),
+            Node::Param(word) => bitcast(format!("params.p{word}.x"), Scalar::U32, ty),
+            Node::LocalId => "local_id.x".into(),
+            Node::GroupId => "group_id.x".into(),
+            Node::Item(array, index) => {
+                format!("a{array}[{}]", self.index(index, self.program.arrays[*array as usize].1))
+            }
+            Node::Unary(op, operand) => {
+                let [a] = self.operands([operand], nesting);
+                self.unary(*op, operand.ty, &a)
+            }
+            Node::Binary(op, left, right) => {
+                let [a, mut b] = self.operands([left, right], nesting);
+                if left.ty.is_float() {
+                    return self.float_binary(*op, left.ty, &a, &b);
+                }
+                // WGSL rejects a constant divisor of 0 even where it is never reached.
+                if matches!((op, &*right.node), (Binary::Div | Binary::Rem, Node::Const(0))) {
+                    b = format!("{ty}({OPAQUE_ZERO})");
+                }
+                self.integer_binary(*op, left.ty, &a, &b)
+            }
+            Node::Math(function, operands) => self.math(*function, ty, operands, nesting),
+            Node::Convert(operand) => {
+                let [a] = self.operands([operand], nesting);
+                self.convert(a, operand.ty, ty)
+            }
+            Node::Bitcast(operand) => {
+                let [a] = self.operands([operand], nesting);
+                bitcast(a, operand.ty, ty)
+            }
+            Node::Select(condition, then, otherwise) => {
+                let [condition, then, otherwise] = self.operands([condition, then, otherwise], nesting);
+                format!("select({otherwise}, {then}, {condition})")
+            }
+        }
+    }
+
+    fn unary(&mut self, op: Unary, ty: Scalar, a: &str) -> String {
+        match op {
+            Unary::Neg if self.program.fast_math => format!("(-{a})"),
+            Unary::Neg => format!("negate_{ty}({a})"),
+            Unary::Not if ty == Scalar::Bool => format!("(!{a})"),
+            Unary::Not => format!("(~{a})"),
+            Unary::CountOnes if ty.size() == 4 => format!("countOneBits({a})"),
+            Unary::LeadingZeros if ty.size() == 4 => format!("countLeadingZeros({a})"),
+            Unary::TrailingZeros if ty.size() == 4 => format!("countTrailingZeros({a})"),
+            Unary::ReverseBits if ty.size() == 4 => format!("reverseBits({a})"),
+            Unary::CountOnes => format!("count_ones_u64({a})"),
+            Unary::LeadingZeros => format!("leading_zeros_u64({a})"),
+            Unary::TrailingZeros => format!("trailing_zeros_u64({a})"),
+            Unary::ReverseBits => format!("reverse_bits_u64({a})"),
+        }
+    }
+
+    fn integer_binary(&mut self, op: Binary, ty: Scalar, a: &str, b: &str) -> String {
+        if op == Binary::Rem && ty.is_signed() {
+            // Vulkan leaves the remainder of negative operands to the driver.
+            let (a, b) = (self.bind(a), self.bind(b));
+            return format!("({a} - {a} / {b} * {b})");
+        }
+        built_in(op, a, b)
+    }
+
+    fn float_binary(&self, op: Binary, ty: Scalar, a: &str, b: &str) -> String {
+        let exact = !self.program.fast_math;
+        let function = match op {
+            Binary::Add if exact => "add",
+            // Drivers fold x - x to 0, even for an infinity or a NaN.
+            Binary::Sub if exact => return format!("sub_{ty}({a}, opaque_{ty}({b}))"),
+            Binary::Mul if exact => "mul",
+            Binary::Div if exact => "div",
+            Binary::Rem => "remainder",
+            Binary::Min => "minimum",
+            Binary::Max => "maximum",
+            Binary::Eq => "equals",
+            Binary::Ne => return format!("(!equals_{ty}({a}, {b}))"),
+            _ => return built_in(op, a, b),
+        };
+        format!("{function}_{ty}({a}, {b})")
+    }
+
+    fn math(&mut self, function: Math, ty: Scalar, operands: &[Expr], nesting: u32) -> String {
+        let operands: Vec<_> = operands.iter().flat_map(|operand| self.operands([operand], nesting)).collect();
+        let operands = operands.join(", ");
+        match function {
+            Math::Abs if self.program.fast_math => format!("abs({operands})"),
+            Math::Sqrt if self.program.fast_math => format!("sqrt({operands})"),
+            Math::MulAdd if self.program.fast_math => format!("fma({operands})"),
+            _ => self.rounded(format!("std_{}_{ty}({operands})", function.name()), ty),
+        }
+    }
+
+    fn convert(&self, value: String, from: Scalar, to: Scalar) -> String {
+        if to.is_float() {
+            self.rounded(format!("{to}({value})"), to)
+        } else if from.is_float() || from.is_signed() == to.is_signed() {
+            format!("{to}({value})")
+        } else {
+            format!("bitcast<{to}>({}{}({value}))", if from.is_signed() { 'i' } else { 'u' }, to.bits())
+        }
+    }
+
+    /// Keeps the driver from merging the operation that made a float with the one that uses it.
+    fn rounded(&self, value: String, ty: Scalar) -> String {
+        if self.program.fast_math { value } else { format!("opaque_{ty}({value})") }
+    }
+}
+
+fn built_in(op: Binary, a: &str, b: &str) -> String {
+    let symbol = match op {
+        Binary::Min => return format!("min({a}, {b})"),
+        Binary::Max => return format!("max({a}, {b})"),
+        Binary::Add => "+",
+        Binary::Sub => "-",
+        Binary::Mul => "*",
+        Binary::Div => "/",
+        Binary::Rem => "%",
+        Binary::And => "&",
+        Binary::Or => "|",
+        Binary::Xor => "^",
+        Binary::Shl => "<<",
+        Binary::Shr => ">>",
+        Binary::Eq => "==",
+        Binary::Ne => "!=",
+        Binary::Lt => "<",
+        Binary::Le => "<=",
+    };
+    format!("({a} {symbol} {b})")
+}
+
+/// WGSL has no literal for an infinity or a NaN, and drivers fold zeros as if neither these nor -0 existed.
+fn constant(ty: Scalar, bits: u64) -> String {
+    let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+    let literal = match ty {
+        Scalar::Bool => (bits != 0).to_string(),
+        Scalar::F32 if single.is_normal() => format!("{single:e}f"),
+        Scalar::F64 if double.is_normal() => format!("{double:e}lf"),
+        Scalar::F32 => format!("bitcast<f32>({bits:#x}u ^ {OPAQUE_ZERO})"),
+        Scalar::F64 => format!("bitcast<f64>({bits:#x}lu ^ u64({OPAQUE_ZERO}))"),
+        _ => {
+            let suffix = format!("{}{}", if ty.size() == 8 { "l" } else { "" }, if ty.is_signed() { 'i' } else { 'u' });
+            match ty.integer(bits) {
+                least if ty.is_signed() && least == ty.bounds().0 => format!("{}{suffix} - 1{suffix}", least + 1),
+                value => format!("{value}{suffix}"),
+            }
+        }
+    };
+    if literal.starts_with('-') { format!("({literal})") } else { literal }
+}

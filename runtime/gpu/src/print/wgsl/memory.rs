@@ -1,0 +1,155 @@
+//! Buffers and on-chip memory: their declarations, accesses and barriers.
+
+use super::{Printer, WgslOptions, bitcast};
+use crate::code::{Address, AtomicOp, Expr, Program, Scalar, Stmt, Storage, Var};
+use std::ops::Range;
+
+/// How one memory is declared.
+pub(super) struct Usage {
+    /// The type of its items. A float is atomic only for a native add, and otherwise goes as its bits.
+    item: Scalar,
+    atomic: bool,
+    /// The barriers, counted through the text, that can run between two accesses.
+    barriers: Range<u32>,
+}
+
+/// What the statements do with one memory.
+#[derive(Clone, Default)]
+struct Accesses {
+    volatile: bool,
+    updated: bool,
+    barriers: Option<Range<u32>>,
+}
+
+impl Usage {
+    pub(super) fn survey(program: &Program, options: WgslOptions) -> Vec<Self> {
+        let mut accesses = vec![Accesses::default(); program.memories.len()];
+        collect(&program.body, &mut 0, None, &mut accesses);
+        let usages = program.memories.iter().zip(accesses).map(|(memory, accesses)| {
+            // An atomic access is the only kind that WGSL promises to make exactly once.
+            let racy = (memory.atomic || accesses.volatile) && (memory.written || memory.storage != Storage::Buffer);
+            let atomic = racy && (memory.cell.size() == 4 || options.has_i64_atomics);
+            let as_bits = atomic && memory.cell.is_float() && !accesses.updated;
+            let item = if as_bits { memory.cell.unsigned() } else { memory.cell };
+            Self { item, atomic, barriers: accesses.barriers.unwrap_or_default() }
+        });
+        usages.collect()
+    }
+}
+
+/// `looped` holds the barriers of the outermost loop around `block`: any of them can run before or after an access.
+fn collect(block: &[Stmt], passed: &mut u32, looped: Option<&Range<u32>>, accesses: &mut [Accesses]) {
+    for stmt in block {
+        match stmt {
+            Stmt::Barrier => *passed += 1,
+            Stmt::Load(_, at) | Stmt::Store(at, _) | Stmt::Atomic { at, .. } | Stmt::CompareExchange { at, .. } => {
+                let memory = &mut accesses[at.memory as usize];
+                let here = looped.cloned().unwrap_or(*passed..*passed);
+                memory.barriers.get_or_insert(here.clone()).end = here.end;
+                memory.volatile |= at.volatile;
+                memory.updated |= matches!(stmt, Stmt::Atomic { .. });
+            }
+            Stmt::Loop(body) if looped.is_none() => {
+                let inside = *passed..*passed + count_barriers(stmt);
+                collect(body, passed, Some(&inside), accesses);
+            }
+            _ => stmt.blocks().for_each(|inner| collect(inner, passed, looped, accesses)),
+        }
+    }
+}
+
+fn count_barriers(stmt: &Stmt) -> u32 {
+    u32::from(matches!(stmt, Stmt::Barrier)) + stmt.blocks().flatten().map(count_barriers).sum::<u32>()
+}
+
+impl Printer<'_> {
+    /// Gives the first binding that is left free.
+    pub(super) fn declare_memories(&mut self) -> u32 {
+        let mut binding = 0;
+        for (number, memory) in self.program.memories.iter().enumerate() {
+            let Usage { item, atomic, .. } = self.memories[number];
+            let ty = if atomic { format!("atomic<{item}>") } else { item.to_string() };
+            if let Storage::Shared(bytes) = memory.storage {
+                self.line(format_args!("var<workgroup> m{number}: array<{ty}, {}>;", bytes / item.size()));
+            } else {
+                let access = if memory.written { "read_write" } else { "read" };
+                self.line(format_args!("@group(0) @binding({binding}) var<storage, {access}> m{number}: array<{ty}>;"));
+                binding += 1;
+            }
+        }
+        binding
+    }
+
+    fn place(&mut self, at: &Address) -> String {
+        let bytes = match self.program.memories[at.memory as usize].storage {
+            Storage::Shared(bytes) => bytes,
+            Storage::Buffer => u32::MAX,
+        };
+        format!("m{}[{}]", at.memory, self.index(&at.index, bytes / at.cell.size()))
+    }
+
+    pub(super) fn load(&mut self, into: Var, at: &Address) {
+        let Usage { item, atomic, .. } = self.memories[at.memory as usize];
+        let place = self.place(at);
+        self.assign(into, if atomic { format!("atomicLoad(&{place})") } else { place }, item);
+    }
+
+    pub(super) fn store(&mut self, at: &Address, value: &Expr) {
+        let (place, value) = (self.place(at), self.item(at, value));
+        if self.memories[at.memory as usize].atomic {
+            self.line(format_args!("atomicStore(&{place}, {value});"));
+        } else {
+            self.line(format_args!("{place} = {value};"));
+        }
+    }
+
+    pub(super) fn atomic(&mut self, old: Var, op: AtomicOp, at: &Address, value: &Expr) {
+        let function = match op {
+            AtomicOp::Swap => "atomicExchange",
+            AtomicOp::Add => "atomicAdd",
+            AtomicOp::Sub => "atomicSub",
+            AtomicOp::Min => "atomicMin",
+            AtomicOp::Max => "atomicMax",
+            AtomicOp::And => "atomicAnd",
+            AtomicOp::Or => "atomicOr",
+            AtomicOp::Xor => "atomicXor",
+            _ => unreachable!("WGSL has no atomic {op}"),
+        };
+        let (place, value) = (self.place(at), self.item(at, value));
+        self.assign(old, format!("{function}(&{place}, {value})"), self.memories[at.memory as usize].item);
+    }
+
+    pub(super) fn compare_exchange(&mut self, old: Var, at: &Address, expected: &Expr, new: &Expr) {
+        let (place, expected, new) = (self.place(at), self.item(at, expected), self.item(at, new));
+        // WGSL's form is weak: it may fail although the values match.
+        self.braces("loop", |this| {
+            let result = this.bind(&format!("atomicCompareExchangeWeak(&{place}, {expected}, {new})"));
+            this.braces(format_args!("if {result}.exchanged | ({result}.old_value != {expected})"), |this| {
+                this.assign(old, format!("{result}.old_value"), this.memories[at.memory as usize].item);
+                this.line("break;");
+            });
+        });
+    }
+
+    pub(super) fn barrier(&mut self) {
+        // naga fences storage across the whole device, which is too slow to do without need.
+        let orders_buffer = self.program.memories.iter().zip(&self.memories).any(|(memory, usage)| {
+            memory.storage == Storage::Buffer && memory.written && usage.barriers.contains(&self.barriers)
+        });
+        if orders_buffer {
+            self.line("storageBarrier();");
+        }
+        self.line("workgroupBarrier();");
+        self.barriers += 1;
+    }
+
+    /// `value` as an item of the memory at `at`.
+    fn item(&mut self, at: &Address, value: &Expr) -> String {
+        bitcast(self.expr(value), value.ty, self.memories[at.memory as usize].item)
+    }
+
+    fn assign(&mut self, var: Var, value: String, ty: Scalar) {
+        let value = bitcast(value, ty, self.program.vars[var.0 as usize]);
+        self.line(format_args!("v{} = {value};", var.0));
+    }
+}
