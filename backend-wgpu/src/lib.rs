@@ -1,1 +1,32 @@
-//! Einkorn's wgpu backend
+//! Einkorn's backend for Vulkan, Metal and DirectX 12, through wgpu.
+//!
+//! `EINKORN_WGPU_DISABLE` takes a comma-separated list of optional features to leave off, so that one device can stand
+//! in for a lesser one: `f64`, `i64`, `i64-atomics`, `f32-atomics`, `immediates` and `fma`.
+
+mod atomics;
+mod device;
+mod driver;
+mod errors;
+mod features;
+mod pipeline;
+mod probe;
+mod queue;
+
+use einkorn_abi::{Device, ExecutionSpace, Plugin, Result};
+
+struct Wgpu;
+
+impl Plugin for Wgpu {
+    const NAME: &'static str = "wgpu";
+    const PRIORITY: u32 = 10;
+
+    fn devices() -> Result<Vec<Device>> {
+        Ok(device::adapters()?.iter().map(device::describe).collect())
+    }
+
+    fn open(index: usize) -> Result<Box<dyn ExecutionSpace>> {
+        einkorn_gpu::open(driver::WgpuDriver::open(device::adapter(index)?, features::Disabled::from_env()?)?)
+    }
+}
+
+einkorn_abi::export_backend!(Wgpu);
