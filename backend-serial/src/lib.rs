@@ -1,1 +1,3 @@
-//! Einkorn's serial backend, as a plugin
+//! The serial backend as a plugin file.
+
+einkorn_abi::export_backend!(einkorn_host::Serial);

@@ -1,1 +1,3 @@
-//! Einkorn's threads backend, as a plugin
+//! The threads backend as a plugin file.
+
+einkorn_abi::export_backend!(einkorn_host::Threads);

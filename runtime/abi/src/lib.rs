@@ -24,21 +24,16 @@ pub use space::{ExecutionSpace, Plugin};
 
 #[doc(hidden)]
 pub mod __export {
-    pub use crate::tables::{BackendTableRef, table_of};
-    pub use abi_stable;
+    pub use crate::tables::header_of;
+    pub use abi_stable::library::LibHeader;
 }
 
 /// Makes a [`Plugin`] the backend of this `cdylib`.
 #[macro_export]
 macro_rules! export_backend {
     ($plugin:ty) => {
-        const _: () = {
-            use $crate::__export::abi_stable;
-
-            #[abi_stable::export_root_module]
-            fn backend_table() -> $crate::__export::BackendTableRef {
-                $crate::__export::table_of::<$plugin>()
-            }
-        };
+        // `abi_stable`'s own attribute would make each plugin depend on that crate, so its symbol is spelt out.
+        #[unsafe(export_name = "_1as_0lib_1header_0root_bmodule_bloader")]
+        static EINKORN_BACKEND: $crate::__export::LibHeader = $crate::__export::header_of::<$plugin>();
     };
 }

@@ -9,7 +9,7 @@ use crate::failure::guard;
 use crate::telemetry::{self, Telemetry};
 use crate::{AddressSpace, Buffer, Capabilities, Device, Fact, Failure, Fault, HostTask, KernelId, Launch, Plugin};
 use crate::{Region, Result, Route, Shape};
-use abi_stable::library::RootModule;
+use abi_stable::library::{__call_root_module_loader, CheckTypeLayout, LibHeader, RootModule, RootModuleResult};
 use abi_stable::prefix_type::PrefixTypeTrait;
 use abi_stable::sabi_trait::TD_Opaque;
 use abi_stable::sabi_types::VersionStrings;
@@ -62,7 +62,15 @@ impl RootModule for BackendTableRef {
     const VERSION_STRINGS: VersionStrings = package_version_strings!();
 }
 
-pub fn table_of<P: Plugin>() -> BackendTableRef {
+pub const fn header_of<P: Plugin>() -> LibHeader {
+    extern "C" fn load<P: Plugin>() -> RootModuleResult {
+        __call_root_module_loader(table_of::<P>)
+    }
+    // SAFETY: `load` gives a `BackendTableRef`.
+    unsafe { LibHeader::from_constructor::<BackendTableRef>(load::<P>, CheckTypeLayout::Yes) }
+}
+
+pub(crate) fn table_of<P: Plugin>() -> BackendTableRef {
     extern "C" fn devices<P: Plugin>() -> Reply<RVec<Device>> {
         reply(|| Ok(P::devices()?.into()))
     }

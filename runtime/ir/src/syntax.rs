@@ -17,6 +17,8 @@ pub struct Unit {
     /// The local that holds each capture.
     pub captures: Vec<Local>,
     pub functions: Vec<Function>,
+    /// Whether this is a method that takes `&self` or `&mut self`.
+    pub borrows_receiver: bool,
 }
 
 impl Unit {
@@ -49,15 +51,22 @@ pub enum Pat {
     /// The fields of a tuple, array or struct.
     Fields(Vec<(Member, Pat)>),
     Deref(Box<Pat>),
-    Equal(Expr),
+    Equal(Limit),
     Range {
-        start: Option<Expr>,
-        end: Option<Expr>,
+        start: Option<Limit>,
+        end: Option<Limit>,
         inclusive: bool,
     },
     Some(Box<Pat>),
     None,
     Or(Vec<Pat>),
+}
+
+/// A constant in a pattern. A literal takes the type of the value it is matched with.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Limit {
+    Literal(Literal),
+    Constant(Slot),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,0 +1,200 @@
+//! Shares a range of units between the caller and rayon's workers.
+//!
+//! Waking a sleeping thread takes longer than many launches. So the caller starts at once and never waits for a worker
+//! to arrive: each thread owns an equal share, which keeps its data in its cache from launch to launch, and takes
+//! chunks from the others' shares when its own is done. A recruited worker spins for a moment after each job, then
+//! goes back to sleep in rayon.
+
+use einkorn_abi::{Failure, Result};
+use parking_lot::Mutex;
+use std::cell::UnsafeCell;
+use std::num::NonZero;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::time::{Duration, Instant};
+
+const LINGER: Duration = Duration::from_micros(500);
+const SPINS_PER_YIELD: u32 = 1024;
+const MAX_THREADS: usize = 4096;
+
+/// A share is taken in these chunks, in 64ths: large at first for speed, small at the end for balance.
+const CHUNK_ENDS: [u64; 9] = [0, 16, 32, 44, 52, 57, 60, 62, 64];
+
+/// Runs the units `first..end`, and says whether to go on. It must not unwind.
+pub(crate) type Work<'a> = &'a (dyn Fn(u64, u64) -> bool + Sync);
+
+#[derive(Default)]
+#[repr(align(128))]
+struct Share {
+    next_chunk: AtomicUsize,
+    /// Whether this share's worker may be reading the job.
+    busy: AtomicBool,
+}
+
+struct Shared {
+    /// Odd while a job is open.
+    epoch: AtomicU64,
+    job: UnsafeCell<(Range<u64>, Work<'static>)>,
+    stopped: AtomicBool,
+    /// The caller's comes first.
+    shares: Box<[Share]>,
+    recruited: AtomicUsize,
+}
+
+// SAFETY: `job` is written only while the epoch is even and no share is busy, and read only otherwise.
+unsafe impl Sync for Shared {}
+
+pub(crate) struct Pool {
+    workers: rayon::ThreadPool,
+    shared: Arc<Shared>,
+    turn: Mutex<()>,
+}
+
+impl Pool {
+    /// A pool of the size that the user asks for, or none if that is one thread.
+    pub fn from_environment() -> Result<Option<Self>> {
+        let mut names = ["EINKORN_NUM_THREADS", "KOKKOS_NUM_THREADS"].into_iter();
+        let threads = match names.find_map(|name| Some((name, std::env::var_os(name).filter(|text| !text.is_empty())?))) {
+            None => std::thread::available_parallelism().map_or(1, NonZero::get),
+            Some((name, text)) => {
+                let count = text.to_string_lossy().trim().parse().ok().filter(|count| (1..=MAX_THREADS).contains(count));
+                count.ok_or_else(|| Failure::unavailable(format_args!("{name} is {text:?}; it must be from 1 to {MAX_THREADS}")))?
+            }
+        };
+        (threads > 1).then(|| Self::new(threads)).transpose()
+    }
+
+    fn new(threads: usize) -> Result<Self> {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads - 1).stack_size(8 << 20);
+        let workers = builder.thread_name(|index| format!("einkorn-{}", index + 1)).build().map_err(Failure::unavailable)?;
+        let shared = Shared {
+            epoch: AtomicU64::new(0),
+            job: UnsafeCell::new((0..0, &|_, _| true)),
+            stopped: AtomicBool::new(false),
+            shares: (0..threads).map(|_| Share::default()).collect(),
+            recruited: AtomicUsize::new(0),
+        };
+        Ok(Self { workers, shared: Arc::new(shared), turn: Mutex::new(()) })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.shared.shares.len()
+    }
+
+    pub fn run(&self, units: Range<u64>, work: Work) {
+        let _turn = self.turn.lock();
+        let shared = &*self.shared;
+        shared.shares.iter().for_each(|share| share.next_chunk.store(0, Relaxed));
+        shared.stopped.store(false, Relaxed);
+        // SAFETY: the last turn left the epoch even and no share busy. This one does too before it returns, so no
+        // worker calls `work` after its lifetime.
+        unsafe { *shared.job.get() = (units, std::mem::transmute::<Work, Work<'static>>(work)) };
+        shared.epoch.fetch_add(1, SeqCst);
+        self.recruit();
+        // SAFETY: the job stays open until the next line.
+        unsafe { shared.take_part(0) };
+        shared.epoch.fetch_add(1, SeqCst);
+        for share in &shared.shares[1..] {
+            spin_until(|| !share.busy.load(SeqCst), None);
+        }
+    }
+
+    /// Wakes one worker, which wakes the rest.
+    fn recruit(&self) {
+        let missing = self.threads() - 1 - self.shared.recruited.load(Acquire);
+        if missing > 0 {
+            self.shared.recruited.fetch_add(missing, Relaxed);
+            let shared = Arc::clone(&self.shared);
+            self.workers.spawn(move || serve(shared, missing));
+        }
+    }
+}
+
+/// Works as one of `count` new recruits, after calling on the others.
+fn serve(shared: Arc<Shared>, count: usize) {
+    for others in [count / 2, (count - 1) / 2].into_iter().filter(|&others| others > 0) {
+        let shared = Arc::clone(&shared);
+        rayon::spawn(move || serve(shared, others));
+    }
+    let own = 1 + rayon::current_thread_index().expect("a recruit runs in the pool");
+    let mut seen = 0;
+    let mut posted = || {
+        let epoch = shared.epoch.load(Acquire);
+        std::mem::replace(&mut seen, epoch) != epoch
+    };
+    while spin_until(&mut posted, Some(LINGER)) {
+        // The caller closes the job and then reads `busy`; this does the reverse, so one sees the other.
+        shared.shares[own].busy.store(true, SeqCst);
+        if shared.epoch.load(SeqCst) % 2 == 1 {
+            // SAFETY: a job is open, and the caller now waits for this share.
+            unsafe { shared.take_part(own) };
+        }
+        shared.shares[own].busy.store(false, Release);
+    }
+    shared.recruited.fetch_sub(1, Release);
+}
+
+impl Shared {
+    /// # Safety
+    ///
+    /// A job is open, and its caller does not return before this does.
+    unsafe fn take_part(&self, own: usize) {
+        // SAFETY: nothing writes an open job.
+        let (units, work) = unsafe { &*self.job.get() };
+        let threads = self.shares.len();
+        // Whole 64-unit steps keep the chunks of a long range aligned for vector loads and stores.
+        let len = units.end - units.start;
+        let step = if len >= 4096 * threads as u64 { 64 } else { 1 };
+        let boundary = |owner: usize, chunk: usize| {
+            let position = u128::from(64 * owner as u64 + CHUNK_ENDS[chunk]);
+            let offset = (u128::from(len) * position).div_ceil(64 * threads as u128) as u64;
+            units.start + offset.next_multiple_of(step).min(len)
+        };
+        for owner in (own..threads).chain(0..own) {
+            let next_chunk = &self.shares[owner].next_chunk;
+            while next_chunk.load(Relaxed) + 1 < CHUNK_ENDS.len() && !self.stopped.load(Relaxed) {
+                let chunk = next_chunk.fetch_add(1, Relaxed);
+                if chunk + 1 < CHUNK_ENDS.len() {
+                    let (first, end) = (boundary(owner, chunk), boundary(owner, chunk + 1));
+                    if first < end && !work(first, end) {
+                        self.stopped.store(true, Relaxed);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Returns whether `done` came true in time. Yielding lets a thread that shares this core make progress.
+fn spin_until(mut done: impl FnMut() -> bool, patience: Option<Duration>) -> bool {
+    let mut since = None;
+    loop {
+        for _ in 0..SPINS_PER_YIELD {
+            if done() {
+                return true;
+            }
+            std::hint::spin_loop();
+        }
+        if patience.is_some_and(|patience| since.get_or_insert_with(Instant::now).elapsed() > patience) {
+            return false;
+        }
+        std::thread::yield_now();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_unit_runs_once() {
+        let pool = Pool::new(5).unwrap();
+        for len in (0..200).chain([20_479, 20_480, 100_003]) {
+            let runs: Vec<_> = (0..len + 3).map(|_| AtomicUsize::new(0)).collect();
+            pool.run(3..len + 3, &|first, end| (first..end).all(|unit| runs[unit as usize].fetch_add(1, Relaxed) < 9));
+            assert!(runs.iter().enumerate().all(|(unit, runs)| runs.load(Relaxed) == usize::from(unit >= 3)), "{len}");
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Translates the kernel language. Each construct's two forms are made side by side, so that they can be compared.
+//!
+//! The native form never leaves a meaning to user code: names are resolved here, operators and built-in methods go
+//! through sealed traits, and whatever the runtime cannot type from its operands passes through a slot.
+
+mod call;
+mod control;
+mod expr;
+mod function;
+mod message;
+mod pattern;
+mod place;
+
+use crate::captures::Capture;
+use einkorn_ir::syntax::{self, Function, Local, Slot, Target, Unit};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Expr, Lifetime, Result};
+
+/// A construct as a syntax tree, and as native Rust.
+pub type Both<T = syntax::Expr> = (T, TokenStream);
+
+/// The user's location with the macro's hygiene, so that rustc resolves each local exactly as this crate does.
+pub fn at(span: Span) -> Span {
+    span.resolved_at(Span::mixed_site())
+}
+
+/// The runtime's module for generated code.
+pub fn hidden(span: Span) -> TokenStream {
+    quote_spanned!(span=> ::einkorn::__kernel)
+}
+
+/// A body must be inlined into its loop to take on that loop's instruction set and constants.
+pub fn inline() -> TokenStream {
+    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+}
+
+/// The hidden twin of a method, which kernels call in its place.
+pub fn sibling_name(name: &Ident) -> Ident {
+    format_ident!("__kernel_fn_{name}", span = at(name.span()))
+}
+
+pub fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {
+    Err(syn::Error::new_spanned(tokens, message))
+}
+
+/// An expression without its parentheses, visible or from a `macro_rules!` fragment.
+pub fn plain(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => plain(&inner.expr),
+        Expr::Group(inner) => plain(&inner.expr),
+        _ => expr,
+    }
+}
+
+struct Binding {
+    name: String,
+    local: Local,
+    /// The number of closures around the binding.
+    depth: usize,
+}
+
+/// Something that `break`, `continue` or `return` can leave.
+struct Enclosing {
+    label: Option<String>,
+    end: Target,
+    /// Where `continue` goes, if this is a loop.
+    next: Option<Target>,
+}
+
+#[derive(Default)]
+pub struct Translator {
+    /// `None` in a helper, whose free names can only be constants.
+    captures: Option<Vec<Capture>>,
+    uses: Vec<Capture>,
+    /// For each slot, its constructor and the call that describes it.
+    slots: Vec<(TokenStream, TokenStream)>,
+    bindings: Vec<Binding>,
+    /// The closure or function, then the loops and labelled blocks within it.
+    enclosing: Vec<Enclosing>,
+    /// For each closure being translated, the locals from outside it that it names.
+    borrowed: Vec<Vec<(Local, Ident)>>,
+    next_id: u32,
+    in_scan_input: bool,
+    own_name: Option<Ident>,
+}
+
+impl Translator {
+    pub fn for_kernel(captures: Vec<Capture>) -> Self {
+        // The first locals hold the captures.
+        Self { next_id: captures.len() as u32, captures: Some(captures), ..Self::default() }
+    }
+
+    pub fn for_helper() -> Self {
+        Self::default()
+    }
+
+    pub fn forbid_recursion(&mut self, name: &Ident) {
+        self.own_name = Some(name.clone());
+    }
+
+    pub fn into_uses(self) -> Vec<Capture> {
+        self.uses
+    }
+
+    /// The statements that declare the slots, and a closure that describes the unit once rustc has filled them.
+    pub fn finish(self, functions: Vec<Function>, borrows_receiver: bool) -> (TokenStream, TokenStream) {
+        let captures = (0..self.captures.map_or(0, |captures| captures.len() as u32)).collect();
+        let bytes = Literal::byte_string(&Unit { captures, functions, borrows_receiver }.encode());
+        let span = Span::mixed_site();
+        let k = hidden(span);
+        let names: Vec<_> = (0..self.slots.len() as u32).map(|slot| slot_name(slot, span)).collect();
+        let (kinds, facts): (Vec<_>, Vec<_>) = self.slots.into_iter().unzip();
+        let slots = quote_spanned!(span=> use #k::traits::*; #(let #names = #k::#kinds::new();)*);
+        (slots, quote_spanned!(span=> move || #k::Description::new(#bytes, &[#(#names.#facts),*])))
+    }
+
+    fn fresh(&mut self) -> u32 {
+        self.next_id += 1;
+        self.next_id - 1
+    }
+
+    fn slot(&mut self, kind: TokenStream, fact: TokenStream, span: Span) -> (Slot, Ident) {
+        self.slots.push((kind, fact));
+        let slot = self.slots.len() as u32 - 1;
+        (slot, slot_name(slot, span))
+    }
+
+    /// Passes `native` through a new slot, which learns its type.
+    fn tie(&mut self, native: TokenStream, span: Span) -> Both<Slot> {
+        let (slot, name) = self.slot(quote!(TypeSlot), quote!(fact()), span);
+        (slot, quote_spanned!(at(span)=> #name.tie(#native)))
+    }
+
+    /// A path whose value rustc knows. It fails to compile if the path names anything else.
+    fn constant(&mut self, path: &impl ToTokens, span: Span) -> Both<Slot> {
+        let value = quote_spanned!(at(span)=> const { #path });
+        let (slot, name) = self.slot(quote!(TypeSlot), quote_spanned!(at(span)=> value(#value)), span);
+        (slot, quote_spanned!(at(span)=> #name.constant(#value)))
+    }
+
+    fn bind(&mut self, name: &Ident) -> (Local, Ident) {
+        let local = self.fresh();
+        self.bindings.push(Binding { name: name.to_string(), local, depth: self.borrowed.len() });
+        (local, local_name(name))
+    }
+
+    /// A variable that user code cannot name.
+    fn temporary(&mut self, span: Span) -> (Local, Ident) {
+        let local = self.fresh();
+        (local, format_ident!("__value_{local}", span = at(span)))
+    }
+
+    fn binding(&self, name: &Ident) -> Option<&Binding> {
+        self.bindings.iter().rev().find(|binding| *name == binding.name)
+    }
+
+    /// Resolves a use of a local.
+    fn local(&mut self, name: &Ident) -> Option<Both> {
+        let &Binding { local, depth, .. } = self.binding(name)?;
+        for borrowed in &mut self.borrowed[depth..] {
+            if !borrowed.iter().any(|(other, _)| *other == local) {
+                borrowed.push((local, local_name(name)));
+            }
+        }
+        Some((syntax::Expr::Local(local), local_name(name).into_token_stream()))
+    }
+
+    fn scoped<T>(&mut self, translate: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let mark = self.bindings.len();
+        let result = translate(self);
+        self.bindings.truncate(mark);
+        result
+    }
+}
+
+fn slot_name(slot: Slot, span: Span) -> Ident {
+    format_ident!("__slot_{slot}", span = at(span))
+}
+
+fn local_name(name: &Ident) -> Ident {
+    let mut name = if name == "self" { Ident::new("self_", name.span()) } else { name.clone() };
+    name.set_span(at(name.span()));
+    name
+}
+
+fn label(target: Target) -> Lifetime {
+    Lifetime::new(&format!("'block_{target}"), Span::mixed_site())
+}
+
+fn member(member: &syn::Member) -> syntax::Member {
+    match member {
+        syn::Member::Named(name) => syntax::Member::Named(syn::ext::IdentExt::unraw(name).to_string()),
+        syn::Member::Unnamed(index) => syntax::Member::At(index.index),
+    }
+}
+
+/// Whether the path is `name`, or `Option::name` in any spelling.
+fn is_option(path: &syn::Path, name: &str) -> bool {
+    let mut backwards = path.segments.iter().rev();
+    backwards.next().is_some_and(|last| last.ident == name) && backwards.next().is_none_or(|owner| owner.ident == "Option")
+}
+
+fn is_capitalised(name: &Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
+}

@@ -1,0 +1,107 @@
+//! Patterns.
+
+use super::expr::literal;
+use super::{Both, Translator, at, is_capitalised, is_option, member, plain, refuse};
+use einkorn_ir::syntax::{Limit, Member, Pat as Node};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, Pat, Result};
+
+impl Translator {
+    /// Translates a pattern and brings its names into scope.
+    pub(super) fn pattern(&mut self, pattern: &Pat) -> Result<Both<Node>> {
+        self.subpattern(pattern, false)
+    }
+
+    /// Where the pattern may fail to match, a capitalised name is taken to be a constant.
+    pub(super) fn subpattern(&mut self, pattern: &Pat, refutable: bool) -> Result<Both<Node>> {
+        let span = at(pattern.span());
+        Ok(match pattern {
+            Pat::Wild(_) => (Node::Wild, quote!(_)),
+            Pat::Paren(inner) => self.subpattern(&inner.pat, refutable)?,
+            Pat::Type(typed) => {
+                let ((node, native), ty) = (self.subpattern(&typed.pat, refutable)?, &typed.ty);
+                (node, quote!(#native: #ty))
+            }
+            Pat::Ident(name) if name.ident == "None" => (Node::None, quote_spanned!(span=> ::core::option::Option::None)),
+            Pat::Path(path) if is_option(&path.path, "None") => (Node::None, quote_spanned!(span=> ::core::option::Option::None)),
+            Pat::Ident(name) if name.by_ref.is_some() => return refuse(name, "kernels have no `ref`; bind the value, or match on a reference"),
+            Pat::Ident(syn::PatIdent { ident, mutability: None, subpat: None, .. }) if refutable && is_capitalised(ident) => {
+                (Node::Equal(self.limit(&syn::parse_quote!(#ident))?), quote!(#ident))
+            }
+            Pat::Ident(binding) => {
+                let (inner, native) = binding.subpat.as_ref().map(|(_, inner)| self.subpattern(inner, refutable)).transpose()?.unzip();
+                let ((local, name), mutability) = (self.bind(&binding.ident), binding.mutability);
+                // With the `@`, a constant of this name is an error, and cannot turn the binding into a test.
+                let native = native.unwrap_or_else(|| quote!(_));
+                let node = Node::Bind { local, mutable: mutability.is_some(), inner: inner.map(Box::new) };
+                (node, quote_spanned!(span=> #mutability #name @ #native))
+            }
+            Pat::Lit(value) => (Node::Equal(self.limit(&Expr::Lit(value.clone()))?), quote!(#value)),
+            Pat::Path(path) => (Node::Equal(self.limit(&Expr::Path(path.clone()))?), quote!(#path)),
+            Pat::Range(range) => {
+                let start = range.start.as_deref().map(|start| self.limit(start)).transpose()?;
+                let end = range.end.as_deref().map(|end| self.limit(end)).transpose()?;
+                (Node::Range { start, end, inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)) }, quote!((#range)))
+            }
+            Pat::Reference(reference) => {
+                let ((inner, native), mutability) = (self.subpattern(&reference.pat, refutable)?, reference.mutability);
+                (Node::Deref(inner.into()), quote_spanned!(span=> &#mutability (#native)))
+            }
+            Pat::Or(choice) => {
+                let bound = self.bindings.len();
+                let (cases, native): (_, Vec<_>) = choice.cases.iter().map(|case| self.subpattern(case, true)).collect::<Result<_>>()?;
+                if self.bindings.len() > bound {
+                    return refuse(choice, "alternatives cannot bind names in a kernel; give each its own arm");
+                }
+                (Node::Or(cases), quote_spanned!(span=> (#(#native)|*)))
+            }
+            Pat::Tuple(tuple) => self.positional(&tuple.elems, refutable).map(|(node, native)| (node, quote_spanned!(span=> (#native))))?,
+            Pat::Slice(array) => self.positional(&array.elems, refutable).map(|(node, native)| (node, quote_spanned!(span=> [#native])))?,
+            Pat::TupleStruct(some) if is_option(&some.path, "Some") && some.elems.len() == 1 => {
+                let (inner, native) = self.subpattern(&some.elems[0], refutable)?;
+                (Node::Some(inner.into()), quote_spanned!(span=> ::core::option::Option::Some(#native)))
+            }
+            Pat::TupleStruct(record) => {
+                let ((node, native), path) = (self.positional(&record.elems, refutable)?, &record.path);
+                (node, quote_spanned!(span=> #path(#native)))
+            }
+            Pat::Struct(record) => {
+                let (mut fields, mut native) = (Vec::new(), Vec::new());
+                for syn::FieldPat { member: name, pat, .. } in &record.fields {
+                    let (node, inner) = self.subpattern(pat, refutable)?;
+                    fields.push((member(name), node));
+                    native.push(quote!(#name: #inner,));
+                }
+                let (path, rest) = (&record.path, &record.rest);
+                (Node::Fields(fields), quote_spanned!(span=> #path { #(#native)* #rest }))
+            }
+            other => return refuse(other, "kernels do not have this kind of pattern; bind the whole value and index it"),
+        })
+    }
+
+    fn positional<'a>(&mut self, patterns: impl IntoIterator<Item = &'a Pat>, refutable: bool) -> Result<Both<Node>> {
+        let patterns: Vec<_> = patterns.into_iter().collect();
+        let (mut fields, mut native, mut after_rest) = (Vec::new(), TokenStream::new(), false);
+        for (position, pattern) in patterns.iter().enumerate() {
+            if matches!(pattern, Pat::Rest(_)) {
+                after_rest = true;
+                native.extend(quote!(..,));
+                continue;
+            }
+            let (node, inner) = self.subpattern(pattern, refutable)?;
+            fields.push((if after_rest { Member::FromEnd((patterns.len() - position) as u32) } else { Member::At(position as u32) }, node));
+            native.extend(quote!(#inner,));
+        }
+        Ok((Node::Fields(fields), native))
+    }
+
+    fn limit(&mut self, expr: &Expr) -> Result<Limit> {
+        match (literal(expr)?, plain(expr)) {
+            (Some(value), _) => Ok(Limit::Literal(value)),
+            (None, Expr::Path(path)) => Ok(Limit::Constant(self.constant(path, path.span()).0)),
+            (None, other) => refuse(other, "expected a literal or a constant"),
+        }
+    }
+}
