@@ -1,1 +1,100 @@
-//! Write a kernel once, as a closure over views, and run it on CPUs and GPUs
+//! Write a kernel once, as a closure over views, and run it on CPUs and GPUs from one binary.
+//!
+//! ```
+//! use einkorn::prelude::*;
+//!
+//! let space = Space::auto()?;
+//! let x = View::from_slice(&space, "x", [3], &[1.0_f32, 2.0, 3.0])?;
+//! let mut y = View::<f32, 1>::zeros(&space, "y", [3])?;
+//! space.parallel_for("scale", 0..3, kernel!(|i| y[i] = 2.0 * x[i]))?;
+//! assert_eq!(space.parallel_reduce("sum", 0..3, Sum, kernel!(|i| y[i]))?, 12.0);
+//! # Ok::<(), einkorn::Error>(())
+//! ```
+//!
+//! A [`Space`] is an open device, a [`View`] is an array in its memory, and [`kernel!`] makes the closure that
+//! [`Space::parallel_for`], [`Space::parallel_reduce`] and [`Space::parallel_scan`] run.
+
+extern crate self as einkorn;
+
+mod elaborate;
+mod error;
+mod launch;
+mod native;
+mod reducer;
+mod space;
+mod types;
+mod view;
+
+pub use error::{Error, ErrorKind, Result};
+pub use launch::{Coordinate, Index, Kernel, Policy, ScanKernel, Team, Teams};
+pub use num_complex::Complex;
+pub use reducer::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Reducer, Sum};
+pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
+pub use space::{BackendReport, DeviceKind, Discovery, RejectedFile, discover, print_configuration};
+pub use types::{Capture, Element, Integer, Number, Real, Value};
+pub use view::{AtomicView, IntoLayout, Layout, OneLess, Ranges, Rank, Scratch, Subview, SubviewMut};
+pub use view::{View, ViewIndex, ViewRef, deep_copy};
+
+/// Makes a kernel from a closure, or from the two closures of a scan.
+///
+/// The closure borrows the views it reads, mutably borrows those it writes, and copies any other value it names. Its
+/// index is a `usize` (`|i|`), an array of them (`|[i, j]|`), or as annotated (`|i: i64|`, `|team: Team|`).
+///
+/// The body is Rust, and means on every backend what it means in a release build: integers wrap, and no multiply-add
+/// is fused. It can use numbers, `bool`, arrays, tuples, ranges, `Option`, [`Complex`] and [`Element`](macro@Element)
+/// structs; all of Rust's control flow; std's numeric methods; `assert!` and `panic!`; and functions marked
+/// [`kernel_fn`]. Anything else is a compile error.
+pub use einkorn_macros::kernel;
+
+/// Lets kernels call a function, or the methods of an `impl` block.
+///
+/// The body is in the language of [`kernel!`]. Host code can call it too, and gets the same result.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// #[kernel_fn]
+/// fn midpoint<T: Real>(a: T, b: T) -> T {
+///     T::of(0.5) * (a + b)
+/// }
+/// assert_eq!(midpoint(1.0_f32, 2.0), 1.5);
+/// ```
+pub use einkorn_macros::kernel_fn;
+
+/// Makes a [`Reducer`] from an identity and a closure that joins two values.
+///
+/// The join must be associative, and for a reduction commutative as well. It can name constants, but captures nothing.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let farthest = reducer!(0_i32, |a, b| if b.abs() > a.abs() { b } else { a });
+/// let space = Space::auto()?;
+/// assert_eq!(space.parallel_reduce("far", -7..5, farthest, kernel!(|i: i32| i))?, -7);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
+pub use einkorn_macros::reducer;
+
+/// Lets views hold a `Copy` struct whose fields are elements, and lets kernels compute with it.
+pub use einkorn_macros::Element;
+
+/// Lets kernels capture a struct of views and values as a whole, to pass it to helpers or call its methods.
+///
+/// A kernel that only names fields, as in `self.x[i]`, does not need this.
+pub use einkorn_macros::Capture;
+
+/// What most programs need.
+pub mod prelude {
+    pub use crate::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
+    pub use crate::{AtomicView, Layout, Scratch, Space, Team, Teams, View, ViewRef, deep_copy};
+    pub use crate::{Capture, Element, Integer, Number, Real, kernel, kernel_fn, reducer};
+}
+
+/// What the macros' output refers to. It is no part of the API, and using it by hand can be unsound.
+#[doc(hidden)]
+pub mod __kernel {
+    pub use crate::launch::{Programs, draft};
+    pub use crate::native::*;
+    pub use crate::reducer::{Fold, custom};
+    pub use crate::types::{Arguments, KernelStructsMustNotImplementDeref, Kind, Mode, Type};
+}

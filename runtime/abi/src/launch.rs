@@ -92,7 +92,7 @@ pub struct Launch<'a> {
     pub kernel: KernelId,
     /// The user's text, which may hold any character.
     pub label: Text<'a>,
-    /// From the dimension that should vary fastest to the slowest. Only a reduction with a sink has an empty one.
+    /// From the dimension that should vary fastest to the slowest. None is empty.
     pub range: Slice<'a, Dimension>,
     pub params: Slice<'a, u64>,
     pub views: Slice<'a, ViewArg>,

@@ -56,11 +56,15 @@ impl Pool {
     /// A pool of the size that the user asks for, or none if that is one thread.
     pub fn from_environment() -> Result<Option<Self>> {
         let mut names = ["EINKORN_NUM_THREADS", "KOKKOS_NUM_THREADS"].into_iter();
-        let threads = match names.find_map(|name| Some((name, std::env::var_os(name).filter(|text| !text.is_empty())?))) {
+        let threads = match names.find_map(|name| Some((name, std::env::var_os(name).filter(|text| !text.is_empty())?)))
+        {
             None => std::thread::available_parallelism().map_or(1, NonZero::get),
             Some((name, text)) => {
-                let count = text.to_string_lossy().trim().parse().ok().filter(|count| (1..=MAX_THREADS).contains(count));
-                count.ok_or_else(|| Failure::unavailable(format_args!("{name} is {text:?}; it must be from 1 to {MAX_THREADS}")))?
+                let count =
+                    text.to_string_lossy().trim().parse().ok().filter(|count| (1..=MAX_THREADS).contains(count));
+                count.ok_or_else(|| {
+                    Failure::unavailable(format_args!("{name} is {text:?}; it must be from 1 to {MAX_THREADS}"))
+                })?
             }
         };
         (threads > 1).then(|| Self::new(threads)).transpose()
@@ -68,7 +72,8 @@ impl Pool {
 
     fn new(threads: usize) -> Result<Self> {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads - 1).stack_size(8 << 20);
-        let workers = builder.thread_name(|index| format!("einkorn-{}", index + 1)).build().map_err(Failure::unavailable)?;
+        let workers =
+            builder.thread_name(|index| format!("einkorn-{}", index + 1)).build().map_err(Failure::unavailable)?;
         let shared = Shared {
             epoch: AtomicU64::new(0),
             job: UnsafeCell::new((0..0, &|_, _| true)),

@@ -126,7 +126,9 @@ unsafe impl ExecutionSpace for HostSpace {
         let work = |first, end| unsafe { shared.run(first, end) };
         match &self.pool {
             // SAFETY: the id came from `prepare`.
-            Some(pool) if task.units > 1 => unsafe { &*(task.kernel.0 as *const History) }.run(pool, task.units, task.items, &work),
+            Some(pool) if task.units > 1 => {
+                unsafe { &*(task.kernel.0 as *const History) }.run(pool, task.units, task.items, &work)
+            }
             _ => _ = work(0, task.units),
         }
         Ok(())

@@ -86,7 +86,8 @@ unsafe fn copy_row(to: Row, from: Row, len: usize, size: usize) {
             4 => copy_sized::<u32>(to, from, len),
             8 => copy_sized::<u64>(to, from, len),
             16 => copy_sized::<u128>(to, from, len),
-            _ => (0..len).for_each(|i| from.0.add(i * from.1 * size).copy_to_nonoverlapping(to.0.add(i * to.1 * size), size)),
+            _ => (0..len)
+                .for_each(|i| from.0.add(i * from.1 * size).copy_to_nonoverlapping(to.0.add(i * to.1 * size), size)),
         }
     }
 }

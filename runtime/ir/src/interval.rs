@@ -81,26 +81,7 @@ mod tests {
     use super::*;
 
     fn evaluate(op: Binary, ty: Scalar, a: i128, b: i128) -> Option<i128> {
-        let shift = b.rem_euclid(ty.bits().into());
-        let exact = match op {
-            Binary::Add => a + b,
-            Binary::Sub => a - b,
-            Binary::Mul => a.wrapping_mul(b),
-            Binary::Div => a.checked_div(b)?,
-            Binary::Rem => a.checked_rem(b)?,
-            Binary::And => a & b,
-            Binary::Or => a | b,
-            Binary::Xor => a ^ b,
-            Binary::Shl => a << shift,
-            Binary::Shr => a >> shift,
-            Binary::Min => a.min(b),
-            Binary::Max => a.max(b),
-            Binary::Eq => (a == b).into(),
-            Binary::Ne => (a != b).into(),
-            Binary::Lt => (a < b).into(),
-            Binary::Le => (a <= b).into(),
-        };
-        Some(ty.integer(ty.wrap(exact)))
+        op.evaluate(ty, ty.wrap(a), ty.wrap(b)).map(|word| ty.integer(word))
     }
 
     #[test]

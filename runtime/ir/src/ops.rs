@@ -43,6 +43,30 @@ impl Binary {
     pub const fn compares(self) -> bool {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le)
     }
+
+    /// The result for two words, where the first has the type `ty`. There is none for floats or a divisor of 0.
+    pub fn evaluate(self, ty: Scalar, a: u64, b: u64) -> Option<u64> {
+        let (shift, a, b) = (b % u64::from(ty.bits()), ty.integer(a), ty.integer(b));
+        Some(ty.wrap(match self {
+            _ if ty.is_float() => return None,
+            Self::Add => a + b,
+            Self::Sub => a - b,
+            Self::Mul => a.wrapping_mul(b),
+            Self::Div => a.checked_div(b)?,
+            Self::Rem => a.checked_rem(b)?,
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::Shl => a << shift,
+            Self::Shr => a >> shift,
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+            Self::Eq => (a == b).into(),
+            Self::Ne => (a != b).into(),
+            Self::Lt => (a < b).into(),
+            Self::Le => (a <= b).into(),
+        }))
+    }
 }
 
 macro_rules! math_functions {

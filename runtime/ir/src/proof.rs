@@ -12,6 +12,8 @@ pub struct Inputs<'a> {
     /// The first and last index in each dimension of a range that is not empty.
     pub indices: &'a [(i128, i128)],
     pub extent: &'a dyn Fn(ViewId, usize) -> u64,
+    /// If not, `usize` and `isize` have 32 bits on the device.
+    pub wide_usize: bool,
 }
 
 /// What holds for one launch. Reusing a proof saves its allocations.
@@ -106,7 +108,11 @@ impl Pass<'_> {
     }
 
     fn ty(&self, var: Var) -> Scalar {
-        self.prover.kernel.ty(var)
+        match self.prover.kernel.ty(var) {
+            Scalar::Usize if !self.inputs.wide_usize => Scalar::U32,
+            Scalar::Isize if !self.inputs.wide_usize => Scalar::I32,
+            ty => ty,
+        }
     }
 
     fn unknown(&mut self, var: Var) {

@@ -110,13 +110,6 @@ pub struct Arm {
     pub body: Expr,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum TeamPattern {
-    ForEach,
-    Reduce,
-    Scan,
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Expr {
     Literal(Literal, Slot),
@@ -176,7 +169,6 @@ pub enum Expr {
     },
     /// The arguments are the team, the range and any reducer.
     Team {
-        pattern: TeamPattern,
         args: Vec<Expr>,
         closures: Vec<Function>,
     },

@@ -75,7 +75,6 @@ impl Validator<'_> {
             require(self.closure(&reducer.join, &value.repeat(2))? == value, "a join has the wrong type")?;
         }
         if let Pattern::Scan { apply, .. } = pattern {
-            require(index.len() == 1, "a scan has several dimensions")?;
             self.closure(apply, &[index, &value, &value].concat())?;
         }
         Ok(value)

@@ -19,12 +19,19 @@ impl<'a> Fields<'a> {
             return refuse(&input.ident, "kernels take structs, not enums or unions; use integer constants for cases");
         };
         let packed = |attribute: &&syn::Attribute| {
-            attribute.meta.require_list().is_ok_and(|list| list.path.is_ident("repr") && list.tokens.to_string().contains("packed"))
+            attribute
+                .meta
+                .require_list()
+                .is_ok_and(|list| list.path.is_ident("repr") && list.tokens.to_string().contains("packed"))
         };
         if let Some(attribute) = input.attrs.iter().find(packed) {
             return refuse(attribute, "devices need aligned fields; remove `packed`");
         }
-        Ok(Self { input, members: data.fields.members().collect(), types: data.fields.iter().map(|field| &field.ty).collect() })
+        Ok(Self {
+            input,
+            members: data.fields.members().collect(),
+            types: data.fields.iter().map(|field| &field.ty).collect(),
+        })
     }
 
     /// The struct's generics, where each field has the bound. A field that lacks it is reported at its own type.
@@ -73,7 +80,12 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
     let fields = Fields::of(input)?;
     let (Fields { members, types, .. }, name, k) = (&fields, &input.ident, hidden(Span::mixed_site()));
     let generics = fields.bounded(&quote!(::einkorn::Element));
-    let capture = fields.capture(&generics, quote!(type Room = ();));
+    let capture = fields.capture(
+        &generics,
+        quote!(
+            type Room = ();
+        ),
+    );
     let (params, arguments, bounds) = generics.split_for_impl();
     let mut folded = generics.clone();
     folded.params.push(parse_quote!(__Reducer));
@@ -89,7 +101,7 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
                 const HAS_FLOAT: bool = false #(|| <#types as ::einkorn::Value>::HAS_FLOAT)*;
 
                 #[inline]
-                fn from_words(words: &mut ::core::slice::Iter<'_, u64>) -> Self {
+                fn from_words(words: &mut impl ::core::iter::Iterator<Item = u64>) -> Self {
                     Self { #(#members: ::einkorn::Value::from_words(words)),* }
                 }
 

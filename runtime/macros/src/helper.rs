@@ -8,7 +8,9 @@ use crate::translate::{Translator, at, hidden, inline, refuse, sibling_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Block, FnArg, GenericParam, Generics, ImplItem, Item, ItemFn, ItemImpl, Result, ReturnType, Signature, Type};
+use syn::{
+    Block, FnArg, GenericParam, Generics, ImplItem, Item, ItemFn, ItemImpl, Result, ReturnType, Signature, Type,
+};
 use syn::{Visibility, parse_quote};
 
 pub fn expand(item: Item) -> TokenStream {
@@ -27,7 +29,8 @@ fn free_function(mut function: ItemFn) -> Result<TokenStream> {
         return refuse(receiver, "put `#[kernel_fn]` on the whole `impl` block");
     }
     let call = format_ident!("__kernel_fn");
-    let sibling = split(&mut function.sig, &mut function.block, &Generics::default(), quote!(#name), &call, &parse_quote!(pub))?;
+    let sibling =
+        split(&mut function.sig, &mut function.block, &Generics::default(), quote!(#name), &call, &parse_quote!(pub))?;
     Ok(quote! {
         #[allow(dead_code)]
         #function
@@ -58,6 +61,30 @@ fn methods(mut block: ItemImpl) -> Result<TokenStream> {
     Ok(block.into_token_stream())
 }
 
+pub fn extension(name: &syn::Ident, mut block: ItemImpl) -> Result<TokenStream> {
+    let (k, (params, arguments, _)) = (hidden(Span::mixed_site()), block.generics.split_for_impl());
+    let (mut declarations, mut siblings) = (Vec::new(), Vec::new());
+    for item in &mut block.items {
+        let ImplItem::Fn(method) = item else { return refuse(item, "expected a method") };
+        let call = sibling_name(&method.sig.ident);
+        siblings.push(split(&mut method.sig, &mut method.block, &block.generics, quote!(Self), &call, &method.vis)?);
+        let (inputs, result, all) = (&method.sig.inputs, result_type(&method.sig), generic_names(&block.generics));
+        declarations.push(quote!(fn #call(#inputs) -> #k::Called<impl #k::Callee + use<Self, #(#all),*>, #result>;));
+    }
+    let ty = &block.self_ty;
+    Ok(quote! {
+        pub trait #name #params: Sized { #(#declarations)* }
+        impl #params #name #arguments for #ty { #(#siblings)* }
+    })
+}
+
+fn result_type(signature: &Signature) -> TokenStream {
+    match &signature.output {
+        ReturnType::Default => quote!(()),
+        ReturnType::Type(_, ty) => ty.to_token_stream(),
+    }
+}
+
 fn generic_names(generics: &Generics) -> impl Iterator<Item = &syn::Ident> {
     generics.params.iter().filter_map(|param| match param {
         GenericParam::Type(ty) => Some(&ty.ident),
@@ -75,7 +102,11 @@ fn split(
     call: &syn::Ident,
     visibility: &Visibility,
 ) -> Result<TokenStream> {
-    if signature.constness.is_some() || signature.asyncness.is_some() || signature.unsafety.is_some() || signature.abi.is_some() {
+    if signature.constness.is_some()
+        || signature.asyncness.is_some()
+        || signature.unsafety.is_some()
+        || signature.abi.is_some()
+    {
         return refuse(&*signature, "a kernel function cannot be `const`, `async`, `unsafe` or `extern`");
     }
     let mut translator = Translator::for_helper();
@@ -92,7 +123,8 @@ fn split(
                 let mutability = if receiver.reference.is_none() { receiver.mutability.take() } else { None };
                 let ident = syn::Ident::from(receiver.self_token);
                 arguments.push(ident.clone());
-                patterns.push(syn::PatIdent { attrs: Vec::new(), by_ref: None, mutability, ident, subpat: None }.into());
+                patterns
+                    .push(syn::PatIdent { attrs: Vec::new(), by_ref: None, mutability, ident, subpat: None }.into());
             }
             FnArg::Typed(typed) if matches!(*typed.ty, Type::ImplTrait(_)) => {
                 return refuse(&typed.ty, "name this type as a generic parameter, as in `fn f<T: Real>(x: T)`");
@@ -113,10 +145,7 @@ fn split(
 
     let span = Span::mixed_site();
     let (k, inline) = (hidden(span), inline());
-    let result = match &signature.output {
-        ReturnType::Default => quote!(()),
-        ReturnType::Type(_, ty) => ty.to_token_stream(),
-    };
+    let result = result_type(signature);
     let own: Vec<_> = generic_names(&signature.generics).collect();
     let all = generic_names(outer).chain(own.iter().copied());
     let mut sibling = signature.clone();

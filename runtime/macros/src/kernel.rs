@@ -34,11 +34,13 @@ pub fn kernel(Arguments(arguments): &Arguments) -> Result<TokenStream> {
     survey.indexed_closures(&closures, None)?;
     let captures = captures::merge(survey.into_uses());
 
-    let variables = captures.iter().enumerate().map(|(position, capture)| capture.variable(position, capture.root.span()));
+    let variables =
+        captures.iter().enumerate().map(|(position, capture)| capture.variable(position, capture.root.span()));
     let pattern = captures::nest(&variables.map(|variable| quote!(mut #variable)).collect::<Vec<_>>());
     let taken = captures::nest(&captures.iter().map(Capture::take).collect::<Vec<_>>());
     let mut translator = Translator::for_kernel(captures);
-    let (functions, bodies): (Vec<Function>, Vec<_>) = translator.indexed_closures(&closures, Some(pattern))?.into_iter().unzip();
+    let (functions, bodies): (Vec<Function>, Vec<_>) =
+        translator.indexed_closures(&closures, Some(pattern))?.into_iter().unzip();
     let (slots, description) = translator.finish(functions, false);
 
     let span = Span::mixed_site();

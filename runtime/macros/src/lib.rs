@@ -28,14 +28,26 @@ pub fn kernel_fn(options: TokenStream, input: TokenStream) -> TokenStream {
     helper::expand(parse_macro_input!(input as syn::Item)).into()
 }
 
+/// Gives kernels methods on a type of another crate, through a trait of the given name. Only Einkorn uses it.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn kernel_extension(name: TokenStream, input: TokenStream) -> TokenStream {
+    let (name, block) = (parse_macro_input!(name as syn::Ident), parse_macro_input!(input as syn::ItemImpl));
+    helper::extension(&name, block).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
 #[proc_macro_derive(Element)]
 pub fn derive_element(input: TokenStream) -> TokenStream {
-    derive::element(&parse_macro_input!(input as syn::DeriveInput)).unwrap_or_else(syn::Error::into_compile_error).into()
+    derive::element(&parse_macro_input!(input as syn::DeriveInput))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 #[proc_macro_derive(Capture)]
 pub fn derive_capture(input: TokenStream) -> TokenStream {
-    derive::capture(&parse_macro_input!(input as syn::DeriveInput)).unwrap_or_else(syn::Error::into_compile_error).into()
+    derive::capture(&parse_macro_input!(input as syn::DeriveInput))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 fn as_expression(error: syn::Error) -> proc_macro2::TokenStream {

@@ -3,7 +3,7 @@
 use super::place::Access;
 use super::{Both, Translator, at, hidden, is_capitalised, is_option, plain, refuse, sibling_name};
 use einkorn_ir::Scalar;
-use einkorn_ir::syntax::{Expr as Node, TeamPattern};
+use einkorn_ir::syntax::Expr as Node;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -31,10 +31,17 @@ impl Translator {
         let (name, turbofish) = (&last.ident, &last.arguments);
         if is_option(&callee.path, "Some") && call.args.len() == 1 {
             let (value, native) = self.expr(&call.args[0])?;
-            return Ok((Node::Some(value.into()), quote_spanned!(span=> ::core::option::Option::Some #turbofish(#native))));
+            return Ok((
+                Node::Some(value.into()),
+                quote_spanned!(span=> ::core::option::Option::Some #turbofish(#native)),
+            ));
         }
         if is_capitalised(name) {
-            return self.construct(&callee.path, call.args.iter().enumerate().map(|(position, arg)| (position.into(), arg)), None);
+            return self.construct(
+                &callee.path,
+                call.args.iter().enumerate().map(|(position, arg)| (position.into(), arg)),
+                None,
+            );
         }
         if owner.is_none() && self.own_name.as_ref() == Some(name) {
             return refuse(name, "a kernel function cannot call itself, as devices have no stack; use a loop");
@@ -73,10 +80,13 @@ impl Translator {
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Both> {
         if let Some(closure) = call.args.iter().find(|arg| matches!(plain(arg), Expr::Closure(_))) {
             return match call.method.to_string().as_str() {
-                "for_each" => self.team_call(call, TeamPattern::ForEach, (1, 1), "team.for_each(range, |i| ..)"),
-                "reduce" => self.team_call(call, TeamPattern::Reduce, (2, 1), "team.reduce(range, Sum, |i| ..)"),
-                "scan" => self.team_call(call, TeamPattern::Scan, (2, 2), "team.scan(range, Sum, |i| .., |i, before| ..)"),
-                _ => refuse(closure, "only a team's `for_each`, `reduce` and `scan` take closures; write a `for` loop or a `match`"),
+                "for_each" => self.team_call(call, (1, 1), "team.for_each(range, |i| ..)"),
+                "reduce" => self.team_call(call, (2, 1), "team.reduce(range, Sum, |i| ..)"),
+                "scan" => self.team_call(call, (2, 2), "team.scan(range, Sum, |i| .., |i, before| ..)"),
+                _ => refuse(
+                    closure,
+                    "only a team's `for_each`, `reduce` and `scan` take closures; write a `for` loop or a `match`",
+                ),
             };
         }
         if ["iter", "iter_mut", "into_iter", "enumerate", "zip"].iter().any(|name| call.method == name) {
@@ -90,8 +100,12 @@ impl Translator {
         Ok(self.called(&call.method, true, args, native))
     }
 
-    fn team_call(&mut self, call: &ExprMethodCall, pattern: TeamPattern, takes: (usize, usize), form: &str) -> Result<Both> {
-        let closures = call.args.iter().skip(takes.0).filter_map(|arg| if let Expr::Closure(closure) = plain(arg) { Some(closure) } else { None });
+    fn team_call(&mut self, call: &ExprMethodCall, takes: (usize, usize), form: &str) -> Result<Both> {
+        let closures = call
+            .args
+            .iter()
+            .skip(takes.0)
+            .filter_map(|arg| if let Expr::Closure(closure) = plain(arg) { Some(closure) } else { None });
         let closures: Vec<_> = closures.collect();
         if (call.args.len(), closures.len()) != (takes.0 + takes.1, takes.1) {
             return refuse(call, format_args!("expected `{form}`"));
@@ -115,6 +129,6 @@ impl Translator {
             _ => bodies,
         };
         let native = quote_spanned!(span=> #k::team::#method(&#native_team, #(#native,)* #(#bodies),*));
-        Ok((Node::Team { pattern, args, closures }, native))
+        Ok((Node::Team { args, closures }, native))
     }
 }

@@ -29,7 +29,8 @@ impl Translator {
             }
             Expr::Match(choice) => {
                 let (scrutinee, native) = self.expr(&choice.expr)?;
-                let (arms, native_arms): (Vec<_>, Vec<_>) = choice.arms.iter().map(|arm| self.arm(arm)).collect::<Result<_>>()?;
+                let (arms, native_arms): (Vec<_>, Vec<_>) =
+                    choice.arms.iter().map(|arm| self.arm(arm)).collect::<Result<_>>()?;
                 (Node::Match(scrutinee.into(), arms), quote_spanned!(span=> (match (#native) { #(#native_arms)* })))
             }
             Expr::Loop(repeat) => self.repeat(repeat.label.as_ref(), |this, _| this.block(&repeat.body, true))?,
@@ -52,8 +53,12 @@ impl Translator {
                 _ => return refuse(jump, "`continue` needs the label of a loop"),
             },
             Expr::Let(_) => return refuse(expr, "kernels have no `let` chains; nest one `if let` in another"),
-            Expr::Closure(_) => return refuse(expr, "a kernel cannot define a closure; write a `#[kernel_fn]` function"),
-            Expr::Try(_) => return refuse(expr, "kernels have no `?`; write `let Some(value) = .. else { return None };`"),
+            Expr::Closure(_) => {
+                return refuse(expr, "a kernel cannot define a closure; write a `#[kernel_fn]` function");
+            }
+            Expr::Try(_) => {
+                return refuse(expr, "kernels have no `?`; write `let Some(value) = .. else { return None };`");
+            }
             Expr::Unsafe(_) => return refuse(expr, "kernels have no `unsafe`; remove the block"),
             _ => return refuse(expr, "kernels do not have this kind of expression; compute it before the launch"),
         })
@@ -87,7 +92,10 @@ impl Translator {
                     }
                     syn::Stmt::Item(item) => return refuse(item, "move this item out of the kernel"),
                     syn::Stmt::Expr(expr, semicolon) => (expr, semicolon),
-                    syn::Stmt::Macro(call) => (&Expr::Macro(syn::ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() }), &call.semi_token),
+                    syn::Stmt::Macro(call) => (
+                        &Expr::Macro(syn::ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() }),
+                        &call.semi_token,
+                    ),
                 };
                 if expr.to_token_stream().to_string().starts_with("#[cfg") {
                     return refuse(expr, "kernels have no `#[cfg]`; write `if const { cfg!(..) }`");
@@ -118,10 +126,14 @@ impl Translator {
             let name = syn::Ident::new(&self.bindings[self.bindings.len() - 1].name, span);
             let k = hidden(span);
             let (slot, tied) = self.tie(quote_spanned!(span=> #k::unreached()), span);
-            return Ok((Stmt::Declare(local, slot), quote_spanned!(span=> let #native; if false { #name = #tied; loop {} })));
+            return Ok((
+                Stmt::Declare(local, slot),
+                quote_spanned!(span=> let #native; if false { #name = #tied; loop {} }),
+            ));
         };
         let (value, native_value) = self.expr(&init.expr)?;
-        let (otherwise, diverges) = init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise)).transpose()?.unzip();
+        let (otherwise, diverges) =
+            init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise)).transpose()?.unzip();
         let diverges = diverges.map(|diverges| quote_spanned!(span=> else { #diverges }));
         let (pat, native) = self.subpattern(&binding.pat, otherwise.is_some())?;
         Ok((Stmt::Let { pat, value, otherwise }, quote_spanned!(span=> let #native = (#native_value) #diverges;)))
@@ -139,8 +151,9 @@ impl Translator {
             other => (None, other),
         };
         let (tested, native_tested) = self.expr(tested)?;
-        let ((pattern, native_pattern), (then, native_then)) =
-            self.scoped(|this| Ok((pattern.map(|pattern| this.subpattern(pattern, true)).transpose()?.unzip(), then(this)?)))?;
+        let ((pattern, native_pattern), (then, native_then)) = self.scoped(|this| {
+            Ok((pattern.map(|pattern| this.subpattern(pattern, true)).transpose()?.unzip(), then(this)?))
+        })?;
         let (otherwise, native_otherwise) = otherwise(self)?.unzip();
         let node = match pattern {
             None => Node::If { condition: tested.into(), then: then.into(), otherwise: otherwise.map(Box::new) },
@@ -150,7 +163,10 @@ impl Translator {
             }
         };
         let (native_pattern, native_otherwise) = (native_pattern.into_iter(), native_otherwise.into_iter());
-        Ok((node, quote_spanned!(span=> (if #(let #native_pattern =)* (#native_tested) #native_then #(else { #native_otherwise })*))))
+        Ok((
+            node,
+            quote_spanned!(span=> (if #(let #native_pattern =)* (#native_tested) #native_then #(else { #native_otherwise })*)),
+        ))
     }
 
     fn arm(&mut self, arm: &syn::Arm) -> Result<Both<Arm>> {
@@ -162,14 +178,24 @@ impl Translator {
         })
     }
 
-    fn inside(&mut self, name: Option<&syn::Label>, end: Target, next: Option<Target>, body: impl FnOnce(&mut Self) -> Result<Both>) -> Result<Both> {
+    fn inside(
+        &mut self,
+        name: Option<&syn::Label>,
+        end: Target,
+        next: Option<Target>,
+        body: impl FnOnce(&mut Self) -> Result<Both>,
+    ) -> Result<Both> {
         self.enclosing.push(Enclosing { label: name.map(|name| name.name.to_string()), end, next });
         let body = body(self);
         self.enclosing.pop();
         body
     }
 
-    fn repeat(&mut self, name: Option<&syn::Label>, body: impl FnOnce(&mut Self, Target) -> Result<Both>) -> Result<Both> {
+    fn repeat(
+        &mut self,
+        name: Option<&syn::Label>,
+        body: impl FnOnce(&mut Self, Target) -> Result<Both>,
+    ) -> Result<Both> {
         let (end, next) = (self.fresh(), self.fresh());
         let (body, native) = self.inside(name, end, Some(next), |this| body(this, end))?;
         let (repeat, label) = (Node::Loop(Node::Labelled(next, body.into()).into()), label(end));
@@ -197,17 +223,33 @@ impl Translator {
         }
         self.scoped(|this| {
             let ((pat, native_pattern), end, next) = (this.pattern(&repeat.pat)?, this.fresh(), this.fresh());
-            let (body, native_body) = this.inside(repeat.label.as_ref(), end, Some(next), |this| this.block(&repeat.body, true))?;
-            let node = Node::For { pat: pat.into(), source: source.into(), adaptors, body: Node::Labelled(next, body.into()).into() };
+            let (body, native_body) =
+                this.inside(repeat.label.as_ref(), end, Some(next), |this| this.block(&repeat.body, true))?;
+            let node = Node::For {
+                pat: pat.into(),
+                source: source.into(),
+                adaptors,
+                body: Node::Labelled(next, body.into()).into(),
+            };
             let label = label(end);
-            Ok((Node::Labelled(end, node.into()), quote_spanned!(span=> (#label: for #native_pattern in #native #native_body))))
+            Ok((
+                Node::Labelled(end, node.into()),
+                quote_spanned!(span=> (#label: for #native_pattern in #native #native_body)),
+            ))
         })
     }
 
     fn enclosing_of(&self, jump: impl ToTokens, name: Option<&syn::Lifetime>) -> Result<&Enclosing> {
         let name = name.map(ToString::to_string);
-        let found = self.enclosing.iter().rev().find(|outer| if name.is_some() { outer.label == name } else { outer.next.is_some() });
-        found.map_or_else(|| refuse(jump, "no such loop encloses this inside the closure; `return` ends one iteration"), Ok)
+        let found = self
+            .enclosing
+            .iter()
+            .rev()
+            .find(|outer| if name.is_some() { outer.label == name } else { outer.next.is_some() });
+        found.map_or_else(
+            || refuse(jump, "no such loop encloses this inside the closure; `return` ends one iteration"),
+            Ok,
+        )
     }
 
     fn jump(&mut self, target: Target, value: Option<&Expr>) -> Result<Both> {

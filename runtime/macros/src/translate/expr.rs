@@ -23,7 +23,9 @@ pub(super) fn literal(expr: &Expr) -> Result<Option<Literal>> {
         Lit::Bool(value) => Literal::Bool(value.value),
         Lit::Byte(value) => Literal::Integer(value.value().into()),
         Lit::Float(value) => Literal::Float(format!("{sign}{}", value.base10_digits())),
-        Lit::Int(value) if value.suffix().starts_with('f') => Literal::Float(format!("{sign}{}", value.base10_digits())),
+        Lit::Int(value) if value.suffix().starts_with('f') => {
+            Literal::Float(format!("{sign}{}", value.base10_digits()))
+        }
         Lit::Int(value) => Literal::Integer(value.base10_parse::<i128>()? * if sign.is_empty() { 1 } else { -1 }),
         other => return refuse(other, "kernels have no text; use numbers, or a byte such as `b'a'`"),
     }))
@@ -66,13 +68,18 @@ impl Translator {
                 let (slot, native) = self.tie(quote_spanned!(span=> ::core::option::Option::None #(#turbofish)*), span);
                 (Node::None(slot), native)
             }
-            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
-                self.place(expr, Access::Value)?
-            }
+            Expr::Path(_)
+            | Expr::Field(_)
+            | Expr::Index(_)
+            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => self.place(expr, Access::Value)?,
             Expr::Reference(reference) => {
                 let mutability = &reference.mutability;
-                let (place, native) = self.place(&reference.expr, if mutability.is_some() { Access::Mutable } else { Access::Shared })?;
-                (Node::Borrow { place: place.into(), mutable: mutability.is_some() }, quote_spanned!(span=> (&#mutability #native)))
+                let (place, native) =
+                    self.place(&reference.expr, if mutability.is_some() { Access::Mutable } else { Access::Shared })?;
+                (
+                    Node::Borrow { place: place.into(), mutable: mutability.is_some() },
+                    quote_spanned!(span=> (&#mutability #native)),
+                )
             }
             Expr::Unary(unary) => {
                 let (operand, native) = self.expr(&unary.expr)?;
@@ -114,7 +121,10 @@ impl Translator {
             Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }) => {
                 let ((start, first), (end, last)) = (self.expr(start)?, self.expr(end)?);
                 let inclusive = matches!(limits, RangeLimits::Closed(_));
-                (Node::Range { start: start.into(), end: end.into(), inclusive }, quote_spanned!(span=> (#first #limits #last)))
+                (
+                    Node::Range { start: start.into(), end: end.into(), inclusive },
+                    quote_spanned!(span=> (#first #limits #last)),
+                )
             }
             Expr::Range(range) => return refuse(range, "a range in a kernel needs both ends"),
             Expr::Const(block) => {
@@ -128,7 +138,10 @@ impl Translator {
         })
     }
 
-    pub(super) fn exprs<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Result<(Vec<Node>, Vec<TokenStream>)> {
+    pub(super) fn exprs<'a>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'a Expr>,
+    ) -> Result<(Vec<Node>, Vec<TokenStream>)> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
     }
 
@@ -142,11 +155,17 @@ impl Translator {
         let (left, right, k) = (Box::new(left), Box::new(right), hidden(span));
         if let Some((op, _)) = arithmetic {
             let operator = operator(op, span);
-            return Ok((Node::Binary { op, swapped: false, left, right }, quote_spanned!(span=> #k::ops::apply(#operator, #a, #b))));
+            return Ok((
+                Node::Binary { op, swapped: false, left, right },
+                quote_spanned!(span=> #k::ops::apply(#operator, #a, #b)),
+            ));
         }
         let (op, swapped, function) = match token {
             BinOp::And(_) | BinOp::Or(_) => {
-                return Ok((Node::Lazy { or: matches!(token, BinOp::Or(_)), left, right }, quote_spanned!(span=> (#a #token #b))));
+                return Ok((
+                    Node::Lazy { or: matches!(token, BinOp::Or(_)), left, right },
+                    quote_spanned!(span=> (#a #token #b)),
+                ));
             }
             BinOp::Eq(_) => (Binary::Eq, false, "equal"),
             BinOp::Ne(_) => (Binary::Ne, false, "unequal"),

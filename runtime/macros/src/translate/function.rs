@@ -9,7 +9,11 @@ use syn::{ExprClosure, Pat, Result, ReturnType};
 
 impl Translator {
     /// The closure of a `for` or a reduction, or the two of a scan. `captures` is a first parameter for each.
-    pub fn indexed_closures(&mut self, closures: &[&ExprClosure], captures: Option<TokenStream>) -> Result<Vec<Both<Function>>> {
+    pub fn indexed_closures(
+        &mut self,
+        closures: &[&ExprClosure],
+        captures: Option<TokenStream>,
+    ) -> Result<Vec<Both<Function>>> {
         let mut translated = Vec::new();
         for (position, closure) in closures.iter().enumerate() {
             let takes = if position == 0 { 1..=1 } else { 2..=3 };
@@ -23,13 +27,20 @@ impl Translator {
             self.in_scan_input = was_input;
             params.extend((params.len() == 2).then(|| quote!(_)));
             let (inline, captures, moved) = (inline(), captures.iter(), captures.as_ref().map(|_| quote!(move)));
-            translated.push((function, quote_spanned!(at(closure.span())=> #inline #moved |#(#captures,)* #(#params),*| #body)));
+            translated.push((
+                function,
+                quote_spanned!(at(closure.span())=> #inline #moved |#(#captures,)* #(#params),*| #body),
+            ));
         }
         Ok(translated)
     }
 
     /// Returns the closure's tree, its native parameters and its native body.
-    pub fn closure(&mut self, closure: &ExprClosure, indexed: bool) -> Result<(Function, Vec<TokenStream>, TokenStream)> {
+    pub fn closure(
+        &mut self,
+        closure: &ExprClosure,
+        indexed: bool,
+    ) -> Result<(Function, Vec<TokenStream>, TokenStream)> {
         let span = at(closure.body.span());
         self.borrowed.push(Vec::new());
         let (mut function, params, body) = self.scoped(|this| {
@@ -42,7 +53,9 @@ impl Translator {
                         let rank = coordinates.elems.len();
                         native.extend(quote_spanned!(at(input.span())=> : [::core::primitive::usize; #rank]));
                     }
-                    _ if indexed && position == 0 => native.extend(quote_spanned!(at(input.span())=> : ::core::primitive::usize)),
+                    _ if indexed && position == 0 => {
+                        native.extend(quote_spanned!(at(input.span())=> : ::core::primitive::usize))
+                    }
                     _ => {}
                 }
                 patterns.push(pattern);
@@ -66,12 +79,17 @@ impl Translator {
 
     /// A helper's body, which binds each pattern to the argument of the same position.
     pub fn helper(&mut self, patterns: &[Pat], arguments: &[Ident], body: &syn::Block) -> Result<Both<Function>> {
-        let (params, native): (Vec<_>, Vec<_>) = patterns.iter().map(|pattern| self.pattern(pattern)).collect::<Result<_>>()?;
+        let (params, native): (Vec<_>, Vec<_>) =
+            patterns.iter().map(|pattern| self.pattern(pattern)).collect::<Result<_>>()?;
         let (function, body) = self.function(params, |this| this.block(body, true))?;
         Ok((function, quote!({ #(let #native = #arguments;)* #body })))
     }
 
-    fn function(&mut self, params: Vec<syntax::Pat>, body: impl FnOnce(&mut Self) -> Result<Both>) -> Result<Both<Function>> {
+    fn function(
+        &mut self,
+        params: Vec<syntax::Pat>,
+        body: impl FnOnce(&mut Self) -> Result<Both>,
+    ) -> Result<Both<Function>> {
         let target = self.fresh();
         let outer = std::mem::replace(&mut self.enclosing, vec![Enclosing { label: None, end: target, next: None }]);
         let (body, native) = body(self)?;

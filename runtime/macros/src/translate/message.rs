@@ -22,17 +22,25 @@ fn split_format(format: &LitStr, arguments: &[Expr]) -> Result<(Vec<String>, Vec
         }
         let placeholder: String = chars.by_ref().take_while(|&c| c != '}').collect();
         values.push(match placeholder.strip_suffix(":?").unwrap_or(&placeholder) {
-            "" => positional.next().cloned().map_or_else(|| refuse(format, "this message has more `{}` than arguments"), Ok)?,
-            name => LitStr::new(name, format.span()).parse::<syn::Ident>().map(|name| syn::parse_quote!(#name)).or_else(|_| {
-                refuse(format, "a message in a kernel takes only `{}` and `{name}`, without formatting options")
-            })?,
+            "" => positional
+                .next()
+                .cloned()
+                .map_or_else(|| refuse(format, "this message has more `{}` than arguments"), Ok)?,
+            name => LitStr::new(name, format.span())
+                .parse::<syn::Ident>()
+                .map(|name| syn::parse_quote!(#name))
+                .or_else(|_| {
+                    refuse(format, "a message in a kernel takes only `{}` and `{name}`, without formatting options")
+                })?,
         });
         pieces.push(std::mem::take(&mut piece));
     }
     pieces.push(piece);
     match positional.next() {
         Some(unused) => refuse(unused, "the message has no `{}` for this argument"),
-        None if values.len() > MAX_FAULT_VALUES => refuse(format, format_args!("a message takes at most {MAX_FAULT_VALUES} numbers")),
+        None if values.len() > MAX_FAULT_VALUES => {
+            refuse(format, format_args!("a message takes at most {MAX_FAULT_VALUES} numbers"))
+        }
         None => Ok((pieces, values)),
     }
 }
@@ -47,30 +55,41 @@ impl Translator {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
         if name == "matches" {
             return self.expr(&call.parse_body_with(|input: ParseStream| {
-                let (value, _, pattern): (Expr, Token![,], proc_macro2::TokenStream) = (input.parse()?, input.parse()?, input.parse()?);
+                let (value, _, pattern): (Expr, Token![,], proc_macro2::TokenStream) =
+                    (input.parse()?, input.parse()?, input.parse()?);
                 syn::parse2(quote_spanned!(span=> match #value { #pattern => true, _ => false }))
             })?);
         }
         let parse = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
         let arguments: Vec<Expr> = match name.as_str() {
             "panic" | "unreachable" | "assert" | "assert_eq" | "assert_ne" => parse()?.into_iter().collect(),
-            _ => return refuse(&call.path, "kernels have only the macros `assert!`, `assert_eq!`, `assert_ne!`, `panic!`, `unreachable!` and `matches!`"),
+            _ => {
+                return refuse(
+                    &call.path,
+                    "kernels have only the macros `assert!`, `assert_eq!`, `assert_ne!`, `panic!`, `unreachable!` and `matches!`",
+                );
+            }
         };
         match (name.as_str(), &arguments[..]) {
             ("panic", []) => self.fail(&LitStr::new("explicit panic", span), &[]),
             ("unreachable", []) => self.fail(&LitStr::new("entered unreachable code", span), &[]),
-            ("panic" | "unreachable", [Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. }), values @ ..]) => self.fail(format, values),
+            ("panic" | "unreachable", [Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. }), values @ ..]) => {
+                self.fail(format, values)
+            }
             ("assert", [condition]) => {
                 let message = format!("assertion failed: {}", quoted(condition));
                 self.expr(&parse_quote_spanned!(span=> if !(#condition) { panic!(#message) }))
             }
-            ("assert", [condition, message @ ..]) => self.expr(&parse_quote_spanned!(span=> if !(#condition) { panic!(#(#message),*) })),
+            ("assert", [condition, message @ ..]) => {
+                self.expr(&parse_quote_spanned!(span=> if !(#condition) { panic!(#(#message),*) }))
+            }
             ("assert_eq" | "assert_ne", [left, right, message @ ..]) => {
                 let op = if name == "assert_eq" { quote_spanned!(span=> ==) } else { quote_spanned!(span=> !=) };
                 if !message.is_empty() {
                     return self.expr(&parse_quote_spanned!(span=> assert!((#left) #op (#right), #(#message),*)));
                 }
-                let message = format!("assertion failed: {} {op} {} (left: {{}}, right: {{}})", quoted(left), quoted(right));
+                let message =
+                    format!("assertion failed: {} {op} {} (left: {{}}, right: {{}})", quoted(left), quoted(right));
                 self.expr(&parse_quote_spanned!(span=> {
                     let (left, right) = (#left, #right);
                     assert!(left #op right, #message, left, right);

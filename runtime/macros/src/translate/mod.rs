@@ -198,7 +198,8 @@ fn member(member: &syn::Member) -> syntax::Member {
 /// Whether the path is `name`, or `Option::name` in any spelling.
 fn is_option(path: &syn::Path, name: &str) -> bool {
     let mut backwards = path.segments.iter().rev();
-    backwards.next().is_some_and(|last| last.ident == name) && backwards.next().is_none_or(|owner| owner.ident == "Option")
+    backwards.next().is_some_and(|last| last.ident == name)
+        && backwards.next().is_none_or(|owner| owner.ident == "Option")
 }
 
 fn is_capitalised(name: &Ident) -> bool {

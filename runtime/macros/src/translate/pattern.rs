@@ -24,14 +24,23 @@ impl Translator {
                 let ((node, native), ty) = (self.subpattern(&typed.pat, refutable)?, &typed.ty);
                 (node, quote!(#native: #ty))
             }
-            Pat::Ident(name) if name.ident == "None" => (Node::None, quote_spanned!(span=> ::core::option::Option::None)),
-            Pat::Path(path) if is_option(&path.path, "None") => (Node::None, quote_spanned!(span=> ::core::option::Option::None)),
-            Pat::Ident(name) if name.by_ref.is_some() => return refuse(name, "kernels have no `ref`; bind the value, or match on a reference"),
-            Pat::Ident(syn::PatIdent { ident, mutability: None, subpat: None, .. }) if refutable && is_capitalised(ident) => {
+            Pat::Ident(name) if name.ident == "None" => {
+                (Node::None, quote_spanned!(span=> ::core::option::Option::None))
+            }
+            Pat::Path(path) if is_option(&path.path, "None") => {
+                (Node::None, quote_spanned!(span=> ::core::option::Option::None))
+            }
+            Pat::Ident(name) if name.by_ref.is_some() => {
+                return refuse(name, "kernels have no `ref`; bind the value, or match on a reference");
+            }
+            Pat::Ident(syn::PatIdent { ident, mutability: None, subpat: None, .. })
+                if refutable && is_capitalised(ident) =>
+            {
                 (Node::Equal(self.limit(&syn::parse_quote!(#ident))?), quote!(#ident))
             }
             Pat::Ident(binding) => {
-                let (inner, native) = binding.subpat.as_ref().map(|(_, inner)| self.subpattern(inner, refutable)).transpose()?.unzip();
+                let (inner, native) =
+                    binding.subpat.as_ref().map(|(_, inner)| self.subpattern(inner, refutable)).transpose()?.unzip();
                 let ((local, name), mutability) = (self.bind(&binding.ident), binding.mutability);
                 // With the `@`, a constant of this name is an error, and cannot turn the binding into a test.
                 let native = native.unwrap_or_else(|| quote!(_));
@@ -43,7 +52,10 @@ impl Translator {
             Pat::Range(range) => {
                 let start = range.start.as_deref().map(|start| self.limit(start)).transpose()?;
                 let end = range.end.as_deref().map(|end| self.limit(end)).transpose()?;
-                (Node::Range { start, end, inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)) }, quote!((#range)))
+                (
+                    Node::Range { start, end, inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)) },
+                    quote!((#range)),
+                )
             }
             Pat::Reference(reference) => {
                 let ((inner, native), mutability) = (self.subpattern(&reference.pat, refutable)?, reference.mutability);
@@ -51,14 +63,19 @@ impl Translator {
             }
             Pat::Or(choice) => {
                 let bound = self.bindings.len();
-                let (cases, native): (_, Vec<_>) = choice.cases.iter().map(|case| self.subpattern(case, true)).collect::<Result<_>>()?;
+                let (cases, native): (_, Vec<_>) =
+                    choice.cases.iter().map(|case| self.subpattern(case, true)).collect::<Result<_>>()?;
                 if self.bindings.len() > bound {
                     return refuse(choice, "alternatives cannot bind names in a kernel; give each its own arm");
                 }
                 (Node::Or(cases), quote_spanned!(span=> (#(#native)|*)))
             }
-            Pat::Tuple(tuple) => self.positional(&tuple.elems, refutable).map(|(node, native)| (node, quote_spanned!(span=> (#native))))?,
-            Pat::Slice(array) => self.positional(&array.elems, refutable).map(|(node, native)| (node, quote_spanned!(span=> [#native])))?,
+            Pat::Tuple(tuple) => self
+                .positional(&tuple.elems, refutable)
+                .map(|(node, native)| (node, quote_spanned!(span=> (#native))))?,
+            Pat::Slice(array) => self
+                .positional(&array.elems, refutable)
+                .map(|(node, native)| (node, quote_spanned!(span=> [#native])))?,
             Pat::TupleStruct(some) if is_option(&some.path, "Some") && some.elems.len() == 1 => {
                 let (inner, native) = self.subpattern(&some.elems[0], refutable)?;
                 (Node::Some(inner.into()), quote_spanned!(span=> ::core::option::Option::Some(#native)))
@@ -77,7 +94,9 @@ impl Translator {
                 let (path, rest) = (&record.path, &record.rest);
                 (Node::Fields(fields), quote_spanned!(span=> #path { #(#native)* #rest }))
             }
-            other => return refuse(other, "kernels do not have this kind of pattern; bind the whole value and index it"),
+            other => {
+                return refuse(other, "kernels do not have this kind of pattern; bind the whole value and index it");
+            }
         })
     }
 
@@ -91,7 +110,14 @@ impl Translator {
                 continue;
             }
             let (node, inner) = self.subpattern(pattern, refutable)?;
-            fields.push((if after_rest { Member::FromEnd((patterns.len() - position) as u32) } else { Member::At(position as u32) }, node));
+            fields.push((
+                if after_rest {
+                    Member::FromEnd((patterns.len() - position) as u32)
+                } else {
+                    Member::At(position as u32)
+                },
+                node,
+            ));
             native.extend(quote!(#inner,));
         }
         Ok((Node::Fields(fields), native))

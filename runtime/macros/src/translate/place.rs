@@ -22,8 +22,12 @@ pub(super) enum Access {
 /// `a.b.c` as its root and its fields.
 fn field_path(expr: &Expr) -> Option<(&Ident, Vec<syn::Member>)> {
     match plain(expr) {
-        Expr::Path(path) if path.qself.is_none() && !is_option(&path.path, "None") => Some((path.path.get_ident()?, Vec::new())),
-        Expr::Field(field) => field_path(&field.base).map(|(root, fields)| (root, [fields, vec![field.member.clone()]].concat())),
+        Expr::Path(path) if path.qself.is_none() && !is_option(&path.path, "None") => {
+            Some((path.path.get_ident()?, Vec::new()))
+        }
+        Expr::Field(field) => {
+            field_path(&field.base).map(|(root, fields)| (root, [fields, vec![field.member.clone()]].concat()))
+        }
         _ => None,
     }
 }
@@ -65,7 +69,8 @@ impl Translator {
                 (Node::Field(base.into(), member(name)), quote_spanned!(span=> #native.#name))
             }
             Expr::Index(indexed) => {
-                let ((base, native), (index, position)) = (self.place(&indexed.expr, inner)?, self.expr(&indexed.index)?);
+                let ((base, native), (index, position)) =
+                    (self.place(&indexed.expr, inner)?, self.expr(&indexed.index)?);
                 let method = Ident::new(if access == Access::Mutable { "__at_mut" } else { "__at" }, span);
                 (Node::Index(base.into(), index.into()), quote_spanned!(span=> (*#native.#method(#position))))
             }
@@ -79,29 +84,34 @@ impl Translator {
 
     fn capture(&mut self, root: &Ident, fields: Vec<syn::Member>, access: Access) -> Result<Both> {
         let usage = match access {
-            Access::Mutable if self.in_scan_input => return refuse(root, "a scan's first closure cannot write; write in its second"),
+            Access::Mutable if self.in_scan_input => {
+                return refuse(root, "a scan's first closure cannot write; write in its second");
+            }
             Access::Mutable => Use::Written,
             Access::Argument => Use::Passed,
             Access::Value | Access::Shared => Use::Shared,
         };
         let used = Capture { root: root.clone(), fields, usage };
         self.uses.push(used.clone());
-        let Some((position, capture)) = self.captures.iter().flatten().enumerate().find(|(_, capture)| capture.covers(&used)) else {
+        let Some((position, capture)) =
+            self.captures.iter().flatten().enumerate().find(|(_, capture)| capture.covers(&used))
+        else {
             // The first pass, whose output is dropped.
             return Ok((Node::Tuple(Vec::new()), TokenStream::new()));
         };
         let span = at(root.span());
         let (variable, rest) = (capture.variable(position, span), &used.fields[capture.fields.len()..]);
         let node = rest.iter().fold(Node::Local(position as u32), |base, name| Node::Field(base.into(), member(name)));
-        let native = if access == Access::Value && used.fields.is_empty() && !root.to_string().contains(char::is_lowercase) {
-            // Probably a constant, which rustc can fold only if it sees the name. Either way the value is the same.
-            let k = hidden(span);
-            quote_spanned!(span=> #k::copied(&#root))
-        } else if capture.usage == Use::Shared {
-            quote_spanned!(span=> (*#variable) #(.#rest)*)
-        } else {
-            quote_spanned!(span=> #variable #(.#rest)*)
-        };
+        let native =
+            if access == Access::Value && used.fields.is_empty() && !root.to_string().contains(char::is_lowercase) {
+                // Probably a constant, which rustc can fold only if it sees the name. Either way the value is the same.
+                let k = hidden(span);
+                quote_spanned!(span=> #k::copied(&#root))
+            } else if capture.usage == Use::Shared {
+                quote_spanned!(span=> (*#variable) #(.#rest)*)
+            } else {
+                quote_spanned!(span=> #variable #(.#rest)*)
+            };
         Ok((node, native))
     }
 
@@ -114,7 +124,8 @@ impl Translator {
     fn assign(&mut self, target: &Expr, op: Option<Binary>, (value, native_value): Both) -> Result<Both> {
         let span = at(target.span());
         let (local, name) = self.temporary(span);
-        let (mut stmts, mut native) = (vec![let_binding(local, value)], quote_spanned!(span=> let #name = #native_value;));
+        let (mut stmts, mut native) =
+            (vec![let_binding(local, value)], quote_spanned!(span=> let #name = #native_value;));
         match target {
             Expr::Infer(_) if op.is_none() => {}
             Expr::Tuple(tuple) if op.is_none() => {
@@ -136,7 +147,9 @@ impl Translator {
                     (true, None) => quote_spanned!(span=> #written.set(#name);),
                     (true, Some(operator)) => quote_spanned!(span=> #written.update(#operator, #name);),
                     (false, None) => quote_spanned!(span=> #written = #k::data(#name);),
-                    (false, Some(operator)) => quote_spanned!(span=> #written = #k::ops::apply(#operator, #written, #name);),
+                    (false, Some(operator)) => {
+                        quote_spanned!(span=> #written = #k::ops::apply(#operator, #written, #name);)
+                    }
                 });
             }
         }
@@ -145,7 +158,12 @@ impl Translator {
 
     /// The place to assign to, and whether its native form is a cell. From the first index on it is, as the place may
     /// lie in a view. Each index is first put in a variable.
-    fn target(&mut self, target: &Expr, stmts: &mut Vec<Stmt>, native: &mut TokenStream) -> Result<(Node, TokenStream, bool)> {
+    fn target(
+        &mut self,
+        target: &Expr,
+        stmts: &mut Vec<Stmt>,
+        native: &mut TokenStream,
+    ) -> Result<(Node, TokenStream, bool)> {
         let chain: Vec<&Expr> = std::iter::successors(Some(plain(target)), |expr| parent(expr).map(plain)).collect();
         let Some((root, _)) = field_path(chain[chain.len() - 1]) else {
             return refuse(target, "only a local variable or an element of a view can be assigned to");
@@ -155,8 +173,18 @@ impl Translator {
                 Some(binding) if binding.depth == self.borrowed.len() => {
                     self.place(target, Access::Mutable).map(|(node, native)| (node, native, false))
                 }
-                Some(_) => refuse(target, format_args!("a nested closure cannot assign to the outer variable `{root}`, as its iterations run at once; use `team.reduce` or scratch")),
-                None => refuse(target, format_args!("a kernel cannot assign to the captured `{root}`, as its iterations run at once; use `parallel_reduce`, or write to a view")),
+                Some(_) => refuse(
+                    target,
+                    format_args!(
+                        "a nested closure cannot assign to the outer variable `{root}`, as its iterations run at once; use `team.reduce` or scratch"
+                    ),
+                ),
+                None => refuse(
+                    target,
+                    format_args!(
+                        "a kernel cannot assign to the captured `{root}`, as its iterations run at once; use `parallel_reduce`, or write to a view"
+                    ),
+                ),
             };
         };
         let (mut node, mut cell) = self.place(chain[first_index + 1], Access::Mutable)?;
@@ -164,7 +192,8 @@ impl Translator {
             let span = at(step.span());
             (node, cell) = match step {
                 Expr::Index(indexed) => {
-                    let ((index, value), (local, name)) = (self.expr(&indexed.index)?, self.temporary(indexed.index.span()));
+                    let ((index, value), (local, name)) =
+                        (self.expr(&indexed.index)?, self.temporary(indexed.index.span()));
                     stmts.push(let_binding(local, index));
                     native.extend(quote_spanned!(span=> let #name = #value;));
                     let method = Ident::new(if position == first_index { "__cell" } else { "item" }, span);

@@ -1,0 +1,196 @@
+//! Appends IR, folding constants and sharing repeated computations, which also lets a condition bound a later index.
+
+use super::{Flow, Stop, refuse};
+use crate::launch::Site;
+use einkorn_ir::{self as ir, Binary, Block, Expr, Label, LocalArray, Scalar, Stmt, Unary, Var, ViewParam};
+use std::collections::HashMap;
+
+/// Inlining can double the code with each level of helpers.
+const MAX_VARS: usize = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct Builder {
+    pub vars: Vec<Scalar>,
+    pub arrays: Vec<LocalArray>,
+    pub params: Vec<Scalar>,
+    pub views: Vec<ViewParam>,
+    pub sites: Vec<Site>,
+    /// Holds the constants and the parameters.
+    pub setup: Block,
+    block: Block,
+    constants: HashMap<Var, u64>,
+    known: HashMap<(Expr, Scalar), Var>,
+    /// The entries of `known` that end with their block.
+    scoped: Vec<(Expr, Scalar)>,
+    handles: u32,
+}
+
+/// Statements that are not yet part of a block.
+pub(super) struct Pending {
+    pub stmts: Block,
+    scope: usize,
+}
+
+impl Builder {
+    pub fn var(&mut self, ty: Scalar) -> Var {
+        self.vars.push(ty);
+        Var(self.vars.len() as u32 - 1)
+    }
+
+    pub fn ty(&self, var: Var) -> Scalar {
+        self.vars[var.index()]
+    }
+
+    pub fn check_size(&self) -> Flow<()> {
+        if self.vars.len() > MAX_VARS {
+            refuse(format_args!("with its helpers inlined it has over {MAX_VARS} operations"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A number for a label or an element.
+    pub fn handle(&mut self) -> u32 {
+        self.handles += 1;
+        self.handles
+    }
+
+    pub fn label(&mut self) -> Label {
+        Label(self.handle())
+    }
+
+    pub fn push(&mut self, stmt: Stmt) {
+        self.block.push(stmt);
+    }
+
+    /// Starts a new block, and returns the one it interrupts.
+    pub fn open(&mut self) -> Pending {
+        Pending { stmts: std::mem::take(&mut self.block), scope: self.scoped.len() }
+    }
+
+    /// Returns to the interrupted block. What the new one defined stays known until `seal` or `splice`.
+    pub fn close(&mut self, outer: Pending) -> Pending {
+        Pending { stmts: std::mem::replace(&mut self.block, outer.stmts), scope: outer.scope }
+    }
+
+    pub fn seal(&mut self, inner: Pending) -> Block {
+        self.scoped.drain(inner.scope..).for_each(|key| _ = self.known.remove(&key));
+        inner.stmts
+    }
+
+    pub fn splice(&mut self, inner: Pending) {
+        self.block.extend(inner.stmts);
+    }
+
+    pub fn define(&mut self, ty: Scalar, expr: Expr) -> Var {
+        let key = (expr.clone(), ty);
+        if let Some(&var) = self.known.get(&key) {
+            return var;
+        }
+        let var = self.var(ty);
+        match expr {
+            Expr::Get(_) | Expr::Item(..) => self.push(Stmt::Let(var, expr)),
+            Expr::Const(_) | Expr::Param(_) | Expr::Extent(..) | Expr::TeamCount => {
+                if let Expr::Const(word) = expr {
+                    self.constants.insert(var, word);
+                }
+                self.setup.push(Stmt::Let(var, expr));
+                self.known.insert(key, var);
+            }
+            _ => {
+                self.push(Stmt::Let(var, expr));
+                self.scoped.push(key.clone());
+                self.known.insert(key, var);
+            }
+        }
+        var
+    }
+
+    pub fn constant(&mut self, ty: Scalar, word: u64) -> Var {
+        self.define(ty, Expr::Const(word))
+    }
+
+    pub fn integer(&mut self, ty: Scalar, value: i128) -> Var {
+        self.constant(ty, ty.wrap(value))
+    }
+
+    pub fn size(&mut self, value: usize) -> Var {
+        self.constant(Scalar::Usize, value as u64)
+    }
+
+    pub fn truth(&mut self, value: bool) -> Var {
+        self.constant(Scalar::Bool, value.into())
+    }
+
+    pub fn word_of(&self, var: Var) -> Option<u64> {
+        self.constants.get(&var).copied()
+    }
+
+    pub fn not(&mut self, value: Var) -> Var {
+        match (self.ty(value), self.word_of(value)) {
+            (Scalar::Bool, Some(word)) => self.truth(word == 0),
+            (ty, Some(word)) => self.integer(ty, !ty.integer(word)),
+            (ty, None) => self.define(ty, Expr::Unary(Unary::Not, value)),
+        }
+    }
+
+    /// The bare operation, with no check on a divisor.
+    pub fn binary(&mut self, op: Binary, a: Var, b: Var) -> Var {
+        let from = self.ty(a);
+        let ty = if op.compares() { Scalar::Bool } else { from };
+        let words = (self.word_of(a), self.word_of(b));
+        // A `usize` that overflows 32 bits is left to the device, whose own may be that narrow.
+        let portable = |word: &u64| {
+            !matches!(ty, Scalar::Usize | Scalar::Isize) || i32::try_from(*word as i64).is_ok_and(|small| small >= 0)
+        };
+        if let Some(word) = words.0.zip(words.1).and_then(|(a, b)| op.evaluate(from, a, b)).filter(portable) {
+            return self.constant(ty, word);
+        }
+        match (op, from, words) {
+            (Binary::And, Scalar::Bool, (Some(1), _) | (_, Some(0)))
+            | (Binary::Or, Scalar::Bool, (Some(0), _) | (_, Some(1))) => b,
+            (Binary::And | Binary::Or, Scalar::Bool, (Some(_), _) | (_, Some(_))) => a,
+            _ => self.define(ty, Expr::Binary(op, a, b)),
+        }
+    }
+
+    pub fn cast(&mut self, value: Var, to: Scalar) -> Var {
+        let from = self.ty(value);
+        match self.word_of(value) {
+            _ if from == to => value,
+            Some(word) if from == Scalar::F64 && to == Scalar::F32 => self.constant(to, to.float(f64::from_bits(word))),
+            Some(word) if !from.is_float() && to.is_integer() => self.integer(to, from.integer(word)),
+            _ => self.define(to, Expr::Cast(value)),
+        }
+    }
+
+    pub fn select(&mut self, condition: Var, then: Var, otherwise: Var) -> Var {
+        match self.word_of(condition) {
+            Some(0) => otherwise,
+            None if then != otherwise => self.define(self.ty(then), Expr::Select(condition, then, otherwise)),
+            _ => then,
+        }
+    }
+
+    pub fn site(&mut self, site: Site) -> ir::Site {
+        self.sites.push(site);
+        ir::Site(self.sites.len() as u32 - 1)
+    }
+
+    /// Faults with a message, if `condition` holds.
+    pub fn fail_if(&mut self, condition: Var, pieces: &[impl ToString], values: &[Var]) -> Flow<()> {
+        let holds = self.word_of(condition);
+        if holds == Some(0) {
+            return Ok(());
+        }
+        let types = values.iter().map(|&value| self.ty(value)).collect();
+        let site = self.site(Site::Message { pieces: pieces.iter().map(ToString::to_string).collect(), types });
+        let fail = Stmt::Fail { site, values: values.to_vec() };
+        if holds.is_some() {
+            self.push(fail);
+            return Err(Stop::Diverged);
+        }
+        self.push(Stmt::If { condition, then: vec![fail], otherwise: Vec::new() });
+        Ok(())
+    }
+}

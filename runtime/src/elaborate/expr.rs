@@ -1,0 +1,253 @@
+//! Literals, operators, constructors and assignment.
+
+use super::builder::Builder;
+use super::place::SHORT_ARRAY;
+use super::value::position;
+use super::{Elaborator, Flow, Place, Stop, Value, ill_typed, refuse};
+use crate::native::{Fact, fault};
+use crate::types::{Kind, Type};
+use einkorn_ir::syntax::{Expr, Literal, Slot};
+use einkorn_ir::{self as ir, AtomicOp, Binary, Scalar, Unary, Var};
+
+impl Builder {
+    pub fn literal(&mut self, literal: &Literal, ty: Scalar) -> Flow<Var> {
+        let word = match literal {
+            Literal::Bool(value) => Some(u64::from(*value)),
+            Literal::Integer(value) => Some(ty.wrap(*value)),
+            Literal::Float(digits) if ty == Scalar::F32 => digits.parse().ok().map(|value: f32| value.to_bits().into()),
+            Literal::Float(digits) => digits.parse().ok().map(f64::to_bits),
+        };
+        word.map_or_else(ill_typed, |word| Ok(self.constant(ty, word)))
+    }
+
+    pub fn check_divisor(&mut self, divisor: Var) -> Flow<()> {
+        let ty = self.ty(divisor);
+        if ty.is_float() {
+            return Ok(());
+        }
+        let zero = self.constant(ty, 0);
+        let is_zero = self.binary(Binary::Eq, divisor, zero);
+        self.fail_if(is_zero, &[fault::DIVISION_BY_ZERO], &[])
+    }
+
+    /// An operator, with its checks.
+    pub fn operate(&mut self, op: Binary, left: &Value, right: &Value) -> Flow {
+        let (&Value::Scalar(a), &Value::Scalar(b)) = (left, right) else {
+            return Ok(match op {
+                Binary::Eq => Value::Scalar(self.equal(left, right)?),
+                Binary::Ne => Value::Scalar(self.equal(left, right).map(|same| self.not(same))?),
+                _ => Value::of(Kind::Complex, self.complex(op, &left.leaves(), &right.leaves())?),
+            });
+        };
+        let ty = self.ty(a);
+        if matches!(op, Binary::Div | Binary::Rem) {
+            if ty.is_signed() {
+                let (least, minus_one) = (self.least(ty), self.integer(ty, -1));
+                let (is_least, is_minus_one) =
+                    (self.binary(Binary::Eq, a, least), self.binary(Binary::Eq, b, minus_one));
+                let overflows = self.binary(Binary::And, is_least, is_minus_one);
+                self.fail_if(overflows, &fault::DIVISION_OVERFLOW, &[a])?;
+            }
+            self.check_divisor(b)?;
+        }
+        Ok(Value::Scalar(self.binary(op, a, b)))
+    }
+
+    /// The least value of an integer type. That of `isize` is computed, as a device's may have 32 bits.
+    pub fn least(&mut self, ty: Scalar) -> Var {
+        if ty != Scalar::Isize {
+            return self.integer(ty, ty.bounds().0);
+        }
+        let (one, count) = (self.integer(ty, 1), self.integer(Scalar::U32, 63));
+        self.binary(Binary::Shl, one, count)
+    }
+
+    /// The greatest value of an integer type.
+    pub fn greatest(&mut self, ty: Scalar) -> Var {
+        let least = self.least(ty);
+        if ty == Scalar::Usize { self.define(ty, ir::Expr::Unary(Unary::Not, least)) } else { self.not(least) }
+    }
+
+    /// The formulas of `native::ops`, where either operand may be real.
+    fn complex(&mut self, op: Binary, left: &[Var], right: &[Var]) -> Flow<[Var; 2]> {
+        use Binary::{Add, Div, Mul, Sub};
+        let zero = self.constant(self.ty(left[0]), 0);
+        let mut products = |op, a, b, c, d| {
+            let (first, second) = (self.binary(Mul, a, b), self.binary(Mul, c, d));
+            self.binary(op, first, second)
+        };
+        Ok(match (op, left, right) {
+            (Mul, &[a, b], &[c, d]) => [products(Sub, a, c, b, d), products(Add, a, d, b, c)],
+            (Div, &[a, b], &[c, d]) => {
+                let norm = products(Add, c, c, d, d);
+                [products(Add, a, c, b, d), products(Sub, b, c, a, d)].map(|part| self.binary(Div, part, norm))
+            }
+            (Div, &[a], &[c, d]) => {
+                let norm = products(Add, c, c, d, d);
+                let [re, im] = [c, d].map(|part| self.binary(Mul, a, part)).map(|part| self.binary(Div, part, norm));
+                [re, self.binary(Sub, zero, im)]
+            }
+            (Add | Sub, &[a, b], &[c, d]) => [self.binary(op, a, c), self.binary(op, b, d)],
+            (Add | Sub, &[a, b], &[c]) => [self.binary(op, a, c), b],
+            (Add, &[a], &[c, d]) => [self.binary(Add, a, c), d],
+            (Sub, &[a], &[c, d]) => [self.binary(Sub, a, c), self.binary(Sub, zero, d)],
+            (Mul | Div, &[a, b], &[c]) => [a, b].map(|part| self.binary(op, part, c)),
+            (Mul, &[a], &[c, d]) => [c, d].map(|part| self.binary(Mul, a, part)),
+            _ => return ill_typed(),
+        })
+    }
+}
+
+impl Elaborator {
+    pub(super) fn slot_type(&self, slot: Slot) -> Flow<Type> {
+        if let Fact::Type(ty) = &self.frame.facts[slot as usize] { Ok(ty.clone()) } else { ill_typed() }
+    }
+
+    fn slot_scalar(&self, slot: Slot) -> Flow<Scalar> {
+        if let Type::Scalar(scalar) = self.slot_type(slot)? { Ok(scalar) } else { ill_typed() }
+    }
+
+    pub(super) fn zeros(&mut self, slot: Slot) -> Flow {
+        self.builder.zeros(&self.slot_type(slot)?)
+    }
+
+    pub(super) fn constant(&mut self, slot: Slot) -> Flow {
+        let Fact::Constant(ty, words) = &self.frame.facts[slot as usize] else { return ill_typed() };
+        let mut words = words.iter();
+        self.builder
+            .instantiate(ty, |builder, scalar| builder.constant(scalar, words.next().copied().unwrap_or_default()))
+    }
+
+    /// The place of a constant or a capture. One with a long array is stored once, before the pattern starts.
+    pub(super) fn invariant(&mut self, value: Value) -> Flow<Place> {
+        if value.longest_array() <= SHORT_ARRAY {
+            return Ok(Place::Value(value));
+        }
+        let outer = self.builder.open();
+        let storage = self.builder.materialize(&value)?;
+        let stores = self.builder.close(outer);
+        let stores = self.builder.seal(stores);
+        self.builder.setup.extend(stores);
+        Ok(Place::local(storage, None))
+    }
+
+    pub(super) fn place(&mut self, expr: &Expr) -> Flow<Place> {
+        match expr {
+            Expr::Local(local) => self.frame.locals.get(local).cloned().map_or_else(ill_typed, Ok),
+            Expr::Constant(slot) => self.constant(*slot).and_then(|value| self.invariant(value)),
+            Expr::Field(base, member) => self.place(base).and_then(|base| self.builder.field(&base.referent(), member)),
+            Expr::Index(base, index) => {
+                let (base, index) = (self.place(base)?.referent(), self.value(index)?);
+                self.builder.index(&base, &index)
+            }
+            Expr::Deref(reference) => Ok(self.place(reference)?.referent()),
+            _ => self.value(expr).map(Place::Value),
+        }
+    }
+
+    pub(super) fn values(&mut self, exprs: &[Expr]) -> Flow<Vec<Value>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    pub(super) fn scalar(&mut self, expr: &Expr) -> Flow<Var> {
+        self.value(expr)?.scalar()
+    }
+
+    pub(super) fn value(&mut self, expr: &Expr) -> Flow {
+        Ok(match expr {
+            Expr::Literal(literal, slot) => Value::Scalar(self.builder.literal(literal, self.slot_scalar(*slot)?)?),
+            Expr::CastLiteral(literal, slot) => {
+                let to = self.slot_scalar(*slot)?;
+                let from = match literal {
+                    Literal::Bool(_) => Scalar::Bool,
+                    Literal::Integer(_) if to.is_float() => Scalar::I32,
+                    Literal::Float(_) if !to.is_float() => Scalar::F64,
+                    _ => to,
+                };
+                Value::Scalar(self.builder.literal(literal, from).map(|value| self.builder.cast(value, to))?)
+            }
+            Expr::Constant(slot) => self.constant(*slot)?,
+            Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
+                self.place(expr).and_then(|place| self.builder.load(&place))?
+            }
+            Expr::Tuple(items) => Value::Record(Kind::Tuple, self.values(items)?),
+            Expr::Array(items) => Value::Record(Kind::Array, self.values(items)?),
+            Expr::Repeat(item, slot) => {
+                Value::Record(Kind::Array, vec![self.value(item)?; self.zeros(*slot)?.fields()?.len()])
+            }
+            Expr::Struct { ty, fields, rest } => {
+                let given = fields.iter().map(|(_, value)| self.value(value)).collect::<Flow<Vec<_>>>()?;
+                let base = match rest {
+                    Some(rest) => self.value(rest)?,
+                    None => self.zeros(*ty)?,
+                };
+                let Value::Record(kind, mut all) = base else { return ill_typed() };
+                for ((member, _), value) in fields.iter().zip(given) {
+                    let position = position(kind, all.len(), member)?;
+                    all[position] = value;
+                }
+                Value::Record(kind, all)
+            }
+            Expr::Some(inner) => {
+                Value::Record(Kind::Option, vec![Value::Scalar(self.builder.truth(true)), self.value(inner)?])
+            }
+            Expr::None(slot) => self.zeros(*slot)?,
+            Expr::Range { start, end, inclusive } => {
+                Value::Record(Kind::Range { inclusive: *inclusive }, vec![self.value(start)?, self.value(end)?])
+            }
+            Expr::Borrow { place, mutable } => self.borrow(place, *mutable)?,
+            Expr::Neg(operand) => self
+                .value(operand)?
+                .map(&mut |var| self.builder.define(self.builder.ty(var), ir::Expr::Unary(Unary::Neg, var))),
+            Expr::Not(operand) => Value::Scalar(self.scalar(operand).map(|operand| self.builder.not(operand))?),
+            Expr::Binary { op, swapped, left, right } => {
+                let (left, right) = (self.value(left)?, self.value(right)?);
+                if *swapped {
+                    self.builder.operate(*op, &right, &left)?
+                } else {
+                    self.builder.operate(*op, &left, &right)?
+                }
+            }
+            Expr::Cast(operand, slot) => {
+                let (operand, to) = (self.scalar(operand)?, self.slot_scalar(*slot)?);
+                Value::Scalar(self.builder.cast(operand, to))
+            }
+            Expr::Assign { place, op, value } => self.assign(place, *op, value).map(|()| Value::UNIT)?,
+            Expr::Call { callee, name, method, args } => self.call(*callee, name, *method, args)?,
+            Expr::Team { args, closures } => self.nested(args, closures)?,
+            Expr::Fail { pieces, values } => {
+                let values = self.values(values)?.iter().map(Value::scalar).collect::<Flow<Vec<_>>>()?;
+                let always = self.builder.truth(true);
+                return self.builder.fail_if(always, pieces, &values).and(Err(Stop::Diverged));
+            }
+            _ => self.control(expr)?,
+        })
+    }
+
+    fn borrow(&mut self, expr: &Expr, mutable: bool) -> Flow {
+        let is_temporary = !matches!(expr, Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_));
+        let place = match self.place(expr)? {
+            Place::Value(Value::Reference(_)) if mutable => {
+                return refuse("it borrows a reference mutably; pass `&mut *r` in place of `&mut r`");
+            }
+            // Nothing can change behind a shared borrow, so a copy serves, whatever number of `*` follow.
+            reference @ Place::Value(Value::Reference(_)) => return self.builder.load(&reference.referent()),
+            Place::Value(value) if mutable && is_temporary => Place::local(self.builder.materialize(&value)?, None),
+            place => place,
+        };
+        place.reference().map_or_else(|| self.builder.load(&place), Ok)
+    }
+
+    fn assign(&mut self, place: &Expr, op: Option<Binary>, value: &Expr) -> Flow<()> {
+        let (value, place) = (self.value(value)?, self.place(place)?);
+        let stored = match (op, &place) {
+            (None, _) => value,
+            (Some(op), Place::Element { atomic: true, .. }) => {
+                let op = AtomicOp::ALL.iter().find(|atomic| atomic.binary() == Some(op));
+                return op.map_or_else(ill_typed, |&op| self.builder.update(op, &place, &[value]).map(drop));
+            }
+            (Some(op), _) => self.builder.load(&place).and_then(|old| self.builder.operate(op, &old, &value))?,
+        };
+        self.builder.store(&place, &stored)
+    }
+}

@@ -1,0 +1,61 @@
+//! Builds typed IR from a kernel's syntax tree and the types that rustc inferred.
+//!
+//! Helpers are inlined, and tuples, structs and options are split into scalars. The order of effects and checks here
+//! must be that of the native body, as a proof may rely on a check to bound what comes after it.
+
+mod builder;
+mod call;
+mod control;
+mod expr;
+mod launch;
+mod pattern;
+mod place;
+mod reducer;
+mod value;
+
+use crate::native::Fact;
+use builder::Builder;
+use einkorn_ir::{Label, syntax};
+pub(crate) use launch::{Request, elaborate};
+use place::Place;
+use std::collections::HashMap;
+use value::Value;
+
+/// The most scalars in one value or local array. A device keeps them in each work-item's registers and stack.
+const MAX_SCALARS: usize = 16 << 10;
+
+/// Why an expression gives no value.
+enum Stop {
+    /// Control never gets past it.
+    Diverged,
+    /// It is Rust that a device cannot run, in a way that the macros cannot see.
+    Refused(String),
+}
+
+type Flow<T = Value> = Result<T, Stop>;
+
+fn refuse<T>(reason: impl std::fmt::Display) -> Flow<T> {
+    Err(Stop::Refused(reason.to_string()))
+}
+
+/// For what rustc has already ruled out.
+fn ill_typed<T>() -> Flow<T> {
+    refuse("it uses a type in a way that kernels do not support")
+}
+
+/// Variables that take the value of whichever branch or jump arrives.
+#[derive(Default)]
+struct Join(Option<Value>);
+
+/// The state of one inlined body.
+#[derive(Default)]
+struct Frame {
+    facts: Vec<Fact>,
+    locals: HashMap<syntax::Local, Place>,
+    targets: HashMap<syntax::Target, (Label, Join)>,
+}
+
+struct Elaborator {
+    builder: Builder,
+    frame: Frame,
+}

@@ -1,0 +1,317 @@
+//! Places: locals, elements of views, and parts of either.
+
+use super::builder::Builder;
+use super::value::{check_scalars, position};
+use super::{Flow, Stop, Value, ill_typed, refuse};
+use crate::launch::Site;
+use crate::native::fault;
+use crate::types::{Kind, Type};
+use einkorn_ir::syntax::Member;
+use einkorn_ir::{Access, Address, ArrayId, AtomicOp, Binary, ElementId, Expr, LocalArray, Scalar, Steps, Stmt, Var};
+use std::rc::Rc;
+
+/// Up to this length, an array that never changes is indexed by comparisons and needs no memory.
+pub(super) const SHORT_ARRAY: usize = 8;
+
+/// Where a local's scalars are kept. An array of structs is kept as one array for each field.
+#[derive(Clone)]
+pub(super) enum Storage {
+    Variable(Var),
+    /// One scalar of each item of the enclosing arrays.
+    Column(ArrayId),
+    Record(Kind, Rc<[Storage]>),
+    Array(usize, Rc<Storage>),
+    /// A view, a reference or an empty array, which no assignment can change.
+    Fixed(Value),
+}
+
+#[derive(Clone)]
+pub(super) enum Place {
+    /// Something that cannot be written.
+    Value(Value),
+    /// With the row in its columns, once it is inside an array.
+    Local(Storage, Option<Var>),
+    Element {
+        at: Address,
+        ty: Rc<Type>,
+        atomic: bool,
+    },
+}
+
+impl Place {
+    pub fn local(storage: Storage, row: Option<Var>) -> Self {
+        match storage {
+            Storage::Fixed(value) => Self::Value(value),
+            storage => Self::Local(storage, row),
+        }
+    }
+
+    /// What this refers to, as `.` and `[]` find it.
+    pub fn referent(self) -> Self {
+        match self {
+            Self::Value(Value::Reference(place)) => Rc::unwrap_or_clone(place).referent(),
+            place => place,
+        }
+    }
+
+    /// A reference to this, if it is a mutable local.
+    pub fn reference(&self) -> Option<Value> {
+        matches!(self, Self::Local(..)).then(|| Value::Reference(self.clone().into()))
+    }
+}
+
+impl Builder {
+    /// Makes room for a value of this shape, inside arrays that have `rows` items together.
+    pub fn storage(&mut self, like: &Value, rows: Option<usize>) -> Storage {
+        match (like, rows) {
+            (&Value::Scalar(var), None) => {
+                let variable = self.var(self.ty(var));
+                self.push(Stmt::Declare(variable));
+                Storage::Variable(variable)
+            }
+            (&Value::Scalar(var), Some(rows)) => {
+                self.arrays.push(LocalArray { item: self.ty(var), len: rows as u32 });
+                Storage::Column(ArrayId(self.arrays.len() as u32 - 1))
+            }
+            (Value::Record(Kind::Array, items), _) if like.is_data() && !items.is_empty() => {
+                Storage::Array(items.len(), self.storage(&items[0], Some(rows.unwrap_or(1) * items.len())).into())
+            }
+            (Value::Record(Kind::Array, _), _) => Storage::Fixed(like.clone()),
+            (Value::Record(kind, fields), _) => {
+                Storage::Record(*kind, fields.iter().map(|field| self.storage(field, rows)).collect())
+            }
+            _ => Storage::Fixed(like.clone()),
+        }
+    }
+
+    /// A new local that holds `value`.
+    pub fn materialize(&mut self, value: &Value) -> Flow<Storage> {
+        let storage = self.storage(value, None);
+        self.store_local(&storage, None, value).map(|()| storage)
+    }
+
+    /// Field number `position` of a record, or that item of an array.
+    pub fn part(&mut self, place: &Place, position: usize) -> Flow<Place> {
+        Ok(match place {
+            Place::Value(value) => Place::Value(value.fields()?[position].clone()),
+            Place::Local(Storage::Record(_, fields), row) => Place::local(fields[position].clone(), *row),
+            Place::Element { at, ty, atomic } if matches!(**ty, Type::Record { .. }) => {
+                let Type::Record { fields, .. } = &**ty else { return ill_typed() };
+                let (offset, field) = &fields[position];
+                Place::Element {
+                    at: Address { offset: at.offset + *offset as u32, ..*at },
+                    ty: field.clone().into(),
+                    atomic: *atomic,
+                }
+            }
+            _ => {
+                let index = self.size(position);
+                self.item(place, index)?
+            }
+        })
+    }
+
+    /// What kind of record or array a place holds, and how many parts it has.
+    fn outline(place: &Place) -> Flow<(Kind, usize)> {
+        Ok(match place {
+            Place::Value(Value::Record(kind, fields)) => (*kind, fields.len()),
+            Place::Local(Storage::Record(kind, fields), _) => (*kind, fields.len()),
+            Place::Local(Storage::Array(len, _), _) => (Kind::Array, *len),
+            Place::Element { ty, .. } => match &**ty {
+                Type::Record { kind, fields, .. } => (*kind, fields.len()),
+                Type::Array { len, .. } => (Kind::Array, *len),
+                _ => return ill_typed(),
+            },
+            _ => return ill_typed(),
+        })
+    }
+
+    pub fn array_len(place: &Place) -> Option<usize> {
+        if let Ok((Kind::Array, len)) = Self::outline(place) { Some(len) } else { None }
+    }
+
+    pub fn field(&mut self, place: &Place, member: &Member) -> Flow<Place> {
+        let (kind, len) = Self::outline(place)?;
+        self.part(place, position(kind, len, member)?)
+    }
+
+    /// Indexes a view or an array, with its bounds check.
+    pub fn index(&mut self, place: &Place, index: &Value) -> Flow<Place> {
+        if let Place::Value(Value::View(view, ty)) = place {
+            let (param, element) = (self.views[view.index()], ElementId(self.handle()));
+            let site = self.site(Site::Index { view: view.index(), rank: param.rank.into() });
+            self.push(Stmt::Locate { element, view: *view, indices: index.leaves(), site });
+            let at = Address { element, offset: 0, dynamic: None };
+            return Ok(Place::Element { at, ty: ty.clone(), atomic: param.access == Access::Atomic });
+        }
+        let (index, len) = (index.scalar()?, Self::array_len(place).map_or_else(ill_typed, Ok)?);
+        let limit = self.size(len);
+        let outside = if len == 0 { self.truth(true) } else { self.binary(Binary::Le, limit, index) };
+        self.fail_if(outside, &fault::ARRAY_INDEX, &[index, limit])?;
+        self.item(place, index)
+    }
+
+    /// The item of an array at an index that is in bounds.
+    pub fn item(&mut self, place: &Place, index: Var) -> Flow<Place> {
+        match (place, self.word_of(index)) {
+            (Place::Value(array), Some(position)) => {
+                array.fields()?.get(position as usize).cloned().map(Place::Value).ok_or(Stop::Diverged)
+            }
+            (Place::Value(array), None) if array.fields()?.len() <= SHORT_ARRAY => {
+                let Some((last, others)) = array.fields()?.split_last() else { return Err(Stop::Diverged) };
+                let mut chosen = last.clone();
+                for (position, item) in others.iter().enumerate() {
+                    let position = self.size(position);
+                    let here = self.binary(Binary::Eq, index, position);
+                    chosen = self.choose(here, item, &chosen);
+                }
+                Ok(Place::Value(chosen))
+            }
+            (Place::Value(array), None) => {
+                let stored = Place::local(self.materialize(array)?, None);
+                if matches!(stored, Place::Local(..)) { self.item(&stored, index) } else { ill_typed() }
+            }
+            (Place::Local(Storage::Array(len, item), row), _) => {
+                Ok(Place::local((**item).clone(), Some(self.row(*row, *len, index))))
+            }
+            (Place::Element { at, ty, atomic }, known) => {
+                let Type::Array { item, .. } = &**ty else { return ill_typed() };
+                let at = match known {
+                    Some(position) => Address { offset: at.offset + position as u32 * item.size() as u32, ..*at },
+                    None => {
+                        let size = self.size(item.size());
+                        let bytes = self.binary(Binary::Mul, index, size);
+                        Address {
+                            dynamic: Some(at.dynamic.map_or(bytes, |outer| self.binary(Binary::Add, outer, bytes))),
+                            ..*at
+                        }
+                    }
+                };
+                Ok(Place::Element { at, ty: (**item).clone().into(), atomic: *atomic })
+            }
+            _ => ill_typed(),
+        }
+    }
+
+    fn row(&mut self, outer: Option<Var>, len: usize, index: Var) -> Var {
+        let Some(outer) = outer else { return index };
+        let len = self.size(len);
+        let first = self.binary(Binary::Mul, outer, len);
+        self.binary(Binary::Add, first, index)
+    }
+
+    pub fn load(&mut self, place: &Place) -> Flow {
+        Ok(Value::Scalar(match place {
+            Place::Value(value) => return Ok(value.clone()),
+            Place::Local(Storage::Variable(var), _) => self.define(self.ty(*var), Expr::Get(*var)),
+            Place::Local(Storage::Column(array), Some(row)) => {
+                self.define(self.arrays[array.index()].item, Expr::Item(*array, *row))
+            }
+            Place::Element { at, ty, atomic } if let Type::Scalar(scalar) = **ty => match (atomic, scalar) {
+                (true, Scalar::Bool) => {
+                    let (byte, zero) =
+                        (self.atomic(AtomicOp::Load, *at, Scalar::U8, &[]), self.constant(Scalar::U8, 0));
+                    self.binary(Binary::Ne, byte, zero)
+                }
+                (true, _) => self.atomic(AtomicOp::Load, *at, scalar, &[]),
+                (false, _) => {
+                    let into = self.var(scalar);
+                    self.push(Stmt::Load { into, at: *at });
+                    into
+                }
+            },
+            _ => {
+                if let Place::Element { ty, .. } = place {
+                    check_scalars(ty)?;
+                }
+                let (kind, len) = Self::outline(place)?;
+                let fields = (0..len).map(|position| self.part(place, position).and_then(|part| self.load(&part)));
+                return Ok(Value::Record(kind, fields.collect::<Flow<_>>()?));
+            }
+        }))
+    }
+
+    pub fn store(&mut self, place: &Place, value: &Value) -> Flow<()> {
+        match (place, value) {
+            (Place::Local(storage, row), _) => return self.store_local(storage, *row, value),
+            (Place::Value(_), _) if value.leaves().is_empty() => {}
+            (Place::Value(_), _) => {
+                return refuse(
+                    "it changes a captured or temporary value through `&mut`; write to a view, or to a `let mut` variable",
+                );
+            }
+            (&Place::Element { at, atomic: false, .. }, &Value::Scalar(value)) => self.push(Stmt::Store { at, value }),
+            (&Place::Element { at, .. }, &Value::Scalar(value)) => {
+                let value = if self.ty(value) == Scalar::Bool { self.cast(value, Scalar::U8) } else { value };
+                self.atomic(AtomicOp::Store, at, self.ty(value), &[value]);
+            }
+            _ => {
+                for (position, field) in value.fields()?.iter().enumerate() {
+                    let part = self.part(place, position)?;
+                    self.store(&part, field)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn store_local(&mut self, storage: &Storage, row: Option<Var>, value: &Value) -> Flow<()> {
+        match (storage, row) {
+            (Storage::Variable(target), _) => self.push(Stmt::Set { target: *target, value: value.scalar()? }),
+            (Storage::Column(array), Some(index)) => {
+                self.push(Stmt::SetItem { array: *array, index, value: value.scalar()? })
+            }
+            (Storage::Column(_), None) => return ill_typed(),
+            (Storage::Fixed(_), _) => {}
+            (Storage::Record(_, fields), _) => {
+                fields
+                    .iter()
+                    .zip(value.fields()?)
+                    .try_for_each(|(field, value)| self.store_local(field, row, value))?;
+            }
+            (Storage::Array(len, item), _) => {
+                let items = value.fields()?;
+                let first = items[0].leaves();
+                if *len > SHORT_ARRAY && items.iter().all(|other| other.leaves() == first) {
+                    let (index, steps) =
+                        (self.var(Scalar::Usize), Steps::Below { start: self.size(0), end: self.size(*len) });
+                    let outer = self.open();
+                    let row = self.row(row, *len, index);
+                    self.store_local(item, Some(row), &items[0])?;
+                    let body = self.close(outer);
+                    let body = self.seal(body);
+                    self.push(Stmt::For { index, steps, body });
+                    return Ok(());
+                }
+                for (position, value) in items.iter().enumerate() {
+                    let index = self.size(position);
+                    let row = self.row(row, *len, index);
+                    self.store_local(item, Some(row), value)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn atomic(&mut self, op: AtomicOp, at: Address, ty: Scalar, operands: &[Var]) -> Var {
+        let old = self.var(ty);
+        self.push(Stmt::Atomic { old, op, at, operands: operands.to_vec() });
+        old
+    }
+
+    /// An atomic update of each scalar of an element, which gives the old value.
+    pub fn update(&mut self, op: AtomicOp, place: &Place, operands: &[Value]) -> Flow {
+        let &Place::Element { at, .. } = place else { return ill_typed() };
+        if let [Value::Record(kind, parts)] = operands {
+            let old = parts.iter().enumerate().map(|(position, part)| {
+                self.part(place, position).and_then(|place| self.update(op, &place, std::slice::from_ref(part)))
+            });
+            return Ok(Value::Record(*kind, old.collect::<Flow<_>>()?));
+        }
+        let operands = operands.iter().map(Value::scalar).collect::<Flow<Vec<_>>>()?;
+        if matches!(op, AtomicOp::Div | AtomicOp::Rem) {
+            self.check_divisor(operands[0])?;
+        }
+        Ok(Value::Scalar(self.atomic(op, at, self.ty(operands[0]), &operands)))
+    }
+}

@@ -1,0 +1,227 @@
+//! One launch: its checks, which are the same for every backend, and its hand-over to a device.
+
+use super::MAX_DIMENSIONS;
+use super::policy::Bounds;
+use super::program::{Prepared, Program, fits_32_bits};
+use crate::space::{Device, Suspect, Use};
+use crate::types::Arguments;
+use crate::view::{Home, Origin};
+use crate::{Error, Result};
+use einkorn_abi::{AddressSpace, Dimension, Launch, Memory};
+use einkorn_ir::{Access, Domain, Inputs, Proof, Scalar};
+use std::cell::Cell;
+
+/// Buffers that a thread reuses, so that a launch allocates nothing.
+#[derive(Default)]
+pub(super) struct Workspace {
+    pub arguments: Arguments,
+    proof: Proof,
+    results: Vec<u64>,
+}
+
+thread_local! {
+    static WORKSPACE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
+}
+
+impl Workspace {
+    pub fn take() -> Box<Self> {
+        let mut workspace = WORKSPACE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        let Arguments { words, views, origins } = &mut workspace.arguments;
+        _ = (words.clear(), views.clear(), origins.clear());
+        workspace
+    }
+
+    pub fn put_back(self: Box<Self>) {
+        _ = WORKSPACE.try_with(|slot| slot.set(Some(self)));
+    }
+}
+
+/// A launch that has passed its checks.
+pub(super) struct Call<'a> {
+    pub device: &'static Device,
+    pub label: &'a str,
+    pub program: &'static Program,
+    pub prepared: &'static Prepared,
+    pub workspace: &'a mut Workspace,
+    bounds: &'a Bounds,
+    range: [Dimension; MAX_DIMENSIONS],
+    /// The number of indices.
+    pub items: u64,
+    /// The bytes of both kinds of scratch together.
+    pub scratch_bytes: usize,
+}
+
+impl<'a> Call<'a> {
+    /// The origins in the workspace must outlive the call.
+    pub fn new(
+        device: &'static Device,
+        label: &'a str,
+        program: &'static Program,
+        bounds: &'a Bounds,
+        workspace: &'a mut Workspace,
+    ) -> Result<Self> {
+        let prepared = program.prepared(device)?;
+        let mut call = Self {
+            device,
+            label,
+            program,
+            prepared,
+            workspace,
+            bounds,
+            range: Default::default(),
+            items: 0,
+            scratch_bytes: 0,
+        };
+        call.check_views()?;
+        call.lay_out_range()?;
+        if !device.capabilities.has_i64 {
+            call.check_32_bits()?;
+        }
+        if call.items > 0 {
+            call.prove();
+        }
+        Ok(call)
+    }
+
+    /// From the fastest dimension to the slowest.
+    pub fn range(&self) -> &[Dimension] {
+        &self.range[..self.program.kernel().domain.rank()]
+    }
+
+    fn origin(arguments: &Arguments, view: usize) -> &Origin {
+        // SAFETY: the kernel borrows its views for the whole call.
+        unsafe { &*arguments.origins[view].0 }
+    }
+
+    fn check_views(&mut self) -> Result<()> {
+        let (arguments, device) = (&self.workspace.arguments, self.device);
+        let mut scratch = [0_usize; 2];
+        for (view, &(_, bytes)) in arguments.origins.iter().enumerate() {
+            let Origin { home, label, .. } = Self::origin(arguments, view);
+            match *home {
+                Home::Device(other) if device.shares_memory(other) => {}
+                Home::Device(other) => {
+                    return Err(Error::invalid(format_args!(
+                        "view `{label}` is in the memory of {other}, not {device}; copy it with `to_space`"
+                    )));
+                }
+                Home::Scratch { .. } if self.program.kernel().domain != Domain::Teams => {
+                    return Err(Error::invalid("it captures scratch, which only a launch over `Teams` has"));
+                }
+                Home::Scratch { large } => {
+                    scratch[usize::from(large)] = scratch[usize::from(large)].saturating_add(bytes)
+                }
+            }
+        }
+        let limits = [
+            (device.capabilities.scratch_bytes, "scratch", "use less, or `Scratch::large`"),
+            (device.capabilities.large_scratch_bytes, "large scratch", "use less, or a view with a row for each team"),
+        ];
+        for (bytes, (limit, kind, remedy)) in scratch.into_iter().zip(limits) {
+            if bytes as u64 > limit {
+                return Err(Error::unsupported(format_args!(
+                    "it needs {bytes} bytes of {kind}, and a team on {device} has {limit}; {remedy}"
+                )));
+            }
+        }
+        self.scratch_bytes = scratch[0] + scratch[1];
+        let applies = |view: usize, memory| {
+            (arguments.views[view].memory == Memory::Scratch) == (memory == AddressSpace::Scratch)
+        };
+        self.prepared
+            .refusals
+            .iter()
+            .find(|(view, memory, _)| applies(*view, *memory))
+            .map_or(Ok(()), |(.., error)| Err(error.clone()))
+    }
+
+    fn index_type(&self) -> Scalar {
+        let kernel = self.program.kernel();
+        kernel.pattern.indexed_closures().next().map_or(Scalar::Usize, |closure| kernel.ty(closure.params[0]))
+    }
+
+    fn lay_out_range(&mut self) -> Result<()> {
+        let (rank, ty) = (self.program.kernel().domain.rank(), self.index_type());
+        let indices = &self.bounds.indices[..rank];
+        if indices.iter().any(|(first, last)| first > last) {
+            return Ok(());
+        }
+        // The margin keeps the sums in a backend's loops from overflowing.
+        let items = indices.iter().try_fold(1_i128, |items, (first, last)| {
+            items.checked_mul(last - first + 1).filter(|&items| items < 1 << 62)
+        });
+        self.items = items.ok_or_else(|| {
+            Error::invalid(format_args!("its range, from first to last {indices:?}, has 2^62 indices or more"))
+        })? as u64;
+        for (axis, &(first, last)) in indices.iter().enumerate() {
+            self.range[axis] = Dimension { axis: axis as u32, start: ty.wrap(first), len: (last - first + 1) as u64 };
+        }
+        let (views, prefers_left) = (&self.workspace.arguments.views, self.device.capabilities.prefers_left);
+        self.range[..rank].sort_unstable_by_key(|&Dimension { axis, .. }| {
+            let stride =
+                self.program.guide.and_then(|(view, positions)| Some(views[view].strides[positions[axis as usize]?]));
+            (stride.unwrap_or(u64::MAX), if prefers_left { axis } else { u32::MAX - axis })
+        });
+        Ok(())
+    }
+
+    fn check_32_bits(&self) -> Result<()> {
+        let (Arguments { words, views, .. }, ty) = (&self.workspace.arguments, self.index_type());
+        let ends = self.bounds.indices[..self.range().len()].iter().filter(|_| self.items > 0);
+        let ends = ends.flat_map(|&(first, last)| [first, last]).map(|end| (ty, ty.wrap(end)));
+        let sizes = views
+            .iter()
+            .flat_map(|view| view.extents)
+            .chain([self.items.saturating_mul(2)])
+            .map(|size| (Scalar::Usize, size));
+        let mut numbers =
+            self.program.kernel().params.iter().copied().zip(words.iter().copied()).chain(ends).chain(sizes);
+        match numbers.find(|&(ty, word)| !fits_32_bits(ty, word)) {
+            None => Ok(()),
+            Some(_) => Err(Error::unsupported(format_args!(
+                "{} has no 64-bit integers, so a `usize` must fit 32 bits and a range must have under 2^31 indices; split the work",
+                self.device
+            ))),
+        }
+    }
+
+    fn prove(&mut self) {
+        let Workspace { arguments: Arguments { words, views, .. }, proof, .. } = &mut *self.workspace;
+        let indices = &self.bounds.indices[..self.program.kernel().domain.rank()];
+        let extent = |view: einkorn_ir::ViewId, axis: usize| views[view.index()].extents[axis];
+        let wide_usize = self.device.capabilities.has_i64;
+        self.program.prover.prove(&Inputs { params: words, indices, extent: &extent, wide_usize }, proof);
+        views.iter_mut().enumerate().for_each(|(position, view)| view.in_bounds = proof.in_bounds(position));
+    }
+
+    /// Queues the launch on a device, and returns the words of its result if it has one.
+    pub fn submit(&mut self) -> Result<&[u64]> {
+        let (kernel, range) = (self.program.kernel(), self.range);
+        let Workspace { arguments, proof, results } = &mut *self.workspace;
+        let arguments = &*arguments;
+        results.clear();
+        results.resize(kernel.result_types().count(), 0);
+        let global = (0..arguments.views.len()).filter(|&view| arguments.views[view].memory == Memory::Global);
+        let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
+        let uses = global.map(|view| (Self::origin(arguments, view), usage(view)));
+        let label_of = |view| Self::origin(arguments, view).label.clone();
+        let suspect =
+            Suspect { label: self.label, sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
+        self.device.launch(uses, proof.can_fault().then_some(suspect), !results.is_empty(), |ticket| {
+            let launch = Launch {
+                kernel: self.prepared.id,
+                label: self.label.into(),
+                range: range[..kernel.domain.rank()].into(),
+                params: arguments.words[..].into(),
+                views: arguments.views[..].into(),
+                team_size: self.bounds.team_size,
+                lanes: self.bounds.lanes,
+                ticket,
+            };
+            // SAFETY: the arguments were gathered from the captures that the kernel was built for, and are borrowed.
+            unsafe { self.device.space.launch(&launch, results) }
+                .map_err(|failure| Error::from_backend(failure).in_kernel(self.label))
+        })?;
+        Ok(results)
+    }
+}

@@ -1,0 +1,146 @@
+//! The launches that users call.
+
+use super::call::{Call, Workspace};
+use super::kernel::Compiled;
+use super::policy::Bounds;
+use super::{Coordinate, Index, Kernel, Policy, Programs, ScanKernel, host};
+use crate::elaborate::Request;
+use crate::types::Arguments;
+use crate::{Capture, Element, Reducer, Result, Space, Value, ViewRef};
+
+/// `Extra` is what the launch adds to the captures: nothing, a reducer, or a reducer and the view for its result.
+fn request<K: Compiled, I: Index, Extra: Capture>() -> Request {
+    Request {
+        description: K::describe(),
+        captures: K::Captures::ty(),
+        extra: Extra::ty(),
+        domain: I::DOMAIN,
+        location: I::Location::ty(),
+    }
+}
+
+impl Space {
+    /// Runs a kernel once for each index, in any order and in parallel.
+    ///
+    /// On the host the work is done on return. On a device it is queued, and a fault comes back from this thread's
+    /// next [`fence`](Self::fence), reduction, scan or copy to the host.
+    pub fn parallel_for<I: Index, K: Kernel<I, Output = ()>>(
+        &self,
+        label: &str,
+        policy: impl Policy<I>,
+        kernel: K,
+    ) -> Result<()> {
+        self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(), |call| match call {
+            None => Ok(()),
+            Some(call) if call.device.capabilities.host_memory => host::run_for(call, &kernel),
+            Some(call) => call.submit().map(drop),
+        })
+    }
+
+    /// Combines the values that a kernel gives for each index, and waits for the result.
+    ///
+    /// An empty range gives the reducer's identity. The same launch on the same data gives the same bits on every run
+    /// on one device, and on the host for any number of threads.
+    pub fn parallel_reduce<I: Index, K: Kernel<I>, R: Reducer<K::Output, I::Location>>(
+        &self,
+        label: &str,
+        policy: impl Policy<I>,
+        reducer: R,
+        kernel: K,
+    ) -> Result<R::Output> {
+        self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
+            None => Ok(reducer.identity()),
+            Some(call) if call.device.capabilities.host_memory => host::run_reduce(call, &kernel, reducer),
+            Some(call) => Ok(Value::from_words(&mut call.submit()?.iter().copied())),
+        })
+    }
+
+    /// As [`Self::parallel_reduce`], but stores the result in a view of rank 0, so that a device need not be waited for.
+    pub fn parallel_reduce_into<I: Index, K: Kernel<I>, R: Reducer<K::Output, I::Location, Output: Element>>(
+        &self,
+        label: &str,
+        policy: impl Policy<I>,
+        reducer: R,
+        result: &mut ViewRef<R::Output, 0>,
+        kernel: K,
+    ) -> Result<()> {
+        let unstored =
+            self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer, &mut *result), |call| match call {
+                None => Ok(Some(reducer.identity())),
+                Some(call) if call.device.capabilities.host_memory => {
+                    host::run_reduce(call, &kernel, reducer).map(Some)
+                }
+                Some(call) => call.submit().map(|_| None),
+            })?;
+        unstored.map_or(Ok(()), |total| result.fill(total))
+    }
+
+    /// Gives each index the combination of the values of all indices before it, and returns that of them all.
+    ///
+    /// The kernel's first closure gives an index's value. It cannot write, and may run more than once. The second,
+    /// `|i, before|` or `|i, before, value|`, runs once for each index, and may overwrite that index's input.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = Space::auto()?;
+    /// let mut x = View::from_slice(&space, "x", [4], &[3, 1, 4, 1])?;
+    /// let total = space.parallel_scan("offsets", 0..4, Sum, kernel!(|i| x[i], |i, before| x[i] = before))?;
+    /// assert_eq!((x.to_vec()?, total), (vec![0, 3, 4, 8], 9));
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    pub fn parallel_scan<I: Coordinate, K: ScanKernel<I>, R: Reducer<K::Output, I, Output = K::Output>>(
+        &self,
+        label: &str,
+        policy: impl Policy<I>,
+        reducer: R,
+        kernel: K,
+    ) -> Result<K::Output> {
+        self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
+            None => Ok(reducer.identity()),
+            Some(call) if call.device.capabilities.host_memory => host::run_scan(call, &kernel, reducer),
+            Some(call) => Ok(Value::from_words(&mut call.submit()?.iter().copied())),
+        })
+    }
+
+    /// `run` gets no call if the range is empty.
+    #[inline]
+    fn launch<I: Index, K: Compiled, Extra: Capture, T>(
+        &self,
+        label: &str,
+        bounds: Bounds,
+        kernel: &K,
+        extra: &Extra,
+        mut run: impl FnMut(Option<&mut Call>) -> Result<T>,
+    ) -> Result<T> {
+        let gather = |into: &mut Arguments| {
+            kernel.captures().gather(into);
+            extra.gather(into);
+        };
+        let mut outcome = None;
+        let source = (kernel.programs(), request::<K, I, Extra> as fn() -> Request);
+        self.launch_erased(label, &bounds, source, &gather, &mut |call| run(call).map(|value| outcome = Some(value)))?;
+        Ok(outcome.expect("a launch that succeeds has run"))
+    }
+
+    /// The part that is compiled once, not for each kernel.
+    fn launch_erased(
+        &self,
+        label: &str,
+        bounds: &Bounds,
+        (programs, request): (&'static Programs, fn() -> Request),
+        gather: &dyn Fn(&mut Arguments),
+        run: &mut dyn FnMut(Option<&mut Call>) -> Result<()>,
+    ) -> Result<()> {
+        let _span = tracing::debug_span!("launch", kernel = label, backend = self.backend()).entered();
+        let mut workspace = Workspace::take();
+        gather(&mut workspace.arguments);
+        let call =
+            programs.get(request).and_then(|program| Call::new(self.device, label, program, bounds, &mut workspace));
+        let outcome = call
+            .map_err(|error| error.in_kernel(label))
+            .and_then(|mut call| run(Some(&mut call).filter(|call| call.items > 0)));
+        workspace.put_back();
+        outcome
+    }
+}

@@ -1,0 +1,133 @@
+//! The compiled forms of a host loop, and the choice among them.
+//!
+//! Each loop is compiled a few times, for different facts about its views and different instruction sets. All forms
+//! do the same arithmetic in the same order, so they give the same bits.
+
+use super::call::Call;
+use crate::types::{Mode, UnitStride};
+use einkorn_abi::{Memory, ViewArg};
+use std::sync::LazyLock;
+
+/// Nothing is known.
+pub(super) const GENERAL: u8 = 0;
+/// No two iterations meet, and the last dimension of the range and of every view is the fastest, with stride 1.
+pub(super) const CHECKED: u8 = 1;
+/// As `CHECKED`, and every index is proved in bounds.
+pub(super) const PROVED: u8 = 2;
+/// As `PROVED`, with the first dimension in place of the last.
+pub(super) const PROVED_LEFT: u8 = 3;
+
+#[inline(always)]
+pub(super) fn mode<const FACTS: u8>(fallbacks: u16, scratch: *mut u8) -> Mode {
+    let unit_stride = match FACTS {
+        GENERAL => UnitStride::Unknown,
+        PROVED_LEFT => UnitStride::First,
+        _ => UnitStride::Last,
+    };
+    let fallbacks = if FACTS == GENERAL { fallbacks } else { 0 };
+    Mode { checked: FACTS < PROVED, unit_stride, racy: FACTS == GENERAL, writable: true, fallbacks, scratch }
+}
+
+fn facts(call: &Call) -> u8 {
+    let (views, params) = (&call.workspace.arguments.views, &call.program.kernel().views);
+    // A team is one worker, so its scratch is its own.
+    let races = views.iter().zip(&call.program.racy).any(|(view, &racy)| racy && view.memory == Memory::Global);
+    let unit_stride = |end: fn(usize) -> usize| {
+        let is_unit = |view: &ViewArg, axis: usize| view.strides[axis] == 1 || view.extents[axis] <= 1;
+        let mut ranked = views.iter().zip(params).filter(|(_, param)| param.rank > 0);
+        call.range()[0].axis as usize == end(call.range().len())
+            && ranked.all(|(view, param)| is_unit(view, end(param.rank.into())))
+    };
+    let proved = views.iter().all(|view| view.in_bounds);
+    match () {
+        () if races || call.prepared.fallbacks != 0 => GENERAL,
+        () if unit_stride(|rank| rank - 1) => [CHECKED, PROVED][usize::from(proved)],
+        () if proved && unit_stride(|_| 0) => PROVED_LEFT,
+        () => GENERAL,
+    }
+}
+
+/// The loop of one pattern.
+pub(super) trait Job: Sync {
+    /// Whether the range has several dimensions.
+    const IS_BOX: bool;
+
+    /// Runs some units. Implementations are always inlined, to take on their caller's instruction set.
+    ///
+    /// # Safety
+    ///
+    /// `FACTS` hold for the launch, and no unit runs twice.
+    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64);
+}
+
+pub(super) type Variant<J> = unsafe fn(&J, u64, u64);
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Baseline,
+    Avx2,
+    Avx512,
+}
+
+static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::is_x86_feature_detected as has;
+        let limit = std::env::var("EINKORN_ISA").unwrap_or_default();
+        let avx2 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
+        if avx2 && limit != "baseline" {
+            let avx512 =
+                has!("avx512f") && has!("avx512bw") && has!("avx512cd") && has!("avx512dq") && has!("avx512vl");
+            return if avx512 && limit != "avx2" { Level::Avx512 } else { Level::Avx2 };
+        }
+    }
+    Level::Baseline
+});
+
+pub(crate) fn instruction_set() -> &'static str {
+    match *LEVEL {
+        Level::Baseline => "the baseline instruction set",
+        Level::Avx2 => "AVX2",
+        Level::Avx512 => "AVX-512",
+    }
+}
+
+macro_rules! instruction_sets {
+    ($($(#[$attribute:meta])* $name:ident,)*) => {$(
+        $(#[$attribute])*
+        unsafe fn $name<J: Job, const FACTS: u8>(job: &J, first: u64, end: u64) {
+            // SAFETY: `choose` gives this function only where the facts hold.
+            unsafe { job.run::<FACTS>(first, end) }
+        }
+    )*};
+}
+
+instruction_sets! {
+    baseline,
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+    usual,
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+    widest,
+}
+
+/// The best form that is sound for this call on this processor. Every form costs compile time, so only proved loops,
+/// which vectorise, get the widest vectors, and an x86 without AVX2 gets only the general form.
+pub(super) fn choose<J: Job>(call: &Call) -> Variant<J> {
+    match (facts(call), *LEVEL) {
+        #[cfg(target_arch = "x86_64")]
+        (_, Level::Baseline) => baseline::<J, GENERAL>,
+        #[cfg(target_arch = "x86_64")]
+        (PROVED, Level::Avx512) => widest::<J, PROVED>,
+        (PROVED, _) => usual::<J, PROVED>,
+        (CHECKED, _) => usual::<J, CHECKED>,
+        (PROVED_LEFT, _) => {
+            if const { J::IS_BOX } {
+                usual::<J, PROVED_LEFT>
+            } else {
+                usual::<J, GENERAL>
+            }
+        }
+        _ => usual::<J, GENERAL>,
+    }
+}

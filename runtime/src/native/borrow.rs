@@ -1,0 +1,98 @@
+//! How a kernel takes each capture, and a nested closure each outer variable.
+//!
+//! The macro sees no types, so it calls a method and lets method resolution choose between these traits.
+
+use crate::{AtomicView, Capture, Element, Value, ViewRef};
+
+#[inline(always)]
+pub fn shared<T: Capture>(capture: &T) -> &T {
+    capture
+}
+
+#[inline(always)]
+pub fn copied<T: Copy>(capture: &T) -> T {
+    *capture
+}
+
+/// A view, or a struct of views.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot change the captured `{Self}`",
+    label = "its iterations run at once, and can write only to views",
+    note = "write to a `View`, copy the value to a local variable with `let mut`, or use `parallel_reduce`"
+)]
+pub trait Writable {}
+
+impl<T: Element, const N: usize> Writable for ViewRef<T, N> {}
+
+pub trait Written {
+    #[inline(always)]
+    fn __written(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T: Writable + ?Sized> Written for T {}
+
+impl<T: Element, const N: usize> AtomicView<'_, T, N> {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __written(&self) -> Self {
+        *self
+    }
+}
+
+/// Catches a write to anything else, so that its bound can explain the error.
+pub trait NotWritten {
+    fn __written<'a>(&self) -> &'a mut Self
+    where
+        Self: Writable,
+    {
+        unreachable!("no value or slice is writable")
+    }
+}
+
+impl<T: Value> NotWritten for T {}
+impl<T> NotWritten for [T] {}
+
+pub trait PassedCopy: Copy {
+    #[inline(always)]
+    fn __passed(self) -> Self
+    where
+        Self: Capture,
+    {
+        self
+    }
+}
+
+impl<T: Copy> PassedCopy for T {}
+
+pub trait PassedMut: Sized {
+    #[inline(always)]
+    fn __passed(self) -> Self
+    where
+        Self: Capture,
+    {
+        self
+    }
+}
+
+impl<T: Writable + ?Sized> PassedMut for &mut T {}
+
+pub trait NestedCopy: Copy {
+    #[inline(always)]
+    fn __nested(self) -> Self {
+        self
+    }
+}
+
+impl<T: Copy> NestedCopy for T {}
+
+/// A nested closure may write through a mutable reference only to a view. One to a value resolves to a copy of that.
+pub trait NestedMut: Sized {
+    #[inline(always)]
+    fn __nested(self) -> Self {
+        self
+    }
+}
+
+impl<T: Writable + ?Sized> NestedMut for &mut T {}

@@ -1,0 +1,145 @@
+//! Indexing in a native body.
+//!
+//! A kernel never holds a reference to a view's element, as another iteration may write it. It reads a copy, and writes
+//! through a [`Cell`].
+
+use super::fault;
+use super::ops::{AtomicOperator, Operator};
+use crate::{AtomicView, Element, Value, ViewIndex, ViewRef};
+use std::marker::PhantomData;
+
+/// A copy of an element, which derefs as `&T` does so that arrays and views are indexed alike.
+pub struct Loaded<T>(T);
+
+impl<T> std::ops::Deref for Loaded<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// A valid place to write, for the length of one assignment.
+pub struct Cell<'a, T, const ATOMIC: bool> {
+    at: *mut T,
+    relaxed: bool,
+    fallbacks: u16,
+    borrow: PhantomData<&'a mut T>,
+}
+
+impl<'a, T: Value, const ATOMIC: bool> Cell<'a, T, ATOMIC> {
+    #[inline(always)]
+    fn new(at: *mut T, relaxed: bool, fallbacks: u16) -> Self {
+        Self { at, relaxed, fallbacks, borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    fn get(&self) -> T {
+        // SAFETY: the place is valid, and `relaxed` is set wherever it may be shared.
+        unsafe { if self.relaxed { T::load_relaxed(self.at) } else { *self.at } }
+    }
+
+    #[inline(always)]
+    pub fn set(self, value: T) {
+        // SAFETY: as in `get`.
+        unsafe { if self.relaxed { T::store_relaxed(self.at, value) } else { *self.at = value } }
+    }
+
+    /// The field's offset is read off a dummy, which the optimiser removes along with the check.
+    #[inline(always)]
+    pub fn field<F: Value>(self, select: impl FnOnce(&T) -> &F) -> Cell<'a, F, ATOMIC> {
+        let dummy = crate::types::zeros::<T>();
+        let offset = std::ptr::from_ref(select(&dummy)).addr().wrapping_sub(std::ptr::from_ref(&dummy).addr());
+        assert!(offset.checked_add(size_of::<F>()).is_some_and(|end| end <= size_of::<T>()));
+        Cell::new(self.at.wrapping_byte_add(offset).cast(), self.relaxed, self.fallbacks)
+    }
+}
+
+impl<T: Value> Cell<'_, T, false> {
+    #[inline(always)]
+    pub fn update<O: Operator<T, R, Output = T>, R>(self, _: O, value: R) {
+        let updated = O::apply(self.get(), value);
+        self.set(updated);
+    }
+}
+
+impl<T: Value> Cell<'_, T, true> {
+    #[inline(always)]
+    pub fn update<O: AtomicOperator<T>>(self, _: O, value: T) {
+        // SAFETY: the place is valid, and an atomic view allows only atomic access.
+        unsafe { O::fetch(self.at, value, self.fallbacks) };
+    }
+}
+
+impl<'a, T: Value, const LEN: usize, const ATOMIC: bool> Cell<'a, [T; LEN], ATOMIC> {
+    #[inline(always)]
+    pub fn item(self, index: usize) -> Cell<'a, T, ATOMIC> {
+        Cell::new(self.at.cast::<T>().wrapping_add(checked(index, LEN)), self.relaxed, self.fallbacks)
+    }
+}
+
+#[inline(always)]
+fn checked(index: usize, len: usize) -> usize {
+    if index < len { index } else { fault::fail(&fault::ARRAY_INDEX, &[fault::shown(index), fault::shown(len)]) }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot borrow an element of a view mutably",
+    note = "copy the element to a local variable and store it back, or pass the view and the index"
+)]
+pub trait BorrowsElements {}
+
+#[doc(hidden)]
+impl<T: Element, const N: usize> ViewRef<T, N> {
+    #[inline(always)]
+    pub fn __at(&self, index: impl ViewIndex<N>) -> Loaded<T> {
+        Loaded(Cell::<T, false>::new(self.header.locate(index.coordinates()), self.header.access.relaxed, 0).get())
+    }
+
+    #[inline(always)]
+    pub fn __cell(&mut self, index: impl ViewIndex<N>) -> Cell<'_, T, false> {
+        Cell::new(self.header.locate(index.coordinates()), self.header.access.relaxed, 0)
+    }
+
+    pub fn __at_mut<I: ViewIndex<N> + BorrowsElements>(&mut self, _: I) -> &mut T {
+        unreachable!("no index has this bound")
+    }
+}
+
+#[doc(hidden)]
+impl<T: Element, const N: usize> AtomicView<'_, T, N> {
+    #[inline(always)]
+    pub fn __at(&self, index: impl ViewIndex<N>) -> Loaded<T> {
+        Loaded(self.__cell(index).get())
+    }
+
+    #[inline(always)]
+    pub fn __cell(&self, index: impl ViewIndex<N>) -> Cell<'_, T, true> {
+        Cell::new(self.header.locate(index.coordinates()), true, self.header.access.fallbacks)
+    }
+}
+
+/// Arrays reach this as slices. So does a captured `Vec`, which leaves the error about its capture as the only one.
+pub trait ArrayPlace<T> {
+    fn __at(&self, index: usize) -> &T;
+    fn __at_mut(&mut self, index: usize) -> &mut T;
+    fn __cell(&mut self, index: usize) -> Cell<'_, T, false>;
+}
+
+impl<T: Value> ArrayPlace<T> for [T] {
+    #[inline(always)]
+    fn __at(&self, index: usize) -> &T {
+        &self[checked(index, self.len())]
+    }
+
+    #[inline(always)]
+    fn __at_mut(&mut self, index: usize) -> &mut T {
+        &mut self[checked(index, self.len())]
+    }
+
+    #[inline(always)]
+    fn __cell(&mut self, index: usize) -> Cell<'_, T, false> {
+        Cell::new(self.__at_mut(index), false, 0)
+    }
+}

@@ -1,0 +1,491 @@
+//! The methods of std and `num_complex` that kernels have beyond the primitives.
+//!
+//! They are written in the kernel language, so their native code and their IR come from one text.
+
+#![allow(clippy::wrong_self_convention)]
+
+use crate::{Integer, Number, Real, Value};
+use einkorn_macros::kernel_extension;
+use num_complex::Complex;
+use std::ops::{Range, RangeInclusive};
+
+#[kernel_extension(NumberMethods)]
+impl<T: Number> T {
+    fn clamp(self, min: T, max: T) -> T {
+        assert!(min <= max, "`clamp` needs min <= max, but has {min} and {max}");
+        if T::HAS_FLOAT && self != self { self } else { self.max(min).min(max) }
+    }
+}
+
+#[kernel_extension(RealMethods)]
+impl<T: Real> T {
+    // These test bits, as WGSL promises nothing about comparing a NaN or an infinity.
+    fn is_nan(self) -> bool {
+        self.to_bits() << 1 > T::INFINITY.to_bits() << 1
+    }
+
+    fn is_infinite(self) -> bool {
+        self.to_bits() << 1 == T::INFINITY.to_bits() << 1
+    }
+
+    fn is_finite(self) -> bool {
+        self.to_bits() << 1 < T::INFINITY.to_bits() << 1
+    }
+
+    fn is_normal(self) -> bool {
+        self.is_finite() && self.to_bits() << 1 >= T::MIN_POSITIVE.to_bits() << 1
+    }
+
+    fn is_sign_negative(self) -> bool {
+        self.to_bits() > T::Bits::MAX >> 1
+    }
+
+    fn is_sign_positive(self) -> bool {
+        !self.is_sign_negative()
+    }
+
+    fn signum(self) -> T {
+        if self.is_nan() { self } else { T::ONE.copysign(self) }
+    }
+
+    fn recip(self) -> T {
+        T::ONE / self
+    }
+
+    fn fract(self) -> T {
+        self - self.trunc()
+    }
+
+    fn powi(self, exponent: i32) -> T {
+        // The small powers need no loop, and give the same bits as it does.
+        let power = match exponent.unsigned_abs() {
+            1 => self,
+            2 => self * self,
+            3 => self * (self * self),
+            mut rest => {
+                let (mut base, mut power) = (self, T::ONE);
+                while rest > 0 {
+                    power = if rest & 1 == 1 { power * base } else { power };
+                    (base, rest) = (base * base, rest >> 1);
+                }
+                power
+            }
+        };
+        if exponent < 0 { power.recip() } else { power }
+    }
+
+    fn log(self, base: T) -> T {
+        self.ln() / base.ln()
+    }
+
+    fn sin_cos(self) -> (T, T) {
+        (self.sin(), self.cos())
+    }
+
+    fn to_degrees(self) -> T {
+        self * T::of(const { 180.0 / std::f64::consts::PI })
+    }
+
+    fn to_radians(self) -> T {
+        self * T::of(const { std::f64::consts::PI / 180.0 })
+    }
+
+    fn rem_euclid(self, divisor: T) -> T {
+        let rest = self % divisor;
+        if rest < T::ZERO { rest + divisor.abs() } else { rest }
+    }
+
+    fn div_euclid(self, divisor: T) -> T {
+        let quotient = (self / divisor).trunc();
+        if self % divisor < T::ZERO { quotient - T::ONE.copysign(divisor) } else { quotient }
+    }
+}
+
+#[kernel_extension(IntegerMethods)]
+impl<T: Integer> T {
+    fn wrapping_add(self, other: T) -> T {
+        self + other
+    }
+
+    fn wrapping_sub(self, other: T) -> T {
+        self - other
+    }
+
+    fn wrapping_mul(self, other: T) -> T {
+        self * other
+    }
+
+    fn wrapping_div(self, divisor: T) -> T {
+        if divisor.is_minus_one() { self.wrapping_neg() } else { self / divisor }
+    }
+
+    fn wrapping_rem(self, divisor: T) -> T {
+        if divisor.is_minus_one() { T::ZERO } else { self % divisor }
+    }
+
+    fn wrapping_neg(self) -> T {
+        T::ZERO - self
+    }
+
+    fn wrapping_abs(self) -> T {
+        self.abs()
+    }
+
+    fn wrapping_shl(self, count: u32) -> T {
+        self << count
+    }
+
+    fn wrapping_shr(self, count: u32) -> T {
+        self >> count
+    }
+
+    fn wrapping_pow(self, exponent: u32) -> T {
+        self.pow(exponent)
+    }
+
+    fn wrapping_add_signed(self, other: T::Signed) -> T {
+        self + T::cast(other)
+    }
+
+    fn is_minus_one(self) -> bool {
+        T::MIN < T::ZERO && self == !T::ZERO
+    }
+
+    fn overflowing_add(self, other: T) -> (T, bool) {
+        (self + other, (self + other < self) != (other < T::ZERO))
+    }
+
+    fn overflowing_sub(self, other: T) -> (T, bool) {
+        (self - other, (self - other > self) != (other < T::ZERO))
+    }
+
+    fn overflowing_mul(self, other: T) -> (T, bool) {
+        let product = self * other;
+        (product, if self.is_minus_one() { other == T::MIN } else { self != T::ZERO && product / self != other })
+    }
+
+    fn checked_add(self, other: T) -> Option<T> {
+        let (sum, overflows) = self.overflowing_add(other);
+        (!overflows).then_some(sum)
+    }
+
+    fn checked_sub(self, other: T) -> Option<T> {
+        let (difference, overflows) = self.overflowing_sub(other);
+        (!overflows).then_some(difference)
+    }
+
+    fn checked_mul(self, other: T) -> Option<T> {
+        let (product, overflows) = self.overflowing_mul(other);
+        (!overflows).then_some(product)
+    }
+
+    fn checked_div(self, divisor: T) -> Option<T> {
+        if divisor == T::ZERO || (self == T::MIN && divisor.is_minus_one()) { None } else { Some(self / divisor) }
+    }
+
+    fn checked_rem(self, divisor: T) -> Option<T> {
+        if divisor == T::ZERO || (self == T::MIN && divisor.is_minus_one()) { None } else { Some(self % divisor) }
+    }
+
+    fn saturating_add(self, other: T) -> T {
+        self.checked_add(other).unwrap_or(if other < T::ZERO { T::MIN } else { T::MAX })
+    }
+
+    fn saturating_sub(self, other: T) -> T {
+        // The unsigned form keeps the result's interval tight.
+        if T::MIN == T::ZERO {
+            self.max(other) - other
+        } else {
+            self.checked_sub(other).unwrap_or(if other < T::ZERO { T::MAX } else { T::MIN })
+        }
+    }
+
+    fn saturating_mul(self, other: T) -> T {
+        self.checked_mul(other).unwrap_or(if (self < T::ZERO) == (other < T::ZERO) { T::MAX } else { T::MIN })
+    }
+
+    fn abs(self) -> T {
+        if self < T::ZERO { T::ZERO - self } else { self }
+    }
+
+    fn unsigned_abs(self) -> T::Unsigned {
+        self.abs().cast_unsigned()
+    }
+
+    fn abs_diff(self, other: T) -> T::Unsigned {
+        (self.max(other) - self.min(other)).cast_unsigned()
+    }
+
+    fn cast_unsigned(self) -> T::Unsigned {
+        T::Unsigned::cast(self)
+    }
+
+    fn cast_signed(self) -> T::Signed {
+        T::Signed::cast(self)
+    }
+
+    fn signum(self) -> T {
+        if self < T::ZERO { !T::ZERO } else { self.min(T::ONE) }
+    }
+
+    fn is_positive(self) -> bool {
+        self > T::ZERO
+    }
+
+    fn is_negative(self) -> bool {
+        self < T::ZERO
+    }
+
+    fn pow(self, mut exponent: u32) -> T {
+        let (mut base, mut power) = (self, T::ONE);
+        while exponent > 0 {
+            power = if exponent & 1 == 1 { power * base } else { power };
+            (base, exponent) = (base * base, exponent >> 1);
+        }
+        power
+    }
+
+    fn rem_euclid(self, divisor: T) -> T {
+        let rest = self % divisor;
+        if rest < T::ZERO { rest + divisor.abs() } else { rest }
+    }
+
+    fn div_euclid(self, divisor: T) -> T {
+        self / divisor - if self % divisor < T::ZERO { divisor.signum() } else { T::ZERO }
+    }
+
+    fn div_ceil(self, divisor: T) -> T {
+        let rest = self % divisor;
+        self / divisor + if rest != T::ZERO && (rest < T::ZERO) == (divisor < T::ZERO) { T::ONE } else { T::ZERO }
+    }
+
+    fn next_multiple_of(self, factor: T) -> T {
+        self.div_ceil(factor) * factor
+    }
+
+    fn is_multiple_of(self, factor: T) -> bool {
+        if factor == T::ZERO { self == T::ZERO } else { self.wrapping_rem(factor) == T::ZERO }
+    }
+
+    fn midpoint(self, other: T) -> T {
+        let floor = (self & other) + ((self ^ other) >> 1);
+        if floor < T::ZERO { floor + ((self ^ other) & T::ONE) } else { floor }
+    }
+
+    fn isqrt(self) -> T {
+        assert!(self >= T::ZERO, "`isqrt` needs a number that is not negative, but has {}", self);
+        let (mut rest, mut root, mut bit) = (self, T::ZERO, T::ONE << (T::BITS - 2));
+        while bit != T::ZERO {
+            (rest, root) = if rest >= root + bit { (rest - root - bit, (root >> 1) + bit) } else { (rest, root >> 1) };
+            bit >>= 2;
+        }
+        root
+    }
+
+    fn ilog2(self) -> u32 {
+        assert!(self > T::ZERO, "`ilog2` needs a positive number, but has {}", self);
+        T::BITS - 1 - self.leading_zeros()
+    }
+
+    fn ilog(self, base: T) -> u32 {
+        assert!(
+            self > T::ZERO && base > T::ONE,
+            "`ilog` needs a positive number and a base above 1, but has {} and {base}",
+            self
+        );
+        let (mut rest, mut log) = (self, 0);
+        while rest >= base {
+            (rest, log) = (rest / base, log + 1);
+        }
+        log
+    }
+
+    fn ilog10(self) -> u32 {
+        self.ilog(T::cast(10))
+    }
+
+    fn count_zeros(self) -> u32 {
+        (!self).count_ones()
+    }
+
+    fn leading_ones(self) -> u32 {
+        (!self).leading_zeros()
+    }
+
+    fn trailing_ones(self) -> u32 {
+        (!self).trailing_zeros()
+    }
+
+    fn rotate_left(self, count: u32) -> T {
+        self << count | T::cast(self.cast_unsigned() >> count.wrapping_neg())
+    }
+
+    fn rotate_right(self, count: u32) -> T {
+        self.rotate_left(count.wrapping_neg())
+    }
+
+    fn swap_bytes(self) -> T {
+        let mut swapped = T::ZERO;
+        for byte in 0..T::BITS / 8 {
+            swapped |= (self >> (8 * byte) & T::cast(0xff)) << (T::BITS - 8 - 8 * byte);
+        }
+        swapped
+    }
+
+    fn is_power_of_two(self) -> bool {
+        self.count_ones() == 1
+    }
+
+    fn next_power_of_two(self) -> T {
+        if self <= T::ONE { T::ONE } else { (T::MAX >> (self - T::ONE).leading_zeros()) + T::ONE }
+    }
+}
+
+#[kernel_extension(BoolMethods)]
+impl<T: Value> bool {
+    fn then_some(self, value: T) -> Option<T> {
+        if self { Some(value) } else { None }
+    }
+}
+
+#[kernel_extension(OptionMethods)]
+impl<T: Value> Option<T> {
+    fn is_some(self) -> bool {
+        matches!(self, Some(_))
+    }
+
+    fn is_none(self) -> bool {
+        matches!(self, None)
+    }
+
+    fn unwrap(self) -> T {
+        let Some(value) = self else { panic!("`unwrap` was called on a `None`") };
+        value
+    }
+
+    fn unwrap_or(self, default: T) -> T {
+        if let Some(value) = self { value } else { default }
+    }
+
+    fn or(self, other: Option<T>) -> Option<T> {
+        if self.is_some() { self } else { other }
+    }
+}
+
+#[kernel_extension(RangeMethods)]
+impl<T: Number> Range<T> {
+    fn contains(&self, value: &T) -> bool {
+        self.start <= *value && *value < self.end
+    }
+
+    fn is_empty(&self) -> bool {
+        !(self.start < self.end)
+    }
+
+    fn len(&self) -> usize {
+        if self.is_empty() { 0 } else { usize::cast(self.end) - usize::cast(self.start) }
+    }
+
+    fn clone(&self) -> Range<T> {
+        self.start..self.end
+    }
+}
+
+#[kernel_extension(InclusiveMethods)]
+impl<T: Number> RangeInclusive<T> {
+    fn contains(&self, value: &T) -> bool {
+        let (start, end) = self.ends();
+        start <= *value && *value <= end
+    }
+}
+
+#[kernel_extension(ComplexMethods)]
+impl<T: Real> Complex<T> {
+    fn i() -> Complex<T> {
+        Complex::new(T::ZERO, T::ONE)
+    }
+
+    fn from_polar(radius: T, angle: T) -> Complex<T> {
+        Complex::new(radius * angle.cos(), radius * angle.sin())
+    }
+
+    fn cis(angle: T) -> Complex<T> {
+        Complex::new(angle.cos(), angle.sin())
+    }
+
+    fn to_polar(self) -> (T, T) {
+        (self.norm(), self.arg())
+    }
+
+    fn conj(self) -> Complex<T> {
+        Complex::new(self.re, -self.im)
+    }
+
+    fn norm_sqr(self) -> T {
+        self.re * self.re + self.im * self.im
+    }
+
+    fn norm(self) -> T {
+        self.re.hypot(self.im)
+    }
+
+    fn l1_norm(self) -> T {
+        self.re.abs() + self.im.abs()
+    }
+
+    fn arg(self) -> T {
+        self.im.atan2(self.re)
+    }
+
+    fn scale(self, factor: T) -> Complex<T> {
+        self * factor
+    }
+
+    fn unscale(self, divisor: T) -> Complex<T> {
+        self / divisor
+    }
+
+    fn inv(self) -> Complex<T> {
+        self.conj() / self.norm_sqr()
+    }
+
+    fn is_nan(self) -> bool {
+        self.re.is_nan() || self.im.is_nan()
+    }
+
+    fn is_finite(self) -> bool {
+        self.re.is_finite() && self.im.is_finite()
+    }
+
+    fn exp(self) -> Complex<T> {
+        Complex::from_polar(self.re.exp(), self.im)
+    }
+
+    fn ln(self) -> Complex<T> {
+        Complex::new(self.norm().ln(), self.arg())
+    }
+
+    fn sqrt(self) -> Complex<T> {
+        let larger = (T::of(0.5) * (self.norm() + self.re.abs())).sqrt();
+        let smaller = if larger == T::ZERO { T::ZERO } else { T::of(0.5) * self.im.abs() / larger };
+        let (re, im) = if self.re < T::ZERO { (smaller, larger) } else { (larger, smaller) };
+        Complex::new(re, im.copysign(self.im))
+    }
+
+    fn powf(self, exponent: T) -> Complex<T> {
+        Complex::from_polar(self.norm().powf(exponent), self.arg() * exponent)
+    }
+
+    fn powu(self, mut exponent: u32) -> Complex<T> {
+        let (mut base, mut power) = (self, Complex::new(T::ONE, T::ZERO));
+        while exponent > 0 {
+            power = if exponent & 1 == 1 { power * base } else { power };
+            (base, exponent) = (base * base, exponent >> 1);
+        }
+        power
+    }
+
+    fn powi(self, exponent: i32) -> Complex<T> {
+        if exponent < 0 { self.inv() } else { self }.powu(exponent.unsigned_abs())
+    }
+}

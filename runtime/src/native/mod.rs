@@ -1,0 +1,28 @@
+//! What a kernel's native body calls. Each operation here has a twin in `elaborate`, with the same meaning.
+
+mod borrow;
+mod cell;
+pub(crate) mod fault;
+mod library;
+pub mod ops;
+mod primitives;
+mod slots;
+mod steps;
+pub mod team;
+
+pub use borrow::{Writable, copied, shared};
+pub use fault::{fail, shown};
+pub(crate) use slots::{Builtin, Fact};
+pub use slots::{CallSlot, Called, Callee, Description, Plain, TypeSlot, data, scalar, typed, unreached};
+pub use steps::{iterate, step_by};
+
+/// The traits whose methods a native body calls.
+pub mod traits {
+    pub use super::borrow::{NestedCopy as _, NestedMut as _, PassedCopy as _, PassedMut as _};
+    pub use super::borrow::{NotWritten as _, Written as _};
+    pub use super::cell::ArrayPlace as _;
+    pub use super::library::{BoolMethods as _, ComplexMethods as _, InclusiveMethods as _, IntegerMethods as _};
+    pub use super::library::{NumberMethods as _, OptionMethods as _, RangeMethods as _, RealMethods as _};
+    pub use super::primitives::{ArrayPrimitives as _, ComplexPrimitives as _, InclusivePrimitives as _};
+    pub use super::primitives::{IntegerPrimitives as _, NumberPrimitives as _, RealPrimitives as _};
+}

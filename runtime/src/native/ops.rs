@@ -1,0 +1,191 @@
+//! Operators. Users cannot implement these traits, so no operator can run code that the IR does not have.
+
+use super::fault;
+use crate::types::{Primitive, for_tuples};
+use crate::{Integer, Number, Real, Value};
+use einkorn_ir::{AtomicOp, Binary, Unary};
+use num_complex::Complex;
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel has no `{Self}` for `{L}` and `{R}`",
+    note = "operators take numbers of one type, or complex numbers; convert with `as`, dereference with `*`, and give a struct a `#[kernel_fn]` method"
+)]
+pub trait Operator<L, R> {
+    type Output;
+
+    fn apply(left: L, right: R) -> Self::Output;
+}
+
+/// An operator whose assigning form works on an atomic view of `T`.
+#[diagnostic::on_unimplemented(message = "an atomic view has no `{Self}` for elements of type `{T}`")]
+pub trait AtomicOperator<T> {
+    /// # Safety
+    ///
+    /// `at` is valid, and every concurrent access to it is atomic.
+    unsafe fn fetch(at: *mut T, value: T, fallbacks: u16) -> T;
+}
+
+#[inline(always)]
+pub fn apply<O: Operator<L, R>, L, R>(_: O, left: L, right: R) -> O::Output {
+    O::apply(left, right)
+}
+
+/// An integer or a `bool`.
+pub trait Bits: Primitive + std::ops::Not<Output = Self> {}
+
+impl<T: Integer> Bits for T {}
+impl Bits for bool {}
+
+#[inline(always)]
+fn divisible<T: Number>(left: T, right: T) {
+    if T::SCALAR.is_signed() && left == T::MIN && right == T::ZERO - T::ONE {
+        fault::fail(&fault::DIVISION_OVERFLOW, &[fault::shown(left)]);
+    }
+}
+
+macro_rules! operators {
+    ($($name:ident: $atomic:ident;)*) => {$(
+        pub struct $name;
+
+        impl<T: $atomic> AtomicOperator<T> for $name {
+            #[inline(always)]
+            unsafe fn fetch(at: *mut T, value: T, fallbacks: u16) -> T {
+                // SAFETY: the contracts are the same.
+                unsafe { T::fetch(AtomicOp::$name, at, value, fallbacks >> AtomicOp::$name as u16 & 1 == 1) }
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add: Number; Sub: Number; Mul: Number; Div: Number; Rem: Number; Min: Number; Max: Number; Swap: Number;
+    And: Integer; Or: Integer; Xor: Integer; Shl: Integer; Shr: Integer;
+}
+
+macro_rules! rules {
+    ($($name:ident [$($generics:tt)*] ($a:ident: $L:ty, $b:ident: $R:ty) -> $Output:ty $body:block)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Operator<$L, $R> for $name {
+            type Output = $Output;
+
+            #[inline(always)]
+            fn apply($a: $L, $b: $R) -> $Output $body
+        }
+    )*};
+}
+
+// The complex formulas are those of `num_complex`, spelt out because the IR repeats them.
+rules! {
+    Add [T: Number] (a: T, b: T) -> T { T::binary(Binary::Add, a, b) }
+    Sub [T: Number] (a: T, b: T) -> T { T::binary(Binary::Sub, a, b) }
+    Mul [T: Number] (a: T, b: T) -> T { T::binary(Binary::Mul, a, b) }
+    Div [T: Number] (a: T, b: T) -> T { divisible(a, b); T::binary(Binary::Div, a, b) }
+    Rem [T: Number] (a: T, b: T) -> T { divisible(a, b); T::binary(Binary::Rem, a, b) }
+    And [T: Bits] (a: T, b: T) -> T { T::binary(Binary::And, a, b) }
+    Or [T: Bits] (a: T, b: T) -> T { T::binary(Binary::Or, a, b) }
+    Xor [T: Bits] (a: T, b: T) -> T { T::binary(Binary::Xor, a, b) }
+    Shl [T: Integer, S: Integer] (a: T, b: S) -> T { T::binary(Binary::Shl, a, T::cast(b)) }
+    Shr [T: Integer, S: Integer] (a: T, b: S) -> T { T::binary(Binary::Shr, a, T::cast(b)) }
+
+    Add [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> { Complex::new(a.re + b.re, a.im + b.im) }
+    Add [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re + b, a.im) }
+    Add [T: Real] (a: T, b: Complex<T>) -> Complex<T> { Complex::new(a + b.re, b.im) }
+    Sub [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> { Complex::new(a.re - b.re, a.im - b.im) }
+    Sub [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re - b, a.im) }
+    Sub [T: Real] (a: T, b: Complex<T>) -> Complex<T> { Complex::new(a - b.re, T::ZERO - b.im) }
+    Mul [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> {
+        Complex::new(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re)
+    }
+    Mul [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re * b, a.im * b) }
+    Mul [T: Real] (a: T, b: Complex<T>) -> Complex<T> { Complex::new(a * b.re, a * b.im) }
+    Div [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> {
+        let norm = b.re * b.re + b.im * b.im;
+        Complex::new((a.re * b.re + a.im * b.im) / norm, (a.im * b.re - a.re * b.im) / norm)
+    }
+    Div [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re / b, a.im / b) }
+    Div [T: Real] (a: T, b: Complex<T>) -> Complex<T> {
+        let norm = b.re * b.re + b.im * b.im;
+        Complex::new(a * b.re / norm, T::ZERO - a * b.im / norm)
+    }
+}
+
+macro_rules! complex_atomics {
+    ($($name:ident)*) => {$(
+        impl<T: Real> AtomicOperator<Complex<T>> for $name {
+            #[inline(always)]
+            unsafe fn fetch(at: *mut Complex<T>, value: Complex<T>, fallbacks: u16) -> Complex<T> {
+                // SAFETY: both parts lie in the number.
+                unsafe {
+                    let re = <Self as AtomicOperator<T>>::fetch(&raw mut (*at).re, value.re, fallbacks);
+                    Complex::new(re, <Self as AtomicOperator<T>>::fetch(&raw mut (*at).im, value.im, fallbacks))
+                }
+            }
+        }
+    )*};
+}
+complex_atomics!(Add Sub);
+
+#[diagnostic::on_unimplemented(message = "a kernel cannot negate `{Self}`")]
+pub trait Negate: Value + std::ops::Neg<Output = Self> {
+    fn negate(self) -> Self;
+}
+
+impl<T: Number + std::ops::Neg<Output = T>> Negate for T {
+    #[inline(always)]
+    fn negate(self) -> T {
+        if T::HAS_FLOAT { -self } else { T::binary(Binary::Sub, T::ZERO, self) }
+    }
+}
+
+impl<T: Real> Negate for Complex<T> {
+    #[inline(always)]
+    fn negate(self) -> Self {
+        -self
+    }
+}
+
+#[inline(always)]
+pub fn negate<T: Negate>(value: T) -> T {
+    value.negate()
+}
+
+#[inline(always)]
+pub fn invert<T: Bits>(value: T) -> T {
+    !value
+}
+
+#[inline(always)]
+pub(super) fn count<T: Integer>(op: Unary, value: T) -> u32 {
+    u32::cast(T::unary(op, value))
+}
+
+/// A type whose `==` compares its scalars, as the IR does. A struct's might do anything.
+#[diagnostic::on_unimplemented(message = "a kernel cannot compare `{Self}` with `==`", note = "compare the fields")]
+pub trait Comparable: Value + PartialEq {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive> Comparable for T {}
+impl<T: Real> Comparable for Complex<T> {}
+impl<T: Comparable> Comparable for Option<T> {}
+impl<T: Comparable, const N: usize> Comparable for [T; N] {}
+
+macro_rules! tuple {
+    ($($T:ident $_:ident $i:tt),*) => {
+        impl<$($T: Comparable),*> Comparable for ($($T,)*) {}
+    };
+}
+for_tuples!(tuple);
+
+macro_rules! comparisons {
+    ($($name:ident $op:tt $bound:ident,)*) => {$(
+        #[inline(always)]
+        pub fn $name<T: $bound>(left: T, right: T) -> bool {
+            left $op right
+        }
+    )*};
+}
+
+comparisons! {
+    equal == Comparable, unequal != Comparable,
+    less < Primitive, at_most <= Primitive, greater > Primitive, at_least >= Primitive,
+}

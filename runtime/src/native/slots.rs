@@ -1,0 +1,194 @@
+//! Lets rustc's inference tell the runtime the types in a kernel.
+//!
+//! A slot is an empty value declared outside the body. The body passes an expression through it unchanged, after which
+//! the slot's type parameter is that expression's type, or a marker for the function it calls.
+
+use crate::types::{Primitive, Type, gathered_words};
+use crate::{Capture, Number, Value};
+use std::marker::PhantomData;
+use std::ops::{Range, RangeInclusive};
+
+/// What one slot has learnt.
+#[derive(Clone)]
+pub enum Fact {
+    Type(Type),
+    Constant(Type, Vec<u64>),
+    Helper(fn() -> Description),
+    /// A built-in, with the type of its result.
+    Builtin(Type),
+}
+
+impl Fact {
+    pub(crate) fn into_description(self) -> Description {
+        match self {
+            Self::Helper(describe) => describe(),
+            _ => unreachable!("the macros describe every kernel and reducer as a helper"),
+        }
+    }
+}
+
+/// A body's syntax tree, and what each of its slots has learnt.
+pub struct Description {
+    pub(crate) syntax: &'static [u8],
+    pub(crate) facts: Vec<Fact>,
+}
+
+impl Description {
+    pub fn new(syntax: &'static [u8], facts: &[Fact]) -> Self {
+        Self { syntax, facts: facts.to_vec() }
+    }
+}
+
+macro_rules! slots {
+    ($($name:ident)*) => {$(
+        pub struct $name<T>(PhantomData<fn(T) -> T>);
+
+        impl<T> Clone for $name<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T> Copy for $name<T> {}
+
+        impl<T> $name<T> {
+            #[inline(always)]
+            #[expect(clippy::new_without_default)]
+            pub fn new() -> Self {
+                Self(PhantomData)
+            }
+        }
+    )*};
+}
+slots!(TypeSlot CallSlot);
+
+impl<T> TypeSlot<T> {
+    #[inline(always)]
+    pub fn tie(self, value: T) -> T
+    where
+        T: Value,
+    {
+        value
+    }
+
+    #[inline(always)]
+    pub fn constant(self, value: T) -> T {
+        value
+    }
+}
+
+impl<T: Capture> TypeSlot<T> {
+    pub fn fact(self) -> Fact {
+        Fact::Type(T::ty())
+    }
+
+    pub fn value(self, value: T) -> Fact {
+        Fact::Constant(T::ty(), gathered_words(&value))
+    }
+}
+
+impl<C> CallSlot<C> {
+    #[inline(always)]
+    pub fn returned<R>(self, called: Called<C, R>) -> R
+    where
+        C: Callee,
+    {
+        called.0
+    }
+}
+
+impl<C: Callee> CallSlot<C> {
+    pub fn fact(self) -> Fact {
+        C::fact()
+    }
+}
+
+/// A marker for one instantiation of something that kernels can call.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call a plain function",
+    label = "this function is not marked `#[kernel_fn]`",
+    note = "put `#[kernel_fn]` on it, or compute its result before the launch; for `std::cmp::min(a, b)` write `a.min(b)`"
+)]
+pub trait Callee {
+    fn fact() -> Fact;
+}
+
+/// Stands for a function without `#[kernel_fn]`, and is no [`Callee`].
+pub struct Plain<F>(PhantomData<F>);
+
+/// Stands for an operation that the runtime knows by name.
+pub struct Builtin<R>(PhantomData<R>);
+
+impl<R: Value> Callee for Builtin<R> {
+    fn fact() -> Fact {
+        Fact::Builtin(R::ty())
+    }
+}
+
+/// The closure that describes a body is that body's marker.
+impl<D: Fn() -> Description + Copy> Callee for (D,) {
+    fn fact() -> Fact {
+        const { assert!(size_of::<D>() == 0) };
+        // SAFETY: the closure holds only slots, which are empty and have no invariant.
+        Fact::Helper(|| unsafe { std::mem::zeroed::<D>() }())
+    }
+}
+
+/// The result of a call, marked with what was called.
+pub struct Called<C, R>(R, PhantomData<fn() -> C>);
+
+impl<C, R> Called<C, R> {
+    #[inline(always)]
+    pub fn into_result(self) -> R {
+        self.0
+    }
+}
+
+impl<D: Fn() -> Description + Copy, R> Called<(D,), R> {
+    /// # Safety
+    ///
+    /// The description means what the code that gave `result` means.
+    #[inline(always)]
+    pub unsafe fn helper(result: R, _: D) -> Self {
+        Self(result, PhantomData)
+    }
+}
+
+impl<R> Called<Builtin<R>, R> {
+    #[inline(always)]
+    pub(crate) fn builtin(result: R) -> Self {
+        Self(result, PhantomData)
+    }
+}
+
+/// What a variable can be set to, and a branch can give.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot choose or assign a `{Self}` at run time",
+    note = "references and views are fixed when a kernel is compiled; choose an index or a value instead"
+)]
+pub trait Data {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Value> Data for T {}
+impl<T: Number> Data for Range<T> {}
+impl<T: Number> Data for RangeInclusive<T> {}
+
+#[inline(always)]
+pub fn data<T: Data>(value: T) -> T {
+    value
+}
+
+#[inline(always)]
+pub fn scalar<T: Primitive>(value: T) -> T {
+    value
+}
+
+#[inline(always)]
+pub fn typed<T>(value: T) -> T {
+    value
+}
+
+/// A value of any type, for code under `if false`.
+pub fn unreached<T>() -> T {
+    unreachable!("only inference looks at this call")
+}

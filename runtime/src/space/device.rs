@@ -1,0 +1,74 @@
+//! An open device.
+
+use super::ledger::Ledger;
+use super::registry::Entry;
+use crate::Result;
+use einkorn_abi::{Backend, Capabilities, ExecutionSpace};
+use parking_lot::Mutex;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::{LazyLock, Once};
+
+/// One device of one backend. It is never closed, so views and kernels need not keep it alive.
+pub(crate) struct Device {
+    pub backend: &'static str,
+    pub index: u32,
+    pub path: Option<PathBuf>,
+    pub space: Box<dyn ExecutionSpace>,
+    pub capabilities: Capabilities,
+    pub(super) ledger: Mutex<Ledger>,
+}
+
+/// The devices that may have work in flight.
+static QUEUED: Mutex<Vec<&Device>> = Mutex::new(Vec::new());
+
+impl Device {
+    pub(super) fn leak(
+        backend: &'static str,
+        index: u32,
+        path: Option<PathBuf>,
+        space: Box<dyn ExecutionSpace>,
+    ) -> &'static Self {
+        let capabilities = space.capabilities();
+        let device = Box::leak(Box::new(Self { backend, index, path, space, capabilities, ledger: Mutex::default() }));
+        if !capabilities.host_memory {
+            QUEUED.lock().push(device);
+            // Handlers run in reverse order, so one for each device runs before those that its driver has just added.
+            // SAFETY: the handler does not unwind.
+            unsafe { libc::atexit(drain_at_exit) };
+        }
+        device
+    }
+
+    /// The host, for slices and temporaries.
+    pub fn staging() -> Result<&'static Self> {
+        static SERIAL: LazyLock<&Entry> =
+            LazyLock::new(|| Entry::leak(Backend::linked::<einkorn_host::Serial>(), None));
+        SERIAL.open(0)
+    }
+
+    pub fn shares_memory(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || (self.capabilities.host_memory && other.capabilities.host_memory)
+    }
+}
+
+/// Drivers can crash if the process ends under running work, and a fault that nobody has seen must not vanish.
+extern "C" fn drain_at_exit() {
+    static DRAINED: Once = Once::new();
+    DRAINED.call_once(|| {
+        for device in QUEUED.try_lock().iter().flat_map(|queued| queued.iter()) {
+            if let Err(error) = device.drain() {
+                _ = std::io::Write::write_fmt(
+                    &mut std::io::stderr(),
+                    format_args!("einkorn: unreported at exit: {error}\n"),
+                );
+            }
+        }
+    });
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}:{}`", self.backend, self.index)
+    }
+}

@@ -1,0 +1,108 @@
+//! A report on every backend that the program can find.
+
+use super::Space;
+use super::registry::{Entry, REGISTRY};
+use crate::Result;
+use std::fmt;
+use std::path::PathBuf;
+
+/// Where the program looked for plugins, and what it found. `{}` prints the brief form, and `{:#}` the verbose one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Discovery {
+    /// The folders searched, in order.
+    pub folders: Vec<PathBuf>,
+    /// The backends that are built in or were loaded.
+    pub backends: Vec<BackendReport>,
+    /// The files that are named like a backend and could not be loaded.
+    pub rejected: Vec<RejectedFile>,
+}
+
+/// One backend.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BackendReport {
+    /// The name that [`Space::open`] takes.
+    pub name: &'static str,
+    /// The plugin file, or `None` if the backend is built in.
+    pub path: Option<PathBuf>,
+    /// The name and kind of each device, in the order of their numbers.
+    pub devices: Vec<(String, DeviceKind)>,
+    /// The first device, or why it does not open.
+    pub space: Result<Space>,
+}
+
+/// What sort of hardware a device is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// The CPU, running the code that rustc compiled.
+    Host,
+    /// A real GPU.
+    Gpu,
+    /// A GPU interface served by the CPU. [`Space::auto`] never chooses one.
+    Emulated,
+}
+
+/// A file that is not a usable plugin.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RejectedFile {
+    /// The file.
+    pub path: PathBuf,
+    /// Why it was rejected, in one line.
+    pub reason: String,
+}
+
+/// Opens the first device of every backend, which starts every driver.
+pub fn discover() -> Discovery {
+    let report = |entry: &&'static Entry| {
+        let describe = |device: einkorn_abi::Device| {
+            let kind = match device.kind() {
+                einkorn_abi::DeviceKind::Host => DeviceKind::Host,
+                einkorn_abi::DeviceKind::Gpu => DeviceKind::Gpu,
+                einkorn_abi::DeviceKind::Emulated => DeviceKind::Emulated,
+            };
+            (device.name().to_owned(), kind)
+        };
+        BackendReport {
+            name: entry.backend.name(),
+            path: entry.path.clone(),
+            devices: entry.backend.devices().into_iter().flatten().map(describe).collect(),
+            space: entry.try_open(0).map(|device| Space { device }),
+        }
+    };
+    let rejected =
+        REGISTRY.rejections.iter().map(|file| RejectedFile { path: file.path.clone(), reason: file.reason.clone() });
+    Discovery {
+        folders: REGISTRY.folders.clone(),
+        backends: REGISTRY.entries.iter().map(report).collect(),
+        rejected: rejected.collect(),
+    }
+}
+
+/// Prints the brief configuration of every backend. For the verbose one, print [`discover`]'s result with `{:#}`.
+pub fn print_configuration() {
+    println!("{}", discover());
+}
+
+impl fmt::Display for Discovery {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for BackendReport { name, devices, space, .. } in &self.backends {
+            match space {
+                Ok(space) if f.alternate() => writeln!(f, "{:#}", space.configuration())?,
+                Ok(space) => writeln!(f, "{}", space.configuration())?,
+                Err(reason) => writeln!(f, "{name} is unavailable: {reason}")?,
+            }
+            for (index, (device, _)) in devices.iter().enumerate().skip(1) {
+                writeln!(f, "{name}:{index} is {device}")?;
+            }
+            writeln!(f)?;
+        }
+        for RejectedFile { path, reason } in &self.rejected {
+            writeln!(f, "Rejected {}: {reason}", path.display())?;
+        }
+        write!(f, "Looked for plugins in:")?;
+        self.folders.iter().try_for_each(|folder| write!(f, "\n  {}", folder.display()))
+    }
+}

@@ -1,0 +1,71 @@
+//! Execution spaces, and the backends that provide them.
+
+mod configuration;
+mod device;
+mod discovery;
+mod ledger;
+mod registry;
+
+pub use configuration::{AtomicKind, AtomicRoute, Configuration, Limits};
+pub(crate) use device::Device;
+pub use discovery::{BackendReport, DeviceKind, Discovery, RejectedFile, discover, print_configuration};
+pub(crate) use ledger::{Suspect, Use, WriteMark};
+
+use crate::{Error, Result};
+use std::fmt;
+use std::path::Path;
+
+/// An open device: its memory, and a queue on which launches run in order.
+///
+/// A space is a cheap handle that any thread can use. Two openings of one device are the same space, and `serial` and
+/// `threads` share their views. A device stays open until the program ends.
+#[derive(Clone)]
+pub struct Space {
+    pub(crate) device: &'static Device,
+}
+
+impl Space {
+    /// Opens the backend that `EINKORN_BACKEND` names, else the best real GPU, else `threads`.
+    pub fn auto() -> Result<Self> {
+        match std::env::var_os("EINKORN_BACKEND").filter(|name| !name.is_empty()) {
+            Some(name) => Self::open(&name.to_string_lossy()).map_err(|error| error.during("EINKORN_BACKEND")),
+            None => registry::best_gpu().map_or_else(|| Self::open("threads"), |device| Ok(Self { device })),
+        }
+    }
+
+    /// Opens a backend's best device (`"cuda"`), or one by its number (`"opencl:1"`). It never falls back to another.
+    pub fn open(name: &str) -> Result<Self> {
+        let (backend, number) = name.trim().split_once(':').unwrap_or((name.trim(), "0"));
+        let index = number.parse().map_err(|_| {
+            Error::invalid(format_args!("`{name}` is not a backend with a device number, such as `cuda` or `opencl:1`"))
+        })?;
+        Ok(Self { device: registry::find(backend)?.open(index)? })
+    }
+
+    /// Opens device number `index` of the plugin in a file of any name.
+    ///
+    /// # Safety
+    ///
+    /// The file is loaded as a library, so it must be trusted to be a correct backend.
+    pub unsafe fn open_plugin(path: impl AsRef<Path>, index: u32) -> Result<Self> {
+        // SAFETY: the caller trusts the file.
+        Ok(Self { device: unsafe { registry::load(path.as_ref()) }?.open(index)? })
+    }
+
+    /// The backend's name, such as `"cuda"`.
+    pub fn backend(&self) -> &'static str {
+        self.device.backend
+    }
+
+    /// Waits for all work on this space. Returns the faults of this thread's kernels that no call has returned yet.
+    pub fn fence(&self) -> Result<()> {
+        let _span = tracing::debug_span!("fence", backend = self.backend()).entered();
+        self.device.fence()
+    }
+}
+
+impl fmt::Debug for Space {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Space({})", self.device)
+    }
+}

@@ -1,0 +1,229 @@
+//! What a kernel can take from around it.
+
+use crate::native::Description;
+use crate::view::Origin;
+use einkorn_abi::ViewArg;
+use einkorn_ir::{Binary, Scalar};
+use std::ops::Range;
+
+/// A type that a kernel can capture: a [`Value`](crate::Value), a view, a reducer, a reference to one of these, or a
+/// struct of them with [`#[derive(Capture)]`](macro@crate::Capture).
+///
+/// # Safety
+///
+/// Only the derives implement this. The three methods must describe the same fields in the same order.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot capture `{Self}`",
+    label = "a device cannot use this",
+    note = "kernels capture numbers, arrays, tuples, views, and structs that derive `Element` or `Capture`",
+    note = "copy a `Vec` or a slice to a view with `View::from_slice`"
+)]
+pub unsafe trait Capture: Sized + Sync {
+    /// Space for the copies that the references in a localised value point to.
+    #[doc(hidden)]
+    type Room;
+
+    #[doc(hidden)]
+    fn ty() -> Type;
+
+    /// Appends the scalars and the views.
+    #[doc(hidden)]
+    fn gather(&self, into: &mut Arguments);
+
+    /// A copy for one chunk of a host launch, in which each view has the constants of `mode`. As the copy lives on the
+    /// stack of the loop that uses it, the compiler folds those constants into the loop.
+    ///
+    /// # Safety
+    ///
+    /// `room` is writable and outlives the copy, the copy is never dropped, and `mode` holds for the launch.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn localize(&self, _room: *mut Self::Room, _mode: &mut Mode) -> Self {
+        // SAFETY: the copy is never dropped.
+        unsafe { std::ptr::read(self) }
+    }
+}
+
+/// Field access would call a `Deref` impl on the host, where the IR knows nothing of it. The derives implement this
+/// trait, which conflicts with the impl below if there is one.
+pub trait KernelStructsMustNotImplementDeref {}
+
+impl<T: std::ops::Deref> KernelStructsMustNotImplementDeref for T {}
+
+/// A Rust type as the runtime sees it.
+#[derive(Clone, Debug)]
+pub enum Type {
+    Scalar(Scalar),
+    /// Each field comes with its offset, which only an element's need have right.
+    Record {
+        kind: Kind,
+        size: usize,
+        fields: Vec<(usize, Type)>,
+    },
+    Array {
+        item: Box<Type>,
+        len: usize,
+    },
+    View {
+        element: Box<Type>,
+        rank: usize,
+        atomic: bool,
+    },
+    Reference {
+        target: Box<Type>,
+        mutable: bool,
+    },
+}
+
+/// What a group of fields means.
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Tuple,
+    Array,
+    Struct(&'static [&'static str]),
+    Complex,
+    /// A `bool` and a value, which is zeros for `None`.
+    Option,
+    Range {
+        inclusive: bool,
+    },
+    /// A reducer that applies an operation to every scalar.
+    Fold(Binary),
+    /// `MinLoc` or `MaxLoc`.
+    Located(Binary),
+    /// A user's reducer. Its field is the identity.
+    Custom(fn() -> Description),
+}
+
+impl Type {
+    pub fn record<T>(kind: Kind, fields: impl Into<Vec<(usize, Type)>>) -> Self {
+        Self::Record { kind, size: size_of::<T>(), fields: fields.into() }
+    }
+
+    /// The bytes of an element.
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Self::Scalar(scalar) => scalar.size() as usize,
+            Self::Record { size, .. } => *size,
+            Self::Array { item, len } => item.size() * len,
+            Self::View { .. } | Self::Reference { .. } => 0,
+        }
+    }
+}
+
+/// The captured scalars and views of one launch.
+#[derive(Default)]
+pub struct Arguments {
+    pub(crate) words: Vec<u64>,
+    pub(crate) views: Vec<ViewArg>,
+    /// For each view, its origin, which the kernel's borrow keeps alive, and the bytes it needs if it is scratch.
+    pub(crate) origins: Vec<(*const Origin, usize)>,
+}
+
+pub(crate) fn gathered_words(value: &impl Capture) -> Vec<u64> {
+    let mut arguments = Arguments::default();
+    value.gather(&mut arguments);
+    arguments.words
+}
+
+/// The dimension whose stride is 1 in every view.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum UnitStride {
+    Unknown,
+    First,
+    Last,
+}
+
+/// What a host launch has established about its views.
+pub struct Mode {
+    pub(crate) checked: bool,
+    pub(crate) unit_stride: UnitStride,
+    /// Whether iterations may race on a written view.
+    pub(crate) racy: bool,
+    /// Whether every reference on the way here is mutable.
+    pub(crate) writable: bool,
+    /// A bit for each atomic operation that must take its fallback.
+    pub(crate) fallbacks: u16,
+    /// The start of this worker's unclaimed scratch.
+    pub(crate) scratch: *mut u8,
+}
+
+impl Mode {
+    /// Runs `localize` behind a shared reference.
+    #[inline(always)]
+    pub(crate) fn shared<R>(&mut self, localize: impl FnOnce(&mut Self) -> R) -> R {
+        let writable = std::mem::replace(&mut self.writable, false);
+        let localized = localize(self);
+        self.writable = writable;
+        localized
+    }
+}
+
+// SAFETY: a reference is described, gathered and localised as its target is.
+unsafe impl<T: Capture> Capture for &T {
+    type Room = (T, T::Room);
+
+    fn ty() -> Type {
+        Type::Reference { target: T::ty().into(), mutable: false }
+    }
+
+    #[inline]
+    fn gather(&self, into: &mut Arguments) {
+        T::gather(self, into);
+    }
+
+    #[inline(always)]
+    unsafe fn localize(&self, room: *mut Self::Room, mode: &mut Mode) -> Self {
+        // SAFETY: the caller's promises carry over.
+        mode.shared(
+            #[inline(always)]
+            |mode| unsafe { &*localize_into(*self, room, mode) },
+        )
+    }
+}
+
+// SAFETY: as for a shared reference.
+unsafe impl<T: Capture> Capture for &mut T {
+    type Room = (T, T::Room);
+
+    fn ty() -> Type {
+        Type::Reference { target: T::ty().into(), mutable: true }
+    }
+
+    #[inline]
+    fn gather(&self, into: &mut Arguments) {
+        T::gather(self, into);
+    }
+
+    #[inline(always)]
+    unsafe fn localize(&self, room: *mut Self::Room, mode: &mut Mode) -> Self {
+        // SAFETY: the caller's promises carry over, and each chunk has its own room.
+        unsafe { &mut *localize_into(&**self, room, mode) }
+    }
+}
+
+/// # Safety
+///
+/// As for [`Capture::localize`].
+#[inline(always)]
+unsafe fn localize_into<T: Capture>(target: &T, room: *mut (T, T::Room), mode: &mut Mode) -> *mut T {
+    // SAFETY: both halves of the room are writable, and nothing drops them.
+    unsafe {
+        let copy = &raw mut (*room).0;
+        copy.write(target.localize(&raw mut (*room).1, mode));
+        copy
+    }
+}
+
+// SAFETY: the two ends, in order.
+unsafe impl<T: crate::Number> Capture for Range<T> {
+    type Room = ();
+
+    fn ty() -> Type {
+        Type::record::<Self>(Kind::Range { inclusive: false }, [(0, T::ty()), (0, T::ty())])
+    }
+
+    fn gather(&self, into: &mut Arguments) {
+        (self.start, self.end).gather(into);
+    }
+}

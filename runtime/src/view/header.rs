@@ -1,0 +1,167 @@
+//! The part that every kind of view has: where its elements are, and how native code may reach them.
+
+use super::{Home, Layout, Origin, Scratch};
+use crate::Element;
+use crate::native::fault;
+use crate::types::{Arguments, Mode, Type, UnitStride};
+use einkorn_abi::{Memory, ViewArg};
+use einkorn_ir::MAX_RANK;
+use std::ptr::NonNull;
+
+/// How native code reaches the elements. Inside a launch each field is a constant of the compiled loop.
+#[derive(Clone, Copy)]
+pub(crate) struct Access {
+    /// Whether `data` points to the elements.
+    pub reachable: bool,
+    /// Cleared only where a proof covers every index.
+    pub checked: bool,
+    /// Set where another iteration may write the same element.
+    pub relaxed: bool,
+    pub fallbacks: u16,
+}
+
+/// The layout, moved by `offset`, lies inside the origin, which outlives the view that holds this.
+#[derive(Clone, Copy)]
+pub(crate) struct Header<const N: usize> {
+    /// The first element, if it is reachable. Aligned and not null even if there is none.
+    pub data: *mut u8,
+    pub layout: Layout<N>,
+    /// Elements from the start of the origin.
+    pub offset: usize,
+    pub origin: NonNull<Origin>,
+    pub access: Access,
+}
+
+// SAFETY: a header is only numbers and pointers. The types that hold one follow Rust's borrowing rules.
+unsafe impl<const N: usize> Send for Header<N> {}
+// SAFETY: as for `Send`.
+unsafe impl<const N: usize> Sync for Header<N> {}
+
+/// Fills the unused dimensions.
+pub(super) fn padded<const N: usize>(values: [usize; N], unused: u64) -> [u64; MAX_RANK] {
+    const { assert!(N <= MAX_RANK, "a view has at most 8 dimensions") };
+    std::array::from_fn(|axis| values.get(axis).map_or(unused, |&value| value as u64))
+}
+
+impl<const N: usize> Header<N> {
+    /// The header of a whole origin.
+    ///
+    /// # Safety
+    ///
+    /// The origin holds `layout.span()` elements of `T`, or is scratch, and it outlives every use of the header.
+    pub unsafe fn new<T: Element>(origin: NonNull<Origin>, layout: Layout<N>) -> Self {
+        const { assert!(size_of::<T>() > 0, "an element cannot be empty") };
+        const { assert!(align_of::<T>() <= 64, "an element can be aligned to at most 64 bytes") };
+        // SAFETY: the origin is alive.
+        let Origin { home, buffer, .. } = unsafe { origin.as_ref() };
+        let reachable = matches!(home, Home::Device(device) if device.capabilities.host_memory);
+        let data =
+            if reachable && !layout.is_empty() { buffer.0 as *mut u8 } else { std::ptr::dangling_mut::<T>().cast() };
+        Self {
+            data,
+            layout,
+            offset: 0,
+            origin,
+            access: Access { reachable, checked: true, relaxed: false, fallbacks: 0 },
+        }
+    }
+
+    pub fn origin(&self) -> &Origin {
+        // SAFETY: the origin outlives the view that holds this header.
+        unsafe { self.origin.as_ref() }
+    }
+
+    /// The header of some of these elements: those of `layout`, from the index `first` on.
+    pub fn part<T, const M: usize>(&self, first: [usize; N], layout: Layout<M>) -> Header<M> {
+        // An empty part's first index may lie past the end.
+        let skipped = if layout.is_empty() { 0 } else { self.position(first) };
+        let data = self.data.cast::<T>().wrapping_add(skipped).cast();
+        Header { data, layout, offset: self.offset.wrapping_add(skipped), origin: self.origin, access: self.access }
+    }
+
+    #[inline(always)]
+    fn position(&self, index: [usize; N]) -> usize {
+        let mut position = 0_usize;
+        for (coordinate, stride) in index.into_iter().zip(self.layout.strides) {
+            position = position.wrapping_add(coordinate.wrapping_mul(stride));
+        }
+        position
+    }
+
+    /// The address of an element, which is valid for as long as the view.
+    #[inline(always)]
+    #[track_caller]
+    pub fn locate<T>(&self, index: [usize; N]) -> *mut T {
+        let mut inside = self.access.reachable;
+        for (coordinate, extent) in index.into_iter().zip(self.layout.extents) {
+            inside &= coordinate < extent;
+        }
+        if self.access.checked && !inside {
+            // Copies, as a reference to the header would keep it out of registers.
+            refuse_index(self.origin, index.map(|i| i), self.layout.extents.map(|i| i), self.access.reachable);
+        }
+        // SAFETY: the index is within the extents, by the check or by proof, so within the span.
+        unsafe { self.data.cast::<T>().add(self.position(index)) }
+    }
+
+    pub fn ty<T: Element>(atomic: bool) -> Type {
+        Type::View { element: T::ty().into(), rank: N, atomic }
+    }
+
+    #[inline]
+    pub fn gather<T: Element>(&self, into: &mut Arguments) {
+        let origin = self.origin();
+        let (memory, scratch_bytes) = match origin.home {
+            Home::Device(_) => (Memory::Global, 0),
+            Home::Scratch { large: false } => (Memory::Scratch, Scratch::<T, N>::shmem_size(self.layout)),
+            Home::Scratch { large: true } => (Memory::LargeScratch, Scratch::<T, N>::shmem_size(self.layout)),
+        };
+        into.origins.push((origin, scratch_bytes));
+        into.views.push(ViewArg {
+            memory,
+            in_bounds: false,
+            buffer: origin.buffer,
+            offset: if memory == Memory::Global { self.offset as u64 } else { 0 },
+            span: self.layout.span() as u64,
+            extents: padded(self.layout.extents, 1),
+            strides: padded(self.layout.strides, 0),
+        });
+    }
+
+    /// See `Capture::localize`.
+    #[inline(always)]
+    pub fn localize<T: Element>(&self, mode: &mut Mode) -> Self {
+        let mut local = *self;
+        // A host launch refuses device views, so what is not reachable is scratch.
+        if !self.access.reachable {
+            local.data = mode.scratch.map_addr(|address| address.next_multiple_of(align_of::<T>().max(8)));
+            mode.scratch = mode.scratch.wrapping_add(Scratch::<T, N>::shmem_size(self.layout));
+        }
+        match (mode.unit_stride, local.layout.strides.as_mut_slice()) {
+            (UnitStride::First, [stride, ..]) | (UnitStride::Last, [.., stride]) => *stride = 1,
+            _ => {}
+        }
+        local.access = Access {
+            reachable: true,
+            checked: mode.checked,
+            relaxed: mode.racy && mode.writable,
+            fallbacks: mode.fallbacks,
+        };
+        local
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn refuse_index<const N: usize>(origin: NonNull<Origin>, index: [usize; N], extents: [usize; N], reachable: bool) -> ! {
+    // SAFETY: the view being indexed keeps its origin alive.
+    let Origin { label, home, .. } = unsafe { origin.as_ref() };
+    fault::raise(match home {
+        _ if reachable => fault::out_of_bounds(label, &index, &extents),
+        Home::Device(device) => {
+            format!("view `{label}` is in the memory of {device}; index it in a kernel, or copy it with `to_vec`")
+        }
+        Home::Scratch { .. } => "scratch can be indexed only inside a team's kernel".to_owned(),
+    })
+}

@@ -1,0 +1,146 @@
+//! Where each element lies. The `unsafe` code of views rests on two invariants kept here:
+//!
+//! 1. Distinct indices within the extents have distinct offsets.
+//! 2. Every such offset is below the span, unless the span is `usize::MAX`, which no allocation has.
+
+use crate::{Error, Result};
+use einkorn_ir::MAX_RANK;
+
+/// The extents of a view, and the distance in elements between neighbours along each dimension.
+///
+/// No two indices share an element. Sizes that overflow saturate, so that allocating fails.
+///
+/// ```
+/// use einkorn::Layout;
+///
+/// assert_eq!(Layout::right([2, 3]).strides(), [3, 1]);
+/// assert_eq!(Layout::left([2, 3]).strides(), [1, 2]);
+/// assert_eq!(Layout::strided([2, 3], [8, 1])?.span(), 11);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Layout<const N: usize> {
+    pub(super) extents: [usize; N],
+    pub(super) strides: [usize; N],
+}
+
+impl<const N: usize> Layout<N> {
+    /// Row-major, as in C: the last index is the fastest.
+    pub fn right(extents: [usize; N]) -> Self {
+        Self::packed(extents, (0..N).rev())
+    }
+
+    /// Column-major, as in Fortran: the first index is the fastest.
+    pub fn left(extents: [usize; N]) -> Self {
+        Self::packed(extents, 0..N)
+    }
+
+    /// A layout without gaps, whose `order` lists the dimensions from the fastest to the slowest.
+    pub fn ordered(extents: [usize; N], order: [usize; N]) -> Result<Self> {
+        if (0..N).all(|axis| order.contains(&axis)) {
+            Ok(Self::packed(extents, order))
+        } else {
+            Err(Error::invalid(format_args!(
+                "the order {order:?} must list each of the {N} dimensions of {extents:?} once"
+            )))
+        }
+    }
+
+    /// A layout that may have gaps. Each stride must step past everything that the smaller ones reach.
+    pub fn strided(extents: [usize; N], strides: [usize; N]) -> Result<Self> {
+        let layout = Self { extents, strides };
+        let mut reach = 0_usize;
+        for axis in layout.order().into_iter().filter(|&axis| extents[axis] > 1 && !layout.is_empty()) {
+            if strides[axis] <= reach {
+                return Err(Error::invalid(format_args!(
+                    "with extents {extents:?}, the strides {strides:?} overlap: dimension {axis} needs a stride above {reach}"
+                )));
+            }
+            reach = reach.saturating_add(strides[axis].saturating_mul(extents[axis] - 1));
+        }
+        Ok(layout)
+    }
+
+    fn packed(extents: [usize; N], order: impl IntoIterator<Item = usize>) -> Self {
+        const { assert!(N <= MAX_RANK, "a view has at most 8 dimensions") };
+        let (mut strides, mut stride) = ([0; N], 1_usize);
+        for axis in order {
+            strides[axis] = stride;
+            stride = stride.saturating_mul(extents[axis].max(1));
+        }
+        Self { extents, strides }
+    }
+
+    /// The length of each dimension.
+    #[inline(always)]
+    pub fn extents(&self) -> [usize; N] {
+        self.extents
+    }
+
+    /// The distance in elements between neighbours along each dimension.
+    pub fn strides(&self) -> [usize; N] {
+        self.strides
+    }
+
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.extents.iter().fold(1, |len, &extent| len.saturating_mul(extent))
+    }
+
+    /// Whether an extent is 0.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.extents.contains(&0)
+    }
+
+    /// The number of elements from the first to the last, gaps included.
+    pub fn span(&self) -> usize {
+        let reach = |axis: usize| self.strides[axis].saturating_mul(self.extents[axis] - 1);
+        if self.is_empty() { 0 } else { (0..N).map(reach).fold(1, usize::saturating_add) }
+    }
+
+    /// Whether there are no gaps, in whatever order the elements lie.
+    pub fn is_contiguous(&self) -> bool {
+        self.span() == self.len()
+    }
+
+    /// The dimensions from the fastest to the slowest.
+    pub(super) fn order(&self) -> [usize; N] {
+        let mut order = std::array::from_fn(|axis| axis);
+        order.sort_by_key(|&axis| (self.strides[axis], self.extents[axis]));
+        order
+    }
+}
+
+/// A [`Layout`], or bare extents, which take the order that is best in the space: right on CPUs and left on GPUs.
+pub trait IntoLayout<const N: usize> {
+    #[doc(hidden)]
+    fn into_layout(self, prefers_left: bool) -> Layout<N>;
+
+    /// The layout of a view that had `old`.
+    #[doc(hidden)]
+    fn replacing(self, old: &Layout<N>, prefers_left: bool) -> Layout<N>;
+}
+
+impl<const N: usize> IntoLayout<N> for Layout<N> {
+    fn into_layout(self, _: bool) -> Self {
+        self
+    }
+
+    fn replacing(self, _: &Self, _: bool) -> Self {
+        self
+    }
+}
+
+impl<const N: usize> IntoLayout<N> for [usize; N] {
+    fn into_layout(self, prefers_left: bool) -> Layout<N> {
+        if prefers_left { Layout::left(self) } else { Layout::right(self) }
+    }
+
+    fn replacing(self, old: &Layout<N>, prefers_left: bool) -> Layout<N> {
+        // With short dimensions several orders give the same strides, and the space's own is then the likeliest.
+        let usual = [prefers_left, !prefers_left].into_iter().find(|&left| old.extents.into_layout(left) == *old);
+        usual.map_or_else(|| Layout::packed(self, old.order()), |left| self.into_layout(left))
+    }
+}

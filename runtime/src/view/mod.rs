@@ -1,0 +1,20 @@
+//! Multi-dimensional arrays in a space's memory.
+
+mod atomic;
+mod copy;
+mod header;
+mod layout;
+mod origin;
+mod owned;
+mod reference;
+mod scratch;
+mod subview;
+
+pub use atomic::AtomicView;
+pub use copy::deep_copy;
+pub use layout::{IntoLayout, Layout};
+pub(crate) use origin::{Home, Origin};
+pub use owned::View;
+pub use reference::{ViewIndex, ViewRef};
+pub use scratch::Scratch;
+pub use subview::{OneLess, Ranges, Rank, Subview, SubviewMut};

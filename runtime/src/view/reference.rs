@@ -1,0 +1,269 @@
+//! The borrowed form of every view.
+
+use super::header::Header;
+use super::{AtomicView, Layout};
+use crate::types::{Arguments, Mode, Type};
+use crate::{Capture, Element, Error, Result};
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+/// The elements of a view, as a slice is those of a `Vec`. Functions and helpers take `&ViewRef` or `&mut ViewRef`.
+///
+/// [`View`](crate::View), [`Subview`](crate::Subview), [`SubviewMut`](crate::SubviewMut) and
+/// [`Scratch`](crate::Scratch) all dereference to it. It is unsized, so that two cannot be swapped, which would give a
+/// borrower the owner's memory.
+///
+/// Outside a kernel only a host view can be indexed; indexing any other panics.
+#[repr(C)]
+pub struct ViewRef<T, const N: usize> {
+    pub(crate) header: Header<N>,
+    element: PhantomData<T>,
+    unsized_marker: [()],
+}
+
+/// The index of an element: `[usize; N]`, or a `usize` if `N` is 1.
+#[diagnostic::on_unimplemented(
+    message = "a view of rank {N} cannot be indexed by `{Self}`",
+    note = "write `v[i]` or `v[[i, j]]` with a `usize` for each dimension"
+)]
+pub trait ViewIndex<const N: usize>: sealed::Sealed {
+    #[doc(hidden)]
+    fn coordinates(self) -> [usize; N];
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for usize {}
+    impl<const N: usize> Sealed for [usize; N] {}
+}
+
+impl ViewIndex<1> for usize {
+    #[inline(always)]
+    fn coordinates(self) -> [usize; 1] {
+        [self]
+    }
+}
+
+impl<const N: usize> ViewIndex<N> for [usize; N] {
+    #[inline(always)]
+    fn coordinates(self) -> Self {
+        self
+    }
+}
+
+impl<T: Element, const N: usize> ViewRef<T, N> {
+    /// # Safety
+    ///
+    /// The header is of elements of `T`, which nothing writes during the borrow.
+    #[inline(always)]
+    pub(super) unsafe fn from_header(header: &Header<N>) -> &Self {
+        // SAFETY: `Self` is `repr(C)`, and its other fields are empty.
+        unsafe { &*(std::ptr::slice_from_raw_parts(header, 0) as *const Self) }
+    }
+
+    /// # Safety
+    ///
+    /// The header is of elements of `T`, which nothing else uses during the borrow.
+    #[inline(always)]
+    pub(super) unsafe fn from_header_mut(header: &mut Header<N>) -> &mut Self {
+        // SAFETY: as in `from_header`.
+        unsafe { &mut *(std::ptr::slice_from_raw_parts_mut(header, 0) as *mut Self) }
+    }
+
+    /// The name that errors give this view.
+    pub fn label(&self) -> &str {
+        &self.header.origin().label
+    }
+
+    /// The extents and strides.
+    pub fn layout(&self) -> Layout<N> {
+        self.header.layout
+    }
+
+    /// The length of each dimension.
+    #[inline(always)]
+    pub fn extents(&self) -> [usize; N] {
+        self.header.layout.extents()
+    }
+
+    /// The length of one dimension. Panics unless `axis` is below the rank.
+    #[inline(always)]
+    pub fn extent(&self, axis: usize) -> usize {
+        self.extents()[axis]
+    }
+
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.header.layout.len()
+    }
+
+    /// Whether there are no elements.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.header.layout.is_empty()
+    }
+
+    /// The elements in the order they have in memory, without a copy. The view must be on the host and have no gaps.
+    pub fn as_slice(&self) -> Result<&[T]> {
+        // SAFETY: the elements fill this run, and are borrowed as long as `self`.
+        self.host_run().map(|run| unsafe { &*run })
+    }
+
+    /// As [`Self::as_slice`], for writing.
+    pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
+        // SAFETY: the elements fill this run, and are borrowed mutably as long as `self`.
+        self.host_run().map(|run| unsafe { &mut *run })
+    }
+
+    fn host_run(&self) -> Result<*mut [T]> {
+        let (label, device, layout) = (self.label(), self.header.origin().device()?, self.layout());
+        if !device.capabilities.host_memory {
+            Err(Error::invalid(format_args!("view `{label}` is in the memory of {device}; copy it with `to_vec`")))
+        } else if !layout.is_contiguous() {
+            Err(Error::invalid(format_args!("view `{label}` has gaps ({layout:?}); copy it with `to_vec`")))
+        } else {
+            Ok(std::ptr::slice_from_raw_parts_mut(self.header.data.cast(), layout.len()))
+        }
+    }
+
+    /// Borrows the view so that every access to it is atomic. Nothing is copied.
+    pub fn as_atomic(&mut self) -> AtomicView<'_, T, N> {
+        AtomicView::new(self)
+    }
+}
+
+impl<T: Element, const N: usize, I: ViewIndex<N>> Index<I> for ViewRef<T, N> {
+    type Output = T;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, index: I) -> &T {
+        // SAFETY: the element is valid, and borrowed as long as `self`. Kernels never come this way.
+        unsafe { &*self.header.locate(index.coordinates()) }
+    }
+}
+
+impl<T: Element, const N: usize, I: ViewIndex<N>> IndexMut<I> for ViewRef<T, N> {
+    #[inline]
+    #[track_caller]
+    fn index_mut(&mut self, index: I) -> &mut T {
+        // SAFETY: as in `index`.
+        unsafe { &mut *self.header.locate(index.coordinates()) }
+    }
+}
+
+impl<T: Element, const N: usize> fmt::Debug for ViewRef<T, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View").field("label", &self.label()).field("layout", &self.layout()).finish_non_exhaustive()
+    }
+}
+
+// SAFETY: one view, which the kernel can only read.
+unsafe impl<T: Element, const N: usize> Capture for &ViewRef<T, N> {
+    type Room = Room<N>;
+
+    fn ty() -> Type {
+        Type::Reference { target: Header::<N>::ty::<T>(false).into(), mutable: false }
+    }
+
+    #[inline]
+    fn gather(&self, into: &mut Arguments) {
+        self.header.gather::<T>(into);
+    }
+
+    #[inline(always)]
+    unsafe fn localize(&self, room: *mut Room<N>, mode: &mut Mode) -> Self {
+        // SAFETY: the room outlives the copy, which stands for this borrow.
+        unsafe {
+            room.write(Room(mode.shared(
+                #[inline(always)]
+                |mode| self.header.localize::<T>(mode),
+            )));
+            ViewRef::from_header(&(*room).0)
+        }
+    }
+}
+
+// SAFETY: one view.
+unsafe impl<T: Element, const N: usize> Capture for &mut ViewRef<T, N> {
+    type Room = Room<N>;
+
+    fn ty() -> Type {
+        Type::Reference { target: Header::<N>::ty::<T>(false).into(), mutable: true }
+    }
+
+    #[inline]
+    fn gather(&self, into: &mut Arguments) {
+        self.header.gather::<T>(into);
+    }
+
+    #[inline(always)]
+    unsafe fn localize(&self, room: *mut Room<N>, mode: &mut Mode) -> Self {
+        // SAFETY: the room outlives the copy. The chunks' copies share elements only where `mode` makes access atomic.
+        unsafe {
+            room.write(Room(self.header.localize::<T>(mode)));
+            ViewRef::from_header_mut(&mut (*room).0)
+        }
+    }
+}
+
+/// Keeps the private header out of a public trait.
+pub struct Room<const N: usize>(Header<N>);
+
+/// Makes a type with the fields `header` and `marker` a view that dereferences to [`ViewRef`] and can be captured.
+macro_rules! view_type {
+    ($name:ident $(<$life:lifetime>)?, atomic: $atomic:literal) => {
+        // SAFETY: one view. The copy is never dropped, so an owner frees nothing twice.
+        unsafe impl<T: Element, const N: usize> $crate::Capture for $name<$($life,)? T, N> {
+            type Room = ();
+
+            fn ty() -> $crate::types::Type {
+                Header::<N>::ty::<T>($atomic)
+            }
+
+            #[inline]
+            fn gather(&self, into: &mut $crate::types::Arguments) {
+                self.header.gather::<T>(into);
+            }
+
+            #[inline(always)]
+            unsafe fn localize(&self, _: *mut (), mode: &mut $crate::types::Mode) -> Self {
+                Self { header: self.header.localize::<T>(mode), marker: PhantomData }
+            }
+        }
+    };
+    ($name:ident $(<$life:lifetime>)?) => {
+        view_type!($name $(<$life>)?, atomic: false);
+
+        impl<T: Element, const N: usize> std::ops::Deref for $name<$($life,)? T, N> {
+            type Target = ViewRef<T, N>;
+
+            #[inline(always)]
+            fn deref(&self) -> &ViewRef<T, N> {
+                // SAFETY: this view owns or borrows its elements, and is itself borrowed.
+                unsafe { ViewRef::from_header(&self.header) }
+            }
+        }
+
+        impl<T: Element, const N: usize> std::fmt::Debug for $name<$($life,)? T, N> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                (**self).fmt(f)
+            }
+        }
+    };
+    (mut $name:ident $(<$life:lifetime>)?) => {
+        view_type!($name $(<$life>)?);
+
+        impl<T: Element, const N: usize> std::ops::DerefMut for $name<$($life,)? T, N> {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &mut ViewRef<T, N> {
+                // SAFETY: this view alone has its elements, and is itself borrowed mutably.
+                unsafe { ViewRef::from_header_mut(&mut self.header) }
+            }
+        }
+    };
+}
+pub(super) use view_type;

@@ -1,0 +1,58 @@
+//! Memory that each team has to itself.
+
+use super::header::Header;
+use super::reference::view_type;
+use super::{IntoLayout, Origin, ViewRef};
+use crate::Element;
+use std::marker::PhantomData;
+
+/// A view of which each team of a launch gets its own, for as long as it runs. Its first contents are unspecified.
+///
+/// Making one allocates nothing. A launch adds up the [`shmem_size`](Self::shmem_size) of the scratch that its kernel
+/// captures, and runs if that is within the space's [`Limits`](crate::Limits). Bare extents are row-major.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = Space::auto()?;
+/// let mut squares = Scratch::<u32, 1>::new([4]);
+/// let total = space.parallel_reduce("squares", Teams::new(10), Sum, kernel!(|team: Team| {
+///     team.for_each(0..4, |i| squares[i] = (i * i) as u32);
+///     squares[3] - squares[2]
+/// }))?;
+/// assert_eq!(total, 50);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
+pub struct Scratch<T, const N: usize> {
+    header: Header<N>,
+    marker: PhantomData<T>,
+}
+
+view_type!(mut Scratch);
+
+impl<T: Element, const N: usize> Scratch<T, N> {
+    /// Scratch on the chip: fast, and small.
+    pub fn new(layout: impl IntoLayout<N>) -> Self {
+        Self::at_level(false, layout)
+    }
+
+    /// Scratch in device memory: slower, and much larger.
+    pub fn large(layout: impl IntoLayout<N>) -> Self {
+        Self::at_level(true, layout)
+    }
+
+    fn at_level(large: bool, layout: impl IntoLayout<N>) -> Self {
+        // SAFETY: the origin is scratch, and static.
+        Self {
+            header: unsafe { Header::new::<T>(Origin::scratch(large).into(), layout.into_layout(false)) },
+            marker: PhantomData,
+        }
+    }
+
+    /// The bytes that scratch of this layout takes from a team's limit, with room to align it. Sizes saturate.
+    #[inline]
+    pub fn shmem_size(layout: impl IntoLayout<N>) -> usize {
+        let padding = size_of::<T>().max(align_of::<T>()).max(8);
+        layout.into_layout(false).span().saturating_mul(size_of::<T>()).saturating_add(padding)
+    }
+}

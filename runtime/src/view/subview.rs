@@ -1,0 +1,169 @@
+//! Views of part of a view.
+
+use super::header::Header;
+use super::reference::view_type;
+use super::{Layout, ViewRef};
+use crate::{Element, Error, Result};
+use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
+
+/// Part of a view, borrowed for reading. It dereferences to [`ViewRef`].
+#[derive(Clone, Copy)]
+pub struct Subview<'a, T, const N: usize> {
+    header: Header<N>,
+    marker: PhantomData<&'a T>,
+}
+
+/// Part of a view, borrowed for writing. It dereferences to [`ViewRef`].
+pub struct SubviewMut<'a, T, const N: usize> {
+    header: Header<N>,
+    marker: PhantomData<&'a mut T>,
+}
+
+view_type!(Subview<'_>);
+view_type!(mut SubviewMut<'_>);
+
+type Bounds = (Bound<usize>, Bound<usize>);
+
+/// A range for each of `N` dimensions: an array such as `[1..3, 0..4]`, or a tuple of mixed ones such as `(1.., ..)`.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a range for each of {N} dimensions")]
+pub trait Ranges<const N: usize> {
+    #[doc(hidden)]
+    fn bounds(&self) -> [Bounds; N];
+}
+
+fn bounds(range: &impl RangeBounds<usize>) -> Bounds {
+    (range.start_bound().cloned(), range.end_bound().cloned())
+}
+
+impl<R: RangeBounds<usize>, const N: usize> Ranges<N> for [R; N] {
+    fn bounds(&self) -> [Bounds; N] {
+        self.each_ref().map(bounds)
+    }
+}
+
+macro_rules! tuple {
+    () => {};
+    ($($R:ident $_:ident $i:tt),*) => {
+        impl<$($R: RangeBounds<usize>),*> Ranges<{ [$($i),*].len() }> for ($($R,)*) {
+            fn bounds(&self) -> [Bounds; [$($i),*].len()] {
+                [$(bounds(&self.$i)),*]
+            }
+        }
+    };
+}
+crate::types::for_tuples!(tuple);
+
+/// A rank as a type, for [`OneLess`].
+pub struct Rank<const N: usize>;
+
+/// Holds where `M` is one less than this rank.
+#[diagnostic::on_unimplemented(message = "fixing one index of a view of `{Self}` does not leave rank {M}")]
+pub trait OneLess<const M: usize>: sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl<const N: usize> Sealed for super::Rank<N> {}
+}
+
+macro_rules! ranks {
+    ($($n:literal)*) => {$(impl OneLess<{ $n - 1 }> for Rank<$n> {})*};
+}
+ranks!(1 2 3 4 5 6 7 8);
+
+impl<const N: usize> Header<N> {
+    fn refuse(&self, request: std::fmt::Arguments) -> Error {
+        Error::invalid(format_args!(
+            "view `{}` with extents {:?} has no {request}",
+            self.origin().label,
+            self.layout.extents
+        ))
+    }
+
+    fn window<T>(&self, bounds: [Bounds; N]) -> Result<Self> {
+        let (mut first, mut layout) = ([0; N], self.layout);
+        for (axis, (start, end)) in bounds.into_iter().enumerate() {
+            let extent = self.layout.extents[axis] as u128;
+            let edge = |bound, open, past_if_included: bool| match bound {
+                Bound::Included(at) => at as u128 + u128::from(past_if_included),
+                Bound::Excluded(at) => at as u128 + u128::from(!past_if_included),
+                Bound::Unbounded => open,
+            };
+            let (start, end) = (edge(start, 0, false), edge(end, extent, true));
+            if start > end || end > extent {
+                return Err(self.refuse(format_args!("range {start}..{end} in dimension {axis}")));
+            }
+            (first[axis], layout.extents[axis]) = (start as usize, (end - start) as usize);
+        }
+        Ok(self.part::<T, N>(first, layout))
+    }
+
+    fn slab<T, const M: usize>(&self, axis: usize, index: usize) -> Result<Header<M>> {
+        if self.layout.extents.get(axis).is_none_or(|&extent| index >= extent) {
+            return Err(self.refuse(format_args!("index {index} in dimension {axis}")));
+        }
+        let without = |values: [usize; N]| std::array::from_fn(|d| values[d + usize::from(d >= axis)]);
+        let layout = Layout { extents: without(self.layout.extents), strides: without(self.layout.strides) };
+        Ok(self.part::<T, M>(std::array::from_fn(|d| if d == axis { index } else { 0 }), layout))
+    }
+
+    fn halves<T>(&self, axis: usize, index: usize) -> Result<[Self; 2]> {
+        if axis >= N {
+            return Err(self.refuse(format_args!("dimension {axis}")));
+        }
+        let half =
+            |range: Bounds| self.window::<T>(std::array::from_fn(|d| if d == axis { range } else { bounds(&..) }));
+        Ok([half(bounds(&..index))?, half(bounds(&(index..)))?])
+    }
+}
+
+impl<T: Element, const N: usize> ViewRef<T, N> {
+    /// The elements within a range in each dimension, indexed from 0.
+    pub fn subview(&self, ranges: impl Ranges<N>) -> Result<Subview<'_, T, N>> {
+        Ok(Subview { header: self.header.window::<T>(ranges.bounds())?, marker: PhantomData })
+    }
+
+    /// As [`Self::subview`], for writing.
+    pub fn subview_mut(&mut self, ranges: impl Ranges<N>) -> Result<SubviewMut<'_, T, N>> {
+        Ok(SubviewMut { header: self.header.window::<T>(ranges.bounds())?, marker: PhantomData })
+    }
+
+    /// The elements whose coordinate in the dimension `axis` is `index`, as a view of one rank less.
+    pub fn index_axis<const M: usize>(&self, axis: usize, index: usize) -> Result<Subview<'_, T, M>>
+    where
+        Rank<N>: OneLess<M>,
+    {
+        Ok(Subview { header: self.header.slab::<T, M>(axis, index)?, marker: PhantomData })
+    }
+
+    /// As [`Self::index_axis`], for writing.
+    pub fn index_axis_mut<const M: usize>(&mut self, axis: usize, index: usize) -> Result<SubviewMut<'_, T, M>>
+    where
+        Rank<N>: OneLess<M>,
+    {
+        Ok(SubviewMut { header: self.header.slab::<T, M>(axis, index)?, marker: PhantomData })
+    }
+
+    /// Splits the view in two before `index` in the dimension `axis`. One kernel can write both parts.
+    pub fn split_at_mut(&mut self, axis: usize, index: usize) -> Result<(SubviewMut<'_, T, N>, SubviewMut<'_, T, N>)> {
+        // The parts have distinct indices, so by the layout's invariant distinct elements.
+        Ok(self.header.halves::<T>(axis, index)?.map(|header| SubviewMut { header, marker: PhantomData }).into())
+    }
+}
+
+/// These borrow the original view, so a chain of calls can outlive its temporaries.
+impl<'a, T: Element, const N: usize> Subview<'a, T, N> {
+    /// See [`ViewRef::subview`].
+    pub fn subview(&self, ranges: impl Ranges<N>) -> Result<Subview<'a, T, N>> {
+        Ok(Subview { header: self.header.window::<T>(ranges.bounds())?, marker: PhantomData })
+    }
+
+    /// See [`ViewRef::index_axis`].
+    pub fn index_axis<const M: usize>(&self, axis: usize, index: usize) -> Result<Subview<'a, T, M>>
+    where
+        Rank<N>: OneLess<M>,
+    {
+        Ok(Subview { header: self.header.slab::<T, M>(axis, index)?, marker: PhantomData })
+    }
+}
