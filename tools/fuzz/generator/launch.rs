@@ -1,0 +1,171 @@
+//! The function around a kernel, and each pattern. In all of them `i` numbers the iteration, below `COUNT`.
+
+use super::sizes::{COLUMNS, COUNT, ROWS, WIDTH};
+use super::{Generator, Scalar, Type};
+
+const END: &str = "})))";
+
+fn word(value: &str, ty: Scalar) -> String {
+    if ty.is_float() { format!("{value}.to_bits() as u64") } else { format!("{value} as u64") }
+}
+
+impl Generator {
+    pub fn function(&mut self, number: u64) {
+        let pattern = self.below(20);
+        // Only integers combine to the same bits in any order.
+        let ty = if pattern < 11 { self.scalar() } else { self.integer_type() };
+        let views = format!("out: &mut ViewRef<u64, 2>, y: &mut ViewRef<{ty}, 1>");
+        self.block(
+            format!("fn kernel_{number}(space: &Space, x: &Inputs, {views}) -> Result<String> {{"),
+            "}",
+            |this| {
+                this.declare("i", Scalar::USIZE, false);
+                match pattern {
+                    0..11 => this.parallel_for(ty),
+                    11 => this.atomic_update(ty),
+                    12..15 => this.parallel_reduce(ty),
+                    15..17 => this.parallel_scan(ty),
+                    _ => this.teams(ty),
+                }
+            },
+        );
+    }
+
+    fn body(&mut self, ty: Scalar, statements: usize) {
+        self.declaration_of(ty.into());
+        self.declaration();
+        (0..statements).for_each(|_| self.statement(2));
+    }
+
+    /// Each variable that the body left, but for `i`, as a `u64`.
+    fn words(&mut self) -> Vec<String> {
+        let words = self.variables[1..].iter().flat_map(|variable| {
+            let name = &variable.name;
+            match variable.ty {
+                Type::Scalar(ty) => vec![word(name, ty)],
+                Type::Array(ty, len) => vec![word(&format!("{name}[i % {len}]"), ty)],
+                Type::Pair(a, b) => vec![word(&format!("{name}.0"), a), word(&format!("{name}.1"), b)],
+                Type::Option(ty) => vec![format!("if let Some(v) = {name} {{ {} }} else {{ 77 }}", word("v", ty))],
+            }
+        });
+        words.take(COLUMNS).collect()
+    }
+
+    /// A value of an integer type that depends on every variable.
+    fn digest(&mut self, ty: Scalar) -> String {
+        let words: Vec<_> = self.words().iter().map(|word| format!("({word})")).collect();
+        format!("({}) as {ty}", words.join(" + "))
+    }
+
+    /// Opens a launch over one dimension or two.
+    fn over_range(&mut self, method: &str, reducer: &str, body: impl FnOnce(&mut Self)) {
+        let (range, index, numbered) = match self.below(6) {
+            0 => (format!("[0..{ROWS}, 0..{WIDTH}]"), "[row, column]", Some(format!("row * {WIDTH} + column"))),
+            1 => (format!("-7..={}", COUNT - 8), "signed: i32", Some("(signed + 7) as usize".to_owned())),
+            _ => (format!("0..{COUNT}"), "i", None),
+        };
+        self.block(format!("shown(space.{method}(\"fuzz\", {range}, {reducer}kernel!(|{index}| {{"), END, |this| {
+            if let Some(number) = numbered {
+                this.line(format!("let i = {number};"));
+            }
+            body(this);
+        });
+    }
+
+    fn parallel_for(&mut self, ty: Scalar) {
+        self.early_return = Some("return".to_owned());
+        self.over_range("parallel_for", "", |this| {
+            this.body(ty, 3);
+            let value = this.stored(ty, 3);
+            this.line(format!("y[i] = {value};"));
+            for (column, word) in this.words().iter().enumerate() {
+                this.line(format!("out[[i, {column}]] = {word};"));
+            }
+        });
+    }
+
+    fn atomic_update(&mut self, ty: Scalar) {
+        self.line("let bins = y.as_atomic();");
+        self.over_range("parallel_for", "", |this| {
+            this.body(ty, 1);
+            let (bin, value) = (this.expr(Scalar::USIZE, 1), this.digest(ty));
+            let operation = this.pick(&["add", "sub", "min", "max", "or", "xor"]);
+            this.line(format!("bins.fetch_{operation}({bin} % 7, {value});"));
+        });
+    }
+
+    fn reducer(&mut self) -> &'static str {
+        self.pick(&["Sum", "Sum", "Min", "Max", "BitXor", "BitOr", "Prod"])
+    }
+
+    fn parallel_reduce(&mut self, ty: Scalar) {
+        let (first, second) = (self.reducer(), self.pick(&["Min", "Max", "MinLoc", "MaxLoc"]));
+        let compared = Some(self.scalar()).filter(|&other| other != Scalar::BOOL).unwrap_or(ty);
+        self.early_return = Some(format!("return ({}, {})", self.literal(ty), self.literal(compared)));
+        self.over_range("parallel_reduce", &format!("({first}, {second}), "), |this| {
+            this.body(ty, 2);
+            let (digest, value) = (this.digest(ty), this.stored(compared, 2));
+            this.line(format!("({digest}, {value})"));
+        });
+    }
+
+    fn parallel_scan(&mut self, ty: Scalar) {
+        let reducer = self.reducer();
+        self.block(format!("shown(space.parallel_scan(\"fuzz\", 0..{COUNT}, {reducer}, kernel!(|i| {{"), "", |this| {
+            this.body(ty, 2);
+            let digest = this.digest(ty);
+            this.line(digest);
+        });
+        self.block("}, |i, before, value| {", END, |this| {
+            this.line("out[[i, 0]] = value as u64;");
+            let other = this.expr(ty, 1);
+            this.line(format!("y[i] = before ^ {other};"));
+        });
+    }
+
+    fn teams(&mut self, ty: Scalar) {
+        let (size, lanes) = (self.pick(&["", ".size(1)", ".size(4)", ".size(32)"]), self.pick(&["", ".lanes(4)"]));
+        let constructor = self.pick(&["new", "new", "large"]);
+        self.line(format!("let mut tile = Scratch::<{ty}, 1>::{constructor}([{WIDTH}]);"));
+        let open =
+            format!("shown(space.parallel_for(\"fuzz\", Teams::new({ROWS}){size}{lanes}, kernel!(|team: Team| {{");
+        self.block(open, END, |this| {
+            this.line(format!("let i = team.index() * {WIDTH};"));
+            this.declaration_of(ty.into());
+            this.statement(1);
+            this.sealed(|this| {
+                this.block(format!("team.for_each(0..{WIDTH}, |k| {{"), "});", |this| {
+                    this.line("let i = i + k;");
+                    this.declaration();
+                    this.statement(1);
+                    let digest = this.digest(ty);
+                    this.line(format!("tile[k] = {digest};"));
+                });
+            });
+            if this.one_in(3) {
+                let condition = this.condition(1);
+                this.block(format!("if {condition} {{"), "}", |this| this.team_step(ty, 0));
+            } else {
+                this.team_step(ty, 0);
+            }
+            this.team_step(ty, 1);
+            this.line(format!("team.for_each(0..{WIDTH}, |k| y[i + k] = tile[{} - k]);", WIDTH - 1));
+        });
+    }
+
+    /// Uses scratch that other threads of the team wrote.
+    fn team_step(&mut self, ty: Scalar, column: usize) {
+        let (reducer, value) = (self.reducer(), self.sealed(|this| this.expr(ty, 1)));
+        let all = format!("0..{WIDTH}");
+        let step = match self.below(4) {
+            0 => format!("out[[i, {column}]] += team.reduce({all}, {reducer}, |k| tile[k] ^ {value}) as u64;"),
+            1 => format!("team.scan({all}, {reducer}, |k| tile[k] + {value}, |k, before| tile[k] = before);"),
+            2 => format!("tile[{}] += tile[{}] ^ {value};", self.below(WIDTH), self.below(WIDTH)),
+            _ => {
+                let lanes = format!("team.reduce(0..k, {reducer}, |lane| tile[lane] - {value})");
+                format!("team.for_each({all}, |k| out[[i + k, {column}]] = {lanes} as u64);")
+            }
+        };
+        self.line(step);
+    }
+}

@@ -1,0 +1,66 @@
+//! The data that every kernel reads.
+
+use crate::kernels::tame;
+use crate::sizes::INPUT_LEN;
+use einkorn::Result;
+use einkorn::prelude::*;
+
+/// SplitMix64's mixing function.
+fn scramble(position: usize, stream: u64) -> u64 {
+    let word = (position as u64 + (stream << 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ word >> 31
+}
+
+/// Small numbers and the type's ends are as likely as all others together.
+fn integer<T: Integer>(word: u64) -> T {
+    let rest = word.rotate_right(3);
+    match word % 8 {
+        0 => T::MIN + T::cast(rest % 2),
+        1 => T::MAX - T::cast(rest % 2),
+        2 | 3 => T::cast((rest % 13) as i64 - 4),
+        4 => T::cast(rest >> (word >> 58)),
+        _ => T::cast(rest),
+    }
+}
+
+/// Some are halves, which show how ties round.
+fn float<T: Real>(word: u64) -> T {
+    let fraction = word.cast_signed() as f64 / i64::MAX as f64;
+    tame(T::of([(fraction * 20.0).round() / 2.0, fraction, fraction * 10.0, fraction * 1000.0][word as usize % 4]))
+}
+
+fn boolean(word: u64) -> bool {
+    word % 2 == 1
+}
+
+macro_rules! inputs {
+    ($($T:ident $view:ident $scalar:ident $make:ident,)*) => {
+        /// A view and a scalar of each type.
+        #[allow(dead_code, reason = "a few kernels need not read every field")]
+        pub struct Inputs {
+            $(pub $view: View<$T, 1>, pub $scalar: $T,)*
+        }
+
+        impl Inputs {
+            pub fn new(space: &Space) -> Result<Self> {
+                let mut stream = 0;
+                $(
+                    stream += 1;
+                    let $view: [$T; INPUT_LEN] = std::array::from_fn(|position| $make(scramble(position, stream)));
+                )*
+                Ok(Self {
+                    $($scalar: $view[0], $view: View::from_slice(space, stringify!($view), [INPUT_LEN], &$view)?,)*
+                })
+            }
+        }
+    };
+}
+
+inputs! {
+    i8 i8s some_i8 integer, i16 i16s some_i16 integer, i32 i32s some_i32 integer, i64 i64s some_i64 integer,
+    u8 u8s some_u8 integer, u16 u16s some_u16 integer, u32 u32s some_u32 integer, u64 u64s some_u64 integer,
+    isize isizes some_isize integer, usize usizes some_usize integer,
+    f32 f32s some_f32 float, f64 f64s some_f64 float, bool bools some_bool boolean,
+}
