@@ -81,7 +81,6 @@ pub fn target(device: &wgpu::Device) -> Result<Target> {
         has_i64: features.contains(Features::SHADER_INT64),
         typed_memory: true,
         warps: false,
-        emulated: info.device_type == DeviceType::Cpu,
         compute_units: compute_units(info.device_type),
         max_group_size: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
         max_groups: limits.max_compute_workgroups_per_dimension,

@@ -76,6 +76,8 @@ unsafe impl Driver for WgpuDriver {
     type Buffer = Buffer;
     type Module = Pipeline;
 
+    const SOURCE_EXTENSION: &'static str = "wgsl";
+
     fn target(&self) -> Target {
         self.target.clone()
     }

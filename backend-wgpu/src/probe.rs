@@ -32,7 +32,7 @@ fn mul_add_program(ty: Scalar) -> Program {
         name: "ek_fma_probe".into(),
         group_size: 1,
         params: 3,
-        memories: vec![Memory { storage: Storage::Buffer, cell: ty, written: true, atomic: false }],
+        memories: vec![Memory { storage: Storage::Buffer, cell: ty, written: true, atomic: false, unshared: false }],
         vars: Vec::new(),
         arrays: Vec::new(),
         // This prints the built-in function.

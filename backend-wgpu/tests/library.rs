@@ -15,7 +15,7 @@ fn every_function(ty: Scalar) -> Program {
         name: "ek_library".into(),
         group_size: 1,
         params: 1,
-        memories: vec![Memory { storage: Storage::Buffer, cell: ty, written: true, atomic: false }],
+        memories: vec![Memory { storage: Storage::Buffer, cell: ty, written: true, atomic: false, unshared: false }],
         vars: Vec::new(),
         arrays: Vec::new(),
         fast_math: false,

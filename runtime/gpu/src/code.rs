@@ -34,6 +34,8 @@ pub struct Memory {
     pub written: bool,
     /// Whether an atomic reaches it. With typed memory its loads and stores must then be atomic too.
     pub atomic: bool,
+    /// Whether accesses may move past barriers and past accesses to other memories.
+    pub unshared: bool,
 }
 
 /// Where a [`Memory`] lies.

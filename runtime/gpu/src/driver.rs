@@ -14,8 +14,6 @@ pub struct Target {
     pub typed_memory: bool,
     /// Whether groups run as warps of 32 lanes, with masked shuffles and barriers, and fences that span the device.
     pub warps: bool,
-    /// Whether a CPU serves the device, so that a few small groups are best.
-    pub emulated: bool,
     pub compute_units: u32,
     pub max_group_size: u32,
     /// The most groups in one launch.
@@ -55,6 +53,9 @@ pub struct Arguments<'a, B> {
 pub unsafe trait Driver: Send + 'static {
     type Buffer: Send;
     type Module: Send;
+
+    /// How the name of a file of this driver's source ends.
+    const SOURCE_EXTENSION: &'static str;
 
     fn target(&self) -> Target;
 

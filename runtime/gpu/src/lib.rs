@@ -1,10 +1,20 @@
 //! What Einkorn's GPU backends share.
 //!
 //! Every pattern is lowered once, from the kernel IR to a work-group [`code::Program`]. The printers turn a program
-//! into source text. A backend is then a [`Driver`]: devices, buffers, compile and launch.
+//! into source text. A backend is then a [`Driver`] (devices, buffers, compile and launch), which [`open`] turns into an
+//! execution space.
 
+mod analysis;
 pub mod code;
+mod control;
 mod driver;
+mod engine;
+mod lower;
+mod plan;
 pub mod print;
+mod space;
+mod transfer;
+mod variants;
 
 pub use driver::{Arguments, Driver, Mailbox, Target};
+pub use space::open;

@@ -1,0 +1,82 @@
+//! Finds devices, and asks what they can do.
+
+use crate::{atomics, compiler};
+use cudarc::driver::result::{self, DriverError};
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
+use einkorn_abi::{Device, DeviceKind, Fact, Failure, FailureKind, Result};
+use einkorn_gpu::Target;
+
+/// Lanes of one warp that go separate ways need the independent scheduling of Volta.
+const OLDEST_ARCHITECTURE: i32 = 70;
+
+pub fn failure(error: DriverError) -> Failure {
+    let kind =
+        if error.0 == CUresult::CUDA_ERROR_OUT_OF_MEMORY { FailureKind::OutOfMemory } else { FailureKind::Device };
+    Failure::new(
+        kind,
+        format_args!("CUDA: {} ({:?})", error.error_string().unwrap_or(c"unknown error").to_string_lossy(), error.0),
+    )
+}
+
+pub fn devices() -> Result<Vec<Device>> {
+    // SAFETY: this only tries to load the library, where any other call would panic without it.
+    if !unsafe { sys::is_culib_present() } {
+        return Err(Failure::unavailable("the CUDA driver (libcuda) is missing; install NVIDIA's driver"));
+    }
+    compiler::version()?;
+    result::init().map_err(|error| {
+        Failure::unavailable(format_args!("{}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES", failure(error)))
+    })?;
+    let describe = |index| Ok(Device::new(result::device::get_name(result::device::get(index)?)?, DeviceKind::Gpu));
+    result::device::get_count().and_then(|count| (0..count).map(describe).collect()).map_err(failure)
+}
+
+pub struct Properties {
+    pub architecture: i32,
+    pub target: Target,
+    pub facts: Vec<Fact>,
+}
+
+pub fn properties(device: sys::CUdevice) -> Result<Properties> {
+    // SAFETY: the device came from the driver.
+    let get = |attribute| unsafe { result::device::get_attribute(device, attribute) }.map_err(failure);
+    let (major, minor) = (
+        get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+        get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+    );
+    let architecture = 10 * major + minor;
+    if architecture < OLDEST_ARCHITECTURE {
+        return Err(Failure::unavailable(format_args!(
+            "the GPU has compute capability {major}.{minor}, and 7.0 is needed; use the opencl backend"
+        )));
+    }
+    let mut version = 0;
+    // SAFETY: the pointer is valid, and the device came from the driver.
+    let memory =
+        unsafe { sys::cuDriverGetVersion(&mut version).result().and_then(|()| result::device::total_mem(device)) }
+            .map_err(failure)? as u64;
+    let (driver, compiler) = (format!("CUDA {}.{}", version / 1000, version % 1000 / 10), compiler::version()?);
+    let target = Target {
+        has_f64: true,
+        has_i64: true,
+        typed_memory: false,
+        warps: true,
+        compute_units: get(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32,
+        max_group_size: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
+        max_groups: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)? as u32,
+        shared_bytes: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as u32,
+        max_buffers: 256,
+        max_argument_bytes: 4096,
+        max_allocation_bytes: memory,
+        atomics: atomics::table(&format!("{driver}, {compiler}"))?,
+    };
+    let facts = vec![
+        Fact::brief("device", result::device::get_name(device).map_err(failure)?),
+        Fact::brief("driver", driver),
+        Fact::brief("compiler", compiler),
+        Fact::bytes("memory", memory),
+        Fact::verbose("compute capability", format_args!("{major}.{minor}")),
+        Fact::verbose("compute units", target.compute_units),
+    ];
+    Ok(Properties { architecture, target, facts })
+}

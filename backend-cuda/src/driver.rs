@@ -1,0 +1,199 @@
+//! One context and one stream. cudarc's raw layer is used, as its safe one records events for every argument.
+
+use crate::compiler;
+use crate::device::{self, Properties, failure};
+use cudarc::driver::result::{self, stream::StreamKind};
+use cudarc::driver::sys::{self, CUdeviceptr, CUresult};
+use einkorn_abi::{Fact, Failure, Result};
+use einkorn_gpu::code::Program;
+use einkorn_gpu::print::{self, Dialect};
+use einkorn_gpu::{Arguments, Driver, Mailbox, Target};
+use std::ffi::{CString, c_void};
+use std::ptr::{NonNull, null_mut};
+
+/// Freed memory up to this much is kept for reuse.
+const POOL_BYTES: u64 = 256 << 20;
+
+pub struct CudaDriver {
+    context: sys::CUcontext,
+    stream: sys::CUstream,
+    properties: Properties,
+    /// The packed arguments of the latest launch.
+    arguments: Vec<u64>,
+}
+
+pub struct Module {
+    context: sys::CUcontext,
+    module: sys::CUmodule,
+    function: sys::CUfunction,
+    group_size: u32,
+    shared_bytes: u32,
+}
+
+// SAFETY: CUDA's handles work on any thread on which their context is current, and each method makes it so.
+unsafe impl Send for CudaDriver {}
+// SAFETY: as for the driver.
+unsafe impl Send for Module {}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: the context is never released, and nothing runs the module once it is idle.
+        _ = unsafe {
+            result::ctx::set_current(self.context)
+                .and_then(|()| result::ctx::synchronize())
+                .and_then(|()| result::module::unload(self.module))
+        };
+    }
+}
+
+impl CudaDriver {
+    pub fn open(index: usize) -> Result<Self> {
+        let device = result::device::get(index as i32).map_err(failure)?;
+        let properties = device::properties(device)?;
+        // SAFETY: the device came from the driver, and each pointer is to a local of the type that its call expects.
+        let start = || unsafe {
+            let context = result::primary_ctx::retain(device)?;
+            result::ctx::set_current(context)?;
+            let (mut pool, mut kept) = (null_mut(), POOL_BYTES);
+            sys::cuDeviceGetDefaultMemPool(&mut pool, device).result()?;
+            sys::cuMemPoolSetAttribute(
+                pool,
+                sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+                (&raw mut kept).cast(),
+            )
+            .result()?;
+            Ok((context, result::stream::create(StreamKind::NonBlocking)?))
+        };
+        let (context, stream) = start().map_err(failure)?;
+        Ok(Self { context, stream, properties, arguments: Vec::new() })
+    }
+
+    /// Makes the context current on this thread, and runs `call` with the stream.
+    fn with_stream<T>(
+        &self,
+        call: impl FnOnce(sys::CUstream) -> std::result::Result<T, result::DriverError>,
+    ) -> Result<T> {
+        // SAFETY: the context is never released.
+        unsafe { result::ctx::set_current(self.context) }.and_then(|()| call(self.stream)).map_err(failure)
+    }
+}
+
+// SAFETY: all work goes to one stream, in the order of the calls.
+unsafe impl Driver for CudaDriver {
+    type Buffer = CUdeviceptr;
+    type Module = Module;
+
+    const SOURCE_EXTENSION: &'static str = "cu";
+
+    fn target(&self) -> Target {
+        self.properties.target.clone()
+    }
+
+    fn configuration(&self) -> Vec<Fact> {
+        self.properties.facts.clone()
+    }
+
+    fn allocate(&mut self, bytes: u64) -> Result<CUdeviceptr> {
+        // SAFETY: the memory is cleared on the stream that allocates it.
+        self.with_stream(|stream| unsafe {
+            let buffer = result::malloc_async(stream, bytes as usize)?;
+            result::memset_d8_async(buffer, 0, bytes as usize, stream).map(|()| buffer)
+        })
+    }
+
+    fn free(&mut self, buffer: CUdeviceptr) {
+        // SAFETY: the stream frees it after all the work that uses it.
+        if let Err(failure) = self.with_stream(|stream| unsafe { result::free_async(buffer, stream) }) {
+            tracing::warn!(%failure, "a buffer was not freed");
+        }
+    }
+
+    fn mailbox(&mut self, bytes: u64) -> Result<Option<Mailbox<CUdeviceptr>>> {
+        // SAFETY: the allocation has `bytes` bytes, and is never freed.
+        self.with_stream(|_| unsafe {
+            let (host, mut buffer) = (result::malloc_host(bytes as usize, sys::CU_MEMHOSTALLOC_DEVICEMAP)?, 0);
+            host.cast::<u8>().write_bytes(0, bytes as usize);
+            sys::cuMemHostGetDevicePointer_v2(&mut buffer, host, 0).result()?;
+            Ok(NonNull::new(host.cast()).map(|host| Mailbox { buffer, host }))
+        })
+    }
+
+    fn write(&mut self, buffer: &CUdeviceptr, offset: u64, bytes: &[u8]) -> Result {
+        // SAFETY: the range is inside the buffer, and the copy ends before `bytes` does.
+        self.with_stream(|stream| unsafe {
+            result::memcpy_htod_async(buffer + offset, bytes, stream).and_then(|()| result::stream::synchronize(stream))
+        })
+    }
+
+    fn read(&mut self, buffer: &CUdeviceptr, offset: u64, bytes: &mut [u8]) -> Result {
+        // SAFETY: as in `write`.
+        self.with_stream(|stream| unsafe {
+            result::memcpy_dtoh_async(bytes, buffer + offset, stream).and_then(|()| result::stream::synchronize(stream))
+        })
+    }
+
+    fn copy(&mut self, to: (&CUdeviceptr, u64), from: (&CUdeviceptr, u64), bytes: u64) -> Result {
+        // SAFETY: both ranges are inside their buffers.
+        self.with_stream(|stream| unsafe {
+            result::memcpy_dtod_async(to.0 + to.1, from.0 + from.1, bytes as usize, stream)
+        })
+    }
+
+    fn print(&self, program: &Program) -> String {
+        print::c(program, Dialect::Cuda)
+    }
+
+    fn compile(&mut self, program: &Program, source: &str) -> Result<Module> {
+        let cubin = compiler::compile(source, self.properties.architecture, program.fast_math)?;
+        let (name, shared_bytes) = (CString::new(&*program.name).map_err(Failure::device)?, program.shared_bytes());
+        // SAFETY: the image is NVRTC's, and has a kernel of this name.
+        self.with_stream(|_| unsafe {
+            let module = result::module::load_data(cubin.as_ptr().cast())?;
+            let function = result::module::get_function(module, name)?;
+            let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            result::function::set_function_attribute(function, limit, shared_bytes as i32)?;
+            Ok(Module { context: self.context, module, function, group_size: program.group_size, shared_bytes })
+        })
+    }
+
+    unsafe fn launch(&mut self, module: &mut Module, arguments: &Arguments<CUdeviceptr>) -> Result {
+        // The driver's names for the entries of the list: CU_LAUNCH_PARAM_BUFFER_POINTER and _BUFFER_SIZE.
+        const POINTER: *mut c_void = std::ptr::without_provenance_mut(1);
+        const SIZE: *mut c_void = std::ptr::without_provenance_mut(2);
+        self.arguments.clear();
+        self.arguments.extend(arguments.buffers.iter().map(|&&buffer| buffer).chain(arguments.params.iter().copied()));
+        let mut size = size_of_val(&self.arguments[..]);
+        let mut packed = [POINTER, self.arguments.as_mut_ptr().cast(), SIZE, (&raw mut size).cast(), null_mut()];
+        let Module { function, group_size, shared_bytes, .. } = *module;
+        // SAFETY: every parameter is made of 8-byte words, so the packed form has no padding. The driver copies it.
+        self.with_stream(|stream| unsafe {
+            sys::cuLaunchKernel(
+                function,
+                arguments.groups,
+                1,
+                1,
+                group_size,
+                1,
+                1,
+                shared_bytes,
+                stream,
+                null_mut(),
+                packed.as_mut_ptr(),
+            )
+            .result()
+        })
+    }
+
+    fn is_idle(&mut self) -> Result<bool> {
+        // SAFETY: the stream is never destroyed.
+        self.with_stream(|stream| match unsafe { sys::cuStreamQuery(stream) } {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+            status => status.result().map(|()| true),
+        })
+    }
+
+    fn finish(&mut self) -> Result {
+        // SAFETY: the stream is never destroyed.
+        self.with_stream(|stream| unsafe { result::stream::synchronize(stream) })
+    }
+}

@@ -1,0 +1,105 @@
+//! Finds devices, and asks what they can do.
+
+use crate::atomics;
+use einkorn_abi::{Device, DeviceKind, Fact, Failure, FailureKind, Result};
+use einkorn_gpu::Target;
+use ocl::core::{self, DeviceId, DeviceInfo, PlatformId, PlatformInfo, Status};
+
+/// CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV.
+const NVIDIA_ARCHITECTURE: u32 = 0x4000;
+
+pub fn failure(error: core::Error) -> Failure {
+    use Status::{CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY};
+    // `ocl` frames a status in a banner of several lines.
+    match error.api_status() {
+        Some(status @ (CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY | CL_INVALID_BUFFER_SIZE)) => {
+            Failure::new(FailureKind::OutOfMemory, format_args!("OpenCL is out of memory ({status:?})"))
+        }
+        Some(status) => Failure::device(format_args!("OpenCL failed with {status:?}")),
+        None => Failure::device(format_args!("OpenCL failed: {}", error.to_string().trim())),
+    }
+}
+
+pub struct Found {
+    pub platform: PlatformId,
+    pub id: DeviceId,
+    pub description: Device,
+}
+
+fn text(id: DeviceId, info: DeviceInfo) -> Result<String> {
+    Ok(core::get_device_info(id, info).map_err(failure)?.to_string().trim().to_owned())
+}
+
+fn number(id: DeviceId, info: u32) -> Result<u64> {
+    let bytes = core::get_device_info_raw(id, info).map_err(failure)?;
+    Ok(bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
+}
+
+/// The devices of every platform, GPUs first.
+pub fn find() -> Result<Vec<Found>> {
+    let mut platforms = 0;
+    // `ocl` sleeps for 10 s and then panics if there is no platform.
+    // SAFETY: this asks only for the count, through a valid pointer.
+    unsafe { ocl::ffi::clGetPlatformIDs(0, std::ptr::null_mut(), &mut platforms) };
+    let mut found = Vec::new();
+    for platform in if platforms == 0 { Vec::new() } else { core::get_platform_ids().map_err(failure)? } {
+        // A platform without devices reports an error.
+        for id in core::get_device_ids(platform, None, None).unwrap_or_default() {
+            let is_cpu = number(id, DeviceInfo::Type as u32)? & core::DEVICE_TYPE_CPU.bits() != 0;
+            let description =
+                Device::new(text(id, DeviceInfo::Name)?, if is_cpu { DeviceKind::Emulated } else { DeviceKind::Gpu });
+            found.push(Found { platform, id, description });
+        }
+    }
+    if found.is_empty() {
+        return Err(Failure::unavailable(
+            "there is no OpenCL platform with a device; install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd)",
+        ));
+    }
+    found.sort_by_key(|found| found.description.kind());
+    Ok(found)
+}
+
+pub struct Properties {
+    pub target: Target,
+    pub facts: Vec<Fact>,
+    pub build_options: &'static str,
+}
+
+pub fn properties(Found { platform, id, description }: &Found) -> Result<Properties> {
+    let (text, get) = (|info| text(*id, info), |info: DeviceInfo| number(*id, info as u32));
+    let (extensions, memory) = (text(DeviceInfo::Extensions)?, get(DeviceInfo::GlobalMemSize)?);
+    let platform = core::get_platform_info(platform, PlatformInfo::Name).map_err(failure)?;
+    let (driver, compiler) =
+        (format!("{platform} {}", text(DeviceInfo::DriverVersion)?), text(DeviceInfo::OpenclCVersion)?);
+    let ptx = extensions.contains("cl_nv_device_attribute_query") && number(*id, NVIDIA_ARCHITECTURE)? >= 7;
+    let exact_division = get(DeviceInfo::SingleFpConfig)? & core::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT.bits() != 0;
+    let target = Target {
+        has_f64: extensions.contains("cl_khr_fp64"),
+        has_i64: true,
+        typed_memory: false,
+        warps: ptx,
+        compute_units: get(DeviceInfo::MaxComputeUnits)? as u32,
+        max_group_size: get(DeviceInfo::MaxWorkGroupSize)?.min(1024) as u32,
+        max_groups: 1 << 20,
+        // Compilers take a little for themselves, and a CPU's is as large as its cache.
+        shared_bytes: get(DeviceInfo::LocalMemSize)?.min(256 << 10) as u32 - 1024,
+        max_buffers: 256,
+        max_argument_bytes: get(DeviceInfo::MaxParameterSize)?.min(4096) as u32,
+        max_allocation_bytes: get(DeviceInfo::MaxMemAllocSize)? / 8 * 8,
+        atomics: atomics::table(&extensions, ptx, &format!("{driver}, {compiler}"))?,
+    };
+    let facts = vec![
+        Fact::brief("device", description.name()),
+        Fact::brief("driver", driver),
+        Fact::brief("compiler", compiler),
+        Fact::bytes("memory", memory),
+        Fact::verbose("compute units", target.compute_units),
+        Fact::verbose("f32 division and sqrt", if exact_division { "correctly rounded" } else { "within 3 ULP" }),
+    ];
+    Ok(Properties {
+        target,
+        facts,
+        build_options: if exact_division { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" },
+    })
+}

@@ -1,0 +1,145 @@
+//! One context and one in-order queue.
+
+use crate::device::{self, Properties, failure};
+use einkorn_abi::{Fact, Failure, Result};
+use einkorn_gpu::code::Program;
+use einkorn_gpu::print::{self, Dialect};
+use einkorn_gpu::{Arguments, Driver, Target};
+use ocl::core::{self, ArgVal, CommandQueue, Context, ContextProperties, DeviceId, Event, Kernel, Mem};
+use ocl::core::{KernelWorkGroupInfo, KernelWorkGroupInfoResult};
+use std::ffi::CString;
+
+const NO_WAIT: Option<&Event> = None;
+const NO_EVENT: Option<&mut Event> = None;
+
+/// A driver may queue without limit, so the queue is drained after this many launches.
+const MAX_IN_FLIGHT: u32 = 4096;
+
+pub struct OpenClDriver {
+    id: DeviceId,
+    context: Context,
+    queue: CommandQueue,
+    properties: Properties,
+    in_flight: u32,
+}
+
+pub struct Module {
+    kernel: Kernel,
+    group_size: usize,
+    has_run: bool,
+}
+
+impl OpenClDriver {
+    pub fn open(index: usize) -> Result<Self> {
+        let found = device::find()?.swap_remove(index);
+        let context =
+            core::create_context(Some(&ContextProperties::new().platform(found.platform)), &[found.id], None, None)
+                .map_err(failure)?;
+        let queue = core::create_command_queue(&context, found.id, None).map_err(failure)?;
+        Ok(Self { id: found.id, context, queue, properties: device::properties(&found)?, in_flight: 0 })
+    }
+}
+
+// SAFETY: all work goes to one in-order queue.
+unsafe impl Driver for OpenClDriver {
+    type Buffer = Mem;
+    type Module = Module;
+
+    const SOURCE_EXTENSION: &'static str = "cl";
+
+    fn target(&self) -> Target {
+        self.properties.target.clone()
+    }
+
+    fn configuration(&self) -> Vec<Fact> {
+        self.properties.facts.clone()
+    }
+
+    fn allocate(&mut self, bytes: u64) -> Result<Mem> {
+        // SAFETY: the buffer uses no host memory.
+        let buffer = unsafe { core::create_buffer::<_, u8>(&self.context, core::MEM_READ_WRITE, bytes as usize, None) }
+            .map_err(failure)?;
+        core::enqueue_fill_buffer(&self.queue, &buffer, 0_u64, 0, bytes as usize / 8, NO_WAIT, NO_EVENT, None)
+            .map_err(failure)?;
+        Ok(buffer)
+    }
+
+    fn free(&mut self, buffer: Mem) {
+        // OpenCL keeps a released buffer until the commands that use it are done.
+        drop(buffer);
+    }
+
+    fn write(&mut self, buffer: &Mem, offset: u64, bytes: &[u8]) -> Result {
+        // SAFETY: the call blocks until it is done with `bytes`.
+        unsafe { core::enqueue_write_buffer(&self.queue, buffer, true, offset as usize, bytes, NO_WAIT, NO_EVENT) }
+            .map_err(failure)
+    }
+
+    fn read(&mut self, buffer: &Mem, offset: u64, bytes: &mut [u8]) -> Result {
+        self.in_flight = 0;
+        // SAFETY: the call blocks until it is done with `bytes`.
+        unsafe { core::enqueue_read_buffer(&self.queue, buffer, true, offset as usize, bytes, NO_WAIT, NO_EVENT) }
+            .map_err(failure)
+    }
+
+    fn copy(&mut self, to: (&Mem, u64), from: (&Mem, u64), bytes: u64) -> Result {
+        core::enqueue_copy_buffer::<u8, _, _, _>(
+            &self.queue,
+            from.0,
+            to.0,
+            from.1 as usize,
+            to.1 as usize,
+            bytes as usize,
+            NO_WAIT,
+            NO_EVENT,
+        )
+        .map_err(failure)
+    }
+
+    fn print(&self, program: &Program) -> String {
+        print::c(program, Dialect::OpenCl { ptx: self.properties.target.warps })
+    }
+
+    fn compile(&mut self, program: &Program, source: &str) -> Result<Module> {
+        let (source, options) = (
+            CString::new(source).map_err(Failure::device)?,
+            CString::new(self.properties.build_options).map_err(Failure::device)?,
+        );
+        let built =
+            core::create_build_program(&self.context, &[source], Some(&[self.id]), &options).map_err(failure)?;
+        let kernel = core::create_kernel(&built, &program.name).map_err(failure)?;
+        Ok(Module { kernel, group_size: program.group_size as usize, has_run: false })
+    }
+
+    fn group_limit(&self, module: &Module) -> u32 {
+        match core::get_kernel_work_group_info(&module.kernel, self.id, KernelWorkGroupInfo::WorkGroupSize) {
+            Ok(KernelWorkGroupInfoResult::WorkGroupSize(size)) => size as u32,
+            _ => u32::MAX,
+        }
+    }
+
+    unsafe fn launch(&mut self, module: &mut Module, arguments: &Arguments<Mem>) -> Result {
+        // SAFETY: the pointer and the size are those of the slice, which the driver copies.
+        let params =
+            unsafe { ArgVal::from_raw(size_of_val(arguments.params), arguments.params.as_ptr().cast(), false) };
+        for (position, value) in (0..).zip(arguments.buffers.iter().map(|&buffer| ArgVal::mem(buffer)).chain([params]))
+        {
+            core::set_kernel_arg(&module.kernel, position, value).map_err(failure)?;
+        }
+        let (all, group) = ([arguments.groups as usize * module.group_size, 1, 1], [module.group_size, 1, 1]);
+        // SAFETY: the caller vouches for what the program touches.
+        unsafe { core::enqueue_kernel(&self.queue, &module.kernel, 1, None, &all, Some(group), NO_WAIT, NO_EVENT) }
+            .map_err(failure)?;
+        self.in_flight += 1;
+        // PoCL finishes compiling during the first launch, and crashes if the process ends meanwhile.
+        if !std::mem::replace(&mut module.has_run, true) || self.in_flight == MAX_IN_FLIGHT {
+            return self.finish();
+        }
+        core::flush(&self.queue).map_err(failure)
+    }
+
+    fn finish(&mut self) -> Result {
+        self.in_flight = 0;
+        core::finish(&self.queue).map_err(failure)
+    }
+}

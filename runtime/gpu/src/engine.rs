@@ -1,0 +1,227 @@
+//! Runs launches on a driver, and brings back their results and faults.
+
+use crate::control::{self, FAULTED, MAILBOX_BYTES, RECORDS_BYTES, RESULT, SEQUENCE};
+use crate::lower::Binding;
+use crate::plan::{Plan, Word};
+use crate::transfer::Transfer;
+use crate::variants::Variants;
+use crate::{Arguments, Driver, Target};
+use einkorn_abi::{Buffer, Failure, Fault, KernelId, Launch, Memory, Result};
+use einkorn_ir::{Kernel, Pattern};
+use smallvec::SmallVec;
+use std::collections::HashMap;
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// Polls of the mailbox between two questions to the driver, which is how a lost device ends the wait.
+const POLLS: u32 = 1 << 14;
+
+/// The mailbox as the host sees it.
+struct Mapping(NonNull<u32>);
+
+// SAFETY: the memory belongs to the driver, which moves with it.
+unsafe impl Send for Mapping {}
+
+impl Mapping {
+    fn word(&self, position: u32) -> &AtomicU32 {
+        assert!(u64::from(position) < MAILBOX_BYTES / 4);
+        // SAFETY: the word is inside the mapping, which lives as long as the driver.
+        unsafe { AtomicU32::from_ptr(self.0.as_ptr().add(position as usize)) }
+    }
+}
+
+/// A working buffer, which grows to the largest size asked of it.
+struct Spare<B>(Option<(B, u64)>);
+
+impl<B> Spare<B> {
+    fn reserve<D: Driver<Buffer = B>>(&mut self, driver: &mut D, bytes: u64) -> Result {
+        if self.0.as_ref().is_none_or(|(_, size)| *size < bytes) {
+            let bytes = bytes.next_multiple_of(64 << 10);
+            if let Some((old, _)) = self.0.replace((driver.allocate(bytes)?, bytes)) {
+                driver.free(old);
+            }
+        }
+        Ok(())
+    }
+
+    fn get(&self) -> &B {
+        &self.0.as_ref().expect("a launch reserves what it binds").0
+    }
+}
+
+/// The users' buffers. The ABI's name for one is its position plus 1.
+pub struct Buffers<B> {
+    slots: Vec<Option<B>>,
+    vacant: Vec<usize>,
+}
+
+impl<B> Buffers<B> {
+    pub fn get(&self, buffer: Buffer) -> &B {
+        self.slots[buffer.0 as usize - 1].as_ref().expect("the runtime names only live buffers")
+    }
+}
+
+pub struct Engine<D: Driver> {
+    pub driver: D,
+    pub target: Target,
+    pub buffers: Buffers<D::Buffer>,
+    pub transfers: HashMap<Transfer, KernelId>,
+    kernels: Vec<Variants<D::Module>>,
+    plan: Plan,
+    records: D::Buffer,
+    mailbox: D::Buffer,
+    mapping: Option<Mapping>,
+    partials: Spare<D::Buffer>,
+    /// By the position of the view.
+    large_scratch: Vec<Spare<D::Buffer>>,
+    sequence: u32,
+    /// Whether a launch that could fault has been queued since the mailbox was last found clear.
+    unchecked: bool,
+}
+
+impl<D: Driver> Engine<D> {
+    pub fn new(mut driver: D) -> Result<Self> {
+        let (mailbox, mapping) = match driver.mailbox(MAILBOX_BYTES)? {
+            Some(mailbox) => (mailbox.buffer, Some(Mapping(mailbox.host))),
+            None => (driver.allocate(MAILBOX_BYTES)?, None),
+        };
+        Ok(Self {
+            target: driver.target(),
+            records: driver.allocate(RECORDS_BYTES)?,
+            driver,
+            buffers: Buffers { slots: Vec::new(), vacant: Vec::new() },
+            transfers: HashMap::new(),
+            kernels: Vec::new(),
+            plan: Plan::default(),
+            mailbox,
+            mapping,
+            partials: Spare(None),
+            large_scratch: Vec::new(),
+            sequence: 0,
+            unchecked: false,
+        })
+    }
+
+    pub fn allocate(&mut self, bytes: u64) -> Result<Buffer> {
+        // Whole words, as a narrow element is updated through the word around it.
+        let (buffer, Buffers { slots, vacant }) = (self.driver.allocate(bytes.next_multiple_of(8))?, &mut self.buffers);
+        let slot = vacant.pop().unwrap_or_else(|| {
+            slots.push(None);
+            slots.len() - 1
+        });
+        slots[slot] = Some(buffer);
+        Ok(Buffer(slot as u64 + 1))
+    }
+
+    pub fn free(&mut self, buffer: Buffer) {
+        let slot = buffer.0 as usize - 1;
+        if let Some(buffer) = self.buffers.slots[slot].take() {
+            self.buffers.vacant.push(slot);
+            self.driver.free(buffer);
+        }
+    }
+
+    pub fn prepare(&mut self, kernel: Kernel) -> KernelId {
+        self.kernels.push(Variants::new(kernel));
+        KernelId(self.kernels.len() as u64 - 1)
+    }
+
+    /// # Safety
+    ///
+    /// As for `ExecutionSpace::launch`.
+    pub unsafe fn launch(&mut self, launch: &Launch, results: &mut [u64]) -> Result<bool> {
+        let (driver, plan, variants) = (&mut self.driver, &mut self.plan, &mut self.kernels[launch.kernel.0 as usize]);
+        let most_results = (MAILBOX_BYTES / 8 - 1) as usize;
+        if results.len() > most_results {
+            return Err(Failure::unsupported(format_args!(
+                "its result has {} numbers, and the most is {most_results}",
+                results.len()
+            )));
+        }
+        variants.select(driver, &self.target, launch, plan)?;
+        let (kernel, compiled, groups) = (&variants.analysis.kernel, &mut variants.compiled[0], plan.groups);
+        if kernel.pattern.reducer().is_some() {
+            self.partials.reserve(driver, 4 * u64::from(groups) * u64::from(variants.analysis.reducer_words))?;
+        }
+        for (at, view) in launch.views.iter().enumerate().filter(|(_, view)| view.memory == Memory::LargeScratch) {
+            self.large_scratch.resize_with(self.large_scratch.len().max(at + 1), || Spare(None));
+            self.large_scratch[at]
+                .reserve(driver, 8 + u64::from(groups) * view.span * u64::from(kernel.views[at].element_size))?;
+        }
+        self.unchecked |= plan.variant.can_fault;
+        self.sequence = self.sequence.wrapping_add(1);
+        plan.set(kernel, Word::Sequence, self.sequence.into());
+
+        let bound = compiled.bindings.iter().map(|binding| match *binding {
+            Binding::View(at) => self.buffers.get(launch.views[at].buffer),
+            Binding::LargeScratch(at) => self.large_scratch[at].get(),
+            Binding::Records => &self.records,
+            Binding::Partials => self.partials.get(),
+            Binding::Mailbox => &self.mailbox,
+        });
+        let buffers: SmallVec<[_; 32]> = bound.collect();
+        let second_pass = match kernel.pattern {
+            Pattern::Reduce { .. } if groups > 1 && !self.target.warps => Some(1),
+            Pattern::Scan { .. } if groups > 1 => Some(groups),
+            _ => None,
+        };
+        for (groups, partials) in [(groups, 0)].into_iter().chain(second_pass.map(|second| (second, groups))) {
+            plan.set(kernel, Word::Groups, groups.into());
+            plan.set(kernel, Word::Partials, partials.into());
+            if partials > 0 && matches!(kernel.pattern, Pattern::Reduce { .. }) {
+                plan.set(kernel, Word::Positions, 0);
+            }
+            let params: SmallVec<[_; 128]> = compiled.words.iter().map(|&word| plan.words[word]).collect();
+            // SAFETY: the variant's facts hold for this launch, and it checks every index that is not proved.
+            unsafe { driver.launch(&mut compiled.module, &Arguments { groups, buffers: &buffers, params: &params }) }?;
+        }
+        drop(buffers);
+        // Only a reduction's result is its last act.
+        let signalled = self.target.warps && matches!(kernel.pattern, Pattern::Reduce { .. });
+        if results.is_empty() { Ok(false) } else { self.collect(signalled, results) }
+    }
+
+    /// Waits, reads the mailbox, and returns whether there are faults.
+    fn collect(&mut self, signalled: bool, results: &mut [u64]) -> Result<bool> {
+        let len = RESULT + 2 * results.len() as u32;
+        let mut words = SmallVec::<[u32; 64]>::from_elem(0, len as usize);
+        match &self.mapping {
+            None => self.driver.read(&self.mailbox, 0, bytemuck::cast_slice_mut(&mut words))?,
+            Some(mapping) => {
+                let arrived = || {
+                    std::hint::spin_loop();
+                    mapping.word(SEQUENCE).load(Ordering::Acquire) == self.sequence
+                };
+                if signalled {
+                    while !(0..POLLS).any(|_| arrived()) && !self.driver.is_idle()? {
+                        std::thread::yield_now();
+                    }
+                } else {
+                    self.driver.finish()?;
+                }
+                (0..len).for_each(|position| words[position as usize] = mapping.word(position).load(Ordering::Acquire));
+            }
+        }
+        results.iter_mut().enumerate().for_each(|(at, result)| *result = control::wide(&words[RESULT as usize..], at));
+        self.unchecked = words[FAULTED as usize] != 0;
+        Ok(self.unchecked)
+    }
+
+    pub fn fence(&mut self) -> Result<Vec<Fault>> {
+        if !self.unchecked {
+            return self.driver.finish().map(|()| Vec::new());
+        }
+        if !self.collect(false, &mut [])? {
+            return Ok(Vec::new());
+        }
+        let mut records = vec![0_u32; RECORDS_BYTES as usize / 4];
+        self.driver.read(&self.records, 0, bytemuck::cast_slice_mut(&mut records))?;
+        self.driver.write(&self.records, 0, &vec![0; RECORDS_BYTES as usize])?;
+        match &self.mapping {
+            Some(mapping) => mapping.word(FAULTED).store(0, Ordering::Release),
+            None => self.driver.write(&self.mailbox, 4 * u64::from(FAULTED), &[0; 4])?,
+        }
+        self.unchecked = false;
+        Ok(control::faults(&records))
+    }
+}

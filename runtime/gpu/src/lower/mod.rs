@@ -1,0 +1,132 @@
+//! From a kernel and one variant of it to work-group code.
+
+mod arithmetic;
+mod atomics;
+mod body;
+mod builder;
+mod collective;
+mod expr;
+mod faults;
+mod memory;
+mod patterns;
+mod teams;
+
+use crate::Target;
+use crate::analysis::Analysis;
+use crate::code::{self, Block, Expr, Program, Scalar, Storage};
+use crate::plan::Variant;
+use einkorn_ir::{ArrayId, ElementId, Kernel, Label};
+use std::collections::HashMap;
+
+/// The buffer that a launch binds to one of a program's memories.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Binding {
+    View(usize),
+    LargeScratch(usize),
+    Records,
+    Partials,
+    Mailbox,
+}
+
+/// What one of a program's memories is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Bound(Binding),
+    Scratch(usize),
+    /// Passes values within a group. Each use ends with a barrier after its last read.
+    Exchange,
+    /// Set once a work-item of the group has faulted.
+    Halt,
+}
+
+struct Lowering<'a> {
+    analysis: &'a Analysis,
+    kernel: &'a Kernel,
+    variant: &'a Variant,
+    target: &'a Target,
+
+    vars: Vec<Scalar>,
+    arrays: Vec<ArrayId>,
+    words: Vec<usize>,
+    memories: Vec<(Purpose, code::Memory)>,
+    block: Block,
+    next_label: u32,
+
+    /// What each of the kernel's variables is, in the copy of its closure that is being lowered.
+    values: Vec<Option<Expr>>,
+    /// Each element's distance in elements from the start of its memory.
+    elements: HashMap<ElementId, Expr>,
+    labels: HashMap<Label, u32>,
+    faults: faults::State,
+    team: teams::State,
+}
+
+/// The program, the plan's word behind each of its parameters, and the buffer behind each of its memories.
+pub fn lower(
+    analysis: &Analysis,
+    variant: &Variant,
+    target: &Target,
+    label: &str,
+) -> (Program, Vec<usize>, Vec<Binding>) {
+    let kernel = &analysis.kernel;
+    let mut lowering = Lowering {
+        analysis,
+        kernel,
+        variant,
+        target,
+        vars: Vec::new(),
+        arrays: Vec::new(),
+        // A program has at least one parameter.
+        words: vec![0],
+        memories: Vec::new(),
+        block: Vec::new(),
+        next_label: 0,
+        values: vec![None; kernel.vars.len()],
+        elements: HashMap::new(),
+        labels: HashMap::new(),
+        faults: faults::State::default(),
+        team: teams::State::default(),
+    };
+    lowering.kernel();
+    let arrays = lowering.arrays.iter().map(|array| kernel.arrays[array.index()]);
+    let arrays = arrays.map(|array| (lowering.holder(array.item), array.len)).collect();
+    let Lowering { vars, words, memories, block, .. } = lowering;
+    let bindings = memories
+        .iter()
+        .filter_map(|(purpose, _)| if let Purpose::Bound(binding) = purpose { Some(*binding) } else { None })
+        .collect();
+    let memories: Vec<_> = memories.into_iter().map(|(_, memory)| memory).collect();
+    debug_assert!(memories.iter().all(|memory| memory.storage != Storage::Shared(0)));
+    let params = words.len() as u32;
+    let program = Program {
+        name: identifier(label),
+        group_size: variant.group_size,
+        params,
+        memories,
+        vars,
+        arrays,
+        fast_math: false,
+        body: block,
+    };
+    (program, words, bindings)
+}
+
+/// Nothing else of a label reaches source text or a file name.
+fn identifier(label: &str) -> String {
+    let words = label.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name: String = words.flat_map(|word| "_".chars().chain(word.chars())).take(48).collect();
+    format!("ek{}", Some(name.trim_end_matches('_')).filter(|name| !name.is_empty()).unwrap_or("_kernel"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::identifier;
+
+    #[test]
+    fn a_label_gives_a_plain_identifier() {
+        assert_eq!(identifier("heat step 2"), "ek_heat_step_2");
+        assert_eq!(identifier("../*/ \"a\"\n#__b"), "ek_a_b");
+        assert_eq!(identifier("熱"), "ek_kernel");
+        assert_eq!(identifier(&"x".repeat(1000)).len(), 50);
+    }
+}

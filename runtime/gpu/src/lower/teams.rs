@@ -1,0 +1,327 @@
+//! Teams. A group runs one team at a time.
+//!
+//! All its work-items run the team's body together, and all lanes of a thread run a nested closure together. They hold
+//! the same values, so their control flow is uniform. For that, one leader does each write, a read that might differ
+//! between them is broadcast, and barriers part any two accesses that could conflict.
+
+use super::collective::{Tuple, lane_mask};
+use super::{Lowering, Purpose};
+use crate::analysis::repeats;
+use crate::code::{Address, AtomicOp, Binary, Expr, Memory, Scalar, Stmt, Storage};
+use crate::plan::WARP;
+use einkorn_abi::Memory as Home;
+use einkorn_ir::{self as ir, Access, Closure, Pattern, Var};
+
+/// Which work-items run the present code together.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Together {
+    #[default]
+    Alone,
+    Lanes,
+    Group,
+}
+
+/// An access to a view that the kernel writes.
+#[derive(Clone, Copy)]
+pub(super) struct Touch {
+    /// `None` for an atomic view, any two of which may overlap.
+    view: Option<usize>,
+    writes: bool,
+    by_leader: bool,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    together: Together,
+    /// What the group has touched since its last barrier.
+    touched: Vec<Touch>,
+}
+
+impl State {
+    pub fn forget_accesses(&mut self) {
+        self.touched.clear();
+    }
+}
+
+impl Lowering<'_> {
+    fn halt_flag(&mut self) -> Address {
+        let cell = Scalar::U32;
+        let memory = self.memory(Purpose::Halt, |_| Memory {
+            storage: Storage::Shared(8),
+            cell,
+            written: true,
+            atomic: true,
+            unshared: false,
+        });
+        Address { memory, cell, index: Expr::u32(0), volatile: false }
+    }
+
+    pub(super) fn prepare_teams(&mut self) {
+        if self.has_faulted().word().is_none() && self.analysis.nesting > 0 {
+            let flag = self.halt_flag();
+            self.when(Expr::local_id().equals(0), |this| this.push(Stmt::Store(flag, Expr::u32(0))));
+            self.barrier();
+        }
+    }
+
+    pub(super) fn run_team(&mut self, body: &Closure, index: &[Expr]) -> Tuple {
+        self.team.together = Together::Group;
+        let result = self.call(body, index);
+        // The next team reuses the scratch.
+        self.settle();
+        self.team.together = Together::Alone;
+        result
+    }
+
+    pub(super) fn is_leader(&self) -> Expr {
+        match self.team.together {
+            Together::Alone => Expr::constant(Scalar::Bool, 1),
+            Together::Lanes => (Expr::local_id() % self.variant.lanes).equals(0),
+            Together::Group => Expr::local_id().equals(0),
+        }
+    }
+
+    /// Whether the whole group can load from a view and be sure to get one value.
+    fn is_settled(&self, view: usize) -> bool {
+        let is_own = self.variant.views[view].memory != Home::Global || self.analysis.usage[view].exclusive;
+        self.kernel.views[view].access == Access::Write && is_own
+    }
+
+    /// Gives all who run together the one value that `read` gets from a view.
+    pub(super) fn read_for_team(&mut self, view: usize, ty: Scalar, read: impl FnOnce(&mut Self) -> Expr) -> Expr {
+        let together = self.team.together;
+        let uniform =
+            self.kernel.views[view].access == Access::Read || (together == Together::Group && self.is_settled(view));
+        if uniform || together == Together::Alone {
+            return read(self);
+        }
+        let value = self.variable(&self.literal(ty, 0));
+        self.when(self.is_leader(), |this| {
+            let found = read(this);
+            this.assign(&value, found);
+        });
+        let lanes = self.variant.lanes;
+        if together == Together::Group {
+            self.broadcast(&value)
+        } else {
+            self.shuffle(&[value], &(Expr::local_id() & (WARP - lanes)), lanes).remove(0)
+        }
+    }
+
+    fn touches(&self, stmt: &ir::Stmt) -> Vec<Touch> {
+        let (mut touches, nested) = (Vec::new(), !stmt.blocks().is_empty());
+        stmt.walk(&mut |inner| {
+            let (ir::Stmt::Load { at, .. } | ir::Stmt::Store { at, .. } | ir::Stmt::Atomic { at, .. }) = inner else {
+                return;
+            };
+            let (view, writes) =
+                (self.analysis.element_views[&at.element].index(), !matches!(inner, ir::Stmt::Load { .. }));
+            let (access, by_leader) = (self.kernel.views[view].access, !nested && (writes || !self.is_settled(view)));
+            touches.extend((access != Access::Read).then_some(Touch {
+                view: (access == Access::Write).then_some(view),
+                writes,
+                by_leader,
+            }));
+        });
+        touches
+    }
+
+    fn settle(&mut self) {
+        if self.team.together == Together::Group && !self.team.touched.is_empty() {
+            self.barrier();
+        }
+    }
+
+    /// Places a barrier before a statement of the team's body, if it needs one.
+    pub(super) fn order_within_team(&mut self, stmt: &ir::Stmt) {
+        if self.team.together != Together::Group {
+            return;
+        }
+        let touches = self.touches(stmt);
+        let conflict =
+            |a: &Touch, b: &Touch| a.view == b.view && (a.writes || b.writes) && !(a.by_leader && b.by_leader);
+        match stmt {
+            // Control flow starts and ends with nothing outstanding, so that its paths agree.
+            ir::Stmt::If { .. }
+            | ir::Stmt::Loop(_)
+            | ir::Stmt::For { .. }
+            | ir::Stmt::Block(..)
+            | ir::Stmt::Exit(_) => {
+                if !touches.is_empty()
+                    || stmt.contains(|inner| matches!(inner, ir::Stmt::Exit(_) | ir::Stmt::Nested { .. }))
+                {
+                    self.settle();
+                }
+            }
+            _ => {
+                if touches.iter().any(|a| self.team.touched.iter().any(|b| conflict(a, b))) {
+                    self.barrier();
+                }
+                self.team.touched.extend(touches);
+            }
+        }
+    }
+
+    /// What is outstanding at a block that needs no barrier stays so after it.
+    pub(super) fn enter_block(&mut self) -> Vec<Touch> {
+        std::mem::take(&mut self.team.touched)
+    }
+
+    pub(super) fn leave_block(&mut self, outer: Vec<Touch>) {
+        self.settle();
+        self.team.touched = outer;
+    }
+
+    /// Stops all who run together if one has faulted in `nested`, as its missing results could keep a loop going for
+    /// ever or cause a misleading second fault. Nothing is needed if the closure's `rest` can do neither.
+    pub(super) fn halt_after(&mut self, nested: &ir::Stmt, rest: Option<&[ir::Stmt]>) {
+        let is_at_risk = |stmt: &ir::Stmt| stmt.contains(|inner| repeats(inner) || self.faults_itself(inner));
+        if !nested.contains(|inner| self.faults_itself(inner)) || rest.is_some_and(|rest| !rest.iter().any(is_at_risk))
+        {
+            return;
+        }
+        let (mut halted, lanes) = (self.has_faulted(), self.variant.lanes);
+        match self.team.together {
+            Together::Alone => {}
+            Together::Lanes => {
+                for exponent in 0..lanes.ilog2() {
+                    let partner = (Expr::local_id() % WARP).binary(Binary::Xor, 1 << exponent);
+                    let other = self.shuffle(std::slice::from_ref(&halted), &partner, lanes).remove(0);
+                    halted = self.held(halted | other);
+                }
+            }
+            Together::Group => {
+                let at = self.halt_flag();
+                self.when(halted, |this| {
+                    _ = this.produce(at.cell, |old| Stmt::Atomic {
+                        old,
+                        op: AtomicOp::Or,
+                        at: at.clone(),
+                        value: Expr::u32(1),
+                    })
+                });
+                self.barrier();
+                halted = self.read(at).differs(0);
+                self.barrier();
+            }
+        }
+        self.exit_if(halted, self.faults.exit);
+    }
+
+    /// The number of indices in each dimension, and in all. Constants let these be 32 bits wide.
+    fn nested_lens(&mut self, ranges: &[(Var, Var)]) -> (Vec<Expr>, Expr) {
+        let len = |&(start, end): &(Var, Var)| {
+            let (start, end) = (self.get(start), self.get(end));
+            start.below(&end).select(&(&end - &start).bits(), 0).to(self.holder(Scalar::Usize))
+        };
+        let lens: Vec<_> = ranges.iter().map(len).collect();
+        let constant = lens.iter().try_fold(1_u64, |count, len| count.checked_mul(len.word()?.max(1)));
+        let ty = if constant.is_some_and(|count| count < 1 << 31) { Scalar::U32 } else { lens[0].ty };
+        let lens: Vec<_> = lens.into_iter().map(|len| self.held(len.to(ty))).collect();
+        let count = lens.iter().fold(Expr::constant(ty, 1), |count, len| count * len);
+        (lens, self.held(count))
+    }
+
+    /// The index at a position in row-major order.
+    fn nested_index(&mut self, ranges: &[(Var, Var)], lens: &[Expr], position: &Expr) -> Tuple {
+        let (mut index, mut rest) = (Vec::new(), position.clone());
+        for (axis, (&(start, _), len)) in ranges.iter().zip(lens).enumerate().rev() {
+            let start = self.get(start);
+            let outer = if axis == 0 { Expr::constant(len.ty, 0) } else { self.held(&rest / len) };
+            index.insert(0, self.held(&start + (rest - &outer * len).to(start.ty)));
+            rest = outer;
+        }
+        index
+    }
+
+    /// Shares a pattern out among those who run together, and gives each of them its total.
+    pub(super) fn nested(&mut self, ranges: &[(Var, Var)], pattern: &Pattern) -> Tuple {
+        let (outer, size, lanes, id) =
+            (self.team.together, self.variant.group_size, self.variant.lanes, Expr::local_id());
+        let (worker, workers, inner) = match outer {
+            Together::Group => (id / lanes, size / lanes, if lanes > 1 { Together::Lanes } else { Together::Alone }),
+            Together::Lanes => (id % lanes, lanes, Together::Alone),
+            Together::Alone => (Expr::u32(0), 1, Together::Alone),
+        };
+        let (lens, count) = self.nested_lens(ranges);
+        let (worker, zero, stride) =
+            (worker.to(count.ty), Expr::constant(count.ty, 0), Expr::constant(count.ty, workers.into()));
+        let shares_writes =
+            pattern.closures().flat_map(|closure| &closure.body).any(|stmt| !self.touches(stmt).is_empty());
+        let order_lanes = |this: &mut Self| {
+            this.block.extend((outer == Together::Lanes && shares_writes).then(|| Stmt::WarpBarrier(lane_mask(lanes))))
+        };
+        let run = |this: &mut Self, closure: &Closure, position: &Expr, more: &[Expr]| {
+            let args = [&this.nested_index(ranges, &lens, position)[..], more].concat();
+            this.team.together = inner;
+            let result = this.call(closure, &args);
+            this.team.together = outer;
+            result
+        };
+        let combine = |this: &mut Self, reducer, value: &[Expr], scan: bool| match outer {
+            Together::Group => this.group_combine(reducer, value, lanes, scan),
+            _ if scan => this.warp_scan(reducer, value, 1, workers),
+            _ => (Vec::new(), this.warp_reduce(reducer, value, 1, workers)),
+        };
+        // Counting rounds, not positions, gives a constant range a loop that the compiler can unroll.
+        let rounds = |this: &mut Self, body: &mut dyn FnMut(&mut Self, &Expr)| {
+            this.count(&zero, &count, &stride, |this, first| {
+                let position = this.held(first + &worker);
+                body(this, &position);
+            });
+        };
+        let exists = |position: &Expr| match count.word() {
+            Some(count) if count.is_multiple_of(workers.into()) => Expr::constant(Scalar::Bool, 1),
+            _ => position.below(&count),
+        };
+        let share = |this: &mut Self, body: &mut dyn FnMut(&mut Self, &Expr)| {
+            this.guarded(|this| match count.word() {
+                Some(_) => rounds(this, &mut |this, position| this.when(exists(position), |this| body(this, position))),
+                None => this.count(&worker, &count, &stride, |this, position| body(this, position)),
+            });
+        };
+
+        order_lanes(self);
+        let total = match pattern {
+            Pattern::For(body) => {
+                share(self, &mut |this, position| _ = run(this, body, position, &[]));
+                Vec::new()
+            }
+            Pattern::Reduce { map, reducer } => {
+                let own = self.accumulator(reducer);
+                share(self, &mut |this, position| {
+                    let value = run(this, map, position, &[]);
+                    this.accumulate(reducer, &own, &value);
+                });
+                combine(self, reducer, &own, false).1
+            }
+            Pattern::Scan { map, reducer, apply } => {
+                let (carry, touched) = (self.accumulator(reducer), self.team.touched.clone());
+                rounds(self, &mut |this, position| {
+                    let (value, complete) =
+                        (this.accumulator(reducer), this.variable(&Expr::constant(Scalar::Bool, 0)));
+                    this.when(exists(position), |this| {
+                        this.guarded(|this| {
+                            let result = run(this, map, position, &[]);
+                            this.assign_all(&value, &result);
+                            this.assign(&complete, Expr::constant(Scalar::Bool, 1));
+                        });
+                    });
+                    let identity = this.identity(reducer);
+                    let counted = this.join(reducer, &identity, &value);
+                    let (before, total) = combine(this, reducer, &counted, true);
+                    let before = this.join(reducer, &carry, &before);
+                    this.when(complete, |this| {
+                        this.guarded(|this| _ = run(this, apply, position, &[before, value].concat()))
+                    });
+                    this.accumulate(reducer, &carry, &total);
+                });
+                // The last writes come after the last barrier.
+                self.team.touched = touched;
+                carry
+            }
+        };
+        order_lanes(self);
+        total
+    }
+}

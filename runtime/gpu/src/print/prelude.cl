@@ -1,0 +1,80 @@
+#pragma OPENCL FP_CONTRACT OFF
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+#ifdef cl_khr_int64_extended_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double f64;
+#endif
+
+typedef uchar u8;
+typedef ushort u16;
+typedef int i32;
+typedef uint u32;
+typedef long i64;
+typedef ulong u64;
+typedef float f32;
+
+#define KERNEL(group_size) __kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void
+#define GLOBAL __global
+#define LOCAL __local
+#define RESTRICT restrict
+#define SHARED(name, first, words) __local u64 name[words]
+#define LOCAL_ID ((u32)get_local_id(0))
+#define GROUP_ID ((u32)get_group_id(0))
+
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define bits_to_f32 as_float
+#define bits_to_f64 as_double
+#define f32_to_bits as_uint
+#define f64_to_bits as_ulong
+
+#define count_ones_u32 (u32)popcount
+#define count_ones_u64 (u32)popcount
+#define leading_zeros_u32 (u32)clz
+#define leading_zeros_u64 (u32)clz
+#define trailing_zeros_u32(x) (u32)popcount(~(x) & ((x) - 1))
+#define trailing_zeros_u64 trailing_zeros_u32
+
+static inline u32 reverse_bits_u32(u32 x) {
+  x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
+  x = (x & 0x33333333u) << 2 | (x >> 2 & 0x33333333u);
+  x = (x & 0x0f0f0f0fu) << 4 | (x >> 4 & 0x0f0f0f0fu);
+  return as_uint(as_uchar4(x).wzyx);
+}
+#define reverse_bits_u64(x) upsample(reverse_bits_u32((u32)(x)), reverse_bits_u32((u32)((x) >> 32)))
+
+#ifdef PTX
+// NVIDIA's assembler may fuse a product whose rounding is not spelt out.
+static inline f32 multiply_f32(f32 a, f32 b) {
+  asm("mul.rn.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
+  return a;
+}
+static inline f64 multiply_f64(f64 a, f64 b) {
+  asm("mul.rn.f64 %0, %1, %2;" : "=d"(a) : "d"(a), "d"(b));
+  return a;
+}
+static inline f32 atomic_add_f32(__global f32* at, f32 value) {
+  asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(value) : "l"(at), "f"(value) : "memory");
+  return value;
+}
+static inline f64 atomic_add_f64(__global f64* at, f64 value) {
+  asm volatile("atom.global.add.f64 %0, [%1], %2;" : "=d"(value) : "l"(at), "d"(value) : "memory");
+  return value;
+}
+static inline u32 warp_shuffle(u32 mask, u32 value, u32 from) {
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, %3;" : "=r"(value) : "r"(value), "r"(from), "r"(mask));
+  return value;
+}
+#define warp_barrier(mask) asm volatile("bar.warp.sync %0;" : : "r"(mask) : "memory")
+#define device_fence() asm volatile("membar.gl;" : : : "memory")
+// The host reads results only once the kernel has ended.
+#define host_fence()
+#else
+#define multiply_f32(a, b) ((a) * (b))
+#define multiply_f64(a, b) ((a) * (b))
+#endif
