@@ -39,6 +39,12 @@ impl Capture {
         }
     }
 
+    /// Binds the capture's variable. A copy is immutable, so that a `&mut self` method cannot change it.
+    pub fn pattern(&self, position: usize) -> TokenStream {
+        let variable = self.variable(position, proc_macro2::Span::call_site());
+        if self.usage == Use::Written { quote!(mut #variable) } else { quote!(#variable) }
+    }
+
     /// The variable that holds capture number `position` in the native body.
     pub fn variable(&self, position: usize, span: proc_macro2::Span) -> Ident {
         format_ident!("__{}_{position}", self.root, span = at(span))

@@ -160,6 +160,7 @@ pub fn capture(input: &DeriveInput) -> Result<TokenStream> {
 
             #capture
 
+            #[diagnostic::do_not_recommend]
             impl #params #k::Writable for #name #arguments #bounds {}
         };
     ))

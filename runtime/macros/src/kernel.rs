@@ -34,9 +34,8 @@ pub fn kernel(Arguments(arguments): &Arguments) -> Result<TokenStream> {
     survey.indexed_closures(&closures, None)?;
     let captures = captures::merge(survey.into_uses());
 
-    let variables =
-        captures.iter().enumerate().map(|(position, capture)| capture.variable(position, capture.root.span()));
-    let pattern = captures::nest(&variables.map(|variable| quote!(mut #variable)).collect::<Vec<_>>());
+    let variables = captures.iter().enumerate().map(|(position, capture)| capture.pattern(position));
+    let pattern = captures::nest(&variables.collect::<Vec<_>>());
     let taken = captures::nest(&captures.iter().map(Capture::take).collect::<Vec<_>>());
     let mut translator = Translator::for_kernel(captures);
     let (functions, bodies): (Vec<Function>, Vec<_>) =

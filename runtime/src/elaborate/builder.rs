@@ -4,6 +4,7 @@ use super::{Flow, Stop, refuse};
 use crate::launch::Site;
 use einkorn_ir::{self as ir, Binary, Block, Expr, Label, LocalArray, Scalar, Stmt, Unary, Var, ViewParam};
 use std::collections::HashMap;
+use std::ops::Range;
 
 /// Inlining can double the code with each level of helpers.
 const MAX_VARS: usize = 1 << 20;
@@ -17,6 +18,9 @@ pub(super) struct Builder {
     pub sites: Vec<Site>,
     /// Holds the constants and the parameters.
     pub setup: Block,
+    /// The variables and arrays that hold captures and constants, which all iterations share.
+    pub shared_vars: Vec<Range<usize>>,
+    pub shared_arrays: Vec<Range<usize>>,
     block: Block,
     constants: HashMap<Var, u64>,
     known: HashMap<(Expr, Scalar), Var>,

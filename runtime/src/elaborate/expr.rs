@@ -124,7 +124,10 @@ impl Elaborator {
             return Ok(Place::Value(value));
         }
         let outer = self.builder.open();
+        let (vars, arrays) = (self.builder.vars.len(), self.builder.arrays.len());
         let storage = self.builder.materialize(&value)?;
+        self.builder.shared_vars.push(vars..self.builder.vars.len());
+        self.builder.shared_arrays.push(arrays..self.builder.arrays.len());
         let stores = self.builder.close(outer);
         let stores = self.builder.seal(stores);
         self.builder.setup.extend(stores);

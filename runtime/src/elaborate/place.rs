@@ -233,9 +233,11 @@ impl Builder {
 
     pub fn store(&mut self, place: &Place, value: &Value) -> Flow<()> {
         match (place, value) {
-            (Place::Local(storage, row), _) => return self.store_local(storage, *row, value),
+            (Place::Local(storage, row), _) if !self.is_shared(storage) => {
+                return self.store_local(storage, *row, value);
+            }
             (Place::Value(_), _) if value.leaves().is_empty() => {}
-            (Place::Value(_), _) => {
+            (Place::Value(_) | Place::Local(..), _) => {
                 return refuse(
                     "it changes a captured or temporary value through `&mut`; write to a view, or to a `let mut` variable",
                 );
@@ -253,6 +255,16 @@ impl Builder {
             }
         }
         Ok(())
+    }
+
+    fn is_shared(&self, storage: &Storage) -> bool {
+        match storage {
+            Storage::Variable(var) => self.shared_vars.iter().any(|vars| vars.contains(&var.index())),
+            Storage::Column(array) => self.shared_arrays.iter().any(|arrays| arrays.contains(&array.index())),
+            Storage::Record(_, fields) => fields.iter().any(|field| self.is_shared(field)),
+            Storage::Array(_, item) => self.is_shared(item),
+            Storage::Fixed(_) => false,
+        }
     }
 
     fn store_local(&mut self, storage: &Storage, row: Option<Var>, value: &Value) -> Flow<()> {

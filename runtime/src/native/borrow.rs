@@ -22,6 +22,7 @@ pub fn copied<T: Copy>(capture: &T) -> T {
 )]
 pub trait Writable {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Element, const N: usize> Writable for ViewRef<T, N> {}
 
 pub trait Written {
@@ -96,3 +97,29 @@ pub trait NestedMut: Sized {
 }
 
 impl<T: Writable + ?Sized> NestedMut for &mut T {}
+
+#[diagnostic::on_unimplemented(
+    message = "a nested closure cannot change an outer variable of type `{Self}`",
+    label = "the closure's iterations run at once",
+    note = "use `team.reduce`, write to scratch, or declare the variable inside the closure"
+)]
+pub trait ChangesWhenNested {}
+
+/// Explains a nested closure's write to an outer value. The immutable stand-in is what forbids it.
+pub trait OuterValue {
+    fn __changed(&self)
+    where
+        Self: ChangesWhenNested,
+    {
+    }
+}
+
+impl<T: Value> OuterValue for T {}
+
+/// Method resolution gets here only for what is no value, and so may lead to a view.
+pub trait OuterView {
+    #[inline(always)]
+    fn __changed(&self) {}
+}
+
+impl<T> OuterView for &T {}

@@ -14,7 +14,7 @@ pub struct Loaded<T>(T);
 impl<T> std::ops::Deref for Loaded<T> {
     type Target = T;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deref(&self) -> &T {
         &self.0
     }
@@ -29,25 +29,25 @@ pub struct Cell<'a, T, const ATOMIC: bool> {
 }
 
 impl<'a, T: Value, const ATOMIC: bool> Cell<'a, T, ATOMIC> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(at: *mut T, relaxed: bool, fallbacks: u16) -> Self {
         Self { at, relaxed, fallbacks, borrow: PhantomData }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn get(&self) -> T {
         // SAFETY: the place is valid, and `relaxed` is set wherever it may be shared.
         unsafe { if self.relaxed { T::load_relaxed(self.at) } else { *self.at } }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set(self, value: T) {
         // SAFETY: as in `get`.
         unsafe { if self.relaxed { T::store_relaxed(self.at, value) } else { *self.at = value } }
     }
 
     /// The field's offset is read off a dummy, which the optimiser removes along with the check.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field<F: Value>(self, select: impl FnOnce(&T) -> &F) -> Cell<'a, F, ATOMIC> {
         let dummy = crate::types::zeros::<T>();
         let offset = std::ptr::from_ref(select(&dummy)).addr().wrapping_sub(std::ptr::from_ref(&dummy).addr());
@@ -57,7 +57,7 @@ impl<'a, T: Value, const ATOMIC: bool> Cell<'a, T, ATOMIC> {
 }
 
 impl<T: Value> Cell<'_, T, false> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn update<O: Operator<T, R, Output = T>, R>(self, _: O, value: R) {
         let updated = O::apply(self.get(), value);
         self.set(updated);
@@ -65,7 +65,7 @@ impl<T: Value> Cell<'_, T, false> {
 }
 
 impl<T: Value> Cell<'_, T, true> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn update<O: AtomicOperator<T>>(self, _: O, value: T) {
         // SAFETY: the place is valid, and an atomic view allows only atomic access.
         unsafe { O::fetch(self.at, value, self.fallbacks) };
@@ -73,13 +73,13 @@ impl<T: Value> Cell<'_, T, true> {
 }
 
 impl<'a, T: Value, const LEN: usize, const ATOMIC: bool> Cell<'a, [T; LEN], ATOMIC> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn item(self, index: usize) -> Cell<'a, T, ATOMIC> {
         Cell::new(self.at.cast::<T>().wrapping_add(checked(index, LEN)), self.relaxed, self.fallbacks)
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn checked(index: usize, len: usize) -> usize {
     if index < len { index } else { fault::fail(&fault::ARRAY_INDEX, &[fault::shown(index), fault::shown(len)]) }
 }
@@ -92,12 +92,12 @@ pub trait BorrowsElements {}
 
 #[doc(hidden)]
 impl<T: Element, const N: usize> ViewRef<T, N> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __at(&self, index: impl ViewIndex<N>) -> Loaded<T> {
         Loaded(Cell::<T, false>::new(self.header.locate(index.coordinates()), self.header.access.relaxed, 0).get())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __cell(&mut self, index: impl ViewIndex<N>) -> Cell<'_, T, false> {
         Cell::new(self.header.locate(index.coordinates()), self.header.access.relaxed, 0)
     }
@@ -109,12 +109,12 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
 #[doc(hidden)]
 impl<T: Element, const N: usize> AtomicView<'_, T, N> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __at(&self, index: impl ViewIndex<N>) -> Loaded<T> {
         Loaded(self.__cell(index).get())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __cell(&self, index: impl ViewIndex<N>) -> Cell<'_, T, true> {
         Cell::new(self.header.locate(index.coordinates()), true, self.header.access.fallbacks)
     }
@@ -128,17 +128,17 @@ pub trait ArrayPlace<T> {
 }
 
 impl<T: Value> ArrayPlace<T> for [T] {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __at(&self, index: usize) -> &T {
         &self[checked(index, self.len())]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __at_mut(&mut self, index: usize) -> &mut T {
         &mut self[checked(index, self.len())]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __cell(&mut self, index: usize) -> Cell<'_, T, false> {
         Cell::new(self.__at_mut(index), false, 0)
     }

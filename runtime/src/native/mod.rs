@@ -1,4 +1,6 @@
 //! What a kernel's native body calls. Each operation here has a twin in `elaborate`, with the same meaning.
+//!
+//! Most are inlined only in optimised builds. In debug builds that would copy them, unoptimised, into every kernel.
 
 mod borrow;
 mod cell;
@@ -19,7 +21,7 @@ pub use steps::{iterate, step_by};
 /// The traits whose methods a native body calls.
 pub mod traits {
     pub use super::borrow::{NestedCopy as _, NestedMut as _, PassedCopy as _, PassedMut as _};
-    pub use super::borrow::{NotWritten as _, Written as _};
+    pub use super::borrow::{NotWritten as _, OuterValue as _, OuterView as _, Written as _};
     pub use super::cell::ArrayPlace as _;
     pub use super::library::{BoolMethods as _, ComplexMethods as _, InclusiveMethods as _, IntegerMethods as _};
     pub use super::library::{NumberMethods as _, OptionMethods as _, RangeMethods as _, RealMethods as _};

@@ -25,7 +25,7 @@ pub trait AtomicOperator<T> {
     unsafe fn fetch(at: *mut T, value: T, fallbacks: u16) -> T;
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn apply<O: Operator<L, R>, L, R>(_: O, left: L, right: R) -> O::Output {
     O::apply(left, right)
 }
@@ -36,7 +36,7 @@ pub trait Bits: Primitive + std::ops::Not<Output = Self> {}
 impl<T: Integer> Bits for T {}
 impl Bits for bool {}
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn divisible<T: Number>(left: T, right: T) {
     if T::SCALAR.is_signed() && left == T::MIN && right == T::ZERO - T::ONE {
         fault::fail(&fault::DIVISION_OVERFLOW, &[fault::shown(left)]);
@@ -48,7 +48,7 @@ macro_rules! operators {
         pub struct $name;
 
         impl<T: $atomic> AtomicOperator<T> for $name {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             unsafe fn fetch(at: *mut T, value: T, fallbacks: u16) -> T {
                 // SAFETY: the contracts are the same.
                 unsafe { T::fetch(AtomicOp::$name, at, value, fallbacks >> AtomicOp::$name as u16 & 1 == 1) }
@@ -68,7 +68,7 @@ macro_rules! rules {
         impl<$($generics)*> Operator<$L, $R> for $name {
             type Output = $Output;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn apply($a: $L, $b: $R) -> $Output $body
         }
     )*};
@@ -112,7 +112,7 @@ rules! {
 macro_rules! complex_atomics {
     ($($name:ident)*) => {$(
         impl<T: Real> AtomicOperator<Complex<T>> for $name {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             unsafe fn fetch(at: *mut Complex<T>, value: Complex<T>, fallbacks: u16) -> Complex<T> {
                 // SAFETY: both parts lie in the number.
                 unsafe {
@@ -131,30 +131,30 @@ pub trait Negate: Value + std::ops::Neg<Output = Self> {
 }
 
 impl<T: Number + std::ops::Neg<Output = T>> Negate for T {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn negate(self) -> T {
         if T::HAS_FLOAT { -self } else { T::binary(Binary::Sub, T::ZERO, self) }
     }
 }
 
 impl<T: Real> Negate for Complex<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn negate(self) -> Self {
         -self
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn negate<T: Negate>(value: T) -> T {
     value.negate()
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn invert<T: Bits>(value: T) -> T {
     !value
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn count<T: Integer>(op: Unary, value: T) -> u32 {
     u32::cast(T::unary(op, value))
 }
@@ -178,7 +178,7 @@ for_tuples!(tuple);
 
 macro_rules! comparisons {
     ($($name:ident $op:tt $bound:ident,)*) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         pub fn $name<T: $bound>(left: T, right: T) -> bool {
             left $op right
         }

@@ -89,16 +89,14 @@ impl<T: Capture> TypeSlot<T> {
 
 impl<C> CallSlot<C> {
     #[inline(always)]
-    pub fn returned<R>(self, called: Called<C, R>) -> R
+    pub fn returned<R>(self, called: Called<C, R>) -> R {
+        called.0
+    }
+
+    pub fn fact(self) -> Fact
     where
         C: Callee,
     {
-        called.0
-    }
-}
-
-impl<C: Callee> CallSlot<C> {
-    pub fn fact(self) -> Fact {
         C::fact()
     }
 }
@@ -119,6 +117,7 @@ pub struct Plain<F>(PhantomData<F>);
 /// Stands for an operation that the runtime knows by name.
 pub struct Builtin<R>(PhantomData<R>);
 
+#[diagnostic::do_not_recommend]
 impl<R: Value> Callee for Builtin<R> {
     fn fact() -> Fact {
         Fact::Builtin(R::ty())
@@ -126,6 +125,7 @@ impl<R: Value> Callee for Builtin<R> {
 }
 
 /// The closure that describes a body is that body's marker.
+#[diagnostic::do_not_recommend]
 impl<D: Fn() -> Description + Copy> Callee for (D,) {
     fn fact() -> Fact {
         const { assert!(size_of::<D>() == 0) };
@@ -170,7 +170,9 @@ pub trait Data {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Value> Data for T {}
+#[diagnostic::do_not_recommend]
 impl<T: Number> Data for Range<T> {}
+#[diagnostic::do_not_recommend]
 impl<T: Number> Data for RangeInclusive<T> {}
 
 #[inline(always)]

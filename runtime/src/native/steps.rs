@@ -17,7 +17,7 @@ pub trait Steps {
 impl<T: Integer> Steps for Range<T> {
     type Iterator = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn steps(&self) -> Self {
         self.start..self.end
     }
@@ -26,7 +26,7 @@ impl<T: Integer> Steps for Range<T> {
 impl<T: Integer> Steps for RangeInclusive<T> {
     type Iterator = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn steps(&self) -> Self {
         *self.start()..=*self.end()
     }
@@ -35,7 +35,7 @@ impl<T: Integer> Steps for RangeInclusive<T> {
 impl<T: Value, const LEN: usize> Steps for [T; LEN] {
     type Iterator = std::array::IntoIter<T, LEN>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn steps(&self) -> Self::Iterator {
         (*self).into_iter()
     }
@@ -44,18 +44,18 @@ impl<T: Value, const LEN: usize> Steps for [T; LEN] {
 impl<S: Steps> Steps for &S {
     type Iterator = S::Iterator;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn steps(&self) -> S::Iterator {
         S::steps(self)
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn iterate<S: Steps>(source: &S) -> S::Iterator {
     source.steps()
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn step_by<I: Iterator>(steps: I, step: usize) -> std::iter::StepBy<I> {
     if step == 0 { fault::fail(&[fault::ZERO_STEP], &[]) } else { steps.step_by(step) }
 }

@@ -16,14 +16,14 @@ pub trait Interval<C> {
 }
 
 impl<C: Coordinate> Interval<C> for std::ops::Range<C> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn ends(&self) -> (C, C) {
         (self.start, self.end)
     }
 }
 
 impl<C: Coordinate> Interval<C> for std::ops::RangeInclusive<C> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn ends(&self) -> (C, C) {
         if *self.end() == C::MAX {
             fault::fail(&[fault::ENDLESS_RANGE], &[])
@@ -33,7 +33,7 @@ impl<C: Coordinate> Interval<C> for std::ops::RangeInclusive<C> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn each_of<C: Coordinate>((mut next, end): (C, C), mut body: impl FnMut(C)) {
     while next < end {
         body(next);
@@ -44,14 +44,14 @@ fn each_of<C: Coordinate>((mut next, end): (C, C), mut body: impl FnMut(C)) {
 macro_rules! ranges {
     ($($range:ident)*) => {$(
         impl<C: Coordinate> NestedRange<C> for std::ops::$range<C> {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn each(self, body: impl FnMut(C)) {
                 each_of(self.ends(), body);
             }
         }
 
         impl<C: Coordinate, const N: usize> NestedRange<[C; N]> for [std::ops::$range<C>; N] {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn each(self, body: impl FnMut([C; N])) {
                 each_in_box(std::array::from_fn(|d| self[d].ends()), body);
             }
@@ -61,7 +61,7 @@ macro_rules! ranges {
 ranges!(Range RangeInclusive);
 
 /// Rows along the last dimension, with an odometer for the others.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn each_in_box<C: Coordinate, const N: usize>(ends: [(C, C); N], mut body: impl FnMut([C; N])) {
     const { assert!(N >= 1 && N <= MAX_DIMENSIONS, "a range has 1 to 6 dimensions") };
     if ends.iter().any(|(start, end)| start >= end) {
@@ -71,7 +71,7 @@ fn each_in_box<C: Coordinate, const N: usize>(ends: [(C, C); N], mut body: impl 
     'rows: loop {
         each_of(
             ends[N - 1],
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |last| {
                 index[N - 1] = last;
                 body(index);
@@ -88,12 +88,12 @@ fn each_in_box<C: Coordinate, const N: usize>(ends: [(C, C); N], mut body: impl 
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn for_each<I>(_: &Team, range: impl NestedRange<I>, body: impl FnMut(I)) {
     range.each(body);
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn reduce<I: Index, V, R: Reducer<V, I::Location>>(
     _: &Team,
     range: impl NestedRange<I>,
@@ -102,7 +102,7 @@ pub fn reduce<I: Index, V, R: Reducer<V, I::Location>>(
 ) -> R::Output {
     let mut total = reducer.identity();
     range.each(
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |index| total = reducer.join(total, reducer.lift(map(index), index.location())),
     );
     total
@@ -116,18 +116,18 @@ pub struct Step<I, V> {
 }
 
 impl<I: Copy, V: Copy> Step<I, V> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read(&mut self, map: impl FnOnce(I) -> V) {
         self.value = map(self.index);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn write(&mut self, apply: impl FnOnce(I, V, V)) {
         apply(self.index, self.before, self.value);
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn scan<I: Index, V: Value, R: Reducer<V, I::Location, Output = V>>(
     _: &Team,
     range: impl NestedRange<I>,
@@ -136,7 +136,7 @@ pub fn scan<I: Index, V: Value, R: Reducer<V, I::Location, Output = V>>(
 ) -> V {
     let mut total = reducer.identity();
     range.each(
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |index| total = reducer.join(total, both(Step { index, before: total, value: total }).value),
     );
     total

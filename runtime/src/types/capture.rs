@@ -37,7 +37,7 @@ pub unsafe trait Capture: Sized + Sync {
     ///
     /// `room` is writable and outlives the copy, the copy is never dropped, and `mode` holds for the launch.
     #[doc(hidden)]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn localize(&self, _room: *mut Self::Room, _mode: &mut Mode) -> Self {
         // SAFETY: the copy is never dropped.
         unsafe { std::ptr::read(self) }
@@ -150,7 +150,7 @@ pub struct Mode {
 
 impl Mode {
     /// Runs `localize` behind a shared reference.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn shared<R>(&mut self, localize: impl FnOnce(&mut Self) -> R) -> R {
         let writable = std::mem::replace(&mut self.writable, false);
         let localized = localize(self);
@@ -172,11 +172,11 @@ unsafe impl<T: Capture> Capture for &T {
         T::gather(self, into);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn localize(&self, room: *mut Self::Room, mode: &mut Mode) -> Self {
         // SAFETY: the caller's promises carry over.
         mode.shared(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |mode| unsafe { &*localize_into(*self, room, mode) },
         )
     }
@@ -195,7 +195,7 @@ unsafe impl<T: Capture> Capture for &mut T {
         T::gather(self, into);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn localize(&self, room: *mut Self::Room, mode: &mut Mode) -> Self {
         // SAFETY: the caller's promises carry over, and each chunk has its own room.
         unsafe { &mut *localize_into(&**self, room, mode) }
@@ -205,7 +205,7 @@ unsafe impl<T: Capture> Capture for &mut T {
 /// # Safety
 ///
 /// As for [`Capture::localize`].
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn localize_into<T: Capture>(target: &T, room: *mut (T, T::Room), mode: &mut Mode) -> *mut T {
     // SAFETY: both halves of the room are writable, and nothing drops them.
     unsafe {

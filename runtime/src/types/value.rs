@@ -199,7 +199,7 @@ macro_rules! tuple {
                 $(self.$i.gather(into);)*
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             unsafe fn localize(&self, room: *mut Self::Room, mode: &mut Mode) -> Self {
                 // SAFETY: each field gets its own part of the room.
                 unsafe { ($(self.$i.localize(&raw mut (*room).$i, mode),)*) }

@@ -17,7 +17,7 @@ impl Translator {
     /// Passes a sibling's return value through a slot, which learns what was called.
     fn called(&mut self, name: &Ident, method: bool, args: Vec<Node>, native: TokenStream) -> Both {
         let span = at(name.span());
-        let (callee, slot) = self.slot(quote!(CallSlot), quote!(fact()), span);
+        let (callee, slot) = self.slot(quote!(CallSlot), quote_spanned!(span=> fact()), span);
         (Node::Call { callee, name: name.to_string(), method, args }, quote_spanned!(span=> #slot.returned(#native)))
     }
 

@@ -123,7 +123,7 @@ impl Translator {
             let (Pat::Bind { local, inner: None, .. }, native) = self.pattern(&binding.pat)? else {
                 return refuse(&binding.pat, "give this pattern a value, or declare each name on its own");
             };
-            let name = syn::Ident::new(&self.bindings[self.bindings.len() - 1].name, span);
+            let name = super::local_name(&self.bindings[self.bindings.len() - 1].name);
             let k = hidden(span);
             let (slot, tied) = self.tie(quote_spanned!(span=> #k::unreached()), span);
             return Ok((

@@ -31,6 +31,15 @@ pub(super) fn literal(expr: &Expr) -> Result<Option<Literal>> {
     }))
 }
 
+/// Whether a literal, or a negated one, states its type.
+fn has_suffix(expr: &Expr) -> bool {
+    match plain(expr) {
+        Expr::Lit(literal) => !literal.lit.suffix().is_empty(),
+        Expr::Unary(negated) => has_suffix(&negated.expr),
+        _ => false,
+    }
+}
+
 /// The operation, and whether the operator assigns.
 fn arithmetic(op: &BinOp) -> Option<(Binary, bool)> {
     macro_rules! table {
@@ -92,8 +101,11 @@ impl Translator {
             Expr::Assign(assign) => self.assignment(&assign.left, None, &assign.right)?,
             Expr::Cast(cast) => {
                 let (operand, ty) = (plain(&cast.expr), &cast.ty);
-                // Under a cast a literal takes its type from the target, which a slot would hide from it.
-                if let Some(value) = literal(operand)? {
+                // Under a cast a bare literal takes its type from the target, which a slot would hide from it.
+                if let Some(value) = literal(operand)?
+                    && !has_suffix(operand)
+                    && !matches!(**ty, syn::Type::Infer(_))
+                {
                     let (slot, native) = self.tie(quote_spanned!(span=> (#operand) as #ty), span);
                     return Ok((Node::CastLiteral(value, slot), native));
                 }

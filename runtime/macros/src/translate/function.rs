@@ -43,6 +43,7 @@ impl Translator {
     ) -> Result<(Function, Vec<TokenStream>, TokenStream)> {
         let span = at(closure.body.span());
         self.borrowed.push(Vec::new());
+        let outer_checks = std::mem::take(&mut self.checks);
         let (mut function, params, body) = self.scoped(|this| {
             let (mut patterns, mut params) = (Vec::new(), Vec::new());
             for (position, input) in closure.inputs.iter().enumerate() {
@@ -67,6 +68,7 @@ impl Translator {
         // Each outer local gets an immutable stand-in, so that a nested closure which changes one does not compile.
         let outer = self.borrowed.pop().into_iter().flatten().map(|(_, name)| name);
         let stand_ins = outer.map(|name| quote_spanned!(name.span()=> let #name = #name.__nested();));
+        let checks = std::mem::replace(&mut self.checks, outer_checks);
         let declared = match &closure.output {
             ReturnType::Default => quote!(_),
             ReturnType::Type(_, ty) => quote!(#ty),
@@ -74,7 +76,7 @@ impl Translator {
         let k = hidden(span);
         let (slot, body) = self.tie(quote_spanned!(span=> #k::typed::<#declared>(#body)), span);
         function.result = Some(slot);
-        Ok((function, params, quote_spanned!(span=> { #(#stand_ins)* #body })))
+        Ok((function, params, quote_spanned!(span=> { #(#stand_ins)* #checks #body })))
     }
 
     /// A helper's body, which binds each pattern to the argument of the same position.

@@ -35,9 +35,9 @@ pub fn inline() -> TokenStream {
     quote!(#[cfg_attr(not(debug_assertions), inline(always))])
 }
 
-/// The hidden twin of a method, which kernels call in its place.
+/// The hidden twin of a method, which kernels call in its place. Its name explains the error if there is none.
 pub fn sibling_name(name: &Ident) -> Ident {
-    format_ident!("__kernel_fn_{name}", span = at(name.span()))
+    format_ident!("{name}_marked_kernel_fn", span = at(name.span()))
 }
 
 pub fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {
@@ -54,7 +54,7 @@ pub fn plain(expr: &Expr) -> &Expr {
 }
 
 struct Binding {
-    name: String,
+    name: Ident,
     local: Local,
     /// The number of closures around the binding.
     depth: usize,
@@ -80,6 +80,8 @@ pub struct Translator {
     enclosing: Vec<Enclosing>,
     /// For each closure being translated, the locals from outside it that it names.
     borrowed: Vec<Vec<(Local, Ident)>>,
+    /// Statements for the start of the current closure, which explain its writes to outer locals.
+    checks: TokenStream,
     next_id: u32,
     in_scan_input: bool,
     own_name: Option<Ident>,
@@ -141,7 +143,7 @@ impl Translator {
 
     fn bind(&mut self, name: &Ident) -> (Local, Ident) {
         let local = self.fresh();
-        self.bindings.push(Binding { name: name.to_string(), local, depth: self.borrowed.len() });
+        self.bindings.push(Binding { name: name.clone(), local, depth: self.borrowed.len() });
         (local, local_name(name))
     }
 

@@ -59,10 +59,20 @@ impl Translator {
         let inner = if access == Access::Mutable { Access::Mutable } else { Access::Shared };
         Ok(match expr {
             Expr::Path(path) if !is_option(&path.path, "None") => {
-                path.path.get_ident().and_then(|name| self.local(name)).unwrap_or_else(|| {
-                    let (slot, native) = self.constant(path, span);
-                    (Node::Constant(slot), native)
-                })
+                let name = path.path.get_ident();
+                let is_outer =
+                    name.and_then(|name| self.binding(name)).is_some_and(|at| at.depth < self.borrowed.len());
+                match name.and_then(|name| self.local(name)) {
+                    Some((node, native)) if is_outer && access == Access::Mutable => {
+                        self.checks.extend(quote_spanned!(span=> (&#native).__changed();));
+                        (node, native)
+                    }
+                    Some(local) => local,
+                    None => {
+                        let (slot, native) = self.constant(path, span);
+                        (Node::Constant(slot), native)
+                    }
+                }
             }
             Expr::Field(field) => {
                 let ((base, native), name) = (self.place(&field.base, inner)?, &field.member);
