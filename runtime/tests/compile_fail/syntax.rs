@@ -1,0 +1,38 @@
+//! What the macros refuse by themselves.
+use einkorn::prelude::*;
+
+fn assigns_to_a_captured_scalar(space: &Space, x: &ViewRef<f64, 1>) {
+    let mut total = 0.0;
+    _ = space.parallel_for("sum", 0..4, kernel!(|i| total += x[i]));
+}
+
+fn nested_closure_assigns_to_an_outer_scalar(space: &Space) {
+    _ = space.parallel_for("sum", Teams::new(4), kernel!(|team: Team| {
+        let mut total = 0;
+        team.for_each(0..8, |k| total += k);
+    }));
+}
+
+fn first_closure_of_a_scan_writes(space: &Space, y: &mut ViewRef<u32, 1>) {
+    _ = space.parallel_scan("scan", 0..4, Sum, kernel!(|i| { y[i] = 0; 1 }, |i, before| y[i] = before));
+}
+
+#[kernel_fn]
+fn factorial(n: u32) -> u32 {
+    if n == 0 { 1 } else { n * factorial(n - 1) }
+}
+
+fn unsupported_syntax(space: &Space, y: &mut ViewRef<u32, 1>) {
+    _ = space.parallel_for("closure", 0..4, kernel!(|i| { let twice = |v| 2 * v; y[i] = twice(1) }));
+    _ = space.parallel_for("question", 0..4, kernel!(|i| y[i] = y[i].checked_add(1)?));
+    _ = space.parallel_for("text", 0..4, kernel!(|i| y[i] = "four".len() as u32));
+    _ = space.parallel_for("print", 0..4, kernel!(|i| println!("{i}")));
+}
+
+#[derive(Clone, Copy, Element)]
+enum Phase {
+    Solid,
+    Liquid,
+}
+
+fn main() {}

@@ -1,0 +1,85 @@
+//! What the type checker refuses.
+use einkorn::prelude::*;
+
+fn captures_a_vec(space: &Space, y: &mut ViewRef<f64, 1>, weights: Vec<f64>) {
+    _ = space.parallel_for("weigh", 0..4, kernel!(|i| y[i] = weights[i]));
+}
+
+#[kernel_fn]
+fn increment(count: &mut u32) {
+    *count += 1;
+}
+
+fn borrows_a_captured_scalar_mutably(space: &Space, mut count: u32) {
+    _ = space.parallel_for("count", 0..4, kernel!(|_| increment(&mut count)));
+}
+
+fn writes_to_a_captured_array(space: &Space, mut counts: [u32; 4]) {
+    _ = space.parallel_for("count", 0..4, kernel!(|i| counts[i] += 1));
+}
+
+fn nested_closure_assigns_to_an_outer_array(space: &Space) {
+    _ = space.parallel_for("fill", Teams::new(4), kernel!(|team: Team| {
+        let mut row = [0; 8];
+        team.for_each(0..8, |k| row[k] = k);
+    }));
+}
+
+fn plain(value: f64) -> f64 {
+    value
+}
+
+fn calls_a_plain_function(space: &Space, y: &mut ViewRef<f64, 1>) {
+    _ = space.parallel_for("plain", 0..4, kernel!(|i| y[i] = plain(1.0)));
+}
+
+#[derive(Clone, Copy, Element)]
+struct Circle {
+    radius: f64,
+}
+
+impl Circle {
+    fn diameter(self) -> f64 {
+        2.0 * self.radius
+    }
+}
+
+fn calls_an_unmarked_method(space: &Space, circles: &ViewRef<Circle, 1>) {
+    _ = space.parallel_reduce("width", 0..4, Sum, kernel!(|i| circles[i].diameter()));
+}
+
+trait Length {
+    fn len(&self) -> usize {
+        usize::MAX
+    }
+}
+
+impl Length for u32 {}
+
+fn takes_len_from_its_own_trait(space: &Space, x: &ViewRef<u32, 1>) {
+    _ = space.parallel_reduce("len", 0..4, Sum, kernel!(|i| x[i].len()));
+}
+
+fn chooses_a_view_at_run_time(space: &Space, even: &ViewRef<f64, 1>, odd: &ViewRef<f64, 1>) {
+    _ = space.parallel_reduce("pick", 0..4, Sum, kernel!(|i| {
+        let chosen = if i % 2 == 0 { even } else { odd };
+        chosen[i]
+    }));
+}
+
+fn swaps_two_views(a: &mut ViewRef<f64, 1>, b: &mut ViewRef<f64, 1>) {
+    std::mem::swap(a, b);
+}
+
+#[derive(Clone, Copy, Element)]
+struct Metres(f64);
+
+impl std::ops::Deref for Metres {
+    type Target = f64;
+
+    fn deref(&self) -> &f64 {
+        &self.0
+    }
+}
+
+fn main() {}
