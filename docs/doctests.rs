@@ -1,0 +1,12 @@
+//! Makes each Rust block of the manual a doctest.
+
+#![cfg(doctest)]
+
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[doc = include_str!("guide.md")]
+mod guide {}
+
+#[doc = include_str!("kernel-language.md")]
+mod kernel_language {}
