@@ -1,0 +1,98 @@
+//! Solves the heat equation on a square plate with every available backend, and compares each result with serial's.
+//!
+//! `cargo xtask demo [SIDE [STEPS]]` builds the plugins and runs this.
+
+use einkorn::prelude::*;
+use std::process::ExitCode;
+use std::time::Instant;
+
+/// The diffusion number. Above 0.25 the scheme is unstable.
+const RATE: f32 = 0.2;
+/// How far, in degrees, a device that rounds differently may stray from serial.
+const TOLERANCE: f32 = 1e-3;
+
+struct Plate {
+    now: View<f32, 2>,
+    next: View<f32, 2>,
+}
+
+impl Plate {
+    /// A chessboard of hot and cold squares, whose edge keeps its temperature.
+    fn new(space: &Space, side: usize) -> einkorn::Result<Self> {
+        let mut now = View::<f32, 2>::zeros(space, "now", [side, side])?;
+        let square = side.div_ceil(8);
+        let chessboard = kernel!(|[i, j]| now[[i, j]] = if (i / square + j / square) & 1 == 0 { 100.0 } else { 20.0 });
+        space.parallel_for("chessboard", [0..side, 0..side], chessboard)?;
+        Ok(Self { next: now.to_space(space)?, now })
+    }
+
+    fn step(&mut self, space: &Space) -> einkorn::Result<()> {
+        let (u, next) = (&self.now, &mut self.next);
+        let inside = u.extents().map(|extent| 1..extent - 1);
+        let diffuse = kernel!(|[i, j]| {
+            let neighbours = u[[i - 1, j]] + u[[i + 1, j]] + u[[i, j - 1]] + u[[i, j + 1]];
+            next[[i, j]] = u[[i, j]] + RATE * (neighbours - 4.0 * u[[i, j]]);
+        });
+        space.parallel_for("diffuse", inside, diffuse)?;
+        std::mem::swap(&mut self.now, &mut self.next);
+        Ok(())
+    }
+}
+
+/// The final temperatures, and the seconds that the steps took.
+fn solve(space: &Space, side: usize, steps: usize) -> einkorn::Result<(Vec<f32>, f64)> {
+    // A device compiles a kernel at its first launch, which is kept out of the timing.
+    Plate::new(space, side)?.step(space)?;
+    let mut plate = Plate::new(space, side)?;
+    space.fence()?;
+    let start = Instant::now();
+    for _ in 0..steps {
+        plate.step(space)?;
+    }
+    space.fence()?;
+    let seconds = start.elapsed().as_secs_f64();
+    Ok((plate.now.to_vec()?, seconds))
+}
+
+fn main() -> einkorn::Result<ExitCode> {
+    let argument = |position, default| std::env::args().nth(position).map_or(Ok(default), |text| text.parse::<usize>());
+    let (Ok(side @ 3..), Ok(steps @ 1..)) = (argument(1, 2048), argument(2, 100)) else {
+        eprintln!("usage: heat [SIDE [STEPS]], with a side of at least 3 and at least 1 step");
+        return Ok(ExitCode::FAILURE);
+    };
+    println!("Heat on a plate of {side} x {side} cells, {steps} steps\n");
+    let (reference, _) = solve(&Space::open("serial")?, side, steps)?;
+    // A step reads and writes each cell once.
+    let gigabytes = (2 * size_of_val(&reference[..])) as f64 * steps as f64 / 1e9;
+
+    let found = einkorn::discover();
+    let devices = found.backends.iter().filter_map(|backend| backend.devices.first());
+    let width = devices.map(|(name, _)| name.len()).max().unwrap_or(0);
+    println!("{:8} {:width$} {:>10} {:>9}  against serial", "backend", "device", "ms", "GB/s");
+    let mut all_agree = true;
+    for backend in &found.backends {
+        let (name, device) = (backend.name, backend.devices.first().map_or("", |(device, _)| device));
+        match backend.space.as_ref().map(|space| solve(space, side, steps)) {
+            Ok(Ok((field, seconds))) => {
+                let differences = field.iter().zip(&reference).map(|(ours, theirs)| (ours - theirs).abs());
+                let worst = differences.max_by(f32::total_cmp).unwrap_or(0.0);
+                let verdict = match worst {
+                    0.0 => "identical".to_owned(),
+                    ..=TOLERANCE => format!("within {worst:.1e}"),
+                    _ => format!("WRONG by {worst:.1e}"),
+                };
+                all_agree &= worst <= TOLERANCE;
+                println!("{name:8} {device:width$} {:10.1} {:9.1}  {verdict}", seconds * 1e3, gigabytes / seconds);
+            }
+            Ok(Err(error)) => {
+                all_agree = false;
+                println!("{name:8} failed: {error}");
+            }
+            Err(reason) => println!("{name:8} unavailable: {reason}"),
+        }
+    }
+    for file in &found.rejected {
+        println!("Rejected {}: {}", file.path.display(), file.reason);
+    }
+    Ok(if all_agree { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
