@@ -3,7 +3,7 @@
 use super::ledger::Ledger;
 use super::registry::Entry;
 use crate::Result;
-use einkorn_abi::{Backend, Capabilities, ExecutionSpace};
+use einkorn_abi::{Backend, Capabilities, DeviceKind, ExecutionSpace};
 use parking_lot::Mutex;
 use std::fmt;
 use std::path::PathBuf;
@@ -13,6 +13,7 @@ use std::sync::{LazyLock, Once};
 pub(crate) struct Device {
     pub backend: &'static str,
     pub index: u32,
+    pub kind: DeviceKind,
     pub path: Option<PathBuf>,
     pub space: Box<dyn ExecutionSpace>,
     pub capabilities: Capabilities,
@@ -26,11 +27,13 @@ impl Device {
     pub(super) fn leak(
         backend: &'static str,
         index: u32,
+        kind: DeviceKind,
         path: Option<PathBuf>,
         space: Box<dyn ExecutionSpace>,
     ) -> &'static Self {
         let capabilities = space.capabilities();
-        let device = Box::leak(Box::new(Self { backend, index, path, space, capabilities, ledger: Mutex::default() }));
+        let device =
+            Box::leak(Box::new(Self { backend, index, kind, path, space, capabilities, ledger: Mutex::default() }));
         if !capabilities.host_memory {
             QUEUED.lock().push(device);
             // Handlers run in reverse order, so one for each device runs before those that its driver has just added.

@@ -44,6 +44,23 @@ pub enum DeviceKind {
     Emulated,
 }
 
+impl DeviceKind {
+    fn of(kind: einkorn_abi::DeviceKind) -> Self {
+        match kind {
+            einkorn_abi::DeviceKind::Host => Self::Host,
+            einkorn_abi::DeviceKind::Gpu => Self::Gpu,
+            einkorn_abi::DeviceKind::Emulated => Self::Emulated,
+        }
+    }
+}
+
+impl Space {
+    /// What sort of hardware this space runs on.
+    pub fn device_kind(&self) -> DeviceKind {
+        DeviceKind::of(self.device.kind)
+    }
+}
+
 /// A file that is not a usable plugin.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -57,14 +74,7 @@ pub struct RejectedFile {
 /// Opens the first device of every backend, which starts every driver.
 pub fn discover() -> Discovery {
     let report = |entry: &&'static Entry| {
-        let describe = |device: einkorn_abi::Device| {
-            let kind = match device.kind() {
-                einkorn_abi::DeviceKind::Host => DeviceKind::Host,
-                einkorn_abi::DeviceKind::Gpu => DeviceKind::Gpu,
-                einkorn_abi::DeviceKind::Emulated => DeviceKind::Emulated,
-            };
-            (device.name().to_owned(), kind)
-        };
+        let describe = |device: einkorn_abi::Device| (device.name().to_owned(), DeviceKind::of(device.kind()));
         BackendReport {
             name: entry.backend.name(),
             path: entry.path.clone(),

@@ -173,7 +173,8 @@ impl Entry {
         if let Some(&device) = devices.iter().find(|device| device.index == index) {
             return Ok(device);
         }
-        let count = self.backend.devices().map_err(Error::from_backend)?.len();
+        let listed = self.backend.devices().map_err(Error::from_backend)?;
+        let count = listed.len();
         if index as usize >= count {
             return Err(Error::new(
                 ErrorKind::Unavailable,
@@ -183,6 +184,7 @@ impl Entry {
         let device = Device::leak(
             self.backend.name(),
             index,
+            listed[index as usize].kind(),
             self.path.clone(),
             self.backend.open(index).map_err(Error::from_backend)?,
         );

@@ -1,0 +1,147 @@
+//! Float arithmetic and functions, against std.
+
+use crate::case::{Case, F64, I64, Need, case};
+use crate::check::{all_agree, evaluate, marked, noise, vector};
+use einkorn::prelude::*;
+use einkorn::{Complex, Result};
+
+/// The steps from one value to another. NaNs are all alike, and the two zeros are one step apart.
+fn ulps<T: Real>(a: T, b: T) -> u128 {
+    let rank = |x: T| {
+        let x: f64 = Number::cast(x);
+        let bits = if size_of::<T>() == 4 { (x.abs() as f32).to_bits().into() } else { x.abs().to_bits() };
+        if x.is_sign_negative() { -1 - i128::from(bits) } else { i128::from(bits) }
+    };
+    if a.is_nan() && b.is_nan() { 0 } else { rank(a).abs_diff(rank(b)) }
+}
+
+/// The error that an expression may have: OpenCL's bound, which is the loosest, or 4 where that is less.
+fn allowed_ulps(expression: &str) -> u128 {
+    let bounds = [("powf", 16), ("atan2", 6), ("tan", 5), ("log(", 8)];
+    bounds.iter().find(|(name, _)| expression.contains(name)).map_or(4, |&(_, bound)| bound)
+}
+
+/// A fraction from 0 to 1.
+fn fraction(seed: usize) -> f64 {
+    (noise(seed) >> 11) as f64 / (1_u64 << 53) as f64
+}
+
+macro_rules! float_cases {
+    ($module:ident $T:ident, division within $division:literal) => {
+        mod $module {
+            use super::*;
+
+            pub fn cases() -> [Case; 4] {
+                let named = |name, run| Case::new(format!("{name}_{}", stringify!($T)), run);
+                [named("arithmetic", arithmetic), named("special_values", special_values), named("functions", functions), named("complex", complex)]
+                    .map(|case| case.needs(Need::Type(stringify!($T))))
+            }
+
+            fn arithmetic(space: &Space) -> Result<()> {
+                let halves = [0.5, 1.5, 2.5, 3.0, 0.5 - $T::EPSILON / 4.0, 1.0 / $T::EPSILON + 1.0];
+                let random = (0..300).map(|at| ((fraction(at) + 0.01) * 10_f64.powi(at as i32 % 7 - 3)) as $T);
+                let values = Vec::from_iter(halves.into_iter().chain(random).flat_map(|x| [x, -x]));
+                let inputs = Vec::from_iter((0..values.len()).map(|at| (values[at], values[noise(at) as usize % values.len()])));
+                let rows = evaluate!(space, inputs, |(a, b)| -> $T {
+                    a + b, a - b, a * b, a / b, a % b, -a, a * b + a, a.mul_add(b, a), a.abs().sqrt(), a.recip(),
+                    a.floor(), a.ceil(), a.trunc(), a.round(), a.round_ties_even(), a.fract(), a.signum(),
+                    a.min(b), a.max(b), a.clamp(-1.0, 2.0), a.copysign(b), a.rem_euclid(b), a.div_euclid(0.25),
+                    a.powi(2), a.to_radians(), $T::from_bits(a.to_bits() + 1),
+                });
+                let divides = |text: &str| ["/", "sqrt", "recip"].iter().any(|name| text.contains(name));
+                all_agree(rows, |text, found, expected| ulps(found, expected) <= if divides(text) { $division } else { 0 });
+                Ok(())
+            }
+
+            fn special_values(space: &Space) -> Result<()> {
+                let values = [0.0, -0.0, 1.0, -2.0, $T::MAX, $T::MIN_POSITIVE, $T::INFINITY, $T::NEG_INFINITY, $T::NAN];
+                let inputs = Vec::from_iter(values.iter().flat_map(|&a| [(a, 3.0), (a, $T::NAN), (-3.0, a)]));
+                let rows = evaluate!(space, inputs, |(a, b)| -> $T {
+                    a.is_nan() as u8, a.is_infinite() as u8, a.is_finite() as u8, a.is_normal() as u8,
+                    a.is_sign_negative() as u8, a.is_sign_positive() as u8,
+                    a.min(b), a.max(b), a.abs(), -a, a.signum(), a.copysign(-1.0), a.clamp(-1.0, 1.0),
+                });
+                all_agree(rows, |_, found, expected| ulps(found, expected) == 0);
+                Ok(())
+            }
+
+            fn functions(space: &Space) -> Result<()> {
+                // `x` has either sign, `p` is positive and `u` lies between -1 and 1.
+                let sample = |at| (8.0 * fraction(at) - 4.0, (20.0 * fraction(at + 1000) - 10.0).exp(), 2.0 * fraction(at + 2000) - 1.0);
+                let chosen = [(1e-6, std::f64::consts::E, 0.5), (4.0, 1e6, -0.5), (-1e-3, 100.0, 1e-5), (1.0, 1.0, -1e-5)];
+                let samples = chosen.into_iter().chain((0..500).map(sample));
+                let inputs = Vec::from_iter(samples.map(|(x, p, u)| (x as $T, p as $T, u as $T)));
+                // std computes the inverse hyperbolic functions by formulas that lose digits near 1.
+                let rows = evaluate!(space, inputs, |(x, p, u)| -> $T {
+                    x.exp(), (x * 16.0).exp(), x.exp2(), x.exp_m1(), p.ln(), p.log2(), p.log10(), u.ln_1p(), p.log(3.0),
+                    x.sin(), x.cos(), x.tan(), p.sin(), p.cos(), x.sin_cos().1, u.asin(), u.acos(), x.atan(),
+                    x.sinh(), x.cosh(), x.tanh(), p.tanh(), x.asinh(), (p + 2.0).acosh(), (u * 0.5).atanh(),
+                    x.cbrt(), p.powf(x), x.atan2(u), x.hypot(p), x.powi(5), x.powi(-3), x.to_degrees(),
+                });
+                all_agree(rows, |text, found, expected| ulps(found, expected) <= allowed_ulps(text));
+                Ok(())
+            }
+
+            fn complex(space: &Space) -> Result<()> {
+                let number = |at| Complex::<$T>::from_polar(0.5 + fraction(at) as $T, 6.0 * fraction(at + 500) as $T - 3.0);
+                let inputs = Vec::from_iter((0..67).map(|at| (number(at), number(at + 100))));
+                let rows = evaluate!(space, inputs, |(z, w)| -> $T {
+                    (z + w).re, (z - w).im, (z * w).re, (z * w).im, (z / w).re, (z / w).im, (-z).im, (z * w.re).im,
+                    z.conj().im, z.norm(), z.norm_sqr(), z.l1_norm(), z.arg(), z.inv().im, z.scale(3.0).re,
+                    z.exp().re, z.ln().re, z.sqrt().re, z.sqrt().im, z.powi(-2).im, z.powu(3).re, z.powf(1.5).im,
+                    (z == w) as u8,
+                });
+                // Parts can cancel, so the error is measured against the size of the operands.
+                all_agree(rows, |_, found, expected| (found - expected).abs() <= 64.0 * $T::EPSILON);
+                Ok(())
+            }
+        }
+    };
+}
+
+float_cases!(single f32, division within 1);
+float_cases!(double f64, division within 0);
+
+pub fn cases() -> Vec<Case> {
+    let mut cases = vec![case!(nothing_is_fused), case!(literals), case!(wide_literals, F64, I64)];
+    cases.extend(single::cases().into_iter().chain(double::cases()));
+    cases
+}
+
+fn nothing_is_fused(space: &Space) -> Result<()> {
+    let inputs = vector(space, "inputs", &[1.0 + 1.0 / 4096.0, 1.0_f32 + 1.0 / 2048.0])?;
+    let mut out = marked::<f32, 1>(space, "out", [2])?;
+    space.parallel_for(
+        "fusion",
+        0..1,
+        kernel!(|_| {
+            let (a, c) = (inputs[0], inputs[1]);
+            out[0] = a * a - c;
+            out[1] = a.mul_add(a, -c);
+        }),
+    )?;
+    assert_eq!(out.to_vec()?, [0.0, 1.0 / 16_777_216.0]);
+    Ok(())
+}
+
+fn literals(space: &Space) -> Result<()> {
+    let floats = evaluate!(space, [0_u32], |_| -> f32 {
+        f32::NEG_INFINITY, f32::NAN, -0.0_f32, 1e-16_f32, f32::MIN, f32::MIN_POSITIVE, 0.1_f32, 16_777_217_i32,
+    });
+    all_agree(floats, |_, found, expected| found.to_bits() == expected.to_bits());
+    crate::check::all_equal(evaluate!(space, [0_u32], |_| -> i32 {
+        i32::MIN, -2_147_483_648_i32, u32::MAX, -128_i8, 0xffff_u16, b'a', true,
+    }));
+    Ok(())
+}
+
+fn wide_literals(space: &Space) -> Result<()> {
+    let floats = evaluate!(space, [0_u32], |_| -> f64 {
+        f64::NEG_INFINITY, f64::NAN, -0.0_f64, 1e-16_f64, f64::MIN, 1e-300_f64, 0.1_f64, std::f64::consts::PI,
+    });
+    all_agree(floats, |_, found, expected| found.to_bits() == expected.to_bits());
+    crate::check::all_equal(evaluate!(space, [0_u32], |_| -> u64 {
+        u64::MAX, i64::MIN, 0x1_0000_0001_u64, -1_i32, usize::MAX,
+    }));
+    Ok(())
+}

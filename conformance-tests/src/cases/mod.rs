@@ -1,0 +1,41 @@
+//! The cases, one file for each feature.
+
+mod applications;
+mod atomics;
+mod configuration;
+mod faults;
+mod integers;
+mod language;
+mod layouts;
+mod lifetimes;
+mod maths;
+mod ranges;
+mod reductions;
+mod scans;
+mod scratch;
+mod teams;
+mod views;
+
+use crate::case::Case;
+
+/// In the order in which a new backend needs them.
+pub fn all() -> Vec<Case> {
+    let features = [
+        ("configuration", configuration::cases()),
+        ("views", views::cases()),
+        ("layouts", layouts::cases()),
+        ("ranges", ranges::cases()),
+        ("language", language::cases()),
+        ("integers", integers::cases()),
+        ("maths", maths::cases()),
+        ("reductions", reductions::cases()),
+        ("scans", scans::cases()),
+        ("teams", teams::cases()),
+        ("scratch", scratch::cases()),
+        ("atomics", atomics::cases()),
+        ("faults", faults::cases()),
+        ("lifetimes", lifetimes::cases()),
+        ("applications", applications::cases()),
+    ];
+    features.into_iter().flat_map(|(name, cases)| cases.into_iter().map(move |case| case.of_feature(name))).collect()
+}

@@ -1,0 +1,60 @@
+//! Cases that run in a process of their own, which is this program started again.
+
+use crate::case::{Case, Verdict};
+use crate::cases;
+use crate::target::{Source, Target};
+use std::io::{self, Read};
+use std::process::{Command, ExitCode, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+/// Drivers may print too.
+const VERDICT_PREFIX: &str = "verdict: ";
+
+/// Only a hang takes this long, even under a sanitizer.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub fn run(target: &Target, case: &Case) -> Verdict {
+    supervise(target, case).unwrap_or_else(|error| Verdict::Failed(format!("cannot run a child process: {error}")))
+}
+
+fn supervise(target: &Target, case: &Case) -> io::Result<Verdict> {
+    let mut command = Command::new(std::env::current_exe()?);
+    match &target.source {
+        Source::Name(name) => command.arg("--backend").arg(name),
+        Source::File(path) => command.arg("--plugin").arg(path),
+    };
+    let (mut reader, writer) = io::pipe()?;
+    command.args(["--child", &case.path()]).envs(case.atomic_rules.map(|rules| ("EINKORN_ATOMICS", rules)));
+    let mut child = command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+    // The command holds the pipe's writing end, which would keep the read from ending.
+    drop(command);
+
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut output = Vec::new();
+        _ = reader.read_to_end(&mut output);
+        _ = sender.send(String::from_utf8_lossy(&output).into_owned());
+    });
+    let Ok(output) = receiver.recv_timeout(PATIENCE) else {
+        child.kill()?;
+        child.wait()?;
+        return Ok(Verdict::Failed("the child process hung".into()));
+    };
+    let status = child.wait()?;
+    let verdict = output.lines().find_map(|line| serde_json::from_str(line.strip_prefix(VERDICT_PREFIX)?).ok());
+    Ok(verdict
+        .filter(|_| status.success())
+        .unwrap_or_else(|| Verdict::Failed(format!("the child process ended with {status}:\n{output}"))))
+}
+
+/// The child's side. It returns from `main`, so that the process is torn down as a user's would be.
+pub fn serve(target: &Target, path: &str) -> ExitCode {
+    let verdict = match (&target.space, cases::all().iter().find(|case| case.path() == path)) {
+        (Ok(space), Some(case)) => case.judge(space),
+        (Err(reason), _) => Verdict::Failed(reason.clone()),
+        (_, None) => Verdict::Failed(format!("there is no case `{path}`")),
+    };
+    println!("\n{VERDICT_PREFIX}{}", serde_json::json!(verdict));
+    ExitCode::SUCCESS
+}
