@@ -2,19 +2,20 @@
 
 use crate::installation::{fixture, real_backends, real_plugin};
 use einkorn::prelude::*;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
-use tempfile::NamedTempFile;
 use tracing_subscriber::fmt::format::FmtSpan;
 
 /// What the process's subscriber has written: each event, and each span as it closes.
-static LOG: LazyLock<NamedTempFile> = LazyLock::new(|| {
-    let log = NamedTempFile::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+static LOG: LazyLock<PathBuf> = LazyLock::new(|| {
+    let log = Path::new(env!("CARGO_TARGET_TMPDIR")).join("telemetry.log");
     let subscriber = tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_span_events(FmtSpan::CLOSE);
-    subscriber.with_writer(Arc::new(log.reopen().unwrap())).init();
+    subscriber.with_writer(Arc::new(File::create(&log).unwrap())).init();
     log
 });
 
-fn open(path: &std::path::Path) -> einkorn::Result<Space> {
+fn open(path: &Path) -> einkorn::Result<Space> {
     LazyLock::force(&LOG);
     // SAFETY: the file is a plugin that this workspace built.
     unsafe { Space::open_plugin(path, 0) }
@@ -22,7 +23,7 @@ fn open(path: &std::path::Path) -> einkorn::Result<Space> {
 
 #[track_caller]
 fn assert_logged(parts: &[&str]) {
-    let log = std::fs::read_to_string(LOG.path()).unwrap();
+    let log = fs::read_to_string(&*LOG).unwrap();
     assert!(log.lines().any(|line| parts.iter().all(|part| line.contains(part))), "no line has {parts:?} in:\n{log}");
 }
 
