@@ -3,8 +3,9 @@
 use einkorn::Result;
 use std::time::Instant;
 
-const WARM_UPS: usize = 3;
-const SAMPLES: usize = 21;
+// Tests need only the results, and a second round to show that none is left over from the first.
+const WARM_UPS: usize = if cfg!(test) { 1 } else { 3 };
+const SAMPLES: usize = if cfg!(test) { 1 } else { 21 };
 /// How many batches a measurement runs.
 pub const ROUNDS: usize = WARM_UPS + SAMPLES;
 
