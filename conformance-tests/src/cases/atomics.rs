@@ -47,7 +47,10 @@ fn check<T: Number + Debug>(cells: &[T], seen: &[[T; 3]], product: T, bits: [T; 
 }
 
 macro_rules! matrix {
-    ($module:ident $T:ident, factor $factor:expr, product $product:expr, bits $bits:expr, |$cells:ident, $i:ident| $more:block) => {
+    (
+        $module:ident $T:ident, factor $factor:expr, product $product:expr, bits $bits:expr,
+        |$cells:ident, $i:ident| $more:block
+    ) => {
         mod $module {
             use super::*;
 
@@ -86,7 +89,8 @@ macro_rules! matrix {
                 let start = START.map(<$T as Number>::cast);
                 let mut ends = marked::<$T, 2>(space, "ends", [TEAMS, start.len()])?;
                 let mut seen = filled(space, "seen", [TEAMS, CONTENDERS], [MARKER as $T; 3])?;
-                let (mut counters, mut total) = (Scratch::<$T, 1>::new([start.len()]), marked::<$T, 1>(space, "total", [1])?);
+                let mut counters = Scratch::<$T, 1>::new([start.len()]);
+                let mut total = marked::<$T, 1>(space, "total", [1])?;
                 let (shared, sum) = (counters.as_atomic(), total.as_atomic());
                 space.parallel_for("contend", Teams::new(TEAMS), kernel!(|team: Team| {
                     team.for_each(0..shared.len(), |at| shared[at] = start[at]);
@@ -106,7 +110,9 @@ macro_rules! matrix {
                 let all_in = |memory| Need::Atomics { operation: None, element, memory };
                 [
                     Case::new(format!("{element}_global"), global).needs(all_in("global")),
-                    Case::new(format!("{element}_scratch"), scratch).needs(Need::atomic_add(element)).needs(all_in("scratch")),
+                    Case::new(format!("{element}_scratch"), scratch)
+                        .needs(Need::atomic_add(element))
+                        .needs(all_in("scratch")),
                 ]
             }
         }

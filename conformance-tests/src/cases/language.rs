@@ -103,14 +103,14 @@ fn patterns_and_local_data(space: &Space) -> Result<()> {
             (false, rest) => rest,
             (_, rest) => 10 + rest,
         },
-        if let Some(half) = (x % 2 == 0).then_some(x / 2) { half } else { 99 },
+        if let Some(half) = (x % 2 == 0).then_some(x / 2) { half + 1 } else { 99 },
         matches!(x.checked_rem(x % 4), Some(1 | -1) | None),
         {
             let (mut next, mut sum) = (Some(x), 0);
             while let Some(n) = next {
                 (next, sum) = (if n > 0 { Some(n - 7) } else { None }, sum + n);
             }
-            sum + next.or(Some(4)).unwrap()
+            sum + next.or(x.checked_div(4)).unwrap()
         },
         {
             let ([first, .., last], (_, inner)) = ([x, 1, 2, 3 * x], (0, (x + 1, 2)));

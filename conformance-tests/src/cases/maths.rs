@@ -15,7 +15,7 @@ fn ulps<T: Real>(a: T, b: T) -> u128 {
     if a.is_nan() && b.is_nan() { 0 } else { rank(a).abs_diff(rank(b)) }
 }
 
-/// The error that an expression may have: OpenCL's bound, which is the loosest, or 4 where that is less.
+/// The error that an expression may have: 4, or OpenCL's bound where that is looser. `log` divides two `ln`s.
 fn allowed_ulps(expression: &str) -> u128 {
     let bounds = [("powf", 16), ("atan2", 6), ("tan", 5), ("log(", 8)];
     bounds.iter().find(|(name, _)| expression.contains(name)).map_or(4, |&(_, bound)| bound)
@@ -26,6 +26,10 @@ fn fraction(seed: usize) -> f64 {
     (noise(seed) >> 11) as f64 / (1_u64 << 53) as f64
 }
 
+fn around_zero(seed: usize, radius: f64) -> f64 {
+    radius * (2.0 * fraction(seed) - 1.0)
+}
+
 macro_rules! float_cases {
     ($module:ident $T:ident, division within $division:literal) => {
         mod $module {
@@ -33,15 +37,21 @@ macro_rules! float_cases {
 
             pub fn cases() -> [Case; 4] {
                 let named = |name, run| Case::new(format!("{name}_{}", stringify!($T)), run);
-                [named("arithmetic", arithmetic), named("special_values", special_values), named("functions", functions), named("complex", complex)]
-                    .map(|case| case.needs(Need::Type(stringify!($T))))
+                [
+                    named("arithmetic", arithmetic),
+                    named("special_values", special_values),
+                    named("functions", functions),
+                    named("complex", complex),
+                ]
+                .map(|case| case.needs(Need::Type(stringify!($T))))
             }
 
             fn arithmetic(space: &Space) -> Result<()> {
                 let halves = [0.5, 1.5, 2.5, 3.0, 0.5 - $T::EPSILON / 4.0, 1.0 / $T::EPSILON + 1.0];
                 let random = (0..300).map(|at| ((fraction(at) + 0.01) * 10_f64.powi(at as i32 % 7 - 3)) as $T);
                 let values = Vec::from_iter(halves.into_iter().chain(random).flat_map(|x| [x, -x]));
-                let inputs = Vec::from_iter((0..values.len()).map(|at| (values[at], values[noise(at) as usize % values.len()])));
+                let pair = |at| (values[at], values[noise(at) as usize % values.len()]);
+                let inputs = Vec::from_iter((0..values.len()).map(pair));
                 let rows = evaluate!(space, inputs, |(a, b)| -> $T {
                     a + b, a - b, a * b, a / b, a % b, -a, a * b + a, a.mul_add(b, a), a.abs().sqrt(), a.recip(),
                     a.floor(), a.ceil(), a.trunc(), a.round(), a.round_ties_even(), a.fract(), a.signum(),
@@ -49,7 +59,8 @@ macro_rules! float_cases {
                     a.powi(2), a.to_radians(), $T::from_bits(a.to_bits() + 1),
                 });
                 let divides = |text: &str| ["/", "sqrt", "recip"].iter().any(|name| text.contains(name));
-                all_agree(rows, |text, found, expected| ulps(found, expected) <= if divides(text) { $division } else { 0 });
+                let allowed = |text: &str| if divides(text) && !space.limits().host_memory { $division } else { 0 };
+                all_agree(rows, |text, found, expected| ulps(found, expected) <= allowed(text));
                 Ok(())
             }
 
@@ -67,8 +78,10 @@ macro_rules! float_cases {
 
             fn functions(space: &Space) -> Result<()> {
                 // `x` has either sign, `p` is positive and `u` lies between -1 and 1.
-                let sample = |at| (8.0 * fraction(at) - 4.0, (20.0 * fraction(at + 1000) - 10.0).exp(), 2.0 * fraction(at + 2000) - 1.0);
-                let chosen = [(1e-6, std::f64::consts::E, 0.5), (4.0, 1e6, -0.5), (-1e-3, 100.0, 1e-5), (1.0, 1.0, -1e-5)];
+                let sample =
+                    |at| (around_zero(at, 4.0), around_zero(at + 1000, 10.0).exp(), around_zero(at + 2000, 1.0));
+                let e = std::f64::consts::E;
+                let chosen = [(1e-6, e, 0.5), (4.0, 1e6, -0.5), (-1e-3, 100.0, 1e-5), (1.0, 1.0, -1e-5)];
                 let samples = chosen.into_iter().chain((0..500).map(sample));
                 let inputs = Vec::from_iter(samples.map(|(x, p, u)| (x as $T, p as $T, u as $T)));
                 // std computes the inverse hyperbolic functions by formulas that lose digits near 1.
@@ -83,7 +96,7 @@ macro_rules! float_cases {
             }
 
             fn complex(space: &Space) -> Result<()> {
-                let number = |at| Complex::<$T>::from_polar(0.5 + fraction(at) as $T, 6.0 * fraction(at + 500) as $T - 3.0);
+                let number = |at| Complex::<$T>::from_polar(0.5 + fraction(at) as $T, around_zero(at + 99, 3.0) as $T);
                 let inputs = Vec::from_iter((0..67).map(|at| (number(at), number(at + 100))));
                 let rows = evaluate!(space, inputs, |(z, w)| -> $T {
                     (z + w).re, (z - w).im, (z * w).re, (z * w).im, (z / w).re, (z / w).im, (-z).im, (z * w.re).im,
