@@ -79,7 +79,7 @@ pub fn discover() -> Discovery {
             name: entry.backend.name(),
             path: entry.path.clone(),
             devices: entry.backend.devices().into_iter().flatten().map(describe).collect(),
-            space: entry.try_open(0).map(|device| Space { device }),
+            space: entry.try_open(0).map(Space::on),
         }
     };
     let rejected =
@@ -98,11 +98,14 @@ pub fn print_configuration() {
 
 impl fmt::Display for Discovery {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for BackendReport { name, devices, space, .. } in &self.backends {
+        for BackendReport { name, path, devices, space } in &self.backends {
             match space {
                 Ok(space) if f.alternate() => writeln!(f, "{:#}", space.configuration())?,
                 Ok(space) => writeln!(f, "{}", space.configuration())?,
-                Err(reason) => writeln!(f, "{name} is unavailable: {reason}")?,
+                Err(reason) => {
+                    let file = path.as_ref().map(|path| format!(" ({})", path.display())).unwrap_or_default();
+                    writeln!(f, "{name} is unavailable: {reason}{file}")?;
+                }
             }
             for (index, (device, _)) in devices.iter().enumerate().skip(1) {
                 writeln!(f, "{name}:{index} is {device}")?;
