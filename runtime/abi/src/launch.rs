@@ -99,6 +99,8 @@ pub struct Launch<'a> {
     /// Hints, where 0 leaves the choice to the backend.
     pub team_size: u32,
     pub lanes: u32,
+    /// Whether float operations may be fused and approximated.
+    pub fast_math: bool,
     /// Names this launch in a [`Fault`]. It is below [`FAULT_TICKETS`] unless the launch cannot fault.
     pub ticket: u32,
 }

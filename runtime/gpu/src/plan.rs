@@ -88,6 +88,7 @@ pub struct Variant {
     /// Whether positions and coordinates fit 32 bits.
     pub narrow: bool,
     pub can_fault: bool,
+    pub fast_math: bool,
     /// The axis of each dimension, from the fastest.
     pub axes: [u8; MAX_RANK],
     pub views: Vec<ViewFacts>,
@@ -139,6 +140,7 @@ impl Plan {
         let small_starts = short_index || launch.range.iter().all(|dimension| dimension.start < 1 << 31);
         self.variant.narrow = !target.has_i64 || (items < 1 << 31 && small_starts);
         self.variant.can_fault = launch.ticket < FAULT_TICKETS;
+        self.variant.fast_math = launch.fast_math;
         self.size_groups(analysis, target, launch, group_limit)?;
         self.lay_out_grid(analysis, target, launch, items);
         let large = items >= if kernel.domain == Domain::Teams { MANY_TEAMS } else { LARGE_RANGE };

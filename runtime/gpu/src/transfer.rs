@@ -227,6 +227,7 @@ impl<D: Driver> Engine<D> {
             views: views.into(),
             team_size: 256,
             lanes: 0,
+            fast_math: false,
             ticket: FAULT_TICKETS,
         };
         // SAFETY: the kernel indexes only within the shape, for which the caller's regions are valid.

@@ -4,6 +4,7 @@
 //! aggregates are split before it is built. It crosses the plugin ABI as bytes ([`Kernel::encode`]). Every enum here
 //! is tagged by position, so variants are only ever appended.
 
+mod accumulate;
 mod encoding;
 mod exclusive;
 mod interval;
@@ -17,6 +18,7 @@ pub mod syntax;
 mod validate;
 mod visit;
 
+pub use accumulate::Accumulation;
 pub use encoding::IrError;
 pub use kernel::*;
 pub use ops::{AtomicOp, Binary, Math, Unary};

@@ -195,7 +195,7 @@ impl<'a> Call<'a> {
     }
 
     /// Queues the launch on a device, and returns the words of its result if it has one.
-    pub fn submit(&mut self) -> Result<&[u64]> {
+    pub fn submit(&mut self, fast_math: bool) -> Result<&[u64]> {
         let (kernel, range) = (self.program.kernel(), self.range);
         let Workspace { arguments, proof, results } = &mut *self.workspace;
         let arguments = &*arguments;
@@ -216,6 +216,7 @@ impl<'a> Call<'a> {
                 views: arguments.views[..].into(),
                 team_size: self.bounds.team_size,
                 lanes: self.bounds.lanes,
+                fast_math,
                 ticket,
             };
             // SAFETY: the arguments were gathered from the captures that the kernel was built for, and are borrowed.

@@ -33,7 +33,7 @@ impl Space {
         self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(), |call| match call {
             None => Ok(()),
             Some(call) if call.device.capabilities.host_memory => host::run_for(call, &kernel),
-            Some(call) => call.submit().map(drop),
+            Some(call) => call.submit(self.fast_math).map(drop),
         })
     }
 
@@ -51,7 +51,7 @@ impl Space {
         self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
             None => Ok(reducer.identity()),
             Some(call) if call.device.capabilities.host_memory => host::run_reduce(call, &kernel, reducer),
-            Some(call) => Ok(Value::from_words(&mut call.submit()?.iter().copied())),
+            Some(call) => Ok(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied())),
         })
     }
 
@@ -70,7 +70,7 @@ impl Space {
                 Some(call) if call.device.capabilities.host_memory => {
                     host::run_reduce(call, &kernel, reducer).map(Some)
                 }
-                Some(call) => call.submit().map(|_| None),
+                Some(call) => call.submit(self.fast_math).map(|_| None),
             })?;
         unstored.map_or(Ok(()), |total| result.fill(total))
     }
@@ -99,7 +99,7 @@ impl Space {
         self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
             None => Ok(reducer.identity()),
             Some(call) if call.device.capabilities.host_memory => host::run_scan(call, &kernel, reducer),
-            Some(call) => Ok(Value::from_words(&mut call.submit()?.iter().copied())),
+            Some(call) => Ok(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied())),
         })
     }
 

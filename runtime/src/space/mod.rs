@@ -22,14 +22,19 @@ use std::path::Path;
 #[derive(Clone)]
 pub struct Space {
     pub(crate) device: &'static Device,
+    pub(crate) fast_math: bool,
 }
 
 impl Space {
+    fn on(device: &'static Device) -> Self {
+        Self { device, fast_math: false }
+    }
+
     /// Opens the backend that `EINKORN_BACKEND` names, else the best real GPU, else `threads`.
     pub fn auto() -> Result<Self> {
         match std::env::var_os("EINKORN_BACKEND").filter(|name| !name.is_empty()) {
             Some(name) => Self::open(&name.to_string_lossy()).map_err(|error| error.during("EINKORN_BACKEND")),
-            None => registry::best_gpu().map_or_else(|| Self::open("threads"), |device| Ok(Self { device })),
+            None => registry::best_gpu().map_or_else(|| Self::open("threads"), |device| Ok(Self::on(device))),
         }
     }
 
@@ -39,7 +44,7 @@ impl Space {
         let index = number.parse().map_err(|_| {
             Error::invalid(format_args!("`{name}` is not a backend with a device number, such as `cuda` or `opencl:1`"))
         })?;
-        Ok(Self { device: registry::find(backend)?.open(index)? })
+        Ok(Self::on(registry::find(backend)?.open(index)?))
     }
 
     /// Opens device number `index` of the plugin in a file of any name.
@@ -49,7 +54,16 @@ impl Space {
     /// The file is loaded as a library, so it must be trusted to be a correct backend.
     pub unsafe fn open_plugin(path: impl AsRef<Path>, index: u32) -> Result<Self> {
         // SAFETY: the caller trusts the file.
-        Ok(Self { device: unsafe { registry::load(path.as_ref()) }?.open(index)? })
+        Ok(Self::on(unsafe { registry::load(path.as_ref()) }?.open(index)?))
+    }
+
+    /// A handle to the same space whose launches trade exact floats for speed.
+    ///
+    /// A device may then fuse multiplies with adds, reorder float operations, approximate `f32` division and square
+    /// roots, and flush subnormals, so results can differ between backends. The host computes as it always does.
+    #[must_use]
+    pub fn with_fast_math(&self) -> Self {
+        Self { fast_math: true, ..*self }
     }
 
     /// The backend's name, such as `"cuda"`.

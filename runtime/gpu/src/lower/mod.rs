@@ -105,7 +105,7 @@ pub fn lower(
         memories,
         vars,
         arrays,
-        fast_math: false,
+        fast_math: variant.fast_math,
         body: block,
     };
     (program, words, bindings)

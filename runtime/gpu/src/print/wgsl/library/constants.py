@@ -14,7 +14,7 @@ def rounded(value, bits):
 
 def parts(value, *widths):
     """Floats of the given numbers of bits that add up to nearly the value."""
-    found = []
+    found: list[mp.mpf] = []
     for bits in widths:
         found.append(rounded(value - sum(found), bits))
     return found
