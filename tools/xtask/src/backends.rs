@@ -37,6 +37,10 @@ impl Backends {
         self.backends.iter().find(|backend| backend.name == name)
     }
 
+    pub fn is_available(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|backend| backend.reason.is_none())
+    }
+
     pub fn require(&self, name: &str) -> Result<()> {
         match self.get(name) {
             Some(Backend { reason: None, .. }) => Ok(()),

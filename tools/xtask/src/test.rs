@@ -1,19 +1,69 @@
 //! `cargo xtask test`.
 
 use crate::backends::Backends;
-use crate::outside;
 use crate::workspace::{Profile::Debug, Workspace};
-use anyhow::{Result, ensure};
+use crate::{defects, nvrtc, oclgrind, outside};
+use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
+
+/// A step that runs the conformance suite on OpenCL, to check something else.
+struct Check {
+    name: &'static str,
+    /// What it needs besides OpenCL, as `--require` names it.
+    tool: Option<&'static str>,
+    /// Why it cannot run here.
+    obstacle: Option<String>,
+    /// What the summary calls a success.
+    verdict: &'static str,
+    run: fn(&Workspace) -> Result<String>,
+}
+
+fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 3]> {
+    let no_opencl = (!backends.is_available("opencl")).then(|| "it needs the opencl backend".to_owned());
+    Ok([
+        Check {
+            name: "the conformance kernels as CUDA",
+            tool: Some("nvrtc"),
+            obstacle: if no_opencl.is_some() { no_opencl.clone() } else { nvrtc::obstacle(workspace)? },
+            verdict: "compiled",
+            run: nvrtc::check,
+        },
+        Check {
+            name: "backends broken on purpose",
+            tool: None,
+            obstacle: no_opencl.clone(),
+            verdict: "passed",
+            run: defects::check,
+        },
+        Check {
+            name: "teams and scratch on Oclgrind",
+            tool: Some("oclgrind"),
+            obstacle: no_opencl.or_else(|| oclgrind::obstacle(workspace)),
+            verdict: "passed",
+            run: oclgrind::check,
+        },
+    ])
+}
 
 pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-fuzz"])?;
     let backends = Backends::find(workspace)?;
-    required.iter().try_for_each(|name| backends.require(name))?;
+    let checks = checks(workspace, &backends)?;
+    let mut required_backends = Vec::new();
+    for name in required {
+        match checks.iter().find(|check| check.tool == Some(name)).map(|check| &check.obstacle) {
+            Some(Some(obstacle)) => bail!("`{name}` is required, but unavailable: {obstacle}\n{}", backends.summary()),
+            Some(None) => {}
+            None => {
+                backends.require(name)?;
+                required_backends.push(name.as_str());
+            }
+        }
+    }
 
     let program = |name| workspace.program(Debug, name);
-    let require = (!required.is_empty()).then(|| format!("--require={}", required.join(",")));
+    let require = (!required_backends.is_empty()).then(|| format!("--require={}", required_backends.join(",")));
     let steps: &[Step] = &[
         ("unit, integration and doc tests", &|| Ok(workspace.cargo("test").arg("--no-fail-fast").run()?)),
         ("conformance", &|| Ok(program("einkorn-conformance").args(&require).run()?)),
@@ -23,18 +73,25 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     ];
 
     // A failure does not stop the later steps, so that one run shows everything that is wrong.
-    let outcomes = Vec::from_iter(steps.iter().map(|(name, step)| {
+    let mut outcomes = Vec::from_iter(steps.iter().map(|&(name, step)| {
         println!("\n== {name}");
-        (name, step())
+        (name, step().map(|()| format!("passed     {name}")))
+    }));
+    outcomes.extend(checks.iter().map(|&Check { name, ref obstacle, verdict, run, .. }| match obstacle {
+        Some(obstacle) => (name, Ok(format!("skipped    {name}: {obstacle}"))),
+        None => {
+            println!("\n== {name}");
+            (name, run(workspace).map(|detail| format!("{verdict:10} {name}: {detail}")))
+        }
     }));
     println!("\n== summary\n{}\n", backends.summary());
     for (name, outcome) in &outcomes {
         match outcome {
-            Ok(()) => println!("passed     {name}"),
+            Ok(line) => println!("{line}"),
             Err(error) => println!("FAILED     {name}: {error:#}"),
         }
     }
     let failures = outcomes.iter().filter(|(_, outcome)| outcome.is_err()).count();
-    ensure!(failures == 0, "{failures} of {} steps failed", steps.len());
+    ensure!(failures == 0, "{failures} of {} steps failed", outcomes.len());
     Ok(())
 }

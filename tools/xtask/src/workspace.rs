@@ -1,7 +1,7 @@
 //! Runs cargo on the part of the workspace that this machine can build.
 
 use anyhow::{Context, Result};
-use std::env::consts::EXE_SUFFIX;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use xshell::{Cmd, Shell, cmd};
 
@@ -48,7 +48,8 @@ impl Workspace {
 
     /// Every command selects the same packages, since another selection changes features and so rebuilds wgpu.
     pub fn cargo(&self, command: &str) -> Cmd<'_> {
-        let opencl = if self.links_opencl { &[][..] } else { &["--exclude", "einkorn-backend-opencl"] };
+        let without_opencl = ["--exclude=einkorn-backend-opencl", "--exclude=einkorn-conformance-broken"];
+        let opencl = if self.links_opencl { &[][..] } else { &without_opencl };
         cmd!(self.shell, "cargo {command} --workspace --exclude xtask --exclude einkorn-fixture-* {opencl...}")
     }
 
@@ -64,6 +65,10 @@ impl Workspace {
             Profile::Debug => "debug",
             Profile::Release => "release",
         })
+    }
+
+    pub fn library(&self, profile: Profile, name: &str) -> PathBuf {
+        self.output(profile).join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"))
     }
 
     /// A program that has been built, set to load the plugins built with it before any others.

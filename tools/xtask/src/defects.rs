@@ -1,0 +1,26 @@
+//! Shows that the conformance suite can fail, on a backend that is broken on purpose.
+
+use crate::suite;
+use crate::workspace::Workspace;
+use anyhow::{Context, Result};
+
+/// Each defect, the feature that must catch it, and the case to try.
+const DEFECTS: [(&str, &str, &str); 4] = [
+    ("non-atomic-add", "atomics", "u32_global"),
+    ("dropped-barrier", "teams", "barriers_in_loops"),
+    ("swapped-strides", "layouts", "kernels_follow_strides"),
+    ("small-scratch", "scratch", "strided"),
+];
+
+pub fn check(workspace: &Workspace) -> Result<String> {
+    for (defect, feature, case) in DEFECTS {
+        let run = |defect| {
+            let command = suite::on_fixture(workspace, "broken").env("EINKORN_DEFECT", defect);
+            suite::run(workspace, command.arg("--exact").arg(format!("broken::{feature}::{case}")))
+        };
+        run("none")?.expect_pass().with_context(|| format!("{feature}::{case}, with no defect"))?;
+        run(defect)?.expect_wrong_answer_in(feature).context(defect)?;
+        println!("{defect} is caught by {feature}::{case}");
+    }
+    Ok(format!("{} defects caught", DEFECTS.len()))
+}
