@@ -3,62 +3,26 @@
 //! A reduction or a scan is cut by the length of its range alone, and its parts are joined in order. So its bits depend
 //! neither on the threads nor on the instruction set.
 
+use super::arena::{Arena, PARTIALS, SCRATCH};
 use super::call::Call;
+use super::dispatch::faulted;
 use super::kernel::Compiled;
+use super::private::{self, PrivateCopy};
 use super::variants::{self, GENERAL, Job, PROVED_LEFT, Variant};
 use super::{Index, Kernel, MAX_DIMENSIONS, ScanKernel};
 use crate::native::fault;
-use crate::{Capture, Error, ErrorKind, Reducer, Result, Value};
-use einkorn_abi::{Dimension, HostTask};
+use crate::types::Berth;
+use crate::{Capture, Reducer, Result, Value};
+use einkorn_abi::Dimension;
 use einkorn_ir::Domain;
 use parking_lot::Mutex;
-use std::cell::Cell;
-use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::thread::LocalKey;
 
 /// Floats cannot be reordered, so a reduction gets this many accumulators to vectorise over.
 const LANES: usize = 16;
-
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Line(#[expect(dead_code)] [u8; 64]);
-
-thread_local! {
-    static SCRATCH: Cell<Vec<Line>> = const { Cell::new(Vec::new()) };
-    static PARTIALS: Cell<Vec<Line>> = const { Cell::new(Vec::new()) };
-}
-
-/// Zeroed bytes on loan from a thread's reusable buffer.
-struct Arena(Vec<Line>, &'static LocalKey<Cell<Vec<Line>>>);
-
-impl Arena {
-    #[inline]
-    fn new(key: &'static LocalKey<Cell<Vec<Line>>>, bytes: usize) -> Option<Self> {
-        (bytes > 0).then(|| Self::borrow(key, bytes))
-    }
-
-    fn borrow(key: &'static LocalKey<Cell<Vec<Line>>>, bytes: usize) -> Self {
-        let mut lines = key.try_with(Cell::take).unwrap_or_default();
-        lines.clear();
-        lines.resize(bytes.div_ceil(size_of::<Line>()), Line([0; 64]));
-        Self(lines, key)
-    }
-
-    #[inline]
-    fn start(arena: &mut Option<Self>) -> *mut u8 {
-        arena.as_mut().map_or(std::ptr::dangling_mut::<Line>(), |arena| arena.0.as_mut_ptr()).cast()
-    }
-}
-
-impl Drop for Arena {
-    fn drop(&mut self) {
-        _ = self.1.try_with(|slot| slot.set(std::mem::take(&mut self.0)));
-    }
-}
 
 /// What every pattern's loop needs.
 struct Frame<'a, K, I> {
@@ -112,14 +76,19 @@ impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
     ///
     /// # Safety
     ///
-    /// `FACTS` hold, and `work` uses one copy of the captures at a time.
+    /// `FACTS` hold, `private` is this thread's, and `work` uses one copy of the captures at a time.
     #[inline(always)]
-    unsafe fn localized<const FACTS: u8>(&self, work: impl FnOnce(Captures<K::Captures>)) {
-        let mut scratch =
-            if const { matches!(I::DOMAIN, Domain::Teams) } { Arena::new(&SCRATCH, self.scratch_bytes) } else { None };
-        let mut mode = variants::mode::<FACTS>(self.fallbacks, Arena::start(&mut scratch));
+    unsafe fn localized<const FACTS: u8>(&self, private: PrivateCopy, work: impl FnOnce(Captures<K::Captures>)) {
+        let has_teams = const { matches!(I::DOMAIN, Domain::Teams) };
+        let mut arena = if has_teams { Arena::new(&SCRATCH, self.scratch_bytes) } else { None };
+        let scratch = if has_teams { Some(Arena::start(&mut arena)) } else { None };
+        let mut outer = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
+        let mut middle = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
+        let mut inner = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
+        let levels = [outer.as_mut_ptr().cast(), middle.as_mut_ptr().cast(), inner.as_mut_ptr().cast()];
+        let mut mode = variants::mode::<FACTS>(self.fallbacks, scratch, private, levels);
         let mut room = MaybeUninit::uninit();
-        // SAFETY: the room and the scratch outlive `work`, and nothing drops the copy.
+        // SAFETY: the room, the levels and the scratch outlive `work`, and nothing drops the copy.
         let captures = MaybeUninit::new(unsafe { self.kernel.captures().localize(room.as_mut_ptr(), &mut mode) });
         work(Captures(&captures));
     }
@@ -170,32 +139,11 @@ impl<C> Captures<'_, C> {
     }
 }
 
-/// Hands a job to the backend, and turns its first fault into an error.
+/// Runs a job in the best form that the call allows.
 fn execute<J: Job>(call: &Call, job: &J, units: u64) -> Result<()> {
     let variant: Variant<J> = variants::choose(call);
-    // SAFETY: the variant's facts hold for this call, and the backend runs each unit once.
-    dispatch(call, units, &|first, end| unsafe { variant(job, first, end) })
-}
-
-fn dispatch(call: &Call, units: u64, work: &(dyn Fn(u64, u64) + Sync)) -> Result<()> {
-    type Context<'a> = (&'a (dyn Fn(u64, u64) + Sync), Mutex<Option<String>>);
-
-    unsafe extern "C" fn run(context: *const c_void, first: u64, end: u64) -> bool {
-        // SAFETY: this is the context below, which outlives the task.
-        let (work, first_fault) = unsafe { &*context.cast::<Context>() };
-        fault::contain(|| work(first, end)).map_err(|message| _ = first_fault.lock().get_or_insert(message)).is_ok()
-    }
-
-    let context: Context = (work, Mutex::new(None));
-    let task =
-        HostTask { kernel: call.prepared.id, units, items: call.items, context: (&raw const context).cast(), run };
-    // SAFETY: the kernel was prepared on this device, and the context lives until the call returns.
-    unsafe { call.device.space.run(&task) }.map_err(|failure| Error::from_backend(failure).in_kernel(call.label))?;
-    context.1.into_inner().map_or(Ok(()), |message| Err(faulted(call, message)))
-}
-
-fn faulted(call: &Call, message: String) -> Error {
-    Error::new(ErrorKind::Fault, message).in_kernel(call.label)
+    // SAFETY: the variant's facts hold for this call, and each unit runs once, with its thread's own copy.
+    private::accumulate(call, units, &|first, end, private| unsafe { variant(job, first, end, private) })
 }
 
 struct ForJob<'a, K, I>(Frame<'a, K, I>);
@@ -204,11 +152,12 @@ impl<K: Kernel<I>, I: Index> Job for ForJob<'_, K, I> {
     const IS_BOX: bool = Frame::<K, I>::RANK > 1;
 
     #[inline(always)]
-    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64) {
+    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
         let frame = &self.0;
         // SAFETY: the caller vouches for the facts.
         unsafe {
             frame.localized::<FACTS>(
+                private,
                 #[inline(always)]
                 |captures| {
                     frame.rows::<FACTS>(
@@ -289,10 +238,11 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> Job for ReduceJ
     const IS_BOX: bool = Frame::<K, I>::RANK > 1;
 
     #[inline(always)]
-    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64) {
+    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
         // SAFETY: the caller vouches for the facts, and each block has a place among the partials.
         unsafe {
             self.frame.localized::<FACTS>(
+                private,
                 #[inline(always)]
                 |captures| {
                     for block in first..end {
@@ -363,11 +313,12 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
     const IS_BOX: bool = false;
 
     #[inline(always)]
-    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64) {
+    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
         let (frame, reducer, abandon) = (&self.frame, self.reducer, Abandon(&self.turn));
         // SAFETY: the caller vouches for the facts.
         unsafe {
             frame.localized::<FACTS>(
+                private,
                 #[inline(always)]
                 |captures| {
                     for _ in first..end {

@@ -1,16 +1,21 @@
 //! From a kernel and a policy to work on a backend.
 
+mod arena;
 mod call;
+mod dispatch;
 mod host;
 mod kernel;
+mod merge;
 mod patterns;
 mod policy;
+mod private;
 mod program;
 mod variants;
 
 pub use kernel::{Kernel, ScanKernel, draft};
 pub(crate) use policy::MAX_DIMENSIONS;
 pub use policy::{Coordinate, Index, Policy, Team, Teams};
+pub(crate) use private::PrivateCopy;
 pub use program::Programs;
 pub(crate) use program::Site;
 pub(crate) use variants::instruction_set;

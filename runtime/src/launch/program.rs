@@ -6,7 +6,7 @@ use crate::native::fault;
 use crate::space::Device;
 use crate::{Error, Result};
 use einkorn_abi::{AddressSpace, Capabilities, KernelId, RouteKind};
-use einkorn_ir::{Access, AtomicOp, Expr, Kernel, MAX_RANK, Prover, Scalar, Stmt};
+use einkorn_ir::{Access, Accumulation, AtomicOp, Expr, Kernel, MAX_RANK, Prover, Scalar, Stmt};
 use std::sync::OnceLock;
 
 /// A list that only grows, and is read without a lock.
@@ -72,6 +72,8 @@ impl Site {
 /// A program as one device has it.
 pub(super) struct Prepared {
     pub id: KernelId,
+    /// The name under which a host merges private copies, if the kernel can have any there.
+    pub merge_id: Option<KernelId>,
     /// The atomics that the device lacks, which matter if the view turns out to be in that address space.
     pub refusals: Vec<(usize, AddressSpace, Error)>,
     /// A bit for each atomic operation that has been rerouted to its fallback.
@@ -83,6 +85,8 @@ pub(super) struct Program {
     pub sites: Vec<Site>,
     /// For each view, whether it is written plainly and iterations might meet in it.
     pub racy: Vec<bool>,
+    /// For each view, how its atomic updates may be gathered in private copies.
+    pub accumulations: Vec<Option<Accumulation>>,
     /// The view whose layout should order the range, and the position in its index that each dimension feeds.
     pub guide: Option<(usize, [Option<usize>; MAX_DIMENSIONS])>,
     prepared: Chain<usize, Result<Prepared>>,
@@ -94,7 +98,8 @@ impl Program {
         kernel.validate().map_err(Error::unsupported)?;
         let written = kernel.views.iter().map(|view| view.access == Access::Write);
         let racy = written.zip(kernel.exclusive_views()).map(|(written, exclusive)| written && !exclusive).collect();
-        Ok(Self { guide: guide(&kernel), racy, sites, prover: Prover::new(kernel), prepared: Chain::new() })
+        let (guide, accumulations) = (guide(&kernel), kernel.accumulations());
+        Ok(Self { guide, racy, accumulations, sites, prover: Prover::new(kernel), prepared: Chain::new() })
     }
 
     pub fn kernel(&self) -> &Kernel {
@@ -128,7 +133,11 @@ impl Program {
                 fallbacks |= u16::from(has_instruction && route.kind() == RouteKind::Fallback) << op as u16;
             }
         }
-        Ok(Prepared { id: device.space.prepare(&kernel.encode()).map_err(Error::from_backend)?, refusals, fallbacks })
+        let prepare = || device.space.prepare(&kernel.encode()).map_err(Error::from_backend);
+        // Whoever reroutes an operation by hand wants to see that route taken.
+        let merges =
+            device.capabilities.host_memory && fallbacks == 0 && self.accumulations.iter().any(Option::is_some);
+        Ok(Prepared { id: prepare()?, merge_id: merges.then(prepare).transpose()?, refusals, fallbacks })
     }
 }
 

@@ -3,6 +3,7 @@
 //! Each loop is compiled a few times, for different facts about its views and different instruction sets. All forms
 //! do the same arithmetic in the same order, so they give the same bits.
 
+use super::PrivateCopy;
 use super::call::Call;
 use crate::types::{Mode, UnitStride};
 use einkorn_abi::{Memory, ViewArg};
@@ -10,22 +11,38 @@ use std::sync::LazyLock;
 
 /// Nothing is known.
 pub(super) const GENERAL: u8 = 0;
-/// No two iterations meet, and the last dimension of the range and of every view is the fastest, with stride 1.
-pub(super) const CHECKED: u8 = 1;
+/// The last dimension of the range and of every view is the fastest, with stride 1.
+pub(super) const RACY: u8 = 1;
+/// As `RACY`, and no two iterations meet in a view that is written plainly.
+pub(super) const CHECKED: u8 = 2;
 /// As `CHECKED`, and every index is proved in bounds.
-pub(super) const PROVED: u8 = 2;
+pub(super) const PROVED: u8 = 3;
 /// As `PROVED`, with the first dimension in place of the last.
-pub(super) const PROVED_LEFT: u8 = 3;
+pub(super) const PROVED_LEFT: u8 = 4;
 
 #[inline(always)]
-pub(super) fn mode<const FACTS: u8>(fallbacks: u16, scratch: *mut u8) -> Mode {
+pub(super) fn mode<const FACTS: u8>(
+    fallbacks: u16,
+    scratch: Option<*mut u8>,
+    private: PrivateCopy,
+    levels: [*mut u8; 3],
+) -> Mode {
     let unit_stride = match FACTS {
         GENERAL => UnitStride::Unknown,
         PROVED_LEFT => UnitStride::First,
         _ => UnitStride::Last,
     };
     let fallbacks = if FACTS == GENERAL { fallbacks } else { 0 };
-    Mode { checked: FACTS < PROVED, unit_stride, racy: FACTS == GENERAL, writable: true, fallbacks, scratch }
+    Mode {
+        checked: FACTS < PROVED,
+        unit_stride,
+        racy: FACTS < CHECKED,
+        writable: true,
+        fallbacks,
+        scratch,
+        private,
+        levels,
+    }
 }
 
 fn facts(call: &Call) -> u8 {
@@ -40,7 +57,8 @@ fn facts(call: &Call) -> u8 {
     };
     let proved = views.iter().all(|view| view.in_bounds);
     match () {
-        () if races || call.prepared.fallbacks != 0 => GENERAL,
+        () if call.prepared.fallbacks != 0 => GENERAL,
+        () if races => [GENERAL, RACY][usize::from(unit_stride(|rank| rank - 1))],
         () if unit_stride(|rank| rank - 1) => [CHECKED, PROVED][usize::from(proved)],
         () if proved && unit_stride(|_| 0) => PROVED_LEFT,
         () => GENERAL,
@@ -56,11 +74,11 @@ pub(super) trait Job: Sync {
     ///
     /// # Safety
     ///
-    /// `FACTS` hold for the launch, and no unit runs twice.
-    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64);
+    /// `FACTS` hold for the launch, no unit runs twice, and `private` is this thread's.
+    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy);
 }
 
-pub(super) type Variant<J> = unsafe fn(&J, u64, u64);
+pub(super) type Variant<J> = unsafe fn(&J, u64, u64, PrivateCopy);
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Level {
@@ -95,9 +113,9 @@ pub(crate) fn instruction_set() -> &'static str {
 macro_rules! instruction_sets {
     ($($(#[$attribute:meta])* $name:ident,)*) => {$(
         $(#[$attribute])*
-        unsafe fn $name<J: Job, const FACTS: u8>(job: &J, first: u64, end: u64) {
+        unsafe fn $name<J: Job, const FACTS: u8>(job: &J, first: u64, end: u64, private: PrivateCopy) {
             // SAFETY: `choose` gives this function only where the facts hold.
-            unsafe { job.run::<FACTS>(first, end) }
+            unsafe { job.run::<FACTS>(first, end, private) }
         }
     )*};
 }
@@ -112,7 +130,8 @@ instruction_sets! {
 }
 
 /// The best form that is sound for this call on this processor. Every form costs compile time, so only proved loops,
-/// which vectorise, get the widest vectors, and an x86 without AVX2 gets only the general form.
+/// which vectorise, get the widest vectors, an x86 without AVX2 gets only the general form, and a box has its left form
+/// in place of the racy one.
 pub(super) fn choose<J: Job>(call: &Call) -> Variant<J> {
     match (facts(call), *LEVEL) {
         #[cfg(target_arch = "x86_64")]
@@ -121,6 +140,13 @@ pub(super) fn choose<J: Job>(call: &Call) -> Variant<J> {
         (PROVED, Level::Avx512) => widest::<J, PROVED>,
         (PROVED, _) => usual::<J, PROVED>,
         (CHECKED, _) => usual::<J, CHECKED>,
+        (RACY, _) => {
+            if const { J::IS_BOX } {
+                usual::<J, GENERAL>
+            } else {
+                usual::<J, RACY>
+            }
+        }
         (PROVED_LEFT, _) => {
             if const { J::IS_BOX } {
                 usual::<J, PROVED_LEFT>

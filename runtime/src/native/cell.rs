@@ -4,7 +4,7 @@
 //! through a [`Cell`].
 
 use super::fault;
-use super::ops::{AtomicOperator, Operator};
+use super::ops::{AtomicOperator, Atomics, Operator};
 use crate::{AtomicView, Element, Value, ViewIndex, ViewRef};
 use std::marker::PhantomData;
 
@@ -24,14 +24,14 @@ impl<T> std::ops::Deref for Loaded<T> {
 pub struct Cell<'a, T, const ATOMIC: bool> {
     at: *mut T,
     relaxed: bool,
-    fallbacks: u16,
+    atomics: Atomics,
     borrow: PhantomData<&'a mut T>,
 }
 
 impl<'a, T: Value, const ATOMIC: bool> Cell<'a, T, ATOMIC> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn new(at: *mut T, relaxed: bool, fallbacks: u16) -> Self {
-        Self { at, relaxed, fallbacks, borrow: PhantomData }
+    fn new(at: *mut T, relaxed: bool, atomics: Atomics) -> Self {
+        Self { at, relaxed, atomics, borrow: PhantomData }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -52,7 +52,7 @@ impl<'a, T: Value, const ATOMIC: bool> Cell<'a, T, ATOMIC> {
         let dummy = crate::types::zeros::<T>();
         let offset = std::ptr::from_ref(select(&dummy)).addr().wrapping_sub(std::ptr::from_ref(&dummy).addr());
         assert!(offset.checked_add(size_of::<F>()).is_some_and(|end| end <= size_of::<T>()));
-        Cell::new(self.at.wrapping_byte_add(offset).cast(), self.relaxed, self.fallbacks)
+        Cell::new(self.at.wrapping_byte_add(offset).cast(), self.relaxed, self.atomics)
     }
 }
 
@@ -68,14 +68,14 @@ impl<T: Value> Cell<'_, T, true> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn update<O: AtomicOperator<T>>(self, _: O, value: T) {
         // SAFETY: the place is valid, and an atomic view allows only atomic access.
-        unsafe { O::fetch(self.at, value, self.fallbacks) };
+        unsafe { O::fetch(self.at, value, self.atomics) };
     }
 }
 
 impl<'a, T: Value, const LEN: usize, const ATOMIC: bool> Cell<'a, [T; LEN], ATOMIC> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn item(self, index: usize) -> Cell<'a, T, ATOMIC> {
-        Cell::new(self.at.cast::<T>().wrapping_add(checked(index, LEN)), self.relaxed, self.fallbacks)
+        Cell::new(self.at.cast::<T>().wrapping_add(checked(index, LEN)), self.relaxed, self.atomics)
     }
 }
 
@@ -94,12 +94,15 @@ pub trait BorrowsElements {}
 impl<T: Element, const N: usize> ViewRef<T, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __at(&self, index: impl ViewIndex<N>) -> Loaded<T> {
-        Loaded(Cell::<T, false>::new(self.header.locate(index.coordinates()), self.header.access.relaxed, 0).get())
+        Loaded(
+            Cell::<T, false>::new(self.header.locate(index.coordinates()), self.header.access.relaxed, Atomics::NATIVE)
+                .get(),
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __cell(&mut self, index: impl ViewIndex<N>) -> Cell<'_, T, false> {
-        Cell::new(self.header.locate(index.coordinates()), self.header.access.relaxed, 0)
+        Cell::new(self.header.locate(index.coordinates()), self.header.access.relaxed, Atomics::NATIVE)
     }
 
     pub fn __at_mut<I: ViewIndex<N> + BorrowsElements>(&mut self, _: I) -> &mut T {
@@ -116,7 +119,7 @@ impl<T: Element, const N: usize> AtomicView<'_, T, N> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __cell(&self, index: impl ViewIndex<N>) -> Cell<'_, T, true> {
-        Cell::new(self.header.locate(index.coordinates()), true, self.header.access.fallbacks)
+        Cell::new(self.header.locate(index.coordinates()), true, self.header.access.atomics)
     }
 }
 
@@ -140,6 +143,6 @@ impl<T: Value> ArrayPlace<T> for [T] {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __cell(&mut self, index: usize) -> Cell<'_, T, false> {
-        Cell::new(self.__at_mut(index), false, 0)
+        Cell::new(self.__at_mut(index), false, Atomics::NATIVE)
     }
 }

@@ -16,13 +16,41 @@ pub trait Operator<L, R> {
     fn apply(left: L, right: R) -> Self::Output;
 }
 
+/// How the updates of one atomic view are carried out.
+#[derive(Clone, Copy)]
+pub struct Atomics {
+    /// A bit for each operation that must take its fallback.
+    pub(crate) fallbacks: u16,
+    /// Whether only this worker can reach the elements, so that plain updates will do.
+    pub(crate) private: bool,
+}
+
+impl Atomics {
+    pub(crate) const NATIVE: Self = Self { fallbacks: 0, private: false };
+
+    /// # Safety
+    ///
+    /// As for [`AtomicOperator::fetch`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn fetch<T: Number>(self, op: AtomicOp, at: *mut T, value: T) -> T {
+        // SAFETY: the place is valid, and is updated plainly only if nothing else can reach it.
+        unsafe {
+            match op.binary() {
+                _ if !self.private => T::fetch(op, at, value, self.fallbacks >> op as u16 & 1 == 1),
+                Some(op) => at.replace(T::binary(op, *at, value)),
+                None => at.replace(value),
+            }
+        }
+    }
+}
+
 /// An operator whose assigning form works on an atomic view of `T`.
 #[diagnostic::on_unimplemented(message = "an atomic view has no `{Self}` for elements of type `{T}`")]
 pub trait AtomicOperator<T> {
     /// # Safety
     ///
-    /// `at` is valid, and every concurrent access to it is atomic.
-    unsafe fn fetch(at: *mut T, value: T, fallbacks: u16) -> T;
+    /// `at` is valid, and every concurrent access to it is atomic. If it is private, there is none.
+    unsafe fn fetch(at: *mut T, value: T, atomics: Atomics) -> T;
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -49,9 +77,9 @@ macro_rules! operators {
 
         impl<T: $atomic> AtomicOperator<T> for $name {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn fetch(at: *mut T, value: T, fallbacks: u16) -> T {
+            unsafe fn fetch(at: *mut T, value: T, atomics: Atomics) -> T {
                 // SAFETY: the contracts are the same.
-                unsafe { T::fetch(AtomicOp::$name, at, value, fallbacks >> AtomicOp::$name as u16 & 1 == 1) }
+                unsafe { atomics.fetch(AtomicOp::$name, at, value) }
             }
         }
     )*};
@@ -113,11 +141,11 @@ macro_rules! complex_atomics {
     ($($name:ident)*) => {$(
         impl<T: Real> AtomicOperator<Complex<T>> for $name {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn fetch(at: *mut Complex<T>, value: Complex<T>, fallbacks: u16) -> Complex<T> {
+            unsafe fn fetch(at: *mut Complex<T>, value: Complex<T>, atomics: Atomics) -> Complex<T> {
                 // SAFETY: both parts lie in the number.
                 unsafe {
-                    let re = <Self as AtomicOperator<T>>::fetch(&raw mut (*at).re, value.re, fallbacks);
-                    Complex::new(re, <Self as AtomicOperator<T>>::fetch(&raw mut (*at).im, value.im, fallbacks))
+                    let re = <Self as AtomicOperator<T>>::fetch(&raw mut (*at).re, value.re, atomics);
+                    Complex::new(re, <Self as AtomicOperator<T>>::fetch(&raw mut (*at).im, value.im, atomics))
                 }
             }
         }

@@ -6,8 +6,18 @@ use crate::{Coordinate, Index, Policy, Reducer, Team, Value};
 
 /// A range that a team can share out.
 #[diagnostic::on_unimplemented(message = "a team cannot run over `{Self}` with an index of type `{I}`")]
-pub trait NestedRange<I>: Policy<I> {
+pub trait NestedRange<I>: Policy<I> + Sized {
     fn each(self, body: impl FnMut(I));
+
+    /// Joins the values of all indices to `total`, in their order but in any grouping.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn fold<V: Value>(self, mut total: V, mut value: impl FnMut(I) -> V, join: impl Fn(V, V) -> V) -> V {
+        self.each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index| total = join(total, value(index)),
+        );
+        total
+    }
 }
 
 /// One dimension of a nested range, as its start and its end.
@@ -41,12 +51,48 @@ fn each_of<C: Coordinate>((mut next, end): (C, C), mut body: impl FnMut(C)) {
     }
 }
 
+/// The compiler cannot regroup floats, so they are joined in fours, which shortens the chain of dependent joins.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn fold_of<C: Coordinate, V: Value>(
+    (mut next, end): (C, C),
+    mut total: V,
+    mut value: impl FnMut(C) -> V,
+    join: impl Fn(V, V) -> V,
+) -> V {
+    if const { V::HAS_FLOAT && size_of::<V>() <= 16 } {
+        let stop = end.saturating_sub(C::cast(3));
+        while next < stop {
+            let mut four = [total; 4];
+            // From the last to the first, as its bounds checks then imply those of the others.
+            let mut lane = four.len();
+            while lane > 0 {
+                lane -= 1;
+                // SAFETY: the sum is below `end`.
+                four[lane] = value(unsafe { next.checked_add(&C::cast(lane)).unwrap_unchecked() });
+            }
+            total = join(total, join(join(four[0], four[1]), join(four[2], four[3])));
+            next += C::cast(4);
+        }
+    }
+    each_of(
+        (next, end),
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |index| total = join(total, value(index)),
+    );
+    total
+}
+
 macro_rules! ranges {
     ($($range:ident)*) => {$(
         impl<C: Coordinate> NestedRange<C> for std::ops::$range<C> {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn each(self, body: impl FnMut(C)) {
                 each_of(self.ends(), body);
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn fold<V: Value>(self, total: V, value: impl FnMut(C) -> V, join: impl Fn(V, V) -> V) -> V {
+                fold_of(self.ends(), total, value, join)
             }
         }
 
@@ -100,12 +146,13 @@ pub fn reduce<I: Index, V, R: Reducer<V, I::Location>>(
     reducer: R,
     mut map: impl FnMut(I) -> V,
 ) -> R::Output {
-    let mut total = reducer.identity();
-    range.each(
+    range.fold(
+        reducer.identity(),
         #[cfg_attr(not(debug_assertions), inline(always))]
-        |index| total = reducer.join(total, reducer.lift(map(index), index.location())),
-    );
-    total
+        |index| reducer.lift(map(index), index.location()),
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |left, right| reducer.join(left, right),
+    )
 }
 
 /// One index of a scan, which is handed to each of the two closures in turn.

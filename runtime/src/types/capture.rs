@@ -1,5 +1,6 @@
 //! What a kernel can take from around it.
 
+use super::{Berth, Mode};
 use crate::native::Description;
 use crate::view::Origin;
 use einkorn_abi::ViewArg;
@@ -126,42 +127,9 @@ pub(crate) fn gathered_words(value: &impl Capture) -> Vec<u64> {
     arguments.words
 }
 
-/// The dimension whose stride is 1 in every view.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum UnitStride {
-    Unknown,
-    First,
-    Last,
-}
-
-/// What a host launch has established about its views.
-pub struct Mode {
-    pub(crate) checked: bool,
-    pub(crate) unit_stride: UnitStride,
-    /// Whether iterations may race on a written view.
-    pub(crate) racy: bool,
-    /// Whether every reference on the way here is mutable.
-    pub(crate) writable: bool,
-    /// A bit for each atomic operation that must take its fallback.
-    pub(crate) fallbacks: u16,
-    /// The start of this worker's unclaimed scratch.
-    pub(crate) scratch: *mut u8,
-}
-
-impl Mode {
-    /// Runs `localize` behind a shared reference.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn shared<R>(&mut self, localize: impl FnOnce(&mut Self) -> R) -> R {
-        let writable = std::mem::replace(&mut self.writable, false);
-        let localized = localize(self);
-        self.writable = writable;
-        localized
-    }
-}
-
 // SAFETY: a reference is described, gathered and localised as its target is.
 unsafe impl<T: Capture> Capture for &T {
-    type Room = (T, T::Room);
+    type Room = (Berth<T>, T::Room);
 
     fn ty() -> Type {
         Type::Reference { target: T::ty().into(), mutable: false }
@@ -184,7 +152,7 @@ unsafe impl<T: Capture> Capture for &T {
 
 // SAFETY: as for a shared reference.
 unsafe impl<T: Capture> Capture for &mut T {
-    type Room = (T, T::Room);
+    type Room = (Berth<T>, T::Room);
 
     fn ty() -> Type {
         Type::Reference { target: T::ty().into(), mutable: true }
@@ -206,12 +174,13 @@ unsafe impl<T: Capture> Capture for &mut T {
 ///
 /// As for [`Capture::localize`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-unsafe fn localize_into<T: Capture>(target: &T, room: *mut (T, T::Room), mode: &mut Mode) -> *mut T {
+unsafe fn localize_into<T: Capture>(target: &T, room: *mut (Berth<T>, T::Room), mode: &mut Mode) -> *mut T {
     // SAFETY: both halves of the room are writable, and nothing drops them.
     unsafe {
-        let copy = &raw mut (*room).0;
-        copy.write(target.localize(&raw mut (*room).1, mode));
-        copy
+        mode.descend();
+        let copy = target.localize(&raw mut (*room).1, mode);
+        mode.ascend();
+        mode.place(&raw mut (*room).0, copy)
     }
 }
 

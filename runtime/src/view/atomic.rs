@@ -41,7 +41,7 @@ macro_rules! fetches {
             ops::$op: AtomicOperator<T>,
         {
             // SAFETY: the element is valid, and only atomic operations reach it during the borrow.
-            unsafe { ops::$op::fetch(self.header.locate(index.coordinates()), value, self.header.access.fallbacks) }
+            unsafe { ops::$op::fetch(self.header.locate(index.coordinates()), value, self.header.access.atomics) }
         }
     )*};
 }

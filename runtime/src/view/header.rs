@@ -3,6 +3,7 @@
 use super::{Home, Layout, Origin, Scratch};
 use crate::Element;
 use crate::native::fault;
+use crate::native::ops::Atomics;
 use crate::types::{Arguments, Mode, Type, UnitStride};
 use einkorn_abi::{Memory, ViewArg};
 use einkorn_ir::MAX_RANK;
@@ -17,7 +18,7 @@ pub(crate) struct Access {
     pub checked: bool,
     /// Set where another iteration may write the same element.
     pub relaxed: bool,
-    pub fallbacks: u16,
+    pub atomics: Atomics,
 }
 
 /// The layout, moved by `offset`, lies inside the origin, which outlives the view that holds this.
@@ -62,7 +63,7 @@ impl<const N: usize> Header<N> {
             layout,
             offset: 0,
             origin,
-            access: Access { reachable, checked: true, relaxed: false, fallbacks: 0 },
+            access: Access { reachable, checked: true, relaxed: false, atomics: Atomics::NATIVE },
         }
     }
 
@@ -130,12 +131,23 @@ impl<const N: usize> Header<N> {
 
     /// See `Capture::localize`.
     #[inline(always)]
-    pub fn localize<T: Element>(&self, mode: &mut Mode) -> Self {
-        let mut local = *self;
+    pub fn localize<T: Element>(&self, mode: &mut Mode, atomic: bool) -> Self {
+        let (mut local, mut private, Self { data, access, .. }) = (*self, false, *self);
         // A host launch refuses device views, so what is not reachable is scratch.
-        if !self.access.reachable {
-            local.data = mode.scratch.map_addr(|address| address.next_multiple_of(align_of::<T>().max(8)));
-            mode.scratch = mode.scratch.wrapping_add(Scratch::<T, N>::shmem_size(self.layout));
+        if let Some(unclaimed) = mode.scratch {
+            let bytes = if access.reachable { 0 } else { scratch_bytes::<T, N>(self) };
+            mode.scratch = Some(unclaimed.wrapping_add(bytes));
+            if !access.reachable {
+                local.data = unclaimed.map_addr(|address| address.next_multiple_of(align_of::<T>().max(8)));
+                // A team is one worker.
+                private = mode.fallbacks == 0;
+            }
+        }
+        if atomic
+            && access.reachable
+            && let Some(copy) = mode.private.find(data)
+        {
+            (local.data, private) = (copy.as_ptr(), true);
         }
         match (mode.unit_stride, local.layout.strides.as_mut_slice()) {
             (UnitStride::First, [stride, ..]) | (UnitStride::Last, [.., stride]) => *stride = 1,
@@ -145,10 +157,16 @@ impl<const N: usize> Header<N> {
             reachable: true,
             checked: mode.checked,
             relaxed: mode.racy && mode.writable,
-            fallbacks: mode.fallbacks,
+            atomics: Atomics { fallbacks: mode.fallbacks, private },
         };
         local
     }
+}
+
+/// Out of line, as every form of every team kernel would have a copy for each view.
+#[inline(never)]
+fn scratch_bytes<T: Element, const N: usize>(header: &Header<N>) -> usize {
+    Scratch::<T, N>::shmem_size(header.layout)
 }
 
 #[cold]

@@ -178,11 +178,11 @@ unsafe impl<T: Element, const N: usize> Capture for &ViewRef<T, N> {
     unsafe fn localize(&self, room: *mut Room<N>, mode: &mut Mode) -> Self {
         // SAFETY: the room outlives the copy, which stands for this borrow.
         unsafe {
-            room.write(Room(mode.shared(
+            let header = mode.shared(
                 #[inline(always)]
-                |mode| self.header.localize::<T>(mode),
-            )));
-            ViewRef::from_header(&(*room).0)
+                |mode| self.header.localize::<T>(mode, false),
+            );
+            ViewRef::from_header(&*mode.place(&raw mut (*room).0, header))
         }
     }
 }
@@ -204,14 +204,14 @@ unsafe impl<T: Element, const N: usize> Capture for &mut ViewRef<T, N> {
     unsafe fn localize(&self, room: *mut Room<N>, mode: &mut Mode) -> Self {
         // SAFETY: the room outlives the copy. The chunks' copies share elements only where `mode` makes access atomic.
         unsafe {
-            room.write(Room(self.header.localize::<T>(mode)));
-            ViewRef::from_header_mut(&mut (*room).0)
+            let header = self.header.localize::<T>(mode, false);
+            ViewRef::from_header_mut(&mut *mode.place(&raw mut (*room).0, header))
         }
     }
 }
 
 /// Keeps the private header out of a public trait.
-pub struct Room<const N: usize>(Header<N>);
+pub struct Room<const N: usize>(crate::types::Berth<Header<N>>);
 
 /// Makes a type with the fields `header` and `marker` a view that dereferences to [`ViewRef`] and can be captured.
 macro_rules! view_type {
@@ -231,7 +231,7 @@ macro_rules! view_type {
 
             #[inline(always)]
             unsafe fn localize(&self, _: *mut (), mode: &mut $crate::types::Mode) -> Self {
-                Self { header: self.header.localize::<T>(mode), marker: PhantomData }
+                Self { header: self.header.localize::<T>(mode, $atomic), marker: PhantomData }
             }
         }
     };

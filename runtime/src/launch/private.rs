@@ -1,0 +1,186 @@
+//! Gathers a host launch's atomic updates in a private copy for each worker, and merges the copies at the end.
+//!
+//! Copies go to the threads in the order in which they arrive. A thread that comes too late for one updates the views
+//! atomically, so large views get as many copies as are worth their memory.
+
+use super::call::Call;
+use super::dispatch::dispatch;
+use super::merge::{BLOCK, Copies, Mirrored};
+use crate::Result;
+use crate::space::Device;
+use einkorn_abi::{Buffer, KernelId, Memory};
+use einkorn_ir::Access;
+use std::cell::Cell;
+use std::ptr::NonNull;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A shorter launch is over before copies could pay.
+const MIN_ITEMS: u64 = 1024;
+
+/// A launch has at least this many items for each scalar in all its copies together.
+const ITEMS_PER_SCALAR: u64 = 4;
+
+/// Copies that no cache can hold would trade contention for memory traffic.
+const MAX_BYTES: usize = 64 << 20;
+
+const MAX_COPIES: usize = 256;
+
+/// Processors fetch cache lines in pairs, and no two workers should share one.
+const SEPARATION: usize = 128;
+
+/// Runs the units `first..end` with the calling thread's copy.
+type Work<'a> = &'a (dyn Fn(u64, u64, PrivateCopy) + Sync);
+
+/// One worker's copy of the mirrored views, which is valid for one chunk.
+#[derive(Clone, Copy)]
+pub(crate) struct PrivateCopy {
+    start: *mut u8,
+    views: *const [Mirrored],
+}
+
+impl PrivateCopy {
+    const NONE: Self = Self { start: std::ptr::null_mut(), views: &[] };
+
+    /// The stand-in for the atomic view whose first element is at `data`, if it has one.
+    #[inline(never)]
+    pub fn find(self, data: *mut u8) -> Option<NonNull<u8>> {
+        // SAFETY: the list outlives the chunk.
+        let view = unsafe { &*self.views }.iter().find(|view| view.data == data)?;
+        NonNull::new(self.start.wrapping_add(view.offset))
+    }
+}
+
+/// Memory from the backend, whose pages suit scattered access and cost nothing until a worker touches them.
+struct Allocation {
+    device: &'static Device,
+    buffer: Buffer,
+    bytes: usize,
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // SAFETY: the buffer came from this device with this size, and no launch is using it.
+        unsafe { self.device.space.free(self.buffer, self.bytes as u64) };
+    }
+}
+
+/// What a launching thread reuses, so that a launch allocates nothing.
+#[derive(Default)]
+struct Store {
+    views: Vec<Mirrored>,
+    memory: Option<Allocation>,
+}
+
+thread_local! {
+    static STORE: Cell<Store> = Cell::default();
+    /// Its address tells the threads apart.
+    static IDENTITY: u8 = const { 0 };
+}
+
+impl Store {
+    /// Picks the views to mirror, and finds memory for their copies.
+    fn plan(&mut self, call: &Call) -> Option<Copies> {
+        let (views, params) = (&call.workspace.arguments.views, &call.program.kernel().views);
+        let affordable = |scalars: usize, bytes: usize| {
+            (MAX_BYTES / bytes).min((call.items / ITEMS_PER_SCALAR) as usize / scalars).min(MAX_COPIES)
+        };
+        let (mut all_scalars, mut pitch) = (0, 0);
+        self.views.clear();
+        for ((view, param), accumulation) in views.iter().zip(params).zip(&call.program.accumulations) {
+            let Some(accumulation) = *accumulation else { continue };
+            let sharers = views.iter().zip(params).filter(|(other, param)| {
+                param.access == Access::Atomic && other.memory == Memory::Global && other.buffer.0 == view.buffer.0
+            });
+            if view.memory != Memory::Global || view.span == 0 || sharers.count() > 1 {
+                continue;
+            }
+            let bytes = view.span as usize * param.element_size as usize;
+            let scalars = bytes / accumulation.ty.size() as usize;
+            let end = (pitch + bytes).next_multiple_of(SEPARATION);
+            if affordable(all_scalars + scalars, end) > 0 {
+                let data = (view.buffer.0 + view.offset * u64::from(param.element_size)) as *mut u8;
+                self.views.push(Mirrored { data, scalars, offset: pitch, accumulation });
+                (all_scalars, pitch) = (all_scalars + scalars, end);
+            }
+        }
+        let count = (pitch > 0).then(|| affordable(all_scalars, pitch))?;
+        Some(Copies { start: self.reserve(call.device, count * pitch)?, pitch, count })
+    }
+
+    fn reserve(&mut self, device: &'static Device, bytes: usize) -> Option<*mut u8> {
+        self.memory.take_if(|memory| memory.bytes < bytes + SEPARATION);
+        if self.memory.is_none() {
+            let bytes = bytes.next_power_of_two() + SEPARATION;
+            self.memory = Some(Allocation { device, buffer: device.space.allocate(bytes as u64).ok()?, bytes });
+        }
+        Some(self.memory.as_ref()?.buffer.0.next_multiple_of(SEPARATION as u64) as *mut u8)
+    }
+}
+
+/// The copies of one launch, and the threads that have claimed them.
+struct Claims<'a> {
+    views: &'a [Mirrored],
+    copies: Copies,
+    owners: [AtomicUsize; MAX_COPIES],
+}
+
+// SAFETY: each copy has one owner while the kernel runs, and is only read while it is merged.
+unsafe impl Sync for Claims<'_> {}
+
+impl Claims<'_> {
+    /// The calling thread's copy, if it has one or one is left.
+    fn own(&self) -> PrivateCopy {
+        let thread = IDENTITY.with(|identity| std::ptr::from_ref(identity).addr());
+        for (position, owner) in self.owners[..self.copies.count].iter().enumerate() {
+            let start = self.copies.start.wrapping_add(position * self.copies.pitch);
+            if owner.load(Relaxed) == 0 && owner.compare_exchange(0, thread, Relaxed, Relaxed).is_ok() {
+                // SAFETY: this thread has just claimed the copy.
+                self.views.iter().for_each(|view| unsafe { view.reset(start) });
+            }
+            if owner.load(Relaxed) == thread {
+                return PrivateCopy { start, views: self.views };
+            }
+        }
+        PrivateCopy::NONE
+    }
+
+    /// # Safety
+    ///
+    /// The kernel has finished, and its views are still borrowed.
+    unsafe fn merge(&self, first: u64, end: u64) {
+        let count = self.owners.iter().take_while(|owner| owner.load(Relaxed) != 0).count();
+        for view in self.views {
+            // SAFETY: copies are claimed in order, and each was reset by its owner.
+            unsafe { view.merge(Copies { count, ..self.copies }, first as usize..end as usize) };
+        }
+    }
+}
+
+/// Runs each unit once, with private copies where they are allowed and pay. After a fault they are not merged.
+pub(super) fn accumulate(call: &Call, units: u64, work: Work) -> Result<()> {
+    let Some(merge_id) = call.prepared.merge_id.filter(|_| call.items >= MIN_ITEMS) else {
+        return run_shared(call, units, work);
+    };
+    let mut store = STORE.try_with(Cell::take).unwrap_or_default();
+    let outcome = match store.plan(call) {
+        Some(copies) => run_private(call, units, work, merge_id, &store.views, copies),
+        None => run_shared(call, units, work),
+    };
+    _ = STORE.try_with(|slot| slot.set(store));
+    outcome
+}
+
+fn run_shared(call: &Call, units: u64, work: Work) -> Result<()> {
+    dispatch(call, call.prepared.id, units, call.items, &|first, end| work(first, end, PrivateCopy::NONE))
+}
+
+fn run_private(call: &Call, units: u64, work: Work, id: KernelId, views: &[Mirrored], copies: Copies) -> Result<()> {
+    let claims = Claims { views, copies, owners: [const { AtomicUsize::new(0) }; MAX_COPIES] };
+    dispatch(call, call.prepared.id, units, call.items, &|first, end| work(first, end, claims.own()))?;
+    let longest = views.iter().map(|view| view.scalars).max().unwrap_or(0);
+    // SAFETY: a host backend returns when every unit has run, and the call borrows the views.
+    dispatch(call, id, longest.div_ceil(BLOCK) as u64, longest as u64, &|first, end| unsafe {
+        claims.merge(first, end)
+    })
+}

@@ -1,0 +1,76 @@
+//! What a host launch has established about its views, for one chunk's copy of the captures.
+
+use crate::launch::PrivateCopy;
+
+/// The dimension whose stride is 1 in every view.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum UnitStride {
+    Unknown,
+    First,
+    Last,
+}
+
+/// Space for the target of one captured reference.
+#[repr(C, align(8))]
+pub struct Berth<T>(T);
+
+/// The facts that localised views take on, and the memory that they may claim.
+pub struct Mode {
+    pub(crate) checked: bool,
+    pub(crate) unit_stride: UnitStride,
+    /// Whether iterations may race on a written view.
+    pub(crate) racy: bool,
+    /// Whether every reference on the way here is mutable.
+    pub(crate) writable: bool,
+    /// A bit for each atomic operation that must take its fallback.
+    pub(crate) fallbacks: u16,
+    /// The start of this worker's unclaimed scratch, in a launch over teams.
+    pub(crate) scratch: Option<*mut u8>,
+    pub(crate) private: PrivateCopy,
+    /// The unclaimed parts of three variables, each as large as the captures' whole room.
+    ///
+    /// A variable that holds a pointer into itself stays in memory, and with it every constant of this mode. So the
+    /// target of a reference goes in one variable, and the targets of its own references in the next.
+    pub(crate) levels: [*mut u8; 3],
+}
+
+impl Mode {
+    /// Runs `localize` behind a shared reference.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn shared<R>(&mut self, localize: impl FnOnce(&mut Self) -> R) -> R {
+        let writable = std::mem::replace(&mut self.writable, false);
+        let localized = localize(self);
+        self.writable = writable;
+        localized
+    }
+
+    /// Steps behind a reference.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn descend(&mut self) {
+        self.levels = [self.levels[1], self.levels[2], self.levels[0]];
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn ascend(&mut self) {
+        self.levels = [self.levels[2], self.levels[0], self.levels[1]];
+    }
+
+    /// Stores the target of a reference where it outlives the localised captures, and never drops it.
+    ///
+    /// # Safety
+    ///
+    /// `berth` is a writable part of the captures' room, and is passed only once.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) unsafe fn place<T>(&mut self, berth: *mut Berth<T>, target: T) -> *mut T {
+        let mut at = berth.cast::<T>();
+        // SAFETY: each level has space for all the berths together, and stays aligned to 8 bytes, as their sizes are.
+        unsafe {
+            if const { align_of::<Berth<T>>() == 8 } {
+                at = self.levels[0].cast();
+                self.levels[0] = self.levels[0].add(size_of::<Berth<T>>());
+            }
+            at.write(target);
+        }
+        at
+    }
+}
