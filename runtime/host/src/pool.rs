@@ -19,8 +19,14 @@ const LINGER: Duration = Duration::from_micros(500);
 const SPINS_PER_YIELD: u32 = 1024;
 const MAX_THREADS: usize = 4096;
 
-/// A share is taken in these chunks, in 64ths: large at first for speed, small at the end for balance.
-const CHUNK_ENDS: [u64; 9] = [0, 16, 32, 44, 52, 57, 60, 62, 64];
+/// Where the chunks of a share end, in 64ths.
+pub(crate) type Chunks = &'static [u64];
+
+/// Large at first for speed, and small at the end for balance.
+pub(crate) const TAPERED: Chunks = &[0, 16, 32, 44, 52, 57, 60, 62, 64];
+
+/// For a job so brief that taking part of a share costs more, in cache misses, than waiting for its owner.
+pub(crate) const WHOLE: Chunks = &[0, 64];
 
 /// Runs the units `first..end`, and says whether to go on. It must not unwind.
 pub(crate) type Work<'a> = &'a (dyn Fn(u64, u64) -> bool + Sync);
@@ -36,7 +42,7 @@ struct Share {
 struct Shared {
     /// Odd while a job is open.
     epoch: AtomicU64,
-    job: UnsafeCell<(Range<u64>, Work<'static>)>,
+    job: UnsafeCell<(Range<u64>, Chunks, Work<'static>)>,
     stopped: AtomicBool,
     /// The caller's comes first.
     shares: Box<[Share]>,
@@ -76,7 +82,7 @@ impl Pool {
             builder.thread_name(|index| format!("einkorn-{}", index + 1)).build().map_err(Failure::unavailable)?;
         let shared = Shared {
             epoch: AtomicU64::new(0),
-            job: UnsafeCell::new((0..0, &|_, _| true)),
+            job: UnsafeCell::new((0..0, WHOLE, &|_, _| true)),
             stopped: AtomicBool::new(false),
             shares: (0..threads).map(|_| Share::default()).collect(),
             recruited: AtomicUsize::new(0),
@@ -89,13 +95,17 @@ impl Pool {
     }
 
     pub fn run(&self, units: Range<u64>, work: Work) {
+        self.run_in(TAPERED, units, work);
+    }
+
+    pub fn run_in(&self, chunks: Chunks, units: Range<u64>, work: Work) {
         let _turn = self.turn.lock();
         let shared = &*self.shared;
         shared.shares.iter().for_each(|share| share.next_chunk.store(0, Relaxed));
         shared.stopped.store(false, Relaxed);
         // SAFETY: the last turn left the epoch even and no share busy. This one does too before it returns, so no
         // worker calls `work` after its lifetime.
-        unsafe { *shared.job.get() = (units, std::mem::transmute::<Work, Work<'static>>(work)) };
+        unsafe { *shared.job.get() = (units, chunks, std::mem::transmute::<Work, Work<'static>>(work)) };
         shared.epoch.fetch_add(1, SeqCst);
         self.recruit();
         // SAFETY: the job stays open until the next line.
@@ -125,9 +135,10 @@ fn serve(shared: Arc<Shared>, count: usize) {
     }
     let own = 1 + rayon::current_thread_index().expect("a recruit runs in the pool");
     let mut seen = 0;
+    // Answering the close of a job too would mark this share busy just as the caller waits for it.
     let mut posted = || {
         let epoch = shared.epoch.load(Acquire);
-        std::mem::replace(&mut seen, epoch) != epoch
+        epoch % 2 == 1 && std::mem::replace(&mut seen, epoch) != epoch
     };
     while spin_until(&mut posted, Some(LINGER)) {
         // The caller closes the job and then reads `busy`; this does the reverse, so one sees the other.
@@ -147,21 +158,21 @@ impl Shared {
     /// A job is open, and its caller does not return before this does.
     unsafe fn take_part(&self, own: usize) {
         // SAFETY: nothing writes an open job.
-        let (units, work) = unsafe { &*self.job.get() };
+        let (units, chunks, work) = unsafe { &*self.job.get() };
         let threads = self.shares.len();
         // Whole 64-unit steps keep the chunks of a long range aligned for vector loads and stores.
         let len = units.end - units.start;
         let step = if len >= 4096 * threads as u64 { 64 } else { 1 };
         let boundary = |owner: usize, chunk: usize| {
-            let position = u128::from(64 * owner as u64 + CHUNK_ENDS[chunk]);
+            let position = u128::from(64 * owner as u64 + chunks[chunk]);
             let offset = (u128::from(len) * position).div_ceil(64 * threads as u128) as u64;
             units.start + offset.next_multiple_of(step).min(len)
         };
         for owner in (own..threads).chain(0..own) {
             let next_chunk = &self.shares[owner].next_chunk;
-            while next_chunk.load(Relaxed) + 1 < CHUNK_ENDS.len() && !self.stopped.load(Relaxed) {
+            while next_chunk.load(Relaxed) + 1 < chunks.len() && !self.stopped.load(Relaxed) {
                 let chunk = next_chunk.fetch_add(1, Relaxed);
-                if chunk + 1 < CHUNK_ENDS.len() {
+                if chunk + 1 < chunks.len() {
                     let (first, end) = (boundary(owner, chunk), boundary(owner, chunk + 1));
                     if first < end && !work(first, end) {
                         self.stopped.store(true, Relaxed);
@@ -198,7 +209,8 @@ mod tests {
         let pool = Pool::new(5).unwrap();
         for len in (0..200).chain([20_479, 20_480, 100_003]) {
             let runs: Vec<_> = (0..len + 3).map(|_| AtomicUsize::new(0)).collect();
-            pool.run(3..len + 3, &|first, end| (first..end).all(|unit| runs[unit as usize].fetch_add(1, Relaxed) < 9));
+            let count = |first, end| (first..end).all(|unit| runs[unit as usize].fetch_add(1, Relaxed) < 9);
+            pool.run_in([TAPERED, WHOLE][len as usize % 2], 3..len + 3, &count);
             assert!(runs.iter().enumerate().all(|(unit, runs)| runs.load(Relaxed) == usize::from(unit >= 3)), "{len}");
         }
     }
