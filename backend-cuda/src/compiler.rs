@@ -23,14 +23,22 @@ pub fn version() -> Result<String> {
     Ok(format!("NVRTC {major}.{minor}"))
 }
 
+/// Fast maths stops short of `--use_fast_math`, whose `sin` and `exp` are far off for large arguments.
+pub fn options(architecture: i32, fast_math: bool) -> [String; 6] {
+    [
+        format!("--gpu-architecture=sm_{architecture}"),
+        format!("--fmad={fast_math}"),
+        format!("--ftz={fast_math}"),
+        format!("--prec-div={}", !fast_math),
+        format!("--prec-sqrt={}", !fast_math),
+        "--disable-warnings".to_owned(),
+    ]
+}
+
 /// Machine code for an architecture such as 90. Unlike PTX it loads at once, and on a driver older than NVRTC.
 pub fn compile(source: &str, architecture: i32, fast_math: bool) -> Result<Vec<u8>> {
     let source = CString::new(source).map_err(Failure::device)?;
-    let options = [
-        format!("--gpu-architecture=sm_{architecture}"),
-        format!("--fmad={fast_math}"),
-        "--disable-warnings".to_owned(),
-    ];
+    let options = options(architecture, fast_math);
     let program = result::create_program(&source, None).map_err(failure)?;
     // SAFETY: the program is alive until the last line, and the buffer has the size that NVRTC asks for.
     unsafe {

@@ -5,6 +5,7 @@ use crate::device::{self, Properties, failure};
 use cudarc::driver::result::{self, stream::StreamKind};
 use cudarc::driver::sys::{self, CUdeviceptr, CUresult};
 use einkorn_abi::{Fact, Failure, Result};
+use einkorn_gpu::cache::{Key, cached};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{self, Dialect};
 use einkorn_gpu::{Arguments, Driver, Mailbox, Target};
@@ -66,6 +67,18 @@ impl CudaDriver {
         };
         let (context, stream) = start().map_err(failure)?;
         Ok(Self { context, stream, properties, arguments: Vec::new() })
+    }
+
+    fn load(&self, program: &Program, cubin: &[u8]) -> Result<Module> {
+        let (name, shared_bytes) = (CString::new(&*program.name).map_err(Failure::device)?, program.shared_bytes());
+        // SAFETY: the image is NVRTC's, fresh or checksummed, and has a kernel of this name.
+        self.with_stream(|_| unsafe {
+            let module = result::module::load_data(cubin.as_ptr().cast())?;
+            let function = result::module::get_function(module, name)?;
+            let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            result::function::set_function_attribute(function, limit, shared_bytes as i32)?;
+            Ok(Module { context: self.context, module, function, group_size: program.group_size, shared_bytes })
+        })
     }
 
     /// Makes the context current on this thread, and runs `call` with the stream.
@@ -144,16 +157,11 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn compile(&mut self, program: &Program, source: &str) -> Result<Module> {
-        let cubin = compiler::compile(source, self.properties.architecture, program.fast_math)?;
-        let (name, shared_bytes) = (CString::new(&*program.name).map_err(Failure::device)?, program.shared_bytes());
-        // SAFETY: the image is NVRTC's, and has a kernel of this name.
-        self.with_stream(|_| unsafe {
-            let module = result::module::load_data(cubin.as_ptr().cast())?;
-            let function = result::module::get_function(module, name)?;
-            let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-            result::function::set_function_attribute(function, limit, shared_bytes as i32)?;
-            Ok(Module { context: self.context, module, function, group_size: program.group_size, shared_bytes })
-        })
+        let Properties { architecture, ref facts, .. } = self.properties;
+        let key = Key::new(facts, &compiler::options(architecture, program.fast_math).join(" "), source);
+        let load = |cubin: Vec<u8>| Ok((self.load(program, &cubin)?, cubin));
+        let compile = || load(compiler::compile(source, architecture, program.fast_math)?);
+        cached(&key, |cubin| load(cubin.to_vec()), compile, |(_, cubin)| Ok(cubin.clone())).map(|(module, _)| module)
     }
 
     unsafe fn launch(&mut self, module: &mut Module, arguments: &Arguments<CUdeviceptr>) -> Result {

@@ -1,5 +1,6 @@
 //! A case, what it needs of a device, and how its outcome is judged.
 
+use crate::child::{Outcome, Rerun};
 use einkorn::{AtomicKind, AtomicRoute, DeviceKind, ErrorKind, Result, Space};
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
@@ -69,6 +70,8 @@ pub struct Case {
     in_child: bool,
     /// The value of `EINKORN_ATOMICS` in the child process.
     pub atomic_rules: Option<&'static str>,
+    /// Starts the case's child processes, and checks what they leave behind.
+    pub supervisor: Option<fn(Rerun) -> Outcome>,
 }
 
 /// Makes a case named after its function.
@@ -82,7 +85,16 @@ pub(crate) use case;
 impl Case {
     pub fn new(name: impl Into<String>, run: fn(&Space) -> Result<()>) -> Self {
         let (name, needs) = (name.into(), Vec::new());
-        Self { feature: "", name, run, needs, only_on_gpus: false, in_child: false, atomic_rules: None }
+        Self {
+            feature: "",
+            name,
+            run,
+            needs,
+            only_on_gpus: false,
+            in_child: false,
+            atomic_rules: None,
+            supervisor: None,
+        }
     }
 
     pub fn needs(mut self, need: Need) -> Self {
@@ -105,6 +117,10 @@ impl Case {
     /// A device reads the rules when it opens, so they take a process of their own.
     pub fn with_atomic_rules(self, rules: &'static str) -> Self {
         Self { atomic_rules: Some(rules), ..self.in_child() }
+    }
+
+    pub fn supervised_by(self, supervisor: fn(Rerun) -> Outcome) -> Self {
+        Self { supervisor: Some(supervisor), ..self.in_child() }
     }
 
     pub fn is_isolated(&self) -> bool {

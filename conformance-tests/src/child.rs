@@ -4,6 +4,7 @@ use crate::case::{Case, Verdict};
 use crate::cases;
 use crate::target::{Source, Target};
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -14,12 +15,28 @@ const VERDICT_PREFIX: &str = "verdict: ";
 /// Only a hang takes this long, even under a sanitizer.
 const PATIENCE: Duration = Duration::from_secs(600);
 
+pub type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
+
+/// Runs a case in a new process, with an environment variable set to a path. It fails unless the case passes.
+pub type Rerun<'a> = &'a (dyn Fn(&str, &Path) -> Outcome + Sync);
+
 pub fn run(target: &Target, case: &Case) -> Verdict {
-    supervise(target, case).unwrap_or_else(|error| Verdict::Failed(format!("cannot run a child process: {error}")))
+    let Some(supervisor) = case.supervisor else { return run_once(target, case, None) };
+    let rerun = |variable: &str, path: &Path| match run_once(target, case, Some((variable, path))) {
+        Verdict::Passed | Verdict::PassedByFallback(_) => Ok(()),
+        Verdict::Unsupported(reason) | Verdict::Skipped(reason) | Verdict::Failed(reason) => Err(reason.into()),
+    };
+    supervisor(&rerun).map_or_else(|error| Verdict::Failed(error.to_string()), |()| Verdict::Passed)
 }
 
-fn supervise(target: &Target, case: &Case) -> io::Result<Verdict> {
+fn run_once(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> Verdict {
+    let verdict = supervise(target, case, setting);
+    verdict.unwrap_or_else(|error| Verdict::Failed(format!("cannot run a child process: {error}")))
+}
+
+fn supervise(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> io::Result<Verdict> {
     let mut command = Command::new(std::env::current_exe()?);
+    command.envs(setting);
     match &target.source {
         Source::Name(name) => command.arg("--backend").arg(name),
         Source::File(path) => command.arg("--plugin").arg(path),

@@ -5,6 +5,7 @@
 //! execution space.
 
 mod analysis;
+pub mod cache;
 pub mod code;
 mod control;
 mod driver;

@@ -47,6 +47,8 @@ fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 3]> {
 }
 
 pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
+    // Test kernels do not belong in the user's cache. The cache's own tests bring their folders.
+    workspace.shell.set_var("EINKORN_CACHE_DIR", "off");
     workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-fuzz"])?;
     let backends = Backends::find(workspace)?;
     let checks = checks(workspace, &backends)?;
