@@ -1,7 +1,9 @@
 //! The cases, one file for each feature.
 
+mod accumulation;
 mod applications;
 mod atomics;
+mod compilation;
 mod configuration;
 mod faults;
 mod integers;
@@ -33,8 +35,10 @@ pub fn all() -> Vec<Case> {
         ("teams", teams::cases()),
         ("scratch", scratch::cases()),
         ("atomics", atomics::cases()),
+        ("accumulation", accumulation::cases()),
         ("faults", faults::cases()),
         ("lifetimes", lifetimes::cases()),
+        ("compilation", compilation::cases()),
         ("applications", applications::cases()),
     ];
     features.into_iter().flat_map(|(name, cases)| cases.into_iter().map(move |case| case.of_feature(name))).collect()
