@@ -4,6 +4,8 @@ use crate::errors::Errors;
 use crate::pipeline::Pipeline;
 use einkorn_abi::{Failure, Result};
 use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+use wgpu::wgt::PollType;
 use wgpu::{BufferUsages, CommandEncoder, ComputePass};
 
 /// The largest parameter block.
@@ -21,6 +23,8 @@ const STAGING_BYTES: usize = 16 << 20;
 /// The host waits for the device once this many submissions, or bytes that only they keep alive, have piled up.
 const MAX_SUBMISSIONS: u32 = 64;
 const MAX_HELD_BYTES: u64 = 256 << 20;
+
+const POLLING: Duration = Duration::from_millis(5);
 
 pub struct Queue {
     device: wgpu::Device,
@@ -172,7 +176,15 @@ impl Queue {
     fn wait(&mut self) -> Result {
         // `wgpu::Device::poll` panics when the device is lost; the layer below it returns the error.
         let core = self.device.as_core().ok_or_else(|| Failure::device("the device is not a native one"))?;
-        let polled = core.poll(wgpu::wgt::PollType::wait_indefinitely());
+        // Waking from the driver's sleep takes longer than many kernels, so a short wait is spent polling.
+        let start = Instant::now();
+        let polled = loop {
+            let sleeps = start.elapsed() > POLLING;
+            match core.poll(if sleeps { PollType::wait_indefinitely() } else { PollType::Poll }) {
+                Ok(status) if !sleeps && !status.is_queue_empty() => std::hint::spin_loop(),
+                outcome => break outcome,
+            }
+        };
         (self.submissions, self.held_bytes) = (0, 0);
         self.errors.check()?;
         polled.map(drop).map_err(Failure::device)

@@ -1,6 +1,8 @@
 //! What the lowering needs to know about a kernel, whatever its launch.
 
-use einkorn_ir::{AtomicOp, Binary, Block, ElementId, Expr, Kernel, Scalar, Stmt, Var, ViewId};
+use crate::Target;
+use einkorn_abi::{AddressSpace, RouteKind};
+use einkorn_ir::{Accumulation, AtomicOp, Binary, Block, ElementId, Expr, Kernel, Scalar, Stmt, Var, ViewId};
 use std::collections::HashMap;
 
 /// How a kernel touches one view.
@@ -18,10 +20,13 @@ pub struct Analysis {
     pub element_views: HashMap<ElementId, ViewId>,
     /// For each variable, whether it flows into an index.
     pub indexes: Vec<bool>,
+    pub accumulations: Vec<Option<Accumulation>>,
     /// For each variable, whether anything reads it.
     pub read: Vec<bool>,
-    /// The integer parameters that flow into a loop's bounds or a divisor, where a constant pays.
-    pub shaping_params: Vec<usize>,
+    /// The integer parameters that flow into a loop's bounds, where a small constant pays.
+    pub bound_params: Vec<usize>,
+    /// Those that flow into a divisor, where any constant pays.
+    pub divisor_params: Vec<usize>,
     /// Whether the body is short and has no loop, so that several items for each work-item pay.
     pub is_light: bool,
     /// The levels of nested patterns.
@@ -41,12 +46,32 @@ fn nesting(block: &Block) -> u32 {
     block.iter().map(depth).max().unwrap_or(0)
 }
 
+fn params_behind(kernel: &Kernel, vars: Vec<Var>) -> Vec<usize> {
+    let sources = kernel.sources_of(vars);
+    let params = kernel.setup.iter().filter_map(|stmt| match *stmt {
+        Stmt::Let(var, Expr::Param(param)) if sources[var.index()] && kernel.ty(var).is_integer() => {
+            Some(param as usize)
+        }
+        _ => None,
+    });
+    params.collect()
+}
+
 impl Analysis {
+    /// Whether the device could do all of a view's atomics on the chip.
+    pub fn has_scratch_atomics(&self, target: &Target, view: usize) -> bool {
+        self.usage[view]
+            .atomics
+            .iter()
+            .all(|&(op, ty)| target.atomics.kind(op, ty, AddressSpace::Scratch) != RouteKind::Unsupported)
+    }
+
     pub fn new(kernel: Kernel) -> Self {
         let (statements, element_views) = (kernel.statements(), kernel.element_views());
         let mut usage: Vec<_> =
             kernel.exclusive_views().into_iter().map(|exclusive| Usage { exclusive, ..Usage::default() }).collect();
-        let (mut indices, mut shapes, mut patterns) = (Vec::new(), Vec::new(), vec![&kernel.pattern]);
+        let (mut indices, mut bounds, mut divisors) = (Vec::new(), Vec::new(), Vec::new());
+        let mut patterns = vec![&kernel.pattern];
         for &stmt in &statements {
             match *stmt {
                 Stmt::Load { into: var, at } | Stmt::Store { value: var, at } | Stmt::Atomic { old: var, at, .. } => {
@@ -64,34 +89,23 @@ impl Analysis {
                 Stmt::Let(_, Expr::Binary(Binary::Div | Binary::Rem, _, divisor))
                     if kernel.ty(divisor).is_integer() =>
                 {
-                    shapes.push(divisor)
+                    divisors.push(divisor)
                 }
-                Stmt::For { .. } => shapes.extend(stmt.operands()),
+                Stmt::For { .. } => bounds.extend(stmt.operands()),
                 Stmt::Nested { ref pattern, .. } => {
-                    shapes.extend(stmt.operands());
+                    bounds.extend(stmt.operands());
                     patterns.push(pattern);
                 }
                 _ => {}
             }
         }
-        let mut read = vec![false; kernel.vars.len()];
-        let results =
-            patterns.iter().flat_map(|pattern| pattern.closures()).flat_map(|closure| closure.results.clone());
-        statements.iter().flat_map(|stmt| stmt.operands()).chain(results).for_each(|var| read[var.index()] = true);
-
         // A loop's bounds decide which indices it reaches, so they count as indices too.
-        let indexes = kernel.sources_of(indices.into_iter().chain(shapes.iter().copied()));
-        let shaping = kernel.sources_of(shapes);
-        let shaping_params = kernel.setup.iter().filter_map(|stmt| match *stmt {
-            Stmt::Let(var, Expr::Param(param)) if shaping[var.index()] && kernel.ty(var).is_integer() => {
-                Some(param as usize)
-            }
-            _ => None,
-        });
+        let indexes = kernel.sources_of(indices.into_iter().chain(bounds.iter().copied()));
         let words = |vars: &[Var]| vars.iter().map(|&var| kernel.ty(var).size().div_ceil(4)).sum();
         let bodies = || kernel.pattern.indexed_closures().map(|closure| &closure.body);
         Self {
-            shaping_params: shaping_params.collect(),
+            bound_params: params_behind(&kernel, bounds),
+            divisor_params: params_behind(&kernel, divisors),
             is_light: statements.len() < 200 && !bodies().flatten().any(|stmt| stmt.contains(repeats)),
             nesting: bodies().map(nesting).max().unwrap_or(0),
             reducer_words: patterns
@@ -103,7 +117,8 @@ impl Analysis {
             usage,
             element_views,
             indexes,
-            read,
+            read: kernel.read_vars(),
+            accumulations: kernel.accumulations(),
             kernel,
         }
     }

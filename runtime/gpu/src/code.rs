@@ -140,8 +140,10 @@ pub enum Stmt {
     Block(u32, Block),
     /// Goes on after the enclosing block of that label.
     Exit(u32),
-    /// Waits for the whole group, and orders its shared and its buffer accesses.
-    Barrier,
+    /// Waits for the whole group, and orders its accesses to shared memory, and if asked to buffers.
+    Barrier {
+        buffers: bool,
+    },
     /// Reads the `U32` value of the warp's lane `from`. Only on a target with warps; all lanes of `mask` take part.
     Shuffle {
         into: Var,

@@ -17,6 +17,9 @@ pub const RECORD_WORDS: u32 = 2 + 2 * MAX_FAULT_VALUES as u32;
 pub const FINISHED_GROUPS: u32 = FAULT_TICKETS * RECORD_WORDS;
 pub const RECORDS_BYTES: u64 = 4 * (FINISHED_GROUPS as u64 + 2);
 
+/// Sequence numbers run from 1 to below this, so that one fits a tile's tag beside its state.
+pub const SEQUENCES: u32 = 1 << 31;
+
 pub fn wide(words: &[u32], position: usize) -> u64 {
     u64::from(words[2 * position]) | u64::from(words[2 * position + 1]) << 32
 }

@@ -1,6 +1,6 @@
 //! Runs launches on a driver, and brings back their results and faults.
 
-use crate::control::{self, FAULTED, MAILBOX_BYTES, RECORDS_BYTES, RESULT, SEQUENCE};
+use crate::control::{self, FAULTED, MAILBOX_BYTES, RECORDS_BYTES, RESULT, SEQUENCE, SEQUENCES};
 use crate::lower::Binding;
 use crate::plan::{Plan, Word};
 use crate::transfer::Transfer;
@@ -72,6 +72,7 @@ pub struct Engine<D: Driver> {
     mailbox: D::Buffer,
     mapping: Option<Mapping>,
     partials: Spare<D::Buffer>,
+    tiles: Spare<D::Buffer>,
     /// By the position of the view.
     large_scratch: Vec<Spare<D::Buffer>>,
     sequence: u32,
@@ -96,6 +97,7 @@ impl<D: Driver> Engine<D> {
             mailbox,
             mapping,
             partials: Spare(None),
+            tiles: Spare(None),
             large_scratch: Vec::new(),
             sequence: 0,
             unchecked: false,
@@ -140,7 +142,15 @@ impl<D: Driver> Engine<D> {
         }
         variants.select(driver, &self.target, launch, plan)?;
         let (kernel, compiled, groups) = (&variants.analysis.kernel, &mut variants.compiled[0], plan.groups);
-        if kernel.pattern.reducer().is_some() {
+        self.sequence += 1;
+        if self.sequence == SEQUENCES {
+            // Old tags would pass for new ones.
+            self.tiles.0.take().into_iter().for_each(|(tiles, _)| driver.free(tiles));
+            self.sequence = 1;
+        }
+        if plan.variant.one_pass {
+            self.tiles.reserve(driver, 8 * u64::from(groups) * u64::from(variants.analysis.reducer_words))?;
+        } else if kernel.pattern.reducer().is_some() {
             self.partials.reserve(driver, 4 * u64::from(groups) * u64::from(variants.analysis.reducer_words))?;
         }
         for (at, view) in launch.views.iter().enumerate().filter(|(_, view)| view.memory == Memory::LargeScratch) {
@@ -149,7 +159,6 @@ impl<D: Driver> Engine<D> {
                 .reserve(driver, 8 + u64::from(groups) * view.span * u64::from(kernel.views[at].element_size))?;
         }
         self.unchecked |= plan.variant.can_fault;
-        self.sequence = self.sequence.wrapping_add(1);
         plan.set(kernel, Word::Sequence, self.sequence.into());
 
         let bound = compiled.bindings.iter().map(|binding| match *binding {
@@ -157,12 +166,13 @@ impl<D: Driver> Engine<D> {
             Binding::LargeScratch(at) => self.large_scratch[at].get(),
             Binding::Records => &self.records,
             Binding::Partials => self.partials.get(),
+            Binding::Tiles => self.tiles.get(),
             Binding::Mailbox => &self.mailbox,
         });
         let buffers: SmallVec<[_; 32]> = bound.collect();
         let second_pass = match kernel.pattern {
             Pattern::Reduce { .. } if groups > 1 && !self.target.warps => Some(1),
-            Pattern::Scan { .. } if groups > 1 => Some(groups),
+            Pattern::Scan { .. } if groups > 1 && !plan.variant.one_pass => Some(groups),
             _ => None,
         };
         for (groups, partials) in [(groups, 0)].into_iter().chain(second_pass.map(|second| (second, groups))) {

@@ -20,6 +20,10 @@ const SMALL: u64 = 64;
 const LARGE_RANGE: u64 = 1 << 16;
 const MANY_TEAMS: u64 = 1 << 10;
 
+/// The most on-chip bytes that a group spends on private copies of atomic views.
+const PRIVATE_BYTES: u64 = 32 << 10;
+const PRIVATE_COPIES_PER_UNIT: u64 = 16;
+
 /// One of a launch's argument words.
 #[derive(Clone, Copy)]
 pub enum Word {
@@ -75,6 +79,8 @@ pub struct ViewFacts {
     pub binding: usize,
     /// The bytes of on-chip scratch.
     pub capacity: u32,
+    /// Whether each group gathers its updates in an on-chip copy, of `capacity` bytes.
+    pub private: bool,
 }
 
 /// Everything that one compiled form of a kernel assumes.
@@ -89,6 +95,8 @@ pub struct Variant {
     pub narrow: bool,
     pub can_fault: bool,
     pub fast_math: bool,
+    /// Whether a scan gives each tile a group, which looks back at the tiles before it.
+    pub one_pass: bool,
     /// The axis of each dimension, from the fastest.
     pub axes: [u8; MAX_RANK],
     pub views: Vec<ViewFacts>,
@@ -142,9 +150,10 @@ impl Plan {
         self.variant.can_fault = launch.ticket < FAULT_TICKETS;
         self.variant.fast_math = launch.fast_math;
         self.size_groups(analysis, target, launch, group_limit)?;
-        self.lay_out_grid(analysis, target, launch, items);
         let large = items >= if kernel.domain == Domain::Teams { MANY_TEAMS } else { LARGE_RANGE };
         self.describe_views(analysis, target, launch, specialise);
+        self.choose_private_copies(analysis, target, launch, items);
+        self.lay_out_grid(analysis, target, launch, items);
         self.bake(analysis, launch, specialise && large);
         Ok(())
     }
@@ -186,7 +195,16 @@ impl Plan {
             (Pattern::For(_), _) => fills_device,
             _ => items >= 4 * size,
         };
-        let unroll = if analysis.is_light && unrolls { 4 } else { 1 };
+        // Looking back joins in an order that depends on timing, which only a float could show.
+        let is_exact = kernel.result_types().all(|ty| !ty.is_float()) && analysis.reducer_words <= 4;
+        let looks_back =
+            matches!(kernel.pattern, Pattern::Scan { .. }) && target.warps && analysis.is_light && is_exact;
+        self.variant.one_pass = looks_back && items >= LARGE_RANGE && items / (4 * size) < target.max_groups.into();
+        let unroll = match (analysis.is_light && unrolls, self.variant.one_pass && fills_device) {
+            (false, _) => 1,
+            (true, false) => 4,
+            (true, true) => 32 / u64::from(analysis.reducer_words).next_power_of_two().max(2),
+        };
         let (positions, tile) = match kernel.domain {
             Domain::Teams => (items, 1),
             Domain::Range(1) => (items, size * unroll),
@@ -199,6 +217,8 @@ impl Plan {
             _ if large_scratch > 0 => {
                 (4 * units).min(LARGE_SCRATCH_BYTES.min(target.max_allocation_bytes) / large_scratch)
             }
+            _ if self.variant.one_pass => tiles,
+            _ if self.variant.views.iter().any(|view| view.private) => PRIVATE_COPIES_PER_UNIT * units,
             (Pattern::For(_), Domain::Teams) => 128 * units,
             (Pattern::For(_), _) => (1 << 30) / tile,
             // One group needs no second step.
@@ -239,6 +259,7 @@ impl Plan {
                 in_bounds: view.in_bounds,
                 empty: view.span == 0,
                 narrow: cells < 1 << 32 && view.extents.iter().all(|&extent| extent < 1 << 32),
+                private: false,
                 binding: first_in_buffer.unwrap_or(at),
                 capacity: if view.memory == Memory::Scratch {
                     (view.span * size).next_multiple_of(8) as u32
@@ -254,6 +275,27 @@ impl Plan {
         }
     }
 
+    /// A copy pays if each group has many more updates than the copy has elements.
+    fn choose_private_copies(&mut self, analysis: &Analysis, target: &Target, launch: &Launch, items: u64) {
+        let kernel = &analysis.kernel;
+        if !matches!((&kernel.pattern, kernel.domain), (Pattern::For(_), Domain::Range(_))) || items < LARGE_RANGE {
+            return;
+        }
+        let copies =
+            (PRIVATE_COPIES_PER_UNIT * u64::from(target.compute_units)).min(items / u64::from(self.variant.group_size));
+        let mut room = u64::from(target.shared_bytes).min(PRIVATE_BYTES);
+        for (at, view) in launch.views.iter().enumerate() {
+            let Some(accumulation) = analysis.accumulations[at] else { continue };
+            let bytes = (view.span * u64::from(kernel.views[at].element_size)).next_power_of_two().max(1 << 10);
+            let is_alone = launch.views.iter().filter(|other| other.buffer == view.buffer).count() == 1;
+            let pays = view.span > 0 && bytes <= room && items >= 4 * copies * view.span;
+            if pays && is_alone && accumulation.ty.size() >= 4 && analysis.has_scratch_atomics(target, at) {
+                room -= bytes;
+                (self.variant.views[at].private, self.variant.views[at].capacity) = (true, bytes as u32);
+            }
+        }
+    }
+
     fn bake(&mut self, analysis: &Analysis, launch: &Launch, small_numbers: bool) {
         let (kernel, baked) = (&analysis.kernel, &mut self.variant.baked);
         baked.clear();
@@ -263,12 +305,14 @@ impl Plan {
         };
         let small = |value| small_numbers && value <= SMALL;
         for (at, (view, param)) in launch.views.iter().zip(&kernel.views).enumerate() {
+            bake(Word::Offset(at), &|offset| offset == 0);
             for axis in 0..param.rank.into() {
                 bake(Word::Stride(at, axis), &|stride| stride == 1 || small(stride));
                 bake(Word::Extent(at, axis), &|extent| small(extent) && view.span > 0);
             }
         }
-        analysis.shaping_params.iter().for_each(|&param| bake(Word::Param(param), &small));
+        analysis.bound_params.iter().for_each(|&param| bake(Word::Param(param), &small));
+        analysis.divisor_params.iter().for_each(|&param| bake(Word::Param(param), &|_| small_numbers));
         (0..launch.range.len() - 1).for_each(|dimension| bake(Word::Len(dimension), &small));
     }
 }

@@ -75,6 +75,21 @@ impl Lowering<'_> {
         }
     }
 
+    /// Dividing 64-bit numbers is many times slower than dividing 32-bit ones, which most `usize` values are.
+    pub(super) fn divide_wide(&mut self, op: Binary, a: &Expr, b: &Expr) -> Expr {
+        if b.word().is_some() {
+            return a.binary(op, b);
+        }
+        let result = self.variable(&Expr::constant(Scalar::U64, 0));
+        let narrow = a.to(Scalar::U32).binary(op, b.to(Scalar::U32)).to(Scalar::U64);
+        self.branch(
+            ((a | b) >> 32).equals(0),
+            |this| this.assign(&result, narrow),
+            |this| this.assign(&result, a.binary(op, b)),
+        );
+        result
+    }
+
     /// Rust's `as`, which saturates a float and turns NaN to 0.
     pub(super) fn cast(&mut self, to: Scalar, value: &Expr) -> Expr {
         if !value.ty.is_float() || to.is_float() {

@@ -7,11 +7,11 @@ use einkorn_abi::{AddressSpace, Memory, RouteKind};
 
 impl Lowering<'_> {
     fn address_space(&self, view: usize) -> AddressSpace {
-        if self.variant.views[view].memory == Memory::Scratch { AddressSpace::Scratch } else { AddressSpace::Global }
+        if self.views[view].memory == Memory::Scratch { AddressSpace::Scratch } else { AddressSpace::Global }
     }
 
     pub(super) fn is_native(&self, op: AtomicOp, ty: Scalar, view: usize) -> bool {
-        self.target.atomics.route(op, ty, self.address_space(view)).kind() == RouteKind::Native
+        self.target.atomics.kind(op, ty, self.address_space(view)) == RouteKind::Native
     }
 
     /// Gives the old value.

@@ -144,6 +144,9 @@ impl Lowering<'_> {
                 Expr::new(holder, Node::Item(intern(&mut self.arrays, array), self.get(index).to(Scalar::U32)))
             }
             ir::Expr::Unary(op, a) => self.unary(op, self.kernel.ty(a), &self.get(a)),
+            ir::Expr::Binary(op @ (ir::Binary::Div | ir::Binary::Rem), a, b) if holder == Scalar::U64 => {
+                self.divide_wide(op, &self.get(a), &self.get(b))
+            }
             ir::Expr::Binary(op, a, b) => self.binary(op, self.kernel.ty(a), &self.get(a), &self.get(b)),
             ir::Expr::Math(function, ref operands) => Expr::new(ty, Node::Math(function, self.get_all(operands))),
             ir::Expr::Cast(a) => self.cast(ty, &self.get(a)),

@@ -65,11 +65,6 @@ impl Lowering<'_> {
         self.variables(&identity)
     }
 
-    pub(super) fn barrier(&mut self) {
-        self.team.forget_accesses();
-        self.push(Stmt::Barrier);
-    }
-
     /// The value of another lane among the `width` aligned ones around this one.
     pub(super) fn shuffle(&mut self, tuple: &[Expr], from: &Expr, width: u32) -> Tuple {
         let fetch = |value: Expr| {
@@ -106,13 +101,21 @@ impl Lowering<'_> {
     }
 
     /// Gives the whole group the value that its first work-item has.
-    pub(super) fn broadcast(&mut self, value: &Expr) -> Expr {
-        let (tuple, slot) = (std::slice::from_ref(value), Expr::u32(0));
+    pub(super) fn broadcast(&mut self, tuple: &[Expr]) -> Tuple {
+        let slot = Expr::u32(0);
         self.when(Expr::local_id().equals(0), |this| this.put(tuple, &slot, 1));
         self.barrier();
-        let shared = self.take(tuple, &slot, 1).remove(0);
+        let shared = self.take(tuple, &slot, 1);
         self.barrier();
         shared
+    }
+
+    /// Applies an operation on scalars across the `width` aligned lanes around this one.
+    pub(super) fn across_lanes(&mut self, op: Binary, value: Expr, width: u32) -> Expr {
+        powers_of_two(1, width).fold(value, |own, distance| {
+            let other = self.shuffle(std::slice::from_ref(&own), &warp_lane().binary(Binary::Xor, distance), width);
+            self.held(own.binary(op, &other[0]))
+        })
     }
 
     /// Joins the threads of `lanes` lanes within each `width` aligned lanes. All get the same bits.

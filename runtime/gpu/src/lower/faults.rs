@@ -14,6 +14,8 @@ pub(super) struct State {
     words: Vec<Expr>,
     /// The block that a fault leaves.
     pub exit: u32,
+    /// While code runs speculatively, the variable that a failed check sets in place of faulting.
+    pub missed: Option<Expr>,
 }
 
 impl Lowering<'_> {
@@ -33,7 +35,7 @@ impl Lowering<'_> {
     pub(super) fn faults_itself(&self, stmt: &ir::Stmt) -> bool {
         self.variant.can_fault
             && match stmt {
-                ir::Stmt::Locate { view, .. } => !self.variant.views[view.index()].in_bounds,
+                ir::Stmt::Locate { view, .. } => !self.views[view.index()].in_bounds,
                 other => matches!(other, ir::Stmt::Fail { .. }),
             }
     }

@@ -9,9 +9,9 @@ use einkorn_ir::{self as ir, Access, Domain, Site};
 /// A scalar in a view.
 pub(super) struct Spot {
     pub view: usize,
-    element: Expr,
+    pub element: Expr,
     /// From the start of the element.
-    bytes: Expr,
+    pub bytes: Expr,
 }
 
 /// A value that is smaller than its cell.
@@ -66,8 +66,8 @@ impl Lowering<'_> {
         self.kernel.views[view].access != Access::Read && !is_own
     }
 
-    fn index_type(&self, view: usize) -> Scalar {
-        if self.variant.views[view].narrow { Scalar::U32 } else { self.holder(Scalar::Usize) }
+    pub(super) fn index_type(&self, view: usize) -> Scalar {
+        if self.views[view].narrow { Scalar::U32 } else { self.holder(Scalar::Usize) }
     }
 
     pub(super) fn extent(&mut self, view: usize, axis: usize) -> Expr {
@@ -76,12 +76,24 @@ impl Lowering<'_> {
 
     /// Checks the indices unless they are proved, and gives the element's position in its memory.
     pub(super) fn locate(&mut self, view: usize, indices: &[Expr], site: Site) -> Expr {
-        let (facts, ty) = (self.variant.views[view], self.index_type(view));
-        if !facts.in_bounds {
-            let outside = indices.iter().enumerate().map(|(axis, index)| self.extent(view, axis).at_most(index));
-            if let Some(outside) = outside.reduce(|any, outside| any | outside) {
-                self.when(outside, |this| this.fail(site, indices));
+        let (facts, mut ty, mut indices) = (self.views[view], self.index_type(view), indices.to_vec());
+        let outside = indices.iter().enumerate().filter(|_| !facts.in_bounds);
+        let outside = outside.map(|(axis, index)| self.extent(view, axis).at_most(index));
+        match (outside.reduce(|any, outside| any | outside), self.faults.missed.clone()) {
+            (None, _) => {}
+            (Some(outside), None) => self.when(outside, |this| this.fail(site, &indices)),
+            (Some(outside), Some(missed)) => {
+                let outside = self.held(outside);
+                self.assign(&missed, &missed | &outside);
+                indices.iter_mut().for_each(|index| *index = outside.inverted().select(index, 0));
             }
+        }
+        // Where the index is the position, narrowing it would only hide from the compiler how a loop steps through it.
+        if let [index] = &indices[..]
+            && !self.target.typed_memory
+            && self.argument(Word::Stride(view, 0), ty).word() == Some(1)
+        {
+            ty = index.ty;
         }
         let mut position = match facts.memory {
             Home::Global => self.argument(Word::Offset(view), ty),
@@ -101,11 +113,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn is_empty(&self, spot: &Spot) -> bool {
-        self.variant.views[spot.view].empty
+        self.views[spot.view].empty
     }
 
     fn describe_view(&self, binding: usize) -> Memory {
-        let sharing = || (0..self.kernel.views.len()).filter(|&view| self.variant.views[view].binding == binding);
+        let sharing = || (0..self.kernel.views.len()).filter(|&view| self.views[view].binding == binding);
         let types: Vec<_> = sharing().flat_map(|view| self.analysis.usage[view].types.clone()).collect();
         let atomics: Vec<_> = sharing().flat_map(|view| self.analysis.usage[view].atomics.clone()).collect();
         let written = sharing().any(|view| self.kernel.views[view].access != Access::Read);
@@ -130,7 +142,7 @@ impl Lowering<'_> {
         } else {
             Scalar::U32
         };
-        let facts = self.variant.views[binding];
+        let facts = self.views[binding];
         let storage = if facts.memory == Home::Scratch { Storage::Shared(facts.capacity) } else { Storage::Buffer };
         // Across a barrier, a team's work-items do share what they write.
         let unshared = atomics.is_empty() && !(written && self.kernel.domain == Domain::Teams);
@@ -138,7 +150,7 @@ impl Lowering<'_> {
     }
 
     fn view_memory(&mut self, view: usize) -> u32 {
-        let facts = self.variant.views[view];
+        let facts = self.views[view];
         let purpose = match facts.memory {
             Home::Global => Purpose::Bound(Binding::View(facts.binding)),
             Home::Scratch => Purpose::Scratch(view),

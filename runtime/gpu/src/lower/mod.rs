@@ -9,12 +9,15 @@ mod expr;
 mod faults;
 mod memory;
 mod patterns;
+mod private;
+mod scan;
+mod speculation;
 mod teams;
 
 use crate::Target;
 use crate::analysis::Analysis;
 use crate::code::{self, Block, Expr, Program, Scalar, Storage};
-use crate::plan::Variant;
+use crate::plan::{Variant, ViewFacts};
 use einkorn_ir::{ArrayId, ElementId, Kernel, Label};
 use std::collections::HashMap;
 
@@ -25,6 +28,8 @@ pub enum Binding {
     LargeScratch(usize),
     Records,
     Partials,
+    /// What the tiles of a one-pass scan tell each other.
+    Tiles,
     Mailbox,
 }
 
@@ -44,6 +49,9 @@ struct Lowering<'a> {
     kernel: &'a Kernel,
     variant: &'a Variant,
     target: &'a Target,
+
+    /// The variant's, except that a view is scratch while its private copy stands in for it.
+    views: Vec<ViewFacts>,
 
     vars: Vec<Scalar>,
     arrays: Vec<ArrayId>,
@@ -74,6 +82,7 @@ pub fn lower(
         kernel,
         variant,
         target,
+        views: variant.views.clone(),
         vars: Vec::new(),
         arrays: Vec::new(),
         // A program has at least one parameter.

@@ -2,10 +2,11 @@
 
 use super::collective::{Tuple, tuple_from, words_of};
 use super::faults::padded_words;
+use super::scan::Scan;
 use super::{Binding, Lowering};
-use crate::code::{AtomicOp, Binary, Expr, Scalar, Stmt};
+use crate::code::{AtomicOp, Expr, Scalar, Stmt};
 use crate::control::{FINISHED_GROUPS, RESULT, SEQUENCE};
-use crate::plan::{WARP, Word};
+use crate::plan::Word;
 use einkorn_ir::{Closure, Domain, Pattern, Reducer};
 
 impl Lowering<'_> {
@@ -14,9 +15,9 @@ impl Lowering<'_> {
         self.prepare_faults();
         self.statements(&kernel.setup, false);
         match &kernel.pattern {
-            Pattern::For(body) => self.each_index(body, &mut |_, _| ()),
+            Pattern::For(body) => self.with_private_copies(|this| this.each_index(body, &mut |_, _| ())),
             Pattern::Reduce { map, reducer } => return self.reduce(map, reducer),
-            Pattern::Scan { map, reducer, apply } => self.scan(map, reducer, apply),
+            Pattern::Scan { map, reducer, apply } => self.scan(Scan { map, reducer, apply }),
         }
         self.report_fault();
     }
@@ -25,12 +26,12 @@ impl Lowering<'_> {
         if self.variant.narrow { Scalar::U32 } else { Scalar::U64 }
     }
 
-    fn position_argument(&mut self, word: Word) -> Expr {
+    pub(super) fn position_argument(&mut self, word: Word) -> Expr {
         self.argument(word, self.position_type())
     }
 
     /// The index that is `steps` along each dimension, from the fastest.
-    fn index_at(&mut self, closure: &Closure, steps: &[Expr]) -> Tuple {
+    pub(super) fn index_at(&mut self, closure: &Closure, steps: &[Expr]) -> Tuple {
         let holder = self.holder(self.kernel.ty(closure.params[0]));
         let mut index = steps.to_vec();
         for (dimension, step) in steps.iter().enumerate() {
@@ -90,7 +91,7 @@ impl Lowering<'_> {
         });
     }
 
-    fn save_partial(&mut self, total: &[Expr]) {
+    pub(super) fn save_partial(&mut self, total: &[Expr]) {
         let words = words_of(total);
         for (position, word) in (0_u32..).zip(&words) {
             let at = self.control_word(Binding::Partials, Expr::group_id() * words.len() as u32 + position);
@@ -98,7 +99,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn add_partials(&mut self, reducer: &Reducer, total: &[Expr], first: &Expr, end: &Expr, step: u32) {
+    pub(super) fn add_partials(&mut self, reducer: &Reducer, total: &[Expr], first: &Expr, end: &Expr, step: u32) {
         let count = words_of(total).len() as u32;
         self.count(first, end, &Expr::u32(step), |this, group| {
             let load = |word| {
@@ -111,7 +112,7 @@ impl Lowering<'_> {
     }
 
     /// Hands the result to the host, or to the kernel's sink. One work-item runs this.
-    fn publish(&mut self, total: &[Expr]) {
+    pub(super) fn publish(&mut self, total: &[Expr]) {
         if let Some(sink) = &self.kernel.sink {
             return self.guarded(|this| _ = this.call(sink, total));
         }
@@ -171,7 +172,7 @@ impl Lowering<'_> {
                 });
                 this.assign(&finished, before + 1);
             });
-            let finished = this.broadcast(&finished);
+            let finished = this.broadcast(&[finished]).remove(0);
             this.when(finished.equals(&groups), |this| {
                 this.push(Stmt::Fence { host: false });
                 let own = this.accumulator(reducer);
@@ -182,67 +183,6 @@ impl Lowering<'_> {
                     this.publish(&total);
                 });
             });
-        });
-    }
-
-    /// Each group owns a chunk of tiles. A first pass leaves each chunk's total, and the second starts from the totals
-    /// before it and writes. No order depends on timing. A lone group needs only the second.
-    fn scan(&mut self, map: &Closure, reducer: &Reducer, apply: &Closure) {
-        let (ty, size, unroll, id) =
-            (self.position_type(), self.variant.group_size, self.variant.unroll, Expr::local_id());
-        let (groups, partials) = (self.argument(Word::Groups, Scalar::U32), self.argument(Word::Partials, Scalar::U32));
-        let (len, chunk) = (self.position_argument(Word::Positions), self.position_argument(Word::Chunk));
-        let writes = self.held(partials.differs(0) | groups.equals(1));
-
-        let (own, each) = (self.accumulator(reducer), (&partials + (size - 1)) / size);
-        let end = ((&id + 1) * &each).binary(Binary::Min, Expr::group_id());
-        self.add_partials(reducer, &own, &(&id * each), &end, 1);
-        let (_, carry) = self.group_combine(reducer, &own, 1, false);
-        let carry = self.variables(&carry);
-
-        // A warp takes rows of neighbouring items, so that its loads and stores are contiguous.
-        let (width, tile) = (if self.target.warps { WARP } else { 1 }, size * unroll);
-        let first = self.held(Expr::group_id().to(ty) * &chunk * tile);
-        let end = self.held((&first + chunk * tile).binary(Binary::Min, &len));
-        self.count(&first, &end, &Expr::constant(ty, tile.into()), |this, corner| {
-            let start = this.held(corner + (&id / width * (width * unroll) + &id % width).to(ty));
-            let mut items = Vec::new();
-            for row in 0..unroll {
-                let (position, value) = (&start + row * width, this.accumulator(reducer));
-                let index = this.index_at(map, std::slice::from_ref(&position));
-                this.when(position.below(&len), |this| {
-                    this.guarded(|this| {
-                        let result = this.call(map, &index);
-                        this.assign_all(&value, &result);
-                    });
-                });
-                items.push((position, index, value));
-            }
-            let (sum, identity) = (this.accumulator(reducer), this.identity(reducer));
-            let mut befores = Vec::new();
-            for (_, _, value) in &items {
-                let counted = this.join(reducer, &identity, value);
-                let (before, total) = this.warp_scan(reducer, &counted, 1, width);
-                befores.push(this.join(reducer, &sum, &before));
-                this.accumulate(reducer, &sum, &total);
-            }
-            let (earlier, total) = this.group_combine(reducer, &sum, width, true);
-            let earlier = this.join(reducer, &carry, &earlier);
-            for ((position, index, value), before) in items.into_iter().zip(befores) {
-                this.when(&writes & position.below(&len) & this.has_faulted().inverted(), |this| {
-                    let before = this.join(reducer, &earlier, &before);
-                    this.guarded(|this| _ = this.call(apply, &[index, before, value].concat()));
-                });
-            }
-            this.accumulate(reducer, &carry, &total);
-        });
-        let is_last = (Expr::group_id() + 1).equals(groups);
-        self.when(id.equals(0), |this| {
-            this.branch(
-                writes,
-                |this| this.when(is_last, |this| this.publish(&carry)),
-                |this| this.save_partial(&carry),
-            )
         });
     }
 }

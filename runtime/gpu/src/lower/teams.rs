@@ -28,6 +28,7 @@ pub(super) struct Touch {
     view: Option<usize>,
     writes: bool,
     by_leader: bool,
+    memory: Home,
 }
 
 #[derive(Default)]
@@ -37,13 +38,13 @@ pub(super) struct State {
     touched: Vec<Touch>,
 }
 
-impl State {
-    pub fn forget_accesses(&mut self) {
-        self.touched.clear();
-    }
-}
-
 impl Lowering<'_> {
+    /// A barrier for shared memory.
+    pub(super) fn barrier(&mut self) {
+        self.team.touched.retain(|touch| touch.memory != Home::Scratch);
+        self.push(Stmt::Barrier { buffers: false });
+    }
+
     fn halt_flag(&mut self) -> Address {
         let cell = Scalar::U32;
         let memory = self.memory(Purpose::Halt, |_| Memory {
@@ -67,7 +68,8 @@ impl Lowering<'_> {
     pub(super) fn run_team(&mut self, body: &Closure, index: &[Expr]) -> Tuple {
         self.team.together = Together::Group;
         let result = self.call(body, index);
-        // The next team reuses the scratch.
+        // The next team reuses the scratch, and has no order with this one otherwise.
+        self.team.touched.retain(|touch| touch.memory != Home::Global);
         self.settle();
         self.team.together = Together::Alone;
         result
@@ -83,7 +85,7 @@ impl Lowering<'_> {
 
     /// Whether the whole group can load from a view and be sure to get one value.
     fn is_settled(&self, view: usize) -> bool {
-        let is_own = self.variant.views[view].memory != Home::Global || self.analysis.usage[view].exclusive;
+        let is_own = self.views[view].memory != Home::Global || self.analysis.usage[view].exclusive;
         self.kernel.views[view].access == Access::Write && is_own
     }
 
@@ -102,7 +104,7 @@ impl Lowering<'_> {
         });
         let lanes = self.variant.lanes;
         if together == Together::Group {
-            self.broadcast(&value)
+            self.broadcast(&[value]).remove(0)
         } else {
             self.shuffle(&[value], &(Expr::local_id() & (WARP - lanes)), lanes).remove(0)
         }
@@ -121,6 +123,7 @@ impl Lowering<'_> {
                 view: (access == Access::Write).then_some(view),
                 writes,
                 by_leader,
+                memory: self.views[view].memory,
             }));
         });
         touches
@@ -128,7 +131,8 @@ impl Lowering<'_> {
 
     fn settle(&mut self) {
         if self.team.together == Together::Group && !self.team.touched.is_empty() {
-            self.barrier();
+            let buffers = self.team.touched.drain(..).any(|touch| touch.memory != Home::Scratch);
+            self.push(Stmt::Barrier { buffers });
         }
     }
 
@@ -155,7 +159,7 @@ impl Lowering<'_> {
             }
             _ => {
                 if touches.iter().any(|a| self.team.touched.iter().any(|b| conflict(a, b))) {
-                    self.barrier();
+                    self.settle();
                 }
                 self.team.touched.extend(touches);
             }
@@ -183,13 +187,7 @@ impl Lowering<'_> {
         let (mut halted, lanes) = (self.has_faulted(), self.variant.lanes);
         match self.team.together {
             Together::Alone => {}
-            Together::Lanes => {
-                for exponent in 0..lanes.ilog2() {
-                    let partner = (Expr::local_id() % WARP).binary(Binary::Xor, 1 << exponent);
-                    let other = self.shuffle(std::slice::from_ref(&halted), &partner, lanes).remove(0);
-                    halted = self.held(halted | other);
-                }
-            }
+            Together::Lanes => halted = self.across_lanes(Binary::Or, halted, lanes),
             Together::Group => {
                 let at = self.halt_flag();
                 self.when(halted, |this| {
@@ -289,10 +287,20 @@ impl Lowering<'_> {
             }
             Pattern::Reduce { map, reducer } => {
                 let own = self.accumulator(reducer);
-                share(self, &mut |this, position| {
-                    let value = run(this, map, position, &[]);
-                    this.accumulate(reducer, &own, &value);
-                });
+                let checked = |this: &mut Self| {
+                    share(this, &mut |this, position| {
+                        let value = run(this, map, position, &[]);
+                        this.accumulate(reducer, &own, &value);
+                    });
+                };
+                if count.word().is_none() && self.can_speculate(map) {
+                    let steps = [&worker, &count, &stride];
+                    let missed =
+                        self.reduce_speculatively(reducer, &own, steps, |this, position| run(this, map, position, &[]));
+                    self.when(missed, checked);
+                } else {
+                    checked(self);
+                }
                 combine(self, reducer, &own, false).1
             }
             Pattern::Scan { map, reducer, apply } => {
@@ -307,9 +315,9 @@ impl Lowering<'_> {
                             this.assign(&complete, Expr::constant(Scalar::Bool, 1));
                         });
                     });
-                    let identity = this.identity(reducer);
-                    let counted = this.join(reducer, &identity, &value);
-                    let (before, total) = combine(this, reducer, &counted, true);
+                    // Before any second closure can fault on a prefix that lacks a value.
+                    this.report_fault();
+                    let (before, total) = combine(this, reducer, &value, true);
                     let before = this.join(reducer, &carry, &before);
                     this.when(complete, |this| {
                         this.guarded(|this| _ = run(this, apply, position, &[before, value].concat()))

@@ -159,7 +159,7 @@ impl Printer<'_> {
                 format!("after{label}:;")
             }
             Stmt::Exit(label) => format!("goto after{label};"),
-            Stmt::Barrier => "group_barrier();".to_owned(),
+            Stmt::Barrier { .. } => "group_barrier();".to_owned(),
             Stmt::Shuffle { into, value, from, mask } => {
                 format!("v{} = warp_shuffle({}, {}, {});", into.0, self.expr(mask), self.expr(value), self.expr(from))
             }

@@ -69,7 +69,7 @@ impl Printer<'_> {
             Stmt::Loop(body) => self.repeat(body, next),
             Stmt::Block(label, body) => self.labelled(*label, body, next),
             Stmt::Exit(label) => self.exit(*label, next),
-            Stmt::Barrier => self.barrier(),
+            Stmt::Barrier { buffers } => self.barrier(*buffers),
             Stmt::Shuffle { .. } | Stmt::WarpBarrier(_) | Stmt::Fence { .. } => unreachable!("WGSL has no warps"),
         }
     }

@@ -2,15 +2,12 @@
 
 use super::{Printer, WgslOptions, bitcast};
 use crate::code::{Address, AtomicOp, Expr, Program, Scalar, Stmt, Storage, Var};
-use std::ops::Range;
 
 /// How one memory is declared.
 pub(super) struct Usage {
     /// The type of its items. A float is atomic only for a native add, and otherwise goes as its bits.
     item: Scalar,
     atomic: bool,
-    /// The barriers, counted through the text, that can run between two accesses.
-    barriers: Range<u32>,
 }
 
 /// What the statements do with one memory.
@@ -18,48 +15,33 @@ pub(super) struct Usage {
 struct Accesses {
     volatile: bool,
     updated: bool,
-    barriers: Option<Range<u32>>,
 }
 
 impl Usage {
     pub(super) fn survey(program: &Program, options: WgslOptions) -> Vec<Self> {
         let mut accesses = vec![Accesses::default(); program.memories.len()];
-        collect(&program.body, &mut 0, None, &mut accesses);
+        collect(&program.body, &mut accesses);
         let usages = program.memories.iter().zip(accesses).map(|(memory, accesses)| {
             // An atomic access is the only kind that WGSL promises to make exactly once.
             let racy = (memory.atomic || accesses.volatile) && (memory.written || memory.storage != Storage::Buffer);
             let atomic = racy && (memory.cell.size() == 4 || options.has_i64_atomics);
             let as_bits = atomic && memory.cell.is_float() && !accesses.updated;
             let item = if as_bits { memory.cell.unsigned() } else { memory.cell };
-            Self { item, atomic, barriers: accesses.barriers.unwrap_or_default() }
+            Self { item, atomic }
         });
         usages.collect()
     }
 }
 
-/// `looped` holds the barriers of the outermost loop around `block`: any of them can run before or after an access.
-fn collect(block: &[Stmt], passed: &mut u32, looped: Option<&Range<u32>>, accesses: &mut [Accesses]) {
+fn collect(block: &[Stmt], accesses: &mut [Accesses]) {
     for stmt in block {
-        match stmt {
-            Stmt::Barrier => *passed += 1,
-            Stmt::Load(_, at) | Stmt::Store(at, _) | Stmt::Atomic { at, .. } | Stmt::CompareExchange { at, .. } => {
-                let memory = &mut accesses[at.memory as usize];
-                let here = looped.cloned().unwrap_or(*passed..*passed);
-                memory.barriers.get_or_insert(here.clone()).end = here.end;
-                memory.volatile |= at.volatile;
-                memory.updated |= matches!(stmt, Stmt::Atomic { .. });
-            }
-            Stmt::Loop(body) if looped.is_none() => {
-                let inside = *passed..*passed + count_barriers(stmt);
-                collect(body, passed, Some(&inside), accesses);
-            }
-            _ => stmt.blocks().for_each(|inner| collect(inner, passed, looped, accesses)),
+        if let Stmt::Load(_, at) | Stmt::Store(at, _) | Stmt::Atomic { at, .. } = stmt {
+            let memory = &mut accesses[at.memory as usize];
+            memory.volatile |= at.volatile;
+            memory.updated |= matches!(stmt, Stmt::Atomic { .. });
         }
+        stmt.blocks().for_each(|inner| collect(inner, accesses));
     }
-}
-
-fn count_barriers(stmt: &Stmt) -> u32 {
-    u32::from(matches!(stmt, Stmt::Barrier)) + stmt.blocks().flatten().map(count_barriers).sum::<u32>()
 }
 
 impl Printer<'_> {
@@ -131,16 +113,12 @@ impl Printer<'_> {
         });
     }
 
-    pub(super) fn barrier(&mut self) {
+    pub(super) fn barrier(&mut self, buffers: bool) {
         // naga fences storage across the whole device, which is too slow to do without need.
-        let orders_buffer = self.program.memories.iter().zip(&self.memories).any(|(memory, usage)| {
-            memory.storage == Storage::Buffer && memory.written && usage.barriers.contains(&self.barriers)
-        });
-        if orders_buffer {
+        if buffers {
             self.line("storageBarrier();");
         }
         self.line("workgroupBarrier();");
-        self.barriers += 1;
     }
 
     /// `value` as an item of the memory at `at`.

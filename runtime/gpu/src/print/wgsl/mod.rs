@@ -45,7 +45,6 @@ pub fn wgsl(program: &Program, options: WgslOptions) -> String {
         text: String::new(),
         depth: 0,
         names: 0,
-        barriers: 0,
         shared: HashMap::new(),
         scopes: flow::Scopes::default(),
     };
@@ -62,8 +61,6 @@ struct Printer<'a> {
     text: String,
     depth: usize,
     names: u32,
-    /// How many barriers stand before this point of the text.
-    barriers: u32,
     /// The names of the current statement's nodes that have several users.
     shared: HashMap<*const crate::code::Node, String>,
     scopes: flow::Scopes,

@@ -1,0 +1,53 @@
+//! Runs several items of a nested reduction at once, although their indices are not proved.
+//!
+//! A bounds check is a branch, and no load can start before the branch ahead of it is decided. Here a failed check
+//! reads the view's first element and sets a flag, so the loads of all the items overlap. If the flag is ever set, the
+//! caller runs the items again with their checks, which finds the fault.
+
+use super::Lowering;
+use super::collective::Tuple;
+use crate::code::{Expr, Scalar};
+use einkorn_ir::{Access, Closure, Reducer, Stmt};
+
+const ITEMS: u32 = 4;
+const MOST_STATEMENTS: usize = 40;
+
+impl Lowering<'_> {
+    /// Whether a closure is short and straight, and gives the same result each time it runs.
+    pub(super) fn can_speculate(&self, closure: &Closure) -> bool {
+        let is_harmless = |stmt: &Stmt| match stmt {
+            Stmt::Locate { view, .. } => {
+                self.kernel.views[view.index()].access == Access::Read && !self.views[view.index()].empty
+            }
+            other => matches!(other, Stmt::Let(..) | Stmt::Load { .. }),
+        };
+        closure.body.len() <= MOST_STATEMENTS && closure.body.iter().all(is_harmless)
+    }
+
+    /// Adds the items `first..end`, `step` apart, to `total` in order. Gives whether a check failed.
+    pub(super) fn reduce_speculatively(
+        &mut self,
+        reducer: &Reducer,
+        total: &[Expr],
+        [first, end, step]: [&Expr; 3],
+        run: impl Fn(&mut Self, &Expr) -> Tuple,
+    ) -> Expr {
+        let missed = self.variable(&Expr::constant(Scalar::Bool, 0));
+        self.count(first, end, &(step * ITEMS), |this, first| {
+            this.faults.missed = Some(missed.clone());
+            let values = (0..ITEMS).map(|item| {
+                let position = first + step * item;
+                // Past the end the first item is loaded again, and not counted.
+                let exists = if item == 0 { Expr::constant(Scalar::Bool, 1) } else { this.held(position.below(end)) };
+                let position = this.held(exists.select(&position, first));
+                (exists, run(this, &position))
+            });
+            let values: Vec<_> = values.collect();
+            this.faults.missed = None;
+            for (exists, value) in values {
+                this.when(exists & missed.inverted(), |this| this.accumulate(reducer, total, &value));
+            }
+        });
+        missed
+    }
+}
