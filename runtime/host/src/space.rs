@@ -125,8 +125,8 @@ unsafe impl ExecutionSpace for HostSpace {
         // SAFETY: this call outlasts the work, and hands each unit out once.
         let work = |first, end| unsafe { shared.run(first, end) };
         match &self.pool {
-            // SAFETY: the id came from `prepare`.
             Some(pool) if task.units > 1 => {
+                // SAFETY: the id came from `prepare`.
                 unsafe { &*(task.kernel.0 as *const History) }.run(pool, task.units, task.items, &work)
             }
             _ => _ = work(0, task.units),

@@ -50,8 +50,8 @@ impl<T: Element, const N: usize> View<T, N> {
             .map_err(|error| {
                 error.during(format_args!("cannot allocate view `{label}` with extents {:?}", layout.extents))
             })?;
-        // SAFETY: the origin holds the span, and only this view's `drop` frees it.
         Ok(Self {
+            // SAFETY: the origin holds the span, and only this view's `drop` frees it.
             header: unsafe { Header::new::<T>(NonNull::from(Box::leak(Box::new(origin))), layout) },
             marker: PhantomData,
         })

@@ -42,8 +42,8 @@ impl<T: Element, const N: usize> Scratch<T, N> {
     }
 
     fn at_level(large: bool, layout: impl IntoLayout<N>) -> Self {
-        // SAFETY: the origin is scratch, and static.
         Self {
+            // SAFETY: the origin is scratch, and static.
             header: unsafe { Header::new::<T>(Origin::scratch(large).into(), layout.into_layout(false)) },
             marker: PhantomData,
         }
