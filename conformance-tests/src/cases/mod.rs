@@ -11,6 +11,7 @@ mod language;
 mod layouts;
 mod lifetimes;
 mod maths;
+mod nested_sums;
 mod ranges;
 mod reductions;
 mod scans;
@@ -33,6 +34,7 @@ pub fn all() -> Vec<Case> {
         ("reductions", reductions::cases()),
         ("scans", scans::cases()),
         ("teams", teams::cases()),
+        ("nested_sums", nested_sums::cases()),
         ("scratch", scratch::cases()),
         ("atomics", atomics::cases()),
         ("accumulation", accumulation::cases()),
