@@ -14,6 +14,7 @@ pub fn cases() -> Vec<Case> {
         case!(in_a_team),
         case!(in_reductions_and_scans),
         case!(seen_from_other_threads),
+        case!(left_by_an_ended_thread),
     ]
 }
 
@@ -131,4 +132,36 @@ fn seen_from_other_threads(space: &Space) -> Result<()> {
     }
     faults(space, launch, &["`spoil`", "`spoilt`"]);
     space.fence()
+}
+
+/// Whoever hears of the fault first, each view that it may have spoilt reports it once.
+fn left_by_an_ended_thread(space: &Space) -> Result<()> {
+    for fence_first in [true, false] {
+        let mut earlier = marked::<u32, 1>(space, "earlier", [9])?;
+        let (mut spoilt, mut later) = (marked::<u32, 1>(space, "spoilt", [9])?, marked::<u32, 1>(space, "later", [9])?);
+        let launches = thread::scope(|scope| {
+            let worker = scope.spawn(|| {
+                space.parallel_for("prepare", 0..9, kernel!(|i| earlier[i] = 1))?;
+                space.parallel_for("spoil", 0..10, kernel!(|i| spoilt[i] = 0))?;
+                space.parallel_for("spread", 0..9, kernel!(|i| later[i] = spoilt[i]))
+            });
+            worker.join().expect("launching does not panic")
+        });
+        if launches.is_err() {
+            // The launch itself told the thread.
+            fails(launches, ErrorKind::Fault, &["`spoil`"]);
+            continue;
+        }
+        if fence_first {
+            fails(space.fence(), ErrorKind::Fault, &["`spoil`"]);
+            space.fence()?;
+        }
+        assert_eq!(earlier.to_vec()?, [1; 9]);
+        for view in [&spoilt, &later] {
+            fails(view.to_vec(), ErrorKind::Fault, &["`spoil`"]);
+            view.to_vec()?;
+        }
+        space.fence()?;
+    }
+    Ok(())
 }

@@ -2,7 +2,8 @@
 //!
 //! A launch that might fault gets a ticket, and the next wait turns the device's fault records into errors. An error
 //! stays here until its thread fences or reads. Until then, other threads that use a view which that thread has written
-//! since the fault get a copy of the error.
+//! since the fault get a copy of the error. If the thread ends first, anyone's fence takes the error, and each
+//! allocation that it may have spoilt still reports it once.
 
 use super::Device;
 use crate::launch::Site;
@@ -10,6 +11,7 @@ use crate::view::Origin;
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{ExecutionSpace, FAULT_TICKETS, ViewArg};
 use einkorn_ir::MAX_RANK;
+use parking_lot::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
@@ -29,23 +31,43 @@ pub(crate) enum Use {
 pub(crate) struct WriteMark {
     thread: AtomicU64,
     time: AtomicU64,
+    /// Keeps the faults of that thread in the ledger after it ends.
+    claim: Mutex<Option<Arc<()>>>,
 }
 
-/// A thread's number, which is never 0, and a sign of whether it still runs.
+impl WriteMark {
+    fn set_writer(&self, thread: &Thread) {
+        self.thread.store(thread.number, Relaxed);
+        *self.claim.lock() = thread.claims.upgrade();
+    }
+}
+
+/// The default, with number 0, is no thread.
 #[derive(Clone, Default)]
-struct Thread(u64, Weak<()>);
+struct Thread {
+    number: u64,
+    /// Held by the thread while it runs.
+    alive: Weak<()>,
+    /// Held by the thread, and by each allocation that it was the last to write.
+    claims: Weak<()>,
+}
 
 impl Thread {
+    fn has_ended(&self) -> bool {
+        self.alive.strong_count() == 0
+    }
+
     /// Once its locals are gone, a thread counts as an ended one.
     fn with<R>(call: impl Fn(&Self) -> R) -> R {
         static THREADS: AtomicU64 = AtomicU64::new(1);
         thread_local! {
-            static OWN: (Thread, Arc<()>) = {
-                let alive = Arc::new(());
-                (Thread(THREADS.fetch_add(1, Relaxed), Arc::downgrade(&alive)), alive)
+            static OWN: (Thread, [Arc<()>; 2]) = {
+                let held = [Arc::new(()), Arc::new(())];
+                let [alive, claims] = held.each_ref().map(Arc::downgrade);
+                (Thread { number: THREADS.fetch_add(1, Relaxed), alive, claims }, held)
             };
         }
-        OWN.try_with(|(own, _)| call(own)).unwrap_or_else(|_| call(&Self(u64::MAX, Weak::new())))
+        OWN.try_with(|(own, _)| call(own)).unwrap_or_else(|_| call(&Self { number: u64::MAX, ..Self::default() }))
     }
 }
 
@@ -66,6 +88,8 @@ struct Unreported {
     time: u64,
     messages: Vec<String>,
     count: usize,
+    /// Whether it stays only for the allocations that have yet to report it.
+    delivered: bool,
 }
 
 impl Unreported {
@@ -106,13 +130,17 @@ impl Ledger {
             };
             let message =
                 Error::new(ErrorKind::Fault, site.message(&fault.values, view)).in_kernel(&ticket.label).to_string();
-            let position =
-                self.unreported.iter().position(|earlier| earlier.thread.0 == ticket.thread.0).unwrap_or_else(|| {
+            let position = self
+                .unreported
+                .iter()
+                .position(|earlier| earlier.thread.number == ticket.thread.number && !earlier.delivered)
+                .unwrap_or_else(|| {
                     self.unreported.push(Unreported {
                         thread: ticket.thread.clone(),
                         time: ticket.time,
                         messages: Vec::new(),
                         count: 0,
+                        delivered: false,
                     });
                     self.unreported.len() - 1
                 });
@@ -127,10 +155,16 @@ impl Ledger {
 
     /// Hands over the faults of the threads that `chosen` picks.
     fn take(&mut self, chosen: impl Fn(&Thread) -> bool) -> Result<()> {
-        let errors = self.unreported.extract_if(.., |faults| chosen(&faults.thread)).map(|faults| faults.error());
-        errors
-            .reduce(|first, second| Error::new(ErrorKind::Fault, format_args!("{first}; and {second}")))
-            .map_or(Ok(()), Err)
+        let due = self.unreported.iter_mut().filter(|faults| !faults.delivered && chosen(&faults.thread));
+        let errors = due.map(|faults| {
+            faults.delivered = true;
+            faults.error()
+        });
+        let error = errors.reduce(|first, second| Error::new(ErrorKind::Fault, format_args!("{first}; and {second}")));
+        self.unreported.retain(|Unreported { thread, delivered, .. }| {
+            !delivered || (thread.has_ended() && thread.claims.strong_count() > 0)
+        });
+        error.map_or(Ok(()), Err)
     }
 
     /// Refuses views that another thread may have spoilt, and marks those about to be written.
@@ -145,21 +179,27 @@ impl Ledger {
             if writer == own || writer == 0 {
                 continue;
             }
-            if self.tickets[..self.open].iter().any(|ticket| ticket.thread.0 == writer && ticket.time <= time) {
+            if self.tickets[..self.open].iter().any(|ticket| ticket.thread.number == writer && ticket.time <= time) {
                 self.settle(space)?;
             }
-            if let Some(faults) = self.unreported.iter().find(|faults| faults.thread.0 == writer && faults.time <= time)
+            if let Some(faults) =
+                self.unreported.iter().find(|faults| faults.thread.number == writer && faults.time <= time)
             {
                 let error =
                     faults.error().during(format_args!("another thread wrote view `{}` after a fault", origin.label));
-                // A thread that has ended will never collect it.
-                _ = self.take(|thread| thread.0 == writer && thread.1.strong_count() == 0);
+                // A thread that has ended will never collect it, so this report clears the allocation.
+                if faults.thread.has_ended() {
+                    origin.written.set_writer(&Thread::default());
+                    _ = self.take(|thread| thread.number == writer);
+                }
                 return Err(error);
             }
         }
         self.clock += 1;
         for (origin, _) in uses.filter(|(_, usage)| *usage == Use::Write) {
-            origin.written.thread.store(own, Relaxed);
+            if origin.written.thread.load(Relaxed) != own {
+                Thread::with(|thread| origin.written.set_writer(thread));
+            }
             origin.written.time.store(self.clock, Relaxed);
         }
         Ok(())
@@ -167,7 +207,7 @@ impl Ledger {
 }
 
 fn own_thread() -> u64 {
-    Thread::with(|thread| thread.0)
+    Thread::with(|thread| thread.number)
 }
 
 /// A launch that the proof could not clear.
@@ -205,7 +245,7 @@ impl Device {
         if ledger.open > 0 {
             ledger.settle(&*self.space)?;
         }
-        ledger.take(|thread| thread.0 == own)
+        ledger.take(|thread| thread.number == own)
     }
 
     /// Queues a kernel, which `launch` does with the ticket. A launch that `waits` is a read, and returns whether the
@@ -244,7 +284,7 @@ impl Device {
             false if waits => ledger.open = 0,
             false => return Ok(()),
         }
-        ledger.take(|thread| thread.0 == own)
+        ledger.take(|thread| thread.number == own)
     }
 
     pub(super) fn fence(&self) -> Result<()> {
@@ -253,7 +293,7 @@ impl Device {
         }
         let (mut ledger, own) = (self.ledger.lock(), own_thread());
         ledger.settle(&*self.space)?;
-        ledger.take(|thread| thread.0 == own || thread.1.strong_count() == 0)
+        ledger.take(|thread| thread.number == own || thread.has_ended())
     }
 
     /// Waits for the device and takes every fault, unless another thread holds it for long.
