@@ -173,3 +173,142 @@ fn a_helper_can_share_out_a_view_among_its_team() -> Result<()> {
     assert_eq!(rows.to_vec()?, [0, 1, 10, 11]);
     Ok(())
 }
+
+#[derive(Clone, Copy, Element)]
+struct Counter {
+    count: usize,
+}
+
+#[kernel_fn]
+impl Counter {
+    fn less(&self, self_: &Self) -> usize {
+        self.count - self_.count
+    }
+
+    fn advance(&mut self) -> bool {
+        self.count += 1;
+        false
+    }
+}
+
+#[test]
+fn a_raw_name_shadows_its_plain_spelling() -> Result<()> {
+    let x = View::from_slice(&host(), "x", [2], &[10, 20])?;
+    let read = |shift: usize| {
+        let shifted = kernel!(|i| {
+            let k = 0;
+            let r#k = k + shift;
+            x[i + k]
+        });
+        host().parallel_reduce("shifted", 0..1, Sum, shifted)
+    };
+    assert_eq!(read(1)?, 20);
+    assert_eq!(read(5).unwrap_err().kind(), ErrorKind::Fault);
+    Ok(())
+}
+
+#[test]
+fn no_name_collides_with_a_generated_one() -> Result<()> {
+    let (slot, mut y) = (Counter { count: 5 }, View::zeros(&host(), "y", [3])?);
+    assert_eq!(host().parallel_reduce("less", 0..1, Sum, kernel!(|_| slot.less(&Counter { count: 2 })))?, 3);
+    let scan = kernel!(|team: Team| {
+        let step = 2;
+        team.scan(0..3, Sum, |i| (i + 1) * step, |i, before| y[i] = before);
+    });
+    host().parallel_for("scan", Teams::new(1), scan)?;
+    assert_eq!(y.to_vec()?, [0, 2, 6]);
+    Ok(())
+}
+
+/// Checks a closure that a macro has put together against the same closure in plain Rust.
+macro_rules! assert_as_in_rust {
+    ($closure:expr) => {
+        let expected: usize = (0..3_usize).map($closure).sum();
+        assert_eq!(host().parallel_reduce("hygiene", 0..3, Sum, kernel!($closure))?, expected);
+    };
+}
+
+#[test]
+#[allow(non_snake_case)]
+fn a_macros_variables_are_not_its_callers() -> Result<()> {
+    const SHARED: usize = 7;
+    macro_rules! with_own_names {
+        ($value:expr) => {
+            let (a, N) = (2, 3);
+            assert_as_in_rust!(|i| {
+                let t = i + SHARED;
+                (a + N + t) * $value + t
+            });
+        };
+    }
+    let (a, N, t, i) = (10, 200, 3000, 40_000);
+    with_own_names!(a + N + t + i + SHARED);
+
+    macro_rules! with_callers_local {
+        ($name:ident) => {
+            assert_as_in_rust!(|$name| {
+                let k = 100;
+                k + $name
+            });
+        };
+    }
+    with_callers_local!(k);
+    Ok(())
+}
+
+#[test]
+fn a_macros_labels_are_not_its_callers() -> Result<()> {
+    macro_rules! leave {
+        ($label:tt) => {
+            assert_as_in_rust!(|i| $label: {
+                100 + 'found: {
+                    match i {
+                        0 => break $label 1,
+                        1 => break 'found 2,
+                        _ => 3,
+                    }
+                }
+            });
+        };
+    }
+    leave!('found);
+    Ok(())
+}
+
+#[test]
+fn a_guard_changes_only_its_own_variables() -> Result<()> {
+    let mut counts = View::<u32, 1>::zeros(&host(), "counts", [1])?;
+    let counts = counts.as_atomic();
+    let method = kernel!(|i| {
+        let mut counter = Counter { count: 0 };
+        match (i, i) {
+            (0, _) | (_, 0) if counter.advance() => 0,
+            _ => counter.count,
+        }
+    });
+    let atomic = kernel!(|i| matches!((i, i), (0, _) | (_, 0) if counts.fetch_add(0, 1) > 5) as usize);
+    for launch in
+        [host().parallel_reduce("method", 0..1, Sum, method), host().parallel_reduce("atomic", 0..1, Sum, atomic)]
+    {
+        let refused = launch.unwrap_err();
+        assert!(refused.to_string().contains("a guard changes"), "{refused}");
+    }
+    let harmless =
+        kernel!(|i| matches!(i, 1..4 if shapes::horner([1.0, 1.0], i as f64) > 2.0 && counts[0] == 0) as u32);
+    assert_eq!(host().parallel_reduce("harmless", 0..9, Sum, harmless)?, 2);
+    Ok(())
+}
+
+#[test]
+#[allow(non_snake_case)]
+fn scratch_may_be_named_like_a_constant() -> Result<()> {
+    let mut cells = Scratch::<u32, 1>::new([1]);
+    let (CELLS, STEP) = (cells.as_atomic(), 9);
+    let stored = kernel!(|_: Team| {
+        let cells = CELLS;
+        cells.store(0, STEP);
+        CELLS[0]
+    });
+    assert_eq!(host().parallel_reduce("stored", Teams::new(1), Sum, stored)?, 9);
+    Ok(())
+}

@@ -1,8 +1,9 @@
 //! The names and field paths that a kernel takes from around it.
 
+use crate::names;
 use crate::translate::{at, hidden};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 
 /// How a kernel uses a capture. The strongest use decides how it is taken.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +25,7 @@ pub struct Capture {
 
 impl Capture {
     pub fn covers(&self, other: &Self) -> bool {
-        self.root == other.root && other.fields.starts_with(&self.fields)
+        names::same(&self.root, &other.root) && other.fields.starts_with(&self.fields)
     }
 
     /// The expression that takes the capture.
@@ -47,7 +48,7 @@ impl Capture {
 
     /// The variable that holds capture number `position` in the native body.
     pub fn variable(&self, position: usize, span: proc_macro2::Span) -> Ident {
-        format_ident!("__{}_{position}", self.root, span = at(span))
+        names::native(&self.root, position as u32, span)
     }
 }
 

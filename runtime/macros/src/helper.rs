@@ -4,7 +4,7 @@
 //! means the same on the host as in a kernel. A free function's sibling lives on an empty type of the function's own
 //! name, which `use` and `use .. as` carry along.
 
-use crate::translate::{Translator, at, hidden, inline, refuse, sibling_name};
+use crate::translate::{Translator, at, hidden, inline, refuse, refuse_cfg, sibling_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -109,6 +109,8 @@ fn split(
     {
         return refuse(&*signature, "a kernel function cannot be `const`, `async`, `unsafe` or `extern`");
     }
+    refuse_cfg(&signature.inputs)?;
+    refuse_cfg(&*body)?;
     let mut translator = Translator::for_helper();
     if signature.receiver().is_none() && call == "__kernel_fn" {
         translator.forbid_recursion(&signature.ident);

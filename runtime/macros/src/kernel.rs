@@ -1,7 +1,7 @@
 //! `kernel!` and `reducer!`.
 
 use crate::captures::{self, Capture};
-use crate::translate::{Translator, at, hidden, inline, plain, refuse};
+use crate::translate::{Translator, at, hidden, inline, plain, refuse, refuse_cfg};
 use einkorn_ir::syntax::Function;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -18,6 +18,7 @@ impl Parse for Arguments {
 }
 
 fn closure(expr: &Expr) -> Result<&ExprClosure> {
+    refuse_cfg(expr)?;
     match plain(expr) {
         Expr::Closure(closure) => Ok(closure),
         other => refuse(other, "expected a closure, such as `|i| y[i] = x[i]`"),

@@ -7,6 +7,7 @@ mod captures;
 mod derive;
 mod helper;
 mod kernel;
+mod names;
 mod translate;
 
 use proc_macro::TokenStream;

@@ -21,6 +21,8 @@ pub(super) struct Builder {
     /// The variables and arrays that hold captures and constants, which all iterations share.
     pub shared_vars: Vec<Range<usize>>,
     pub shared_arrays: Vec<Range<usize>>,
+    /// Inside a match guard, the numbers of variables and of arrays that were there before it.
+    pub before_guard: Option<(usize, usize)>,
     block: Block,
     constants: HashMap<Var, u64>,
     known: HashMap<(Expr, Scalar), Var>,

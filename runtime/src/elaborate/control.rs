@@ -167,13 +167,22 @@ impl Elaborator {
         let mut matches =
             if rest.is_empty() { self.builder.truth(true) } else { self.test(pat, &Place::Value(scrutinee.clone()))? };
         if let Some(guard) = guard {
-            matches = self.lazy(false, matches, |this| this.bind(pat, scrutinee).and_then(|()| this.scalar(guard)))?;
+            matches = self.lazy(false, matches, |this| this.bind(pat, scrutinee).and_then(|()| this.guard(guard)))?;
         }
         self.branch(
             matches,
             |this| this.bind(pat, scrutinee).and_then(|()| this.value(body)),
             |this| this.arms(scrutinee, rest),
         )
+    }
+
+    /// Rust may run a guard several times, and binds later arms from the matched place as the guard left it. So a guard
+    /// may change only its own variables.
+    fn guard(&mut self, guard: &Expr) -> Flow<Var> {
+        let outer = self.builder.before_guard.replace((self.builder.vars.len(), self.builder.arrays.len()));
+        let holds = self.scalar(guard);
+        self.builder.before_guard = outer;
+        holds
     }
 
     fn for_loop(&mut self, pat: &Pat, source: &Expr, adaptors: &[Adaptor], body: &Expr) -> Flow<()> {

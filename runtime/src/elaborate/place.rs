@@ -8,7 +8,9 @@ use crate::native::fault;
 use crate::types::{Kind, Type};
 use einkorn_ir::syntax::Member;
 use einkorn_ir::{Access, Address, ArrayId, AtomicOp, Binary, ElementId, Expr, LocalArray, Scalar, Steps, Stmt, Var};
+use std::ops::Range;
 use std::rc::Rc;
+use std::slice::from_ref;
 
 /// Up to this length, an array that never changes is indexed by comparisons and needs no memory.
 pub(super) const SHORT_ARRAY: usize = 8;
@@ -23,6 +25,19 @@ pub(super) enum Storage {
     Array(usize, Rc<Storage>),
     /// A view, a reference or an empty array, which no assignment can change.
     Fixed(Value),
+}
+
+impl Storage {
+    /// Whether any part of this is among the given variables and arrays.
+    fn overlaps(&self, vars: &[Range<usize>], arrays: &[Range<usize>]) -> bool {
+        match self {
+            Self::Variable(var) => vars.iter().any(|vars| vars.contains(&var.index())),
+            Self::Column(array) => arrays.iter().any(|arrays| arrays.contains(&array.index())),
+            Self::Record(_, fields) => fields.iter().any(|field| field.overlaps(vars, arrays)),
+            Self::Array(_, item) => item.overlaps(vars, arrays),
+            Self::Fixed(_) => false,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -232,8 +247,9 @@ impl Builder {
     }
 
     pub fn store(&mut self, place: &Place, value: &Value) -> Flow<()> {
+        self.check_guard(place)?;
         match (place, value) {
-            (Place::Local(storage, row), _) if !self.is_shared(storage) => {
+            (Place::Local(storage, row), _) if !storage.overlaps(&self.shared_vars, &self.shared_arrays) => {
                 return self.store_local(storage, *row, value);
             }
             (Place::Value(_), _) if value.leaves().is_empty() => {}
@@ -257,13 +273,12 @@ impl Builder {
         Ok(())
     }
 
-    fn is_shared(&self, storage: &Storage) -> bool {
-        match storage {
-            Storage::Variable(var) => self.shared_vars.iter().any(|vars| vars.contains(&var.index())),
-            Storage::Column(array) => self.shared_arrays.iter().any(|arrays| arrays.contains(&array.index())),
-            Storage::Record(_, fields) => fields.iter().any(|field| self.is_shared(field)),
-            Storage::Array(_, item) => self.is_shared(item),
-            Storage::Fixed(_) => false,
+    /// Refuses a write that would outlast the match guard that makes it.
+    fn check_guard(&self, written: &Place) -> Flow<()> {
+        let Some((vars, arrays)) = self.before_guard else { return Ok(()) };
+        match written {
+            Place::Local(storage, _) if !storage.overlaps(from_ref(&(0..vars)), from_ref(&(0..arrays))) => Ok(()),
+            _ => refuse("a guard changes a variable or a view; do that before the `match`"),
         }
     }
 
@@ -314,9 +329,10 @@ impl Builder {
     /// An atomic update of each scalar of an element, which gives the old value.
     pub fn update(&mut self, op: AtomicOp, place: &Place, operands: &[Value]) -> Flow {
         let &Place::Element { at, .. } = place else { return ill_typed() };
+        self.check_guard(place)?;
         if let [Value::Record(kind, parts)] = operands {
             let old = parts.iter().enumerate().map(|(position, part)| {
-                self.part(place, position).and_then(|place| self.update(op, &place, std::slice::from_ref(part)))
+                self.part(place, position).and_then(|place| self.update(op, &place, from_ref(part)))
             });
             return Ok(Value::Record(*kind, old.collect::<Flow<_>>()?));
         }

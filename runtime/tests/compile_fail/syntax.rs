@@ -29,6 +29,22 @@ fn unsupported_syntax(space: &Space, y: &mut ViewRef<u32, 1>) {
     _ = space.parallel_for("print", 0..4, kernel!(|i| println!("{i}")));
 }
 
+fn guards_change_things(space: &Space) {
+    _ = space.parallel_reduce("assign", 0..4, Sum, kernel!(|mut k| match k { _ if { k = 5; false } => 0, j => j }));
+    _ = space.parallel_reduce("borrow", 0..4, Sum, kernel!(|mut k| matches!(k, 0 | 1 if take(&mut k)) as u32));
+}
+
+fn conditional_compilation(space: &Space) {
+    _ = space.parallel_reduce("arm", 0..4, Sum, kernel!(|i| match i { #[cfg(any())] 0 => 1, _ => 2 }));
+    _ = space.parallel_reduce("field", 0..4, Sum, kernel!(|i| Pair { #[cfg_attr(all(), cfg(any()))] a: i, ..p }.a));
+}
+
+fn pattern_names_a_lower_case_constant(space: &Space) {
+    #[allow(non_upper_case_globals)]
+    const last: usize = 3;
+    _ = space.parallel_reduce("last", 0..4, Sum, kernel!(|i| match i { last => 1, _ => 0 }));
+}
+
 #[derive(Clone, Copy, Element)]
 enum Phase {
     Solid,

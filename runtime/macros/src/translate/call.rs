@@ -6,6 +6,7 @@ use einkorn_ir::Scalar;
 use einkorn_ir::syntax::Expr as Node;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, Result};
 
@@ -18,7 +19,10 @@ impl Translator {
     fn called(&mut self, name: &Ident, method: bool, args: Vec<Node>, native: TokenStream) -> Both {
         let span = at(name.span());
         let (callee, slot) = self.slot(quote!(CallSlot), quote_spanned!(span=> fact()), span);
-        (Node::Call { callee, name: name.to_string(), method, args }, quote_spanned!(span=> #slot.returned(#native)))
+        (
+            Node::Call { callee, name: name.unraw().to_string(), method, args },
+            quote_spanned!(span=> #slot.returned(#native)),
+        )
     }
 
     pub(super) fn call(&mut self, call: &ExprCall) -> Result<Both> {
@@ -43,7 +47,7 @@ impl Translator {
                 None,
             );
         }
-        if owner.is_none() && self.own_name.as_ref() == Some(name) {
+        if owner.is_none() && self.own_name == Some(name.unraw()) {
             return refuse(name, "a kernel function cannot call itself, as devices have no stack; use a loop");
         }
         let (args, native) = self.arguments(&call.args)?;

@@ -1,6 +1,7 @@
 //! Blocks, branches, loops and jumps.
 
 use super::{Both, Enclosing, Translator, at, hidden, label, plain, refuse};
+use crate::names;
 use einkorn_ir::syntax::{Adaptor, Arm, Expr as Node, Pat, Stmt, Target};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -97,9 +98,6 @@ impl Translator {
                         &call.semi_token,
                     ),
                 };
-                if expr.to_token_stream().to_string().starts_with("#[cfg") {
-                    return refuse(expr, "kernels have no `#[cfg]`; write `if const { cfg!(..) }`");
-                }
                 if semicolon.is_none() && position + 1 == block.stmts.len() {
                     let (node, tokens) = if is_result { this.result(expr)? } else { this.expr(expr)? };
                     tail = Some(Box::new(node));
@@ -116,14 +114,11 @@ impl Translator {
 
     fn let_statement(&mut self, binding: &syn::Local) -> Result<Both<Stmt>> {
         let span = at(binding.span());
-        if let Some(attribute) = binding.attrs.iter().find(|attribute| attribute.path().is_ident("cfg")) {
-            return refuse(attribute, "kernels have no `#[cfg]`; write `if const { cfg!(..) }`");
-        }
         let Some(init) = &binding.init else {
             let (Pat::Bind { local, inner: None, .. }, native) = self.pattern(&binding.pat)? else {
                 return refuse(&binding.pat, "give this pattern a value, or declare each name on its own");
             };
-            let name = super::local_name(&self.bindings[self.bindings.len() - 1].name);
+            let name = super::local_name(&self.bindings[self.bindings.len() - 1].name, local);
             let k = hidden(span);
             let (slot, tied) = self.tie(quote_spanned!(span=> #k::unreached()), span);
             return Ok((
@@ -172,10 +167,21 @@ impl Translator {
     fn arm(&mut self, arm: &syn::Arm) -> Result<Both<Arm>> {
         self.scoped(|this| {
             let (pat, native) = this.subpattern(&arm.pat, true)?;
+            let was_in_guard = std::mem::replace(&mut this.in_guard, true);
             let (guard, native_guard) = arm.guard.as_ref().map(|(_, guard)| this.expr(guard)).transpose()?.unzip();
+            this.in_guard = was_in_guard;
             let ((body, native_body), native_guard) = (this.result(&arm.body)?, native_guard.into_iter());
             Ok((Arm { pat, guard, body }, quote!(#native #(if #native_guard)* => (#native_body),)))
         })
+    }
+
+    /// Rust runs a guard once for each alternative that matches, and reads the matched place again after it. The IR
+    /// does neither, which is the same only if the guard changes nothing.
+    pub(super) fn refuse_in_guard(&self, change: impl ToTokens) -> Result<()> {
+        if self.in_guard {
+            return refuse(change, "a guard in a kernel cannot assign or borrow mutably; do that before the `match`");
+        }
+        Ok(())
     }
 
     fn inside(
@@ -185,7 +191,7 @@ impl Translator {
         next: Option<Target>,
         body: impl FnOnce(&mut Self) -> Result<Both>,
     ) -> Result<Both> {
-        self.enclosing.push(Enclosing { label: name.map(|name| name.name.to_string()), end, next });
+        self.enclosing.push(Enclosing { label: name.map(|name| name.name.ident.clone()), end, next });
         let body = body(self);
         self.enclosing.pop();
         body
@@ -239,13 +245,15 @@ impl Translator {
         })
     }
 
-    fn enclosing_of(&self, jump: impl ToTokens, name: Option<&syn::Lifetime>) -> Result<&Enclosing> {
-        let name = name.map(ToString::to_string);
-        let found = self
-            .enclosing
-            .iter()
-            .rev()
-            .find(|outer| if name.is_some() { outer.label == name } else { outer.next.is_some() });
+    fn enclosing_of(&mut self, jump: impl ToTokens, name: Option<&syn::Lifetime>) -> Result<&Enclosing> {
+        let mut outwards = self.enclosing.iter().rev();
+        let found = match name {
+            Some(syn::Lifetime { ident, .. }) => {
+                Self::confirm(&mut self.name_checks, outwards.clone().filter_map(|outer| outer.label.as_ref()), ident);
+                outwards.find(|outer| outer.label.as_ref().is_some_and(|label| names::same(label, ident)))
+            }
+            None => outwards.find(|outer| outer.next.is_some()),
+        };
         found.map_or_else(
             || refuse(jump, "no such loop encloses this inside the closure; `return` ends one iteration"),
             Ok,

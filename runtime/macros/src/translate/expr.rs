@@ -83,6 +83,9 @@ impl Translator {
             | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => self.place(expr, Access::Value)?,
             Expr::Reference(reference) => {
                 let mutability = &reference.mutability;
+                if mutability.is_some() {
+                    self.refuse_in_guard(reference)?;
+                }
                 let (place, native) =
                     self.place(&reference.expr, if mutability.is_some() { Access::Mutable } else { Access::Shared })?;
                 (

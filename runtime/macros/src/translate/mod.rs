@@ -12,15 +12,18 @@ mod pattern;
 mod place;
 
 use crate::captures::Capture;
+use crate::names;
 use einkorn_ir::syntax::{self, Function, Local, Slot, Target, Unit};
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::collections::HashSet;
+use syn::ext::IdentExt;
 use syn::{Expr, Lifetime, Result};
 
 /// A construct as a syntax tree, and as native Rust.
 pub type Both<T = syntax::Expr> = (T, TokenStream);
 
-/// The user's location with the macro's hygiene, so that rustc resolves each local exactly as this crate does.
+/// The user's location with the macro's hygiene, so that user code cannot name a generated variable.
 pub fn at(span: Span) -> Span {
     span.resolved_at(Span::mixed_site())
 }
@@ -44,6 +47,29 @@ pub fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> Resu
     Err(syn::Error::new_spanned(tokens, message))
 }
 
+/// rustc applies these attributes after the macro, so they would reach neither form of the body, or only one.
+pub fn refuse_cfg(code: impl ToTokens) -> Result<()> {
+    fn is_cfg(attribute: TokenStream) -> bool {
+        match attribute.into_iter().next() {
+            Some(TokenTree::Ident(name)) => name.unraw() == "cfg" || name.unraw() == "cfg_attr",
+            Some(TokenTree::Group(fragment)) => is_cfg(fragment.stream()),
+            _ => false,
+        }
+    }
+    let mut after_hash = false;
+    for token in code.into_token_stream() {
+        if let TokenTree::Group(group) = &token {
+            if after_hash && group.delimiter() == Delimiter::Bracket && is_cfg(group.stream()) {
+                return refuse(group, "kernels have no `#[cfg]` or `#[cfg_attr]`; write `if const { cfg!(..) }`");
+            }
+            refuse_cfg(group.stream())?;
+        }
+        after_hash =
+            matches!(token, TokenTree::Punct(mark) if mark.as_char() == '#' || (after_hash && mark.as_char() == '!'));
+    }
+    Ok(())
+}
+
 /// An expression without its parentheses, visible or from a `macro_rules!` fragment.
 pub fn plain(expr: &Expr) -> &Expr {
     match expr {
@@ -62,7 +88,7 @@ struct Binding {
 
 /// Something that `break`, `continue` or `return` can leave.
 struct Enclosing {
-    label: Option<String>,
+    label: Option<Ident>,
     end: Target,
     /// Where `continue` goes, if this is a loop.
     next: Option<Target>,
@@ -82,7 +108,14 @@ pub struct Translator {
     borrowed: Vec<Vec<(Local, Ident)>>,
     /// Statements for the start of the current closure, which explain its writes to outer locals.
     checks: TokenStream,
+    /// Statements with no effect, which compile only if rustc reads the user's names as this crate does.
+    name_checks: TokenStream,
+    /// The spellings that have been checked not to be constants.
+    bound_names: HashSet<String>,
     next_id: u32,
+    /// Whether the body needs [`place::either`].
+    names_constants: bool,
+    in_guard: bool,
     in_scan_input: bool,
     own_name: Option<Ident>,
 }
@@ -98,7 +131,7 @@ impl Translator {
     }
 
     pub fn forbid_recursion(&mut self, name: &Ident) {
-        self.own_name = Some(name.clone());
+        self.own_name = Some(name.unraw());
     }
 
     pub fn into_uses(self) -> Vec<Capture> {
@@ -113,7 +146,9 @@ impl Translator {
         let k = hidden(span);
         let names: Vec<_> = (0..self.slots.len() as u32).map(|slot| slot_name(slot, span)).collect();
         let (kinds, facts): (Vec<_>, Vec<_>) = self.slots.into_iter().unzip();
-        let slots = quote_spanned!(span=> use #k::traits::*; #(let #names = #k::#kinds::new();)*);
+        let (name_checks, either) = (self.name_checks, self.names_constants.then(place::either));
+        let slots =
+            quote_spanned!(span=> use #k::traits::*; #either { #name_checks } #(let #names = #k::#kinds::new();)*);
         (slots, quote_spanned!(span=> move || #k::Description::new(#bytes, &[#(#names.#facts),*])))
     }
 
@@ -144,7 +179,13 @@ impl Translator {
     fn bind(&mut self, name: &Ident) -> (Local, Ident) {
         let local = self.fresh();
         self.bindings.push(Binding { name: name.clone(), local, depth: self.borrowed.len() });
-        (local, local_name(name))
+        if name != "self" && self.bound_names.insert(name.to_string()) {
+            // Rust would compare with a constant of this name, and not bind it. With the `@` that is an error.
+            let mut name = name.clone();
+            name.set_span(at(name.span()));
+            self.name_checks.extend(quote_spanned!(name.span()=> let #name @ _ = ();));
+        }
+        (local, local_name(name, local))
     }
 
     /// A variable that user code cannot name.
@@ -154,18 +195,29 @@ impl Translator {
     }
 
     fn binding(&self, name: &Ident) -> Option<&Binding> {
-        self.bindings.iter().rev().find(|binding| *name == binding.name)
+        self.bindings.iter().rev().find(|binding| names::same(&binding.name, name))
+    }
+
+    /// Has rustc confirm which of the `declared` names, innermost first, a use refers to.
+    fn confirm<'a>(checks: &mut TokenStream, declared: impl Iterator<Item = &'a Ident>, used: &Ident) {
+        for name in declared {
+            checks.extend(names::confirmation(name, used));
+            if names::same(name, used) {
+                break;
+            }
+        }
     }
 
     /// Resolves a use of a local.
     fn local(&mut self, name: &Ident) -> Option<Both> {
+        Self::confirm(&mut self.name_checks, self.bindings.iter().rev().map(|binding| &binding.name), name);
         let &Binding { local, depth, .. } = self.binding(name)?;
         for borrowed in &mut self.borrowed[depth..] {
             if !borrowed.iter().any(|(other, _)| *other == local) {
-                borrowed.push((local, local_name(name)));
+                borrowed.push((local, local_name(name, local)));
             }
         }
-        Some((syntax::Expr::Local(local), local_name(name).into_token_stream()))
+        Some((syntax::Expr::Local(local), local_name(name, local).into_token_stream()))
     }
 
     fn scoped<T>(&mut self, translate: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -177,13 +229,11 @@ impl Translator {
 }
 
 fn slot_name(slot: Slot, span: Span) -> Ident {
-    format_ident!("__slot_{slot}", span = at(span))
+    format_ident!("__slot{slot}", span = at(span))
 }
 
-fn local_name(name: &Ident) -> Ident {
-    let mut name = if name == "self" { Ident::new("self_", name.span()) } else { name.clone() };
-    name.set_span(at(name.span()));
-    name
+fn local_name(name: &Ident, local: Local) -> Ident {
+    names::native(name, local, name.span())
 }
 
 fn label(target: Target) -> Lifetime {
@@ -192,7 +242,7 @@ fn label(target: Target) -> Lifetime {
 
 fn member(member: &syn::Member) -> syntax::Member {
     match member {
-        syn::Member::Named(name) => syntax::Member::Named(syn::ext::IdentExt::unraw(name).to_string()),
+        syn::Member::Named(name) => syntax::Member::Named(name.unraw().to_string()),
         syn::Member::Unnamed(index) => syntax::Member::At(index.index),
     }
 }
@@ -205,5 +255,5 @@ fn is_option(path: &syn::Path, name: &str) -> bool {
 }
 
 fn is_capitalised(name: &Ident) -> bool {
-    name.to_string().starts_with(char::is_uppercase)
+    name.unraw().to_string().starts_with(char::is_uppercase)
 }

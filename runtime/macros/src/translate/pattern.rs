@@ -42,7 +42,7 @@ impl Translator {
                 let (inner, native) =
                     binding.subpat.as_ref().map(|(_, inner)| self.subpattern(inner, refutable)).transpose()?.unzip();
                 let ((local, name), mutability) = (self.bind(&binding.ident), binding.mutability);
-                // With the `@`, a constant of this name is an error, and cannot turn the binding into a test.
+                // With the `@`, no constant can turn the binding into a test.
                 let native = native.unwrap_or_else(|| quote!(_));
                 let node = Node::Bind { local, mutable: mutability.is_some(), inner: inner.map(Box::new) };
                 (node, quote_spanned!(span=> #mutability #name @ #native))

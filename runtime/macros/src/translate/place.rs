@@ -3,10 +3,12 @@
 use super::expr::operator;
 use super::{Both, Translator, at, hidden, is_option, member, plain, refuse};
 use crate::captures::{Capture, Use};
+use crate::names;
 use einkorn_ir::Binary;
 use einkorn_ir::syntax::{Expr as Node, Pat, Stmt};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Result, UnOp};
 
@@ -44,6 +46,25 @@ fn parent(expr: &Expr) -> Option<&Expr> {
 
 fn let_binding(local: u32, value: Node) -> Stmt {
     Stmt::Let { pat: Pat::Bind { local, mutable: false, inner: None }, value, otherwise: None }
+}
+
+/// Declares the choice between a name and its capture. Only a plain value can come from the name, as the launch
+/// prepares each view, and gives scratch its memory, in the capture.
+pub(super) fn either() -> TokenStream {
+    quote_spanned!(Span::mixed_site()=>
+        struct __Either<T>(T, T);
+        impl<T: ::einkorn::Value> __Either<T> {
+            #[inline(always)]
+            fn __pick(self) -> T { self.0 }
+        }
+        trait __Captured<T> {
+            fn __pick(self) -> T;
+        }
+        impl<T> __Captured<T> for __Either<T> {
+            #[inline(always)]
+            fn __pick(self) -> T { self.1 }
+        }
+    )
 }
 
 impl Translator {
@@ -109,24 +130,30 @@ impl Translator {
             // The first pass, whose output is dropped.
             return Ok((Node::Tuple(Vec::new()), TokenStream::new()));
         };
+        Self::confirm(&mut self.name_checks, self.bindings.iter().rev().map(|binding| &binding.name), root);
+        self.name_checks.extend(names::confirmation(&capture.root, root));
         let span = at(root.span());
         let (variable, rest) = (capture.variable(position, span), &used.fields[capture.fields.len()..]);
         let node = rest.iter().fold(Node::Local(position as u32), |base, name| Node::Field(base.into(), member(name)));
-        let native =
-            if access == Access::Value && used.fields.is_empty() && !root.to_string().contains(char::is_lowercase) {
-                // Probably a constant, which rustc can fold only if it sees the name. Either way the value is the same.
-                let k = hidden(span);
-                quote_spanned!(span=> #k::copied(&#root))
-            } else if capture.usage == Use::Shared {
-                quote_spanned!(span=> (*#variable) #(.#rest)*)
-            } else {
-                quote_spanned!(span=> #variable #(.#rest)*)
-            };
+        let mut native = if capture.usage == Use::Shared {
+            quote_spanned!(span=> (*#variable) #(.#rest)*)
+        } else {
+            quote_spanned!(span=> #variable #(.#rest)*)
+        };
+        let looks_constant = used.fields.is_empty() && !root.unraw().to_string().contains(char::is_lowercase);
+        if looks_constant && access == Access::Value && capture.usage != Use::Written {
+            // rustc can fold a constant only if it sees the name. The very token that was captured has the captured
+            // value, whatever the hygiene of this one.
+            let (k, root) = (hidden(span), &capture.root);
+            native = quote_spanned!(span=> __Either(#k::copied(&#root), #native).__pick());
+            self.names_constants = true;
+        }
         Ok((node, native))
     }
 
     /// Runs the value, then the indices from left to right, then the bounds checks and the write.
     pub(super) fn assignment(&mut self, target: &Expr, op: Option<Binary>, value: &Expr) -> Result<Both> {
+        self.refuse_in_guard(target)?;
         let value = self.expr(value)?;
         self.assign(plain(target), op, value)
     }
