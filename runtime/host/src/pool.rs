@@ -2,17 +2,18 @@
 //!
 //! Waking a sleeping thread takes longer than many launches. So the caller starts at once and never waits for a worker
 //! to arrive: each thread owns an equal share, which keeps its data in its cache from launch to launch, and takes
-//! chunks from the others' shares when its own is done. A recruited worker spins for a moment after each job, then
-//! goes back to sleep in rayon.
+//! chunks from the others' shares when its own is done. A worker spins for a moment after each job, then parks.
+//! It stays in its one rayon job meanwhile, as spawning another would allocate.
 
 use einkorn_abi::{Failure, Result};
 use parking_lot::Mutex;
 use std::cell::UnsafeCell;
 use std::num::NonZero;
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, OnceLock};
+use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 const LINGER: Duration = Duration::from_micros(500);
@@ -37,6 +38,7 @@ struct Share {
     next_chunk: AtomicUsize,
     /// Whether this share's worker may be reading the job.
     busy: AtomicBool,
+    worker: OnceLock<Thread>,
 }
 
 struct Shared {
@@ -46,14 +48,15 @@ struct Shared {
     stopped: AtomicBool,
     /// The caller's comes first.
     shares: Box<[Share]>,
-    recruited: AtomicUsize,
+    sleepers: AtomicUsize,
+    closing: AtomicBool,
 }
 
 // SAFETY: `job` is written only while the epoch is even and no share is busy, and read only otherwise.
 unsafe impl Sync for Shared {}
 
 pub(crate) struct Pool {
-    workers: rayon::ThreadPool,
+    _workers: rayon::ThreadPool,
     shared: Arc<Shared>,
     turn: Mutex<()>,
 }
@@ -85,9 +88,13 @@ impl Pool {
             job: UnsafeCell::new((0..0, WHOLE, &|_, _| true)),
             stopped: AtomicBool::new(false),
             shares: (0..threads).map(|_| Share::default()).collect(),
-            recruited: AtomicUsize::new(0),
+            sleepers: AtomicUsize::new(0),
+            closing: AtomicBool::new(false),
         };
-        Ok(Self { workers, shared: Arc::new(shared), turn: Mutex::new(()) })
+        let shared = Arc::new(shared);
+        let served = Arc::clone(&shared);
+        workers.spawn_broadcast(move |worker| serve(&served, 1 + worker.index()));
+        Ok(Self { _workers: workers, shared, turn: Mutex::new(()) })
     }
 
     pub fn threads(&self) -> usize {
@@ -107,7 +114,7 @@ impl Pool {
         // worker calls `work` after its lifetime.
         unsafe { *shared.job.get() = (units, chunks, std::mem::transmute::<Work, Work<'static>>(work)) };
         shared.epoch.fetch_add(1, SeqCst);
-        self.recruit();
+        shared.wake(1..2);
         // SAFETY: the job stays open until the next line.
         unsafe { shared.take_part(0) };
         shared.epoch.fetch_add(1, SeqCst);
@@ -115,32 +122,34 @@ impl Pool {
             spin_until(|| !share.busy.load(SeqCst), None);
         }
     }
+}
 
-    /// Wakes one worker, which wakes the rest.
-    fn recruit(&self) {
-        let missing = self.threads() - 1 - self.shared.recruited.load(Acquire);
-        if missing > 0 {
-            self.shared.recruited.fetch_add(missing, Relaxed);
-            let shared = Arc::clone(&self.shared);
-            self.workers.spawn(move || serve(shared, missing));
-        }
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.shared.closing.store(true, SeqCst);
+        self.shared.wake(1..self.threads());
     }
 }
 
-/// Works as one of `count` new recruits, after calling on the others.
-fn serve(shared: Arc<Shared>, count: usize) {
-    for others in [count / 2, (count - 1) / 2].into_iter().filter(|&others| others > 0) {
-        let shared = Arc::clone(&shared);
-        rayon::spawn(move || serve(shared, others));
-    }
-    let own = 1 + rayon::current_thread_index().expect("a recruit runs in the pool");
+/// The whole life of the worker that has the share `own`.
+fn serve(shared: &Shared, own: usize) {
+    shared.shares[own].worker.get_or_init(std::thread::current);
     let mut seen = 0;
     // Answering the close of a job too would mark this share busy just as the caller waits for it.
     let mut posted = || {
-        let epoch = shared.epoch.load(Acquire);
+        let epoch = shared.epoch.load(SeqCst);
         epoch % 2 == 1 && std::mem::replace(&mut seen, epoch) != epoch
     };
-    while spin_until(&mut posted, Some(LINGER)) {
+    while !shared.closing.load(Relaxed) {
+        if !spin_until(&mut posted, Some(LINGER)) {
+            // A waker announces its news and then counts the sleepers; this does the reverse, so one sees the other.
+            shared.sleepers.fetch_add(1, SeqCst);
+            if !posted() && !shared.closing.load(SeqCst) {
+                std::thread::park();
+            }
+            shared.sleepers.fetch_sub(1, Relaxed);
+        }
+        shared.wake(2 * own..2 * own + 2);
         // The caller closes the job and then reads `busy`; this does the reverse, so one sees the other.
         shared.shares[own].busy.store(true, SeqCst);
         if shared.epoch.load(SeqCst) % 2 == 1 {
@@ -149,10 +158,16 @@ fn serve(shared: Arc<Shared>, count: usize) {
         }
         shared.shares[own].busy.store(false, Release);
     }
-    shared.recruited.fetch_sub(1, Release);
 }
 
 impl Shared {
+    /// Waking takes a system call, so the caller wakes one worker, and each worker two more.
+    fn wake(&self, owners: Range<usize>) {
+        if self.sleepers.load(SeqCst) > 0 {
+            owners.filter_map(|owner| self.shares.get(owner)?.worker.get()).for_each(Thread::unpark);
+        }
+    }
+
     /// # Safety
     ///
     /// A job is open, and its caller does not return before this does.
@@ -212,6 +227,19 @@ mod tests {
             let count = |first, end| (first..end).all(|unit| runs[unit as usize].fetch_add(1, Relaxed) < 9);
             pool.run_in([TAPERED, WHOLE][len as usize % 2], 3..len + 3, &count);
             assert!(runs.iter().enumerate().all(|(unit, runs)| runs.load(Relaxed) == usize::from(unit >= 3)), "{len}");
+        }
+    }
+
+    #[test]
+    fn parked_workers_all_return() {
+        let pool = Pool::new(6).unwrap();
+        for _ in 0..5 {
+            spin_until(|| pool.shared.sleepers.load(SeqCst) == 5, None);
+            let everyone = std::sync::Barrier::new(6);
+            pool.run_in(WHOLE, 0..6, &|_, _| {
+                everyone.wait();
+                true
+            });
         }
     }
 }
