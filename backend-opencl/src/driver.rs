@@ -30,7 +30,6 @@ pub struct OpenClDriver {
 pub struct Module {
     kernel: Kernel,
     group_size: usize,
-    has_run: bool,
 }
 
 impl OpenClDriver {
@@ -128,7 +127,7 @@ unsafe impl Driver for OpenClDriver {
             || build(core::create_program_with_source(&self.context, &[source])),
             |(_, built)| binary_of(built),
         )?;
-        Ok(Module { kernel, group_size: program.group_size as usize, has_run: false })
+        Ok(Module { kernel, group_size: program.group_size as usize })
     }
 
     fn group_limit(&self, module: &Module) -> u32 {
@@ -151,8 +150,7 @@ unsafe impl Driver for OpenClDriver {
         unsafe { core::enqueue_kernel(&self.queue, &module.kernel, 1, None, &all, Some(group), NO_WAIT, NO_EVENT) }
             .map_err(failure)?;
         self.in_flight += 1;
-        // PoCL finishes compiling during the first launch, and crashes if the process ends meanwhile.
-        if !std::mem::replace(&mut module.has_run, true) || self.in_flight == MAX_IN_FLIGHT {
+        if self.in_flight == MAX_IN_FLIGHT {
             return self.finish();
         }
         core::flush(&self.queue).map_err(failure)

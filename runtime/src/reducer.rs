@@ -67,7 +67,8 @@ markers! {
     Prod = Fold(Mul);
     /// The least value, field by field. It skips NaN, and gives infinity or the type's maximum if there is no value.
     Min = Fold(Min);
-    /// The greatest value, as [`Min`] is the least.
+    /// The greatest value, as [`Min`] is the least. A field of only NaN gives minus infinity, which can pass for a
+    /// converged residual.
     Max = Fold(Max);
     /// Whether every `bool` is true.
     All = Fold(And);

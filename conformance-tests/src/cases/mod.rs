@@ -16,6 +16,7 @@ mod ranges;
 mod reductions;
 mod scans;
 mod scratch;
+mod shortcuts;
 mod teams;
 mod views;
 
@@ -35,6 +36,7 @@ pub fn all() -> Vec<Case> {
         ("scans", scans::cases()),
         ("teams", teams::cases()),
         ("nested_sums", nested_sums::cases()),
+        ("shortcuts", shortcuts::cases()),
         ("scratch", scratch::cases()),
         ("atomics", atomics::cases()),
         ("accumulation", accumulation::cases()),

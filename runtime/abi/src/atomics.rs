@@ -136,6 +136,11 @@ impl AtomicTable {
         route.unwrap_or_else(|| Route::unsupported(format_args!("{op} has no meaning for {ty}")))
     }
 
+    /// The kind of [`Self::route`], without a copy of its reason.
+    pub fn kind(&self, op: AtomicOp, ty: Scalar, space: AddressSpace) -> RouteKind {
+        self.routes.get(&(op, ty, space)).map_or(RouteKind::Unsupported, |(_, route)| route.kind)
+    }
+
     /// A rule never asks more of the device than it has: `native` restores the best route, whatever that is.
     fn apply(&mut self, rule: &str, reason: &str) -> Result {
         let invalid = |why: &str| {

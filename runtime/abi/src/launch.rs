@@ -67,6 +67,7 @@ pub struct ViewArg {
     /// Whether the runtime has proved that no index into this view is out of bounds in this launch.
     pub in_bounds: bool,
     pub buffer: Buffer,
+    /// For scratch, a number that only tells it from other scratch.
     pub offset: u64,
     /// The distance from the first element to one past the last, or 0 if there is none.
     pub span: u64,

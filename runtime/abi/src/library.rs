@@ -83,6 +83,9 @@ fn mismatch(error: LibraryError) -> Failure {
             format!("it has ABI version {actual_version}, and this program needs {}.x", expected_version.major)
         }
         LibraryError::RootModule { .. } => "it panicked while it was loaded".to_owned(),
-        _ => format!("its interface is not Einkorn's ABI version {}", env!("CARGO_PKG_VERSION_MAJOR")),
+        _ => format!(
+            "its interface is not Einkorn's ABI version {}; rebuild it against this release",
+            env!("CARGO_PKG_VERSION_MAJOR")
+        ),
     })
 }

@@ -2,7 +2,9 @@
 
 use crate::Target;
 use einkorn_abi::{AddressSpace, RouteKind};
-use einkorn_ir::{Accumulation, AtomicOp, Binary, Block, ElementId, Expr, Kernel, Scalar, Stmt, Var, ViewId};
+use einkorn_ir::{
+    Accumulation, AtomicOp, Binary, Block, Closure, ElementId, Expr, Kernel, Pattern, Scalar, Stmt, Var, ViewId,
+};
 use std::collections::HashMap;
 
 /// How a kernel touches one view.
@@ -31,12 +33,37 @@ pub struct Analysis {
     pub is_light: bool,
     /// The levels of nested patterns.
     pub nesting: u32,
+    /// Whether a nested pattern is a [`Row`].
+    pub has_rows: bool,
     /// The most 32-bit words in the values of one reducer.
     pub reducer_words: u32,
 }
 
 pub fn repeats(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Loop(_) | Stmt::For { .. } | Stmt::Nested { .. })
+}
+
+/// A nested `for_each` whose closure reads, reduces over a further range, and then finishes without a loop, as in a row
+/// of a matrix times a vector. Its lanes meet at one place that every thread reaches, so barriers can stand in for warps.
+pub struct Row<'a> {
+    pub closure: &'a Closure,
+    pub head: &'a [Stmt],
+    pub reduction: &'a Stmt,
+    pub tail: &'a [Stmt],
+}
+
+impl<'a> Row<'a> {
+    pub fn of(pattern: &'a Pattern) -> Option<Self> {
+        let Pattern::For(closure) = pattern else { return None };
+        let is_reduction =
+            |stmt: &Stmt| matches!(stmt, Stmt::Nested { pattern, .. } if matches!(**pattern, Pattern::Reduce { .. }));
+        let (head, rest) = closure.body.split_at(closure.body.iter().position(is_reduction)?);
+        let (reduction, tail) = rest.split_first()?;
+        // Each lane runs the head, and lanes have no order among them.
+        let writes = |stmt: &Stmt| stmt.contains(|inner| matches!(inner, Stmt::Store { .. } | Stmt::Atomic { .. }));
+        let fits = !head.iter().chain([reduction]).any(writes) && !tail.iter().any(|stmt| stmt.contains(repeats));
+        fits.then_some(Self { closure, head, reduction, tail })
+    }
 }
 
 fn nesting(block: &Block) -> u32 {
@@ -114,6 +141,7 @@ impl Analysis {
                 .map(|reducer| words(&reducer.identity.results))
                 .max()
                 .unwrap_or(0),
+            has_rows: patterns[1..].iter().any(|pattern| Row::of(pattern).is_some()),
             usage,
             element_views,
             indexes,

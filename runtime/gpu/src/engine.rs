@@ -186,6 +186,10 @@ impl<D: Driver> Engine<D> {
             unsafe { driver.launch(&mut compiled.module, &Arguments { groups, buffers: &buffers, params: &params }) }?;
         }
         drop(buffers);
+        // PoCL and lavapipe finish compiling during the first launch, and crash if the process ends meanwhile.
+        if !std::mem::replace(&mut compiled.has_run, true) {
+            self.driver.finish()?;
+        }
         // Only a reduction's result is its last act.
         let signalled = self.target.warps && matches!(kernel.pattern, Pattern::Reduce { .. });
         if results.is_empty() { Ok(false) } else { self.collect(signalled, results) }

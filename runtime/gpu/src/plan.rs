@@ -17,6 +17,7 @@ pub const LARGE_SCRATCH_BYTES: u64 = 64 << 20;
 
 /// Numbers up to this are worth compiling in, if the launch is large enough to repay the compile.
 const SMALL: u64 = 64;
+const SHORT_LOOP: u64 = 1 << 12;
 const LARGE_RANGE: u64 = 1 << 16;
 const MANY_TEAMS: u64 = 1 << 10;
 
@@ -89,6 +90,8 @@ pub struct Variant {
     /// A power of two, as is `lanes`.
     pub group_size: u32,
     pub lanes: u32,
+    /// Without warps, the lanes of the one shape of nested pattern that can have any. See `Row`.
+    pub row_lanes: u32,
     /// The items of one work-item in one tile.
     pub unroll: u32,
     /// Whether positions and coordinates fit 32 bits.
@@ -165,7 +168,8 @@ impl Plan {
         let (mut size, lanes, budget) = match analysis.kernel.domain {
             Domain::Range(_) => (256, 1, target.shared_bytes),
             Domain::Teams => {
-                let lanes = if target.warps && analysis.nesting > 1 { hint(launch.lanes, 8).min(WARP) } else { 1 };
+                let has_lanes = if target.warps { analysis.nesting > 1 } else { analysis.has_rows };
+                let lanes = if has_lanes { hint(launch.lanes, 8).min(WARP) } else { 1 };
                 let threads = if analysis.nesting == 0 { 1 } else { hint(launch.team_size, 128 / lanes) };
                 (threads * lanes, lanes, RESERVED_BYTES - 16)
             }
@@ -180,7 +184,8 @@ impl Plan {
             }
             size /= 2;
         }
-        (self.variant.group_size, self.variant.lanes) = (size, lanes);
+        self.variant.group_size = size;
+        (self.variant.lanes, self.variant.row_lanes) = if target.warps { (lanes, 1) } else { (1, lanes.min(size)) };
         Ok(())
     }
 
@@ -240,7 +245,8 @@ impl Plan {
         let kernel = &analysis.kernel;
         self.variant.views.clear();
         for (at, (view, param)) in launch.views.iter().zip(&kernel.views).enumerate() {
-            self.set(kernel, Word::Offset(at), view.offset);
+            let offset = if view.memory == Memory::Global { view.offset } else { 0 };
+            self.set(kernel, Word::Offset(at), offset);
             self.set(kernel, Word::Span(at), view.span);
             for axis in 0..param.rank.into() {
                 self.set(kernel, Word::Extent(at, axis), view.extents[axis]);
@@ -248,7 +254,7 @@ impl Plan {
             }
             let size = u64::from(param.element_size);
             let least_cell = analysis.usage[at].types.iter().map(|ty| ty.size()).min().unwrap_or(param.element_size);
-            let cells = (view.offset + view.span) * (size / u64::from(least_cell));
+            let cells = (offset + view.span) * (size / u64::from(least_cell));
             let shares_buffer = |other: &einkorn_abi::ViewArg| {
                 other.memory == Memory::Global && other.span > 0 && other.buffer == view.buffer
             };
@@ -311,7 +317,10 @@ impl Plan {
                 bake(Word::Extent(at, axis), &|extent| small(extent) && view.span > 0);
             }
         }
-        analysis.bound_params.iter().for_each(|&param| bake(Word::Param(param), &small));
+        analysis
+            .bound_params
+            .iter()
+            .for_each(|&param| bake(Word::Param(param), &|bound| small_numbers && bound <= SHORT_LOOP));
         analysis.divisor_params.iter().for_each(|&param| bake(Word::Param(param), &|_| small_numbers));
         (0..launch.range.len() - 1).for_each(|dimension| bake(Word::Len(dimension), &small));
     }

@@ -29,7 +29,7 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
             has_f64: target.has_f64,
             has_i64: target.has_i64,
             max_team_size: 1 << target.max_group_size.min(1 << 10).ilog2(),
-            max_lanes: if target.warps { WARP } else { 1 },
+            max_lanes: WARP,
             scratch_bytes: (target.shared_bytes - RESERVED_BYTES).into(),
             large_scratch_bytes: LARGE_SCRATCH_BYTES.min(target.max_allocation_bytes / 2),
             max_allocation_bytes: target.max_allocation_bytes,

@@ -17,6 +17,7 @@ const KEPT: usize = 64;
 pub struct Compiled<M> {
     variant: Variant,
     pub module: M,
+    pub has_run: bool,
     /// Where each parameter comes from among the plan's words.
     pub words: Vec<usize>,
     pub bindings: Vec<Binding>,
@@ -103,6 +104,12 @@ impl<M> Variants<M> {
             })?;
         }
         self.compiles += 1;
-        Ok(Compiled { variant: variant.clone(), module: driver.compile(&program, &source)?, words, bindings })
+        Ok(Compiled {
+            variant: variant.clone(),
+            module: driver.compile(&program, &source)?,
+            has_run: false,
+            words,
+            bindings,
+        })
     }
 }

@@ -7,7 +7,7 @@ use crate::space::{Device, Suspect, Use};
 use crate::types::Arguments;
 use crate::view::{Home, Origin};
 use crate::{Error, Result};
-use einkorn_abi::{AddressSpace, Dimension, Launch, Memory};
+use einkorn_abi::{AddressSpace, Dimension, Launch, Memory, ViewArg};
 use einkorn_ir::{Access, Domain, Inputs, Proof, Scalar};
 use std::cell::Cell;
 
@@ -93,6 +93,16 @@ impl<'a> Call<'a> {
         unsafe { &*arguments.origins[view].0 }
     }
 
+    /// Each capture of scratch gets its own memory, which would part two copies of one atomic view.
+    fn repeats_scratch(&self, view: usize) -> bool {
+        let views = &self.workspace.arguments.views;
+        let is_copy =
+            |other: &ViewArg| other.memory != Memory::Global && other.span > 0 && other.offset == views[view].offset;
+        self.program.kernel().views[view].access == Access::Atomic
+            && views[view].span > 0
+            && views[..view].iter().any(is_copy)
+    }
+
     fn check_views(&mut self) -> Result<()> {
         let (arguments, device) = (&self.workspace.arguments, self.device);
         let mut scratch = [0_usize; 2];
@@ -107,6 +117,9 @@ impl<'a> Call<'a> {
                 }
                 Home::Scratch { .. } if self.program.kernel().domain != Domain::Teams => {
                     return Err(Error::invalid("it captures scratch, which only a launch over `Teams` has"));
+                }
+                Home::Scratch { .. } if self.repeats_scratch(view) => {
+                    return Err(Error::invalid("it captures two copies of one atomic scratch view; use one of them"));
                 }
                 Home::Scratch { large } => {
                     scratch[usize::from(large)] = scratch[usize::from(large)].saturating_add(bytes)

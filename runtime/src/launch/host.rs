@@ -196,9 +196,14 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> ReduceJob<'_, K
         R::Output::HAS_FLOAT && size_of::<R::Output>() <= 16 && !matches!(I::DOMAIN, Domain::Teams);
 
     #[inline(always)]
-    fn block<const FACTS: u8>(&self, captures: &Captures<K::Captures>, first: u64, end: u64) -> R::Output {
+    fn block<const FACTS: u8, const L: usize>(
+        &self,
+        captures: &Captures<K::Captures>,
+        first: u64,
+        end: u64,
+    ) -> R::Output {
         let (frame, reducer) = (&self.frame, self.reducer);
-        let (mut lanes, mut rest) = ([reducer.identity(); LANES], reducer.identity());
+        let (mut lanes, mut rest) = ([reducer.identity(); L], reducer.identity());
         frame.rows::<FACTS>(
             first,
             end,
@@ -227,7 +232,7 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> ReduceJob<'_, K
 
 /// Out of line, so that the order of this tree does not shape the vectors of the loop that fills the lanes.
 #[inline(never)]
-fn fold_lanes<V, L, R: Reducer<V, L>>(reducer: &R, mut lanes: [R::Output; LANES]) -> R::Output {
+fn fold_lanes<V, L, R: Reducer<V, L>, const N: usize>(reducer: &R, mut lanes: [R::Output; N]) -> R::Output {
     for half in [8, 4, 2, 1] {
         (0..half).for_each(|lane| lanes[lane] = reducer.join(lanes[lane], lanes[lane + half]));
     }
@@ -247,7 +252,13 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> Job for ReduceJ
                 |captures| {
                     for block in first..end {
                         let start = block * self.block_len;
-                        let total = self.block::<FACTS>(&captures, start, self.frame.items.min(start + self.block_len));
+                        let end = self.frame.items.min(start + self.block_len);
+                        // Unused lanes would still take stack, which a large value can exhaust.
+                        let total = if const { Self::USES_LANES } {
+                            self.block::<FACTS, LANES>(&captures, start, end)
+                        } else {
+                            self.block::<FACTS, 0>(&captures, start, end)
+                        };
                         self.partials.add(block as usize).write_unaligned(total);
                     }
                 },

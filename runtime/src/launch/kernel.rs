@@ -8,7 +8,8 @@ use std::marker::PhantomData;
 /// A closure from [`kernel!`](crate::kernel!) that takes an index of type `I`.
 #[diagnostic::on_unimplemented(
     message = "expected a kernel of one closure with the index `{I}`",
-    note = "wrap the closure in `kernel!(..)`; only `parallel_scan` takes two closures"
+    note = "a kernel's index is a `usize` unless annotated, as in `|i: i32|` or `|team: Team|`",
+    note = "the closure must be inside `kernel!(..)`, and only `parallel_scan` takes two"
 )]
 pub trait Kernel<I>: Compiled {
     /// What the closure returns.

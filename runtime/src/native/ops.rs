@@ -8,7 +8,7 @@ use num_complex::Complex;
 
 #[diagnostic::on_unimplemented(
     message = "a kernel has no `{Self}` for `{L}` and `{R}`",
-    note = "operators take numbers of one type, or complex numbers; convert with `as`, dereference with `*`, and give a struct a `#[kernel_fn]` method"
+    note = "operators take numbers of one type, or complex numbers; convert with `as`, write a generic literal as `T::of(0.5)`, dereference with `*`, and give a struct a `#[kernel_fn]` method"
 )]
 pub trait Operator<L, R> {
     type Output;

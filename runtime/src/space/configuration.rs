@@ -159,16 +159,9 @@ fn atomic_facts(routes: &[AtomicRoute]) -> Vec<Fact> {
     let by_type = grouped(by_memory.into_iter().map(|((op, ty, kind, why), memories)| ((op, kind, why, memories), ty)));
     let by_operation =
         grouped(by_type.into_iter().map(|((op, kind, why, memories), types)| ((kind, why, memories, types), op)));
-    let fact = |(position, ((kind, why, memories, types), ops)): (
-        usize,
-        ((AtomicKind, &str, Vec<&str>, Vec<&str>), Vec<&str>),
-    )| {
+    let lines = by_operation.into_iter().map(|((kind, why, memories, types), ops)| {
         let (ops, types, memories) = (ops.join(" "), types.join(" "), memories.join(" and "));
-        let kind = format!("{kind:?}").to_lowercase();
-        Fact::verbose(
-            format_args!("atomics {}", position + 1),
-            format_args!("{ops} on {types} in {memories}: {kind} ({why})"),
-        )
-    };
-    by_operation.into_iter().enumerate().map(fact).collect()
+        format!("{ops} on {types} in {memories}: {} ({why})", format!("{kind:?}").to_lowercase())
+    });
+    (1..).zip(lines).map(|(number, line)| Fact::verbose(format_args!("atomics {number}"), line)).collect()
 }

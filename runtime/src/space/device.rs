@@ -2,10 +2,11 @@
 
 use super::ledger::Ledger;
 use super::registry::Entry;
-use crate::Result;
+use crate::{ErrorKind, Result};
 use einkorn_abi::{Backend, Capabilities, DeviceKind, ExecutionSpace};
 use parking_lot::Mutex;
 use std::fmt;
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Once};
 
@@ -55,16 +56,21 @@ impl Device {
     }
 }
 
-/// Drivers can crash if the process ends under running work, and a fault that nobody has seen must not vanish.
+/// Drivers can crash if the process ends under running work, and a fault that nobody has seen must not pass for
+/// success.
 extern "C" fn drain_at_exit() {
     static DRAINED: Once = Once::new();
     DRAINED.call_once(|| {
-        for device in QUEUED.try_lock().iter().flat_map(|queued| queued.iter()) {
-            if let Err(error) = device.drain() {
-                _ = std::io::Write::write_fmt(
-                    &mut std::io::stderr(),
-                    format_args!("einkorn: unreported at exit: {error}\n"),
-                );
+        let Some(devices) = QUEUED.try_lock() else { return };
+        let errors: Vec<_> = devices.iter().filter_map(|device| device.drain().err()).collect();
+        for error in &errors {
+            _ = writeln!(std::io::stderr(), "einkorn: unreported at exit: {error}");
+        }
+        if errors.iter().any(|error| error.kind() == ErrorKind::Fault) {
+            // SAFETY: the process is ending, and this is the only way for an exit handler to change its status.
+            unsafe {
+                libc::fflush(std::ptr::null_mut());
+                libc::_exit(1);
             }
         }
     });

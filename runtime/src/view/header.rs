@@ -122,7 +122,7 @@ impl<const N: usize> Header<N> {
             memory,
             in_bounds: false,
             buffer: origin.buffer,
-            offset: if memory == Memory::Global { self.offset as u64 } else { 0 },
+            offset: self.offset as u64,
             span: self.layout.span() as u64,
             extents: padded(self.layout.extents, 1),
             strides: padded(self.layout.strides, 0),

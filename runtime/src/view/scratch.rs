@@ -5,6 +5,7 @@ use super::reference::view_type;
 use super::{IntoLayout, Origin, ViewRef};
 use crate::Element;
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A view of which each team of a launch gets its own, for as long as it runs. Its first contents are unspecified.
 ///
@@ -42,11 +43,11 @@ impl<T: Element, const N: usize> Scratch<T, N> {
     }
 
     fn at_level(large: bool, layout: impl IntoLayout<N>) -> Self {
-        Self {
-            // SAFETY: the origin is scratch, and static.
-            header: unsafe { Header::new::<T>(Origin::scratch(large).into(), layout.into_layout(false)) },
-            marker: PhantomData,
-        }
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        // SAFETY: the origin is scratch, and static.
+        let header = unsafe { Header::new::<T>(Origin::scratch(large).into(), layout.into_layout(false)) };
+        // All scratch has one origin, so offsets far apart tell one scratch from another.
+        Self { header: Header { offset: MADE.fetch_add(1 << 27, Ordering::Relaxed), ..header }, marker: PhantomData }
     }
 
     /// The bytes that scratch of this layout takes from a team's limit, with room to align it. Sizes saturate.

@@ -21,9 +21,40 @@ impl Lowering<'_> {
 
     /// Runs a closure here. The arguments must not change while its results are in use.
     pub(super) fn call(&mut self, closure: &Closure, args: &[Expr]) -> Vec<Expr> {
-        closure.params.iter().zip(args).for_each(|(&param, arg)| self.set(param, arg.clone()));
+        self.bind(closure, args);
         self.statements(&closure.body, true);
         self.get_all(&closure.results)
+    }
+
+    /// Runs a closure for several independent indices. Every copy's loads come before any copy's writes, so that they
+    /// are in flight together even where the device's compiler cannot tell that nothing aliases.
+    pub(super) fn call_for_each(
+        &mut self,
+        closure: &Closure,
+        indices: Vec<Vec<Expr>>,
+        then: &mut dyn FnMut(&mut Self, Vec<Expr>),
+    ) {
+        // The copies share their private arrays, so using one counts as a write.
+        let writes = |stmt: &ir::Stmt| {
+            matches!(stmt, ir::Stmt::Store { .. } | ir::Stmt::Atomic { .. } | ir::Stmt::SetItem { .. })
+        };
+        let (reading, writing) =
+            closure.body.split_at(closure.body.iter().take_while(|stmt| !stmt.contains(writes)).count());
+        let mut begun = Vec::new();
+        for index in indices {
+            self.bind(closure, &index);
+            self.statements(reading, false);
+            begun.push((self.values.clone(), self.elements.clone()));
+        }
+        for state in begun {
+            (self.values, self.elements) = state;
+            self.statements(writing, false);
+            then(self, self.get_all(&closure.results));
+        }
+    }
+
+    pub(super) fn bind(&mut self, closure: &Closure, args: &[Expr]) {
+        closure.params.iter().zip(args).for_each(|(&param, arg)| self.set(param, arg.clone()));
     }
 
     /// `is_whole` says that these are all of a closure, which ends with them.

@@ -90,12 +90,12 @@ impl Lowering<'_> {
         (0..words).map(|word| Address { memory, cell, index: slot + word * slots, volatile: false }).collect()
     }
 
-    fn put(&mut self, tuple: &[Expr], slot: &Expr, slots: u32) {
+    pub(super) fn put(&mut self, tuple: &[Expr], slot: &Expr, slots: u32) {
         let addresses = self.exchange(tuple, slot, slots);
         addresses.into_iter().zip(words_of(tuple)).for_each(|(at, word)| self.push(Stmt::Store(at, word)));
     }
 
-    fn take(&mut self, like: &[Expr], slot: &Expr, slots: u32) -> Tuple {
+    pub(super) fn take(&mut self, like: &[Expr], slot: &Expr, slots: u32) -> Tuple {
         let words = self.exchange(like, slot, slots).into_iter().map(|at| self.read(at)).collect();
         tuple_from(like, words)
     }

@@ -46,19 +46,14 @@ impl Lowering<'_> {
         let (ty, size, unroll) = (self.position_type(), self.variant.group_size, self.variant.unroll);
         let (positions, groups) = (self.position_argument(Word::Positions), self.position_argument(Word::Groups));
         let (group, id, rank) = (Expr::group_id().to(ty), Expr::local_id().to(ty), self.kernel.domain.rank());
-        let mut visit = |this: &mut Self, steps: &[Expr]| {
-            let index = this.index_at(closure, steps);
-            let result = if this.kernel.domain == Domain::Teams {
-                this.run_team(closure, &index)
-            } else {
-                this.call(closure, &index)
-            };
-            then(this, result);
-        };
         if self.kernel.domain == Domain::Teams {
             self.prepare_teams();
             return self.guarded(|this| {
-                this.count(&group, &positions, &groups, |this, team| visit(this, std::slice::from_ref(team)))
+                this.count(&group, &positions, &groups, |this, team| {
+                    let index = this.index_at(closure, std::slice::from_ref(team));
+                    let result = this.run_team(closure, &index);
+                    then(this, result);
+                });
             });
         }
         // In one dimension a work-item's items are a group apart. In several it marches along the slowest, so that
@@ -74,18 +69,20 @@ impl Lowering<'_> {
                     rest = outer;
                 }
                 let first = if rank == 1 { rest } else { this.held(rest * unroll) };
-                let mut visit_at = |this: &mut Self, step: Expr| visit(this, &[&steps[..], &[step]].concat());
+                let mut visit = |this: &mut Self, last_steps: &[Expr]| {
+                    let index =
+                        |step: &Expr| this.index_at(closure, &[&steps[..], std::slice::from_ref(step)].concat());
+                    let indices = last_steps.iter().map(index).collect();
+                    this.call_for_each(closure, indices, then);
+                };
                 if unroll == 1 {
-                    return visit_at(this, first);
+                    return visit(this, &[first]);
                 }
-                let len = this.position_argument(Word::Len(rank - 1));
-                // Without a test between them, the loads of all the items can be in flight at once.
-                let whole = this.inner(|this| (0..unroll).for_each(|item| visit_at(this, &first + item * stride)));
-                let part = this.inner(|this| {
-                    this.count(&first, &len, &Expr::constant(ty, stride.into()), |this, step| {
-                        visit_at(this, step.clone())
-                    })
-                });
+                let (len, step) = (this.position_argument(Word::Len(rank - 1)), Expr::constant(ty, stride.into()));
+                let whole =
+                    this.inner(|this| visit(this, &Vec::from_iter((0..unroll).map(|item| &first + item * stride))));
+                let part = this
+                    .inner(|this| this.count(&first, &len, &step, |this, one| visit(this, std::slice::from_ref(one))));
                 this.push(Stmt::If((&first + (unroll - 1) * stride).below(&len), whole, part));
             });
         });

@@ -4,17 +4,17 @@
 //! the same values, so their control flow is uniform. For that, one leader does each write, a read that might differ
 //! between them is broadcast, and barriers part any two accesses that could conflict.
 
-use super::collective::{Tuple, lane_mask};
+use super::collective::Tuple;
 use super::{Lowering, Purpose};
 use crate::analysis::repeats;
 use crate::code::{Address, AtomicOp, Binary, Expr, Memory, Scalar, Stmt, Storage};
 use crate::plan::WARP;
 use einkorn_abi::Memory as Home;
-use einkorn_ir::{self as ir, Access, Closure, Pattern, Var};
+use einkorn_ir::{self as ir, Access, Closure};
 
 /// Which work-items run the present code together.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Together {
+pub(super) enum Together {
     #[default]
     Alone,
     Lanes,
@@ -33,9 +33,9 @@ pub(super) struct Touch {
 
 #[derive(Default)]
 pub(super) struct State {
-    together: Together,
+    pub together: Together,
     /// What the group has touched since its last barrier.
-    touched: Vec<Touch>,
+    pub touched: Vec<Touch>,
 }
 
 impl Lowering<'_> {
@@ -110,7 +110,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn touches(&self, stmt: &ir::Stmt) -> Vec<Touch> {
+    pub(super) fn touches(&self, stmt: &ir::Stmt) -> Vec<Touch> {
         let (mut touches, nested) = (Vec::new(), !stmt.blocks().is_empty());
         stmt.walk(&mut |inner| {
             let (ir::Stmt::Load { at, .. } | ir::Stmt::Store { at, .. } | ir::Stmt::Atomic { at, .. }) = inner else {
@@ -204,132 +204,5 @@ impl Lowering<'_> {
             }
         }
         self.exit_if(halted, self.faults.exit);
-    }
-
-    /// The number of indices in each dimension, and in all. Constants let these be 32 bits wide.
-    fn nested_lens(&mut self, ranges: &[(Var, Var)]) -> (Vec<Expr>, Expr) {
-        let len = |&(start, end): &(Var, Var)| {
-            let (start, end) = (self.get(start), self.get(end));
-            start.below(&end).select(&(&end - &start).bits(), 0).to(self.holder(Scalar::Usize))
-        };
-        let lens: Vec<_> = ranges.iter().map(len).collect();
-        let constant = lens.iter().try_fold(1_u64, |count, len| count.checked_mul(len.word()?.max(1)));
-        let ty = if constant.is_some_and(|count| count < 1 << 31) { Scalar::U32 } else { lens[0].ty };
-        let lens: Vec<_> = lens.into_iter().map(|len| self.held(len.to(ty))).collect();
-        let count = lens.iter().fold(Expr::constant(ty, 1), |count, len| count * len);
-        (lens, self.held(count))
-    }
-
-    /// The index at a position in row-major order.
-    fn nested_index(&mut self, ranges: &[(Var, Var)], lens: &[Expr], position: &Expr) -> Tuple {
-        let (mut index, mut rest) = (Vec::new(), position.clone());
-        for (axis, (&(start, _), len)) in ranges.iter().zip(lens).enumerate().rev() {
-            let start = self.get(start);
-            let outer = if axis == 0 { Expr::constant(len.ty, 0) } else { self.held(&rest / len) };
-            index.insert(0, self.held(&start + (rest - &outer * len).to(start.ty)));
-            rest = outer;
-        }
-        index
-    }
-
-    /// Shares a pattern out among those who run together, and gives each of them its total.
-    pub(super) fn nested(&mut self, ranges: &[(Var, Var)], pattern: &Pattern) -> Tuple {
-        let (outer, size, lanes, id) =
-            (self.team.together, self.variant.group_size, self.variant.lanes, Expr::local_id());
-        let (worker, workers, inner) = match outer {
-            Together::Group => (id / lanes, size / lanes, if lanes > 1 { Together::Lanes } else { Together::Alone }),
-            Together::Lanes => (id % lanes, lanes, Together::Alone),
-            Together::Alone => (Expr::u32(0), 1, Together::Alone),
-        };
-        let (lens, count) = self.nested_lens(ranges);
-        let (worker, zero, stride) =
-            (worker.to(count.ty), Expr::constant(count.ty, 0), Expr::constant(count.ty, workers.into()));
-        let shares_writes =
-            pattern.closures().flat_map(|closure| &closure.body).any(|stmt| !self.touches(stmt).is_empty());
-        let order_lanes = |this: &mut Self| {
-            this.block.extend((outer == Together::Lanes && shares_writes).then(|| Stmt::WarpBarrier(lane_mask(lanes))))
-        };
-        let run = |this: &mut Self, closure: &Closure, position: &Expr, more: &[Expr]| {
-            let args = [&this.nested_index(ranges, &lens, position)[..], more].concat();
-            this.team.together = inner;
-            let result = this.call(closure, &args);
-            this.team.together = outer;
-            result
-        };
-        let combine = |this: &mut Self, reducer, value: &[Expr], scan: bool| match outer {
-            Together::Group => this.group_combine(reducer, value, lanes, scan),
-            _ if scan => this.warp_scan(reducer, value, 1, workers),
-            _ => (Vec::new(), this.warp_reduce(reducer, value, 1, workers)),
-        };
-        // Counting rounds, not positions, gives a constant range a loop that the compiler can unroll.
-        let rounds = |this: &mut Self, body: &mut dyn FnMut(&mut Self, &Expr)| {
-            this.count(&zero, &count, &stride, |this, first| {
-                let position = this.held(first + &worker);
-                body(this, &position);
-            });
-        };
-        let exists = |position: &Expr| match count.word() {
-            Some(count) if count.is_multiple_of(workers.into()) => Expr::constant(Scalar::Bool, 1),
-            _ => position.below(&count),
-        };
-        let share = |this: &mut Self, body: &mut dyn FnMut(&mut Self, &Expr)| {
-            this.guarded(|this| match count.word() {
-                Some(_) => rounds(this, &mut |this, position| this.when(exists(position), |this| body(this, position))),
-                None => this.count(&worker, &count, &stride, |this, position| body(this, position)),
-            });
-        };
-
-        order_lanes(self);
-        let total = match pattern {
-            Pattern::For(body) => {
-                share(self, &mut |this, position| _ = run(this, body, position, &[]));
-                Vec::new()
-            }
-            Pattern::Reduce { map, reducer } => {
-                let own = self.accumulator(reducer);
-                let checked = |this: &mut Self| {
-                    share(this, &mut |this, position| {
-                        let value = run(this, map, position, &[]);
-                        this.accumulate(reducer, &own, &value);
-                    });
-                };
-                if count.word().is_none() && self.can_speculate(map) {
-                    let steps = [&worker, &count, &stride];
-                    let missed =
-                        self.reduce_speculatively(reducer, &own, steps, |this, position| run(this, map, position, &[]));
-                    self.when(missed, checked);
-                } else {
-                    checked(self);
-                }
-                combine(self, reducer, &own, false).1
-            }
-            Pattern::Scan { map, reducer, apply } => {
-                let (carry, touched) = (self.accumulator(reducer), self.team.touched.clone());
-                rounds(self, &mut |this, position| {
-                    let (value, complete) =
-                        (this.accumulator(reducer), this.variable(&Expr::constant(Scalar::Bool, 0)));
-                    this.when(exists(position), |this| {
-                        this.guarded(|this| {
-                            let result = run(this, map, position, &[]);
-                            this.assign_all(&value, &result);
-                            this.assign(&complete, Expr::constant(Scalar::Bool, 1));
-                        });
-                    });
-                    // Before any second closure can fault on a prefix that lacks a value.
-                    this.report_fault();
-                    let (before, total) = combine(this, reducer, &value, true);
-                    let before = this.join(reducer, &carry, &before);
-                    this.when(complete, |this| {
-                        this.guarded(|this| _ = run(this, apply, position, &[before, value].concat()))
-                    });
-                    this.accumulate(reducer, &carry, &total);
-                });
-                // The last writes come after the last barrier.
-                self.team.touched = touched;
-                carry
-            }
-        };
-        order_lanes(self);
-        total
     }
 }

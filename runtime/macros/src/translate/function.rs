@@ -18,7 +18,11 @@ impl Translator {
         for (position, closure) in closures.iter().enumerate() {
             let takes = if position == 0 { 1..=1 } else { 2..=3 };
             if !takes.contains(&closure.inputs.len()) {
-                let forms = if position == 0 { "`|i|` or `|[i, j]|`" } else { "`|i, before|` or `|i, before, value|`" };
+                let forms = if position == 0 {
+                    "`|i|` or `|[i, j]|`; it returns the value to reduce or scan, and takes no accumulator"
+                } else {
+                    "`|i, before|` or `|i, before, value|`"
+                };
                 return refuse(closure, format_args!("this closure's parameters must look like {forms}"));
             }
             let was_input = self.in_scan_input;

@@ -1,0 +1,52 @@
+//! Vector lanes for a [`Row`] on a target without warps, so that neighbouring work-items load neighbouring elements.
+
+use super::Lowering;
+use super::teams::Together;
+use crate::analysis::Row;
+use crate::code::{Expr, Scalar};
+use einkorn_ir::{Pattern, Stmt, Var};
+
+impl Lowering<'_> {
+    /// The lanes must agree on what the head computes, so it may read only what nothing writes.
+    pub(super) fn can_split(&self, row: &Row) -> bool {
+        self.variant.row_lanes > 1 && row.head.iter().all(|stmt| self.touches(stmt).is_empty())
+    }
+
+    /// In each round a thread's lanes leave their partial results in shared memory, and its first lane finishes.
+    pub(super) fn rows(&mut self, ranges: &[(Var, Var)], row: &Row) {
+        let Stmt::Nested { ranges: entries, pattern, results } = row.reduction else {
+            unreachable!("a row has a reduction")
+        };
+        let Pattern::Reduce { map, reducer } = &**pattern else { unreachable!("a row has a reduction") };
+        let (size, lanes, id) = (self.variant.group_size, self.variant.row_lanes, Expr::local_id());
+        let threads = self.share(ranges, &id / lanes, size / lanes, Together::Alone);
+        let team = std::mem::take(&mut self.team);
+        self.rounds(&threads, |this, position| {
+            let (own, begun) = (this.accumulator(reducer), this.variable(&Expr::constant(Scalar::Bool, 0)));
+            this.when(threads.has(position), |this| {
+                this.guarded(|this| {
+                    let index = this.nested_index(&threads, position);
+                    this.bind(row.closure, &index);
+                    this.statements(row.head, false);
+                    let share = this.share(entries, &id % lanes, lanes, Together::Alone);
+                    this.reduce_share(&share, map, reducer, &own);
+                    this.assign(&begun, Expr::constant(Scalar::Bool, 1));
+                });
+            });
+            // Before the tail can fault on a total that lacks a value.
+            this.report_fault();
+            this.put(&own, &id, size);
+            this.barrier();
+            this.when(begun & (&id % lanes).equals(0), |this| {
+                for lane in 1..lanes {
+                    let other = this.take(&own, &(&id + lane), size);
+                    this.accumulate(reducer, &own, &other);
+                }
+                results.iter().zip(own).for_each(|(&result, total)| this.set(result, total));
+                this.guarded(|this| this.statements(row.tail, false));
+            });
+            this.barrier();
+        });
+        self.team = team;
+    }
+}
