@@ -205,8 +205,11 @@ impl Plan {
         let looks_back =
             matches!(kernel.pattern, Pattern::Scan { .. }) && target.warps && analysis.is_light && is_exact;
         self.variant.one_pass = looks_back && items >= LARGE_RANGE && items / (4 * size) < target.max_groups.into();
+        let has_copies = self.variant.views.iter().any(|view| view.private);
         let unroll = match (analysis.is_light && unrolls, self.variant.one_pass && fills_device) {
             (false, _) => 1,
+            // The few groups that keep private copies need more loads in flight each.
+            (true, false) if has_copies && kernel.domain == Domain::Range(1) => 8,
             (true, false) => 4,
             (true, true) => 32 / u64::from(analysis.reducer_words).next_power_of_two().max(2),
         };
@@ -223,7 +226,7 @@ impl Plan {
                 (4 * units).min(LARGE_SCRATCH_BYTES.min(target.max_allocation_bytes) / large_scratch)
             }
             _ if self.variant.one_pass => tiles,
-            _ if self.variant.views.iter().any(|view| view.private) => PRIVATE_COPIES_PER_UNIT * units,
+            _ if has_copies => PRIVATE_COPIES_PER_UNIT * units,
             (Pattern::For(_), Domain::Teams) => 128 * units,
             (Pattern::For(_), _) => (1 << 30) / tile,
             // One group needs no second step.

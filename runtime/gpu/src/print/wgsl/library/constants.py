@@ -1,37 +1,43 @@
 """Writes constants_f32.wgsl and constants_f64.wgsl beside this file. Needs mpmath."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import mpmath as mp
 
 mp.mp.prec = 1400
 
+# mpmath makes its number class at run time, so a checker cannot name it.
+Number: TypeAlias = Any
+Function: TypeAlias = Callable[[Number], Number]
 
-def rounded(value, bits):
+
+def rounded(value: Number, bits: int) -> Number:
     with mp.workprec(bits):
         return +value
 
 
-def parts(value, *widths):
+def parts(value: Number, *widths: int) -> list[Number]:
     """Floats of the given numbers of bits that add up to nearly the value."""
-    found: list[mp.mpf] = []
+    found: list[Number] = []
     for bits in widths:
         found.append(rounded(value - sum(found), bits))
     return found
 
 
-def write(name, precision, max_exponent, exp_limit, turn_bits, reduction_digits):
-    def literal(value):
+def write(name: str, precision: int, max_exponent: int, exp_limit: int, turn_bits: int, reduction_digits: int) -> None:
+    def literal(value: Number) -> str:
         value = float(rounded(value, precision))
         return repr(value) if precision == 53 else f"{value:.8e}"
 
-    def constant(label, *values):
+    def constant(label: str, *values: Number) -> str:
         if len(values) == 1:
             return f"const {label}: real = {literal(values[0])};"
         line = f"const {label} = vec{len(values)}<real>({', '.join(map(literal, values))});"
         return line if len(line) <= 120 else line.replace("(", "(\n    ").replace(");", ",\n);")
 
-    def series(label, meaning, function, low, high, weight):
+    def series(label: str, meaning: str, function: Function, low: Number, high: Number, weight: Number) -> str:
         """The shortest Chebyshev fit whose error, times its weight in the result, is a small part of an ULP."""
         for terms in range(2, 30):
             with mp.workprec(300):
@@ -44,7 +50,7 @@ def write(name, precision, max_exponent, exp_limit, turn_bits, reduction_digits)
             f"{steps}    return sum * z + ({literal(fit[-1])});\n}}"
         )
 
-    def of_root(function):
+    def of_root(function: Function) -> Function:
         return lambda z: function(mp.sqrt(z))
 
     whole = (precision, precision)
