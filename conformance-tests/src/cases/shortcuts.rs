@@ -9,6 +9,7 @@ pub fn cases() -> Vec<Case> {
     vec![
         case!(long_scans, I64),
         case!(ragged_rows),
+        case!(endless_nested_ranges),
         case!(tiled_copies),
         case!(wide_division, I64),
         case!(barely_unproved),
@@ -59,6 +60,21 @@ fn ragged_rows(space: &Space) -> Result<()> {
     }
     columns[starts[41] as usize + 22] = 50;
     faults(space, multiply(&mut y, &columns, 4), &["`rows`", "`x`", "index [50]"]);
+    Ok(())
+}
+
+/// `0..n - 1` with an `n` of 0 would never end, but for the fault in its first round.
+fn endless_nested_ranges(space: &Space) -> Result<()> {
+    let (x, mut y) = (vector(space, "x", &[0_u32, 1, 2])?, marked::<u32, 1>(space, "y", [3])?);
+    let (teams, fault) = (Teams::new(2), ["out of bounds"]);
+    let reduce = kernel!(|team: Team| y[team.index()] = team.reduce(0..x[0] as usize - 1, Sum, |k| x[k]));
+    faults(space, space.parallel_for("reduce", teams, reduce), &fault);
+    let scan = kernel!(|team: Team| _ = team.scan(0..x[0] as usize - 1, Sum, |k| x[k], |k, before| y[k] = before));
+    faults(space, space.parallel_for("scan", teams, scan), &fault);
+    let rows = kernel!(|team: Team| team.for_each(0..x[0] as usize - 1, |r| y[0] = team.reduce(0..2, Sum, |_| x[r])));
+    faults(space, space.parallel_for("rows", teams, rows), &fault);
+    let cells = kernel!(|team: Team| team.for_each(0..x[0] as usize - 1, |r| team.for_each(0..2, |_| y[r] = 0)));
+    faults(space, space.parallel_for("cells", teams, cells), &fault);
     Ok(())
 }
 

@@ -91,6 +91,7 @@ mod tests {
             let (min, max) = ty.bounds();
             let mut edges = vec![min, min + 1, -3, -1, 0, 1, 2, 7, 8, 63, max / 2, max];
             edges.retain(|edge| *edge >= min);
+            edges.sort_unstable();
             let intervals: Vec<_> = (0..edges.len()).flat_map(|i| (i..edges.len()).map(move |j| i..=j)).collect();
             for op in [Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, Min, Max, Eq, Ne, Lt, Le] {
                 for (a, b) in intervals.iter().flat_map(|a| intervals.iter().map(move |b| (a, b))) {

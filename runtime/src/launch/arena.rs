@@ -1,5 +1,6 @@
 //! Buffers that each thread reuses, so that a launch allocates nothing.
 
+use crate::native::fault;
 use std::cell::Cell;
 use std::thread::LocalKey;
 
@@ -24,7 +25,11 @@ impl Arena {
     fn borrow(key: &'static LocalKey<Cell<Vec<Line>>>, bytes: usize) -> Self {
         let mut lines = key.try_with(Cell::take).unwrap_or_default();
         lines.clear();
-        lines.resize(bytes.div_ceil(size_of::<Line>()), Line([0; 64]));
+        let len = bytes.div_ceil(size_of::<Line>());
+        if lines.try_reserve_exact(len).is_err() {
+            fault::raise(format!("the host is out of memory for a worker's {bytes} bytes"));
+        }
+        lines.resize(len, Line([0; 64]));
         Self(lines, key)
     }
 

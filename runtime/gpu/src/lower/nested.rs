@@ -73,11 +73,14 @@ impl Lowering<'_> {
         result
     }
 
-    /// A loop that every worker goes round equally often, so that its last position may lie past the range.
+    /// A loop that every worker goes round equally often, so that its last position may lie past the range. A halt
+    /// ends it.
     pub(super) fn rounds(&mut self, share: &Share, body: impl FnOnce(&mut Self, &Expr)) {
-        self.count(&Expr::constant(share.count.ty, 0), &share.count, &share.stride(), |this, first| {
-            let position = this.held(first + &share.worker);
-            body(this, &position);
+        self.guarded(|this| {
+            this.count(&Expr::constant(share.count.ty, 0), &share.count, &share.stride(), |this, first| {
+                let position = this.held(first + &share.worker);
+                body(this, &position);
+            })
         });
     }
 
@@ -132,6 +135,7 @@ impl Lowering<'_> {
             let args = [this.join(reducer, &carry, &before), value].concat();
             this.when(complete, |this| this.guarded(|this| _ = this.call_at(share, apply, position, &args)));
             this.accumulate(reducer, &carry, &total);
+            this.halt_together();
         });
         // The last writes come after the last barrier.
         self.team.touched = touched;

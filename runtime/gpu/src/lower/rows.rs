@@ -36,16 +36,17 @@ impl Lowering<'_> {
             // Before the tail can fault on a total that lacks a value.
             this.report_fault();
             this.put(&own, &id, size);
-            this.barrier();
-            this.when(begun & (&id % lanes).equals(0), |this| {
-                for lane in 1..lanes {
-                    let other = this.take(&own, &(&id + lane), size);
-                    this.accumulate(reducer, &own, &other);
-                }
-                results.iter().zip(own).for_each(|(&result, total)| this.set(result, total));
-                this.guarded(|this| this.statements(row.tail, false));
+            let halted = this.group_has_faulted(|this| {
+                this.when(begun & (&id % lanes).equals(0), |this| {
+                    for lane in 1..lanes {
+                        let other = this.take(&own, &(&id + lane), size);
+                        this.accumulate(reducer, &own, &other);
+                    }
+                    results.iter().zip(own).for_each(|(&result, total)| this.set(result, total));
+                    this.guarded(|this| this.statements(row.tail, false));
+                })
             });
-            this.barrier();
+            this.exit_if(halted, this.faults.exit);
         });
         self.team = team;
     }

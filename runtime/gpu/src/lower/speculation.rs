@@ -33,20 +33,24 @@ impl Lowering<'_> {
         run: impl Fn(&mut Self, &Expr) -> Tuple,
     ) -> Expr {
         let missed = self.variable(&Expr::constant(Scalar::Bool, 0));
-        self.count(first, end, &(step * ITEMS), |this, first| {
-            this.faults.missed = Some(missed.clone());
-            let values = (0..ITEMS).map(|item| {
-                let position = first + step * item;
-                // Past the end the first item is loaded again, and not counted.
-                let exists = if item == 0 { Expr::constant(Scalar::Bool, 1) } else { this.held(position.below(end)) };
-                let position = this.held(exists.select(&position, first));
-                (exists, run(this, &position))
-            });
-            let values: Vec<_> = values.collect();
-            this.faults.missed = None;
-            for (exists, value) in values {
-                this.when(exists & missed.inverted(), |this| this.accumulate(reducer, total, &value));
-            }
+        self.labelled(|this, stop| {
+            this.count(first, end, &(step * ITEMS), |this, first| {
+                this.faults.missed = Some(missed.clone());
+                let values = (0..ITEMS).map(|item| {
+                    let position = first + step * item;
+                    // Past the end the first item is loaded again, and not counted.
+                    let exists =
+                        if item == 0 { Expr::constant(Scalar::Bool, 1) } else { this.held(position.below(end)) };
+                    let position = this.held(exists.select(&position, first));
+                    (exists, run(this, &position))
+                });
+                let values: Vec<_> = values.collect();
+                this.faults.missed = None;
+                this.exit_if(missed.clone(), stop);
+                for (exists, value) in values {
+                    this.when(exists, |this| this.accumulate(reducer, total, &value));
+                }
+            })
         });
         missed
     }

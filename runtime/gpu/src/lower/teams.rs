@@ -177,32 +177,39 @@ impl Lowering<'_> {
     }
 
     /// Stops all who run together if one has faulted in `nested`, as its missing results could keep a loop going for
-    /// ever or cause a misleading second fault. Nothing is needed if the closure's `rest` can do neither.
+    /// ever or cause a misleading second fault. The team's body needs no stop if its `rest` can do neither.
     pub(super) fn halt_after(&mut self, nested: &ir::Stmt, rest: Option<&[ir::Stmt]>) {
         let is_at_risk = |stmt: &ir::Stmt| stmt.contains(|inner| repeats(inner) || self.faults_itself(inner));
-        if !nested.contains(|inner| self.faults_itself(inner)) || rest.is_some_and(|rest| !rest.iter().any(is_at_risk))
-        {
-            return;
+        let is_safe = self.team.together == Together::Group && rest.is_some_and(|rest| !rest.iter().any(is_at_risk));
+        if !is_safe && nested.contains(|inner| self.faults_itself(inner)) {
+            self.halt_together();
         }
-        let (mut halted, lanes) = (self.has_faulted(), self.variant.lanes);
-        match self.team.together {
-            Together::Alone => {}
-            Together::Lanes => halted = self.across_lanes(Binary::Or, halted, lanes),
-            Together::Group => {
-                let at = self.halt_flag();
-                self.when(halted, |this| {
-                    _ = this.produce(at.cell, |old| Stmt::Atomic {
-                        old,
-                        op: AtomicOp::Or,
-                        at: at.clone(),
-                        value: Expr::u32(1),
-                    })
-                });
-                self.barrier();
-                halted = self.read(at).differs(0);
-                self.barrier();
-            }
-        }
+    }
+
+    /// Leaves the guarded code if any of those who run together has faulted.
+    pub(super) fn halt_together(&mut self) {
+        let faulted = self.has_faulted();
+        let halted = match self.team.together {
+            _ if faulted.word().is_some() => return,
+            Together::Alone => faulted,
+            Together::Lanes => self.across_lanes(Binary::Or, faulted, self.variant.lanes),
+            Together::Group => self.group_has_faulted(|_| ()),
+        };
         self.exit_if(halted, self.faults.exit);
+    }
+
+    /// Takes two barriers, between which `meanwhile` runs.
+    pub(super) fn group_has_faulted(&mut self, meanwhile: impl FnOnce(&mut Self)) -> Expr {
+        let faulted = self.has_faulted();
+        let flag = faulted.word().is_none().then(|| self.halt_flag());
+        if let Some(at) = flag.clone() {
+            let raise = |old| Stmt::Atomic { old, op: AtomicOp::Or, at, value: Expr::u32(1) };
+            self.when(faulted.clone(), |this| _ = this.produce(Scalar::U32, raise));
+        }
+        self.barrier();
+        let halted = flag.map_or(faulted, |at| self.read(at).differs(0));
+        meanwhile(self);
+        self.barrier();
+        halted
     }
 }

@@ -211,20 +211,7 @@ impl Printer<'_> {
             Binary::Mul if ty.is_float() && !self.program.fast_math => {
                 return format!("multiply_{ty}({}, {})", self.expr(a), self.expr(b));
             }
-            Binary::Add => "+",
-            Binary::Sub => "-",
-            Binary::Mul => "*",
-            Binary::Div => "/",
-            Binary::Rem => "%",
-            Binary::And => "&",
-            Binary::Or => "|",
-            Binary::Xor => "^",
-            Binary::Shl => "<<",
-            Binary::Shr => ">>",
-            Binary::Eq => "==",
-            Binary::Ne => "!=",
-            Binary::Lt => "<",
-            Binary::Le => "<=",
+            _ => super::spelling(op),
         };
         let (a, b, unsigned) = (self.expr(a), self.expr(b), ty.unsigned());
         // Signed overflow is undefined in C.

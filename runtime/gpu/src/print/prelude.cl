@@ -30,7 +30,12 @@ typedef float f32;
 #define LOCAL_ID ((u32)get_local_id(0))
 #define GROUP_ID ((u32)get_group_id(0))
 
+#ifdef POCL_DEVICE_ADDRESS_BITS
+// PoCL 3.1 takes a branch that directly follows a barrier to be the same for the whole group. The store parts them.
+#define group_barrier() do { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); volatile u32 own = LOCAL_ID; } while (0)
+#else
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
 
 #define bits_to_f32 as_float
 #define bits_to_f64 as_double

@@ -2,6 +2,7 @@
 
 use super::{OPAQUE_ZERO, Printer, bitcast};
 use crate::code::{Binary, Expr, Math, Node, Scalar, Unary};
+use crate::print::spelling;
 use std::rc::Rc;
 
 /// naga's parser gives up on deep expressions, so parts deeper than this get names.
@@ -70,7 +71,7 @@ impl Printer<'_> {
                 if matches!((op, &*right.node), (Binary::Div | Binary::Rem, Node::Const(0))) {
                     b = format!("{ty}({OPAQUE_ZERO})");
                 }
-                self.integer_binary(*op, left.ty, &a, &b)
+                self.integer_binary(*op, left.ty, a, b)
             }
             Node::Math(function, operands) => self.math(*function, ty, operands, nesting),
             Node::Convert(operand) => {
@@ -105,13 +106,20 @@ impl Printer<'_> {
         }
     }
 
-    fn integer_binary(&mut self, op: Binary, ty: Scalar, a: &str, b: &str) -> String {
-        if op == Binary::Rem && ty.is_signed() {
-            // Vulkan leaves the remainder of negative operands to the driver.
-            let (a, b) = (self.bind(a), self.bind(b));
-            return format!("({a} - {a} / {b} * {b})");
+    /// NVIDIA's Vulkan driver 580 recognises idioms such as saturating sums and narrow ranges, and then rejects or
+    /// miscompiles the code it makes of them. So what is compared, and what is known to have few bits, is kept opaque.
+    fn integer_binary(&mut self, op: Binary, ty: Scalar, a: String, b: String) -> String {
+        let opaque = |text: String| if ty.is_integer() { format!("({text} | {ty}({OPAQUE_ZERO}))") } else { text };
+        match op {
+            Binary::Rem if ty.is_signed() => {
+                // Vulkan leaves the remainder of negative operands to the driver.
+                let (a, b) = (self.bind(&a), self.bind(&b));
+                opaque(format!("({a} - {a} / {b} * {b})"))
+            }
+            Binary::And | Binary::Rem | Binary::Shr => opaque(built_in(op, &a, &b)),
+            _ if op.compares() || matches!(op, Binary::Min | Binary::Max) => built_in(op, &opaque(a), &opaque(b)),
+            _ => built_in(op, &a, &b),
         }
-        built_in(op, a, b)
     }
 
     fn float_binary(&self, op: Binary, ty: Scalar, a: &str, b: &str) -> String {
@@ -160,25 +168,11 @@ impl Printer<'_> {
 }
 
 fn built_in(op: Binary, a: &str, b: &str) -> String {
-    let symbol = match op {
-        Binary::Min => return format!("min({a}, {b})"),
-        Binary::Max => return format!("max({a}, {b})"),
-        Binary::Add => "+",
-        Binary::Sub => "-",
-        Binary::Mul => "*",
-        Binary::Div => "/",
-        Binary::Rem => "%",
-        Binary::And => "&",
-        Binary::Or => "|",
-        Binary::Xor => "^",
-        Binary::Shl => "<<",
-        Binary::Shr => ">>",
-        Binary::Eq => "==",
-        Binary::Ne => "!=",
-        Binary::Lt => "<",
-        Binary::Le => "<=",
-    };
-    format!("({a} {symbol} {b})")
+    if matches!(op, Binary::Min | Binary::Max) {
+        format!("{}({a}, {b})", spelling(op))
+    } else {
+        format!("({a} {} {b})", spelling(op))
+    }
 }
 
 /// WGSL has no literal for an infinity or a NaN, and drivers fold zeros as if neither these nor -0 existed.

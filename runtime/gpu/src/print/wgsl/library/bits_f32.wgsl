@@ -12,7 +12,7 @@ const DIVISION_IS_LOOSE = true;
 
 // The same value, but the driver no longer knows where it came from, so it cannot fuse, reorder or cancel across it.
 fn opaque(x: real) -> real {
-    return bitcast<f32>(bitcast<u32>(x) ^ params.zero);
+    return bitcast<f32>(bitcast<u32>(x) | params.zero);
 }
 
 fn top_word(x: real) -> u32 {

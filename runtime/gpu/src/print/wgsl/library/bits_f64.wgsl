@@ -11,7 +11,7 @@ const DIVISION_IS_LOOSE = false;
 
 // The same value, but the driver no longer knows where it came from, so it cannot fuse, reorder or cancel across it.
 fn opaque(x: real) -> real {
-    return bitcast<f64>(bitcast<u64>(x) ^ u64(params.zero));
+    return bitcast<f64>(bitcast<u64>(x) | u64(params.zero));
 }
 
 fn top_word(x: real) -> u32 {
