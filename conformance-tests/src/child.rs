@@ -3,10 +3,12 @@
 use crate::case::{Case, Verdict};
 use crate::cases;
 use crate::target::{Source, Target};
+use einkorn::Space;
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
-use std::sync::mpsc;
+use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
 /// Drivers may print too.
@@ -14,6 +16,20 @@ const VERDICT_PREFIX: &str = "verdict: ";
 
 /// Only a hang takes this long, even under a sanitizer.
 const PATIENCE: Duration = Duration::from_secs(600);
+
+/// Tells a child which device its parent has.
+const DEVICE_VARIABLE: &str = "EINKORN_CONFORMANCE_DEVICE";
+
+static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> = LazyLock::new(|| std::env::vars_os().collect());
+
+/// Keeps the environment for the children before a driver starts, as a driver's loader may edit its own variables.
+pub fn remember_environment() {
+    LazyLock::force(&ENVIRONMENT);
+}
+
+fn device_name(space: &Space) -> String {
+    space.configuration().facts(false).find(|(key, _)| *key == "device").map_or("", |(_, name)| name).to_owned()
+}
 
 pub type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
@@ -36,7 +52,11 @@ fn run_once(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> Ver
 
 fn supervise(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> io::Result<Verdict> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.envs(setting);
+    command.envs(ENVIRONMENT.iter().cloned()).envs(setting);
+    command.envs(target.space.iter().map(|space| (DEVICE_VARIABLE, device_name(space))));
+    // Processes that fill PoCL's own cache at the same time can fail to build.
+    let driver_cache = setting.map(|_| tempfile::tempdir()).transpose()?;
+    command.envs(driver_cache.iter().map(|folder| ("POCL_CACHE_DIR", folder.path())));
     match &target.source {
         Source::Name(name) => command.arg("--backend").arg(name),
         Source::File(path) => command.arg("--plugin").arg(path),
@@ -68,6 +88,9 @@ fn supervise(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> io
 /// The child's side. It returns from `main`, so that the process is torn down as a user's would be.
 pub fn serve(target: &Target, path: &str) -> ExitCode {
     let verdict = match (&target.space, cases::all().iter().find(|case| case.path() == path)) {
+        (Ok(space), _) if std::env::var(DEVICE_VARIABLE).is_ok_and(|parents| parents != device_name(space)) => {
+            Verdict::Failed(format!("the child process opened another device, {}", device_name(space)))
+        }
         (Ok(space), Some(case)) => case.judge(space),
         (Err(reason), _) => Verdict::Failed(reason.clone()),
         (_, None) => Verdict::Failed(format!("there is no case `{path}`")),

@@ -14,7 +14,8 @@ pub fn cases() -> Vec<Case> {
         case!(in_a_team),
         case!(in_reductions_and_scans),
         case!(seen_from_other_threads),
-        case!(left_by_an_ended_thread),
+        // Any thread's fence may collect this fault, so no other case may share its process.
+        case!(left_by_an_ended_thread).in_child(),
     ]
 }
 
