@@ -17,7 +17,7 @@ impl Errors {
         let (for_errors, for_loss) = (errors.clone(), errors.clone());
         device.on_uncaptured_error(Arc::new(move |error| for_errors.record(error)));
         device.set_device_lost_callback(move |reason, detail| {
-            for_loss.lost.get_or_init(|| Failure::device(format_args!("the device was lost ({reason:?}): {detail}")));
+            for_loss.lost.get_or_init(|| Failure::lost(format_args!("the device was lost ({reason:?}): {detail}")));
         });
         errors
     }

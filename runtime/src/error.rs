@@ -20,8 +20,10 @@ pub enum ErrorKind {
     OutOfMemory,
     /// A kernel indexed out of bounds, divided by zero or panicked. The views it writes hold unspecified values.
     Fault,
-    /// A compile failed, the device is lost, or the backend broke.
+    /// A compile failed, or the backend broke. The space stays usable.
     Device,
+    /// The device has stopped working, and its views are gone. Every later call on it fails in the same way.
+    DeviceLost,
 }
 
 /// An error, whose message names the kernel, the views and the numbers involved.
@@ -56,6 +58,7 @@ impl Error {
             FailureKind::Unsupported => ErrorKind::Unsupported,
             FailureKind::OutOfMemory => ErrorKind::OutOfMemory,
             FailureKind::Device => ErrorKind::Device,
+            FailureKind::Lost => ErrorKind::DeviceLost,
         };
         Self::new(kind, failure)
     }

@@ -17,8 +17,10 @@ pub enum FailureKind {
     /// The device cannot do this. Nothing has run.
     Unsupported,
     OutOfMemory,
-    /// A compile failed, the device is lost, or the backend panicked.
+    /// A compile failed, or the backend panicked. The device can still be used.
     Device,
+    /// The device has stopped working for good. The runtime repeats this failure, and asks for no more work.
+    Lost,
 }
 
 /// An error from a backend, with a message for the user.
@@ -48,6 +50,10 @@ impl Failure {
 
     pub fn device(message: impl fmt::Display) -> Self {
         Self::new(FailureKind::Device, message)
+    }
+
+    pub fn lost(message: impl fmt::Display) -> Self {
+        Self::new(FailureKind::Lost, message)
     }
 
     pub fn kind(&self) -> FailureKind {
