@@ -49,7 +49,7 @@ fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 3]> {
 pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     // Test kernels do not belong in the user's cache. The cache's own tests bring their folders.
     workspace.shell.set_var("EINKORN_CACHE_DIR", "off");
-    workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-fuzz"])?;
+    workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-fuzz", "einkorn-soak"])?;
     let backends = Backends::find(workspace)?;
     let checks = checks(workspace, &backends)?;
     let mut required_backends = Vec::new();
@@ -70,6 +70,7 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         ("unit, integration and doc tests", &|| Ok(workspace.cargo("test").arg("--no-fail-fast").run()?)),
         ("conformance", &|| Ok(program("einkorn-conformance").args(&require).run()?)),
         ("random kernels", &|| Ok(program("einkorn-fuzz").run()?)),
+        ("a short soak", &|| Ok(program("einkorn-soak").arg("--seconds=2").run()?)),
         ("the heat example", &|| Ok(program("examples/heat").args(["101", "20"]).run()?)),
         ("a program outside the workspace", &|| outside::check(workspace)),
     ];

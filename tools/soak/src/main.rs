@@ -1,0 +1,53 @@
+//! Keeps each backend under mixed load from many threads, and checks every result.
+
+mod faults;
+mod launches;
+mod memory;
+mod run;
+mod sharing;
+mod transfers;
+mod worker;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use einkorn::Space;
+use std::time::Duration;
+
+/// Mixes launches, copies, allocations and deliberate faults on 8 threads.
+///
+/// It fails on a wrong result, a fault that is lost, repeated or brought to the wrong thread, a hang, or resident
+/// memory that keeps growing.
+#[derive(Parser)]
+#[command(version)]
+struct Options {
+    /// A backend that must be available [default: all that are available]
+    #[arg(long = "backend", value_name = "NAME")]
+    backends: Vec<String>,
+    /// How long to run on each backend
+    #[arg(long, value_name = "N", default_value_t = 600)]
+    seconds: u32,
+    /// The same seed gives each thread the same steps, though not the same timing
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+}
+
+fn available_backends() -> Vec<String> {
+    let mut names = Vec::new();
+    for backend in einkorn::discover().backends {
+        match backend.space {
+            Ok(_) => names.push(backend.name.to_owned()),
+            Err(reason) => println!("{}: skipped: {reason}", backend.name),
+        }
+    }
+    names
+}
+
+fn main() -> Result<()> {
+    let Options { backends, seconds, seed } = Options::parse();
+    for name in if backends.is_empty() { available_backends() } else { backends } {
+        let summary = run::soak(&Space::open(&name)?, Duration::from_secs(seconds.into()), seed)
+            .with_context(|| format!("{name} failed with seed {seed}"))?;
+        println!("{name}: passed: {summary}");
+    }
+    Ok(())
+}
