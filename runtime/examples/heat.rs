@@ -1,8 +1,11 @@
 //! Solves the heat equation on a square plate with every available backend, and compares each result with serial's.
 //!
-//! `cargo xtask demo [SIDE [STEPS]]` builds the plugins and runs this.
+//! `cargo xtask demo [SIDE [STEPS]] [--png FILE]` builds the plugins and runs this.
 
+use anyhow::{Context, Result};
+use clap::{Parser, value_parser};
 use einkorn::prelude::*;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -10,6 +13,23 @@ use std::time::Instant;
 const RATE: f32 = 0.2;
 /// How far, in degrees, a device that rounds differently may stray from serial.
 const TOLERANCE: f32 = 1e-3;
+const COLD: f32 = 20.0;
+const HOT: f32 = 100.0;
+
+/// Solves the heat equation on a square plate with every available backend
+#[derive(Parser)]
+#[command(name = "heat", allow_negative_numbers = true)]
+struct Options {
+    /// Cells along the plate's side
+    #[arg(default_value_t = 2048, value_parser = value_parser!(u32).range(3..))]
+    side: u32,
+    /// Time steps
+    #[arg(default_value_t = 100, value_parser = value_parser!(u32).range(1..))]
+    steps: u32,
+    /// Writes the final temperatures as a picture, from dark blue for cold to pale yellow for hot
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+}
 
 struct Plate {
     now: View<f32, 2>,
@@ -21,7 +41,7 @@ impl Plate {
     fn new(space: &Space, side: usize) -> einkorn::Result<Self> {
         let mut now = View::<f32, 2>::zeros(space, "now", [side, side])?;
         let square = side.div_ceil(8);
-        let chessboard = kernel!(|[i, j]| now[[i, j]] = if (i / square + j / square) & 1 == 0 { 100.0 } else { 20.0 });
+        let chessboard = kernel!(|[i, j]| now[[i, j]] = if (i / square + j / square) & 1 == 0 { HOT } else { COLD });
         space.parallel_for("chessboard", [0..side, 0..side], chessboard)?;
         Ok(Self { next: now.to_space(space)?, now })
     }
@@ -54,14 +74,33 @@ fn solve(space: &Space, side: usize, steps: usize) -> einkorn::Result<(Vec<f32>,
     Ok((plate.now.to_vec()?, seconds))
 }
 
-fn main() -> einkorn::Result<ExitCode> {
-    let argument = |position, default| std::env::args().nth(position).map_or(Ok(default), |text| text.parse::<usize>());
-    let (Ok(side @ 3..), Ok(steps @ 1..)) = (argument(1, 2048), argument(2, 100)) else {
-        eprintln!("usage: heat [SIDE [STEPS]], with a side of at least 3 and at least 1 step");
-        return Ok(ExitCode::FAILURE);
-    };
+/// Each colour is lighter than the last, so the picture also reads in grey.
+fn colour(temperature: f32) -> [u8; 3] {
+    let stops = [[12.0, 16.0, 72.0], [140.0, 36.0, 120.0], [236.0, 112.0, 44.0], [252.0, 244.0, 176.0]];
+    let place = 3.0 * (temperature - COLD) / (HOT - COLD);
+    let below = (place as usize).min(2);
+    let (from, to): ([f32; 3], [f32; 3]) = (stops[below], stops[below + 1]);
+    [0, 1, 2].map(|channel| (from[channel] + (place - below as f32) * (to[channel] - from[channel])).round() as u8)
+}
+
+fn write_png(path: &Path, field: &[f32], side: u32) -> Result<()> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, side, side);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&Vec::from_iter(field.iter().copied().flat_map(colour)))?;
+    writer.finish()?;
+    Ok(std::fs::write(path, bytes)?)
+}
+
+fn main() -> Result<ExitCode> {
+    let options = Options::parse();
+    let (side, steps) = (options.side as usize, options.steps as usize);
     println!("Heat on a plate of {side} x {side} cells, {steps} steps\n");
     let (reference, _) = solve(&Space::open("serial")?, side, steps)?;
+    if let Some(path) = &options.png {
+        write_png(path, &reference, options.side).with_context(|| format!("cannot write {}", path.display()))?;
+    }
     // A step reads and writes each cell once.
     let gigabytes = (2 * size_of_val(&reference[..])) as f64 * steps as f64 / 1e9;
 

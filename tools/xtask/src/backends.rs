@@ -41,6 +41,10 @@ impl Backends {
         self.get(name).is_some_and(|backend| backend.reason.is_none())
     }
 
+    pub fn available(&self) -> impl Iterator<Item = &str> {
+        self.backends.iter().filter(|backend| backend.reason.is_none()).map(|backend| backend.name.as_str())
+    }
+
     pub fn require(&self, name: &str) -> Result<()> {
         match self.get(name) {
             Some(Backend { reason: None, .. }) => Ok(()),

@@ -2,7 +2,7 @@
 
 use crate::backends::Backends;
 use crate::workspace::{Profile::Debug, Workspace};
-use crate::{defects, nvrtc, oclgrind, outside};
+use crate::{applications, defects, nvrtc, oclgrind, outside};
 use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
@@ -72,6 +72,7 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         ("random kernels", &|| Ok(program("einkorn-fuzz").run()?)),
         ("a short soak", &|| Ok(program("einkorn-soak").arg("--seconds=2").run()?)),
         ("the heat example", &|| Ok(program("examples/heat").args(["101", "20"]).run()?)),
+        ("the cg, md and fem examples", &|| applications::check(workspace, &backends)),
         ("a program outside the workspace", &|| outside::check(workspace)),
     ];
 

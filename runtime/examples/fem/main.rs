@@ -1,0 +1,93 @@
+//! Assembles the Laplacian's finite-element matrix on a regular mesh and then on a distorted one, and checks both.
+
+mod assembly;
+#[path = "../common/grid.rs"]
+mod grid;
+mod mesh;
+#[path = "../common/report.rs"]
+mod report;
+#[path = "../common/sparse.rs"]
+mod sparse;
+#[path = "../common/vector.rs"]
+mod vector;
+
+use anyhow::Result;
+use assembly::{assemble, find_entry};
+use clap::{Parser, value_parser};
+use einkorn::prelude::*;
+use mesh::Mesh;
+use report::{check, check_count, conclude, print_rate, progress};
+use sparse::Matrix;
+use std::process::ExitCode;
+use std::time::Instant;
+use vector::dot;
+
+/// Assembles the Laplacian's finite-element matrix on the unit cube
+#[derive(Parser)]
+#[command(name = "fem", allow_negative_numbers = true)]
+struct Options {
+    /// Elements along the cube's side; 100 gives a million
+    #[arg(default_value_t = 4, value_parser = value_parser!(u32).range(2..=500))]
+    side: u32,
+    /// How many assemblies to time
+    #[arg(long, default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
+    repeats: u32,
+}
+
+/// On any mesh of the cube, a constant field has no energy, and a linear one has the square of its gradient.
+fn check_any_mesh(space: &Space, mesh: &Mesh, matrix: &Matrix, volume: f64) -> Result<()> {
+    let (rows, gradient) = (matrix.rows(), [1.0, 2.0, 3.0]);
+    let mut field = View::<f64, 1>::zeros(space, "field", [rows])?;
+    space.parallel_for("linear field", 0..rows, kernel!(|node| field[node] = dot(gradient, mesh.positions[node])))?;
+    let apply = kernel!(|row| {
+        let mut sum = 0.0_f64;
+        for entry in matrix.pattern.entries(row) {
+            sum += matrix.values[entry];
+        }
+        (sum.abs(), field[row] * matrix.row_times(row, &field))
+    });
+    let (row_sum, energy) = space.parallel_reduce("apply", 0..rows, (Max, Sum), apply)?;
+    check("volume", volume, 1.0, 1e-10)?;
+    check("largest row sum", row_sum, 0.0, 1e-14)?;
+    check("energy of a linear field", energy, dot(gradient, gradient), 1e-8)
+}
+
+fn check_inner_diagonal(space: &Space, mesh: &Mesh, matrix: &Matrix, side: usize) -> Result<()> {
+    let diagonal = kernel!(|[z, y, x]| {
+        let node = mesh.grid.number([x, y, z]);
+        let value = matrix.values[find_entry(&matrix.pattern, node, node as u32)];
+        (value, value)
+    });
+    let (least, greatest) = space.parallel_reduce("diagonal", [1..side, 1..side, 1..side], (Min, Max), diagonal)?;
+    let expected = 8.0 / (3.0 * side as f64);
+    check("least inner diagonal", least, expected, 1e-14)?;
+    check("greatest inner diagonal", greatest, expected, 1e-14)
+}
+
+fn run(Options { side, repeats }: Options) -> Result<()> {
+    let (space, side) = (Space::auto()?, side as usize);
+    println!("The unit cube in {side} x {side} x {side} elements, on {}", space.backend());
+    let mut mesh = Mesh::cube(&space, side)?;
+    let mut matrix = Matrix::on_grid(&space, mesh.grid, 3)?;
+    check_count("rows", matrix.rows(), (side + 1).pow(3))?;
+    check_count("entries", matrix.values.len(), (3 * side + 1).pow(3))?;
+    let mut volume = assemble(&space, &mesh, &mut matrix)?;
+    check_any_mesh(&space, &mesh, &matrix, volume)?;
+    check_inner_diagonal(&space, &mesh, &matrix, side)?;
+
+    println!("The same cube, with distorted elements");
+    mesh.distort(&space)?;
+    space.fence()?;
+    let start = Instant::now();
+    for _ in progress(repeats.into()).wrap_iter(0..repeats) {
+        volume = assemble(&space, &mesh, &mut matrix)?;
+    }
+    let seconds = start.elapsed().as_secs_f64();
+    check_any_mesh(&space, &mesh, &matrix, volume)?;
+    print_rate(side.pow(3) as f64 * f64::from(repeats), "elements", seconds);
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    conclude(run(Options::parse()))
+}

@@ -1,0 +1,77 @@
+//! Cell lists: the atoms of each small cube of space.
+
+use crate::grid::Grid;
+use crate::periodic::Periodic;
+use crate::vector::Vector;
+use einkorn::Result;
+use einkorn::prelude::*;
+
+/// An atom with a copy of its position, so that a search through a cell reads memory in order.
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+pub struct Member {
+    pub position: Vector,
+    pub atom: u32,
+}
+
+/// How space is cut into cells.
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+pub struct Tiling {
+    pub grid: Grid,
+    width: f64,
+}
+
+#[kernel_fn]
+impl Tiling {
+    pub fn cell_of(self, position: Vector) -> [usize; 3] {
+        let mut cell = [0; 3];
+        for axis in 0..3 {
+            // Rounding can put an atom on the far wall.
+            cell[axis] = ((position[axis] / self.width) as usize).min(self.grid.sides[axis] - 1);
+        }
+        cell
+    }
+}
+
+pub struct Cells {
+    pub tiling: Tiling,
+    pub counts: View<u32, 1>,
+    pub members: View<Member, 2>,
+}
+
+impl Cells {
+    /// Empty cells that are at least `width` wide.
+    pub fn new(space: &Space, cube: Periodic, width: f64) -> Result<Self> {
+        let side = (cube.side / width) as usize;
+        let grid = Grid { sides: [side; 3] };
+        Ok(Self {
+            tiling: Tiling { grid, width: cube.side / side as f64 },
+            counts: View::zeros(space, "cell counts", [grid.points()])?,
+            members: View::zeros(space, "cell members", Layout::right([grid.points(), 8]))?,
+        })
+    }
+
+    /// Puts each atom in its cell. If a cell overflows, the lists grow and are filled again.
+    pub fn fill(&mut self, space: &Space, positions: &ViewRef<Vector, 1>) -> Result<()> {
+        loop {
+            self.counts.fill(0)?;
+            let (counts, [cells, room]) = (self.counts.as_atomic(), self.members.extents());
+            let (tiling, members) = (self.tiling, &mut self.members);
+            let place = kernel!(|atom| {
+                let position = positions[atom];
+                let cell = tiling.grid.number(tiling.cell_of(position));
+                let slot = counts.fetch_add(cell, 1) as usize;
+                if slot < members.extent(1) {
+                    members[[cell, slot]] = Member { position, atom: atom as u32 };
+                }
+                slot + 1
+            });
+            let fullest = space.parallel_reduce("fill cells", 0..positions.len(), Max, place)?;
+            if fullest <= room {
+                return Ok(());
+            }
+            self.members.resize([cells, fullest + fullest / 4])?;
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The first positions and velocities.
+
+use crate::grid::Grid;
+use crate::vector::{Vector, add, dot, scaled};
+use einkorn::Result;
+use einkorn::prelude::*;
+
+/// A face-centred cubic lattice of `side` unit cells each way, with four atoms in each.
+pub fn lattice(space: &Space, side: usize, spacing: f64) -> Result<View<Vector, 1>> {
+    let grid = Grid { sides: [side; 3] };
+    let basis = [[0.25, 0.25, 0.25], [0.75, 0.75, 0.25], [0.75, 0.25, 0.75], [0.25, 0.75, 0.75]];
+    let mut positions = View::zeros(space, "positions", [4 * grid.points()])?;
+    let atoms = positions.len();
+    let place = kernel!(|atom| {
+        let [x, y, z] = grid.point(atom / 4);
+        positions[atom] = scaled(spacing, add([x as f64, y as f64, z as f64], basis[atom % 4]));
+    });
+    space.parallel_for("lattice", 0..atoms, place)?;
+    Ok(positions)
+}
+
+/// A number in -0.5..0.5 that seems unrelated to those of other counters.
+#[kernel_fn]
+fn noise(counter: usize) -> f64 {
+    let mut bits = counter as u64 + 1;
+    for _ in 0..3 {
+        bits = bits.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        bits ^= bits >> 32;
+    }
+    (bits as u32) as f64 / 4_294_967_296.0 - 0.5
+}
+
+/// Random velocities with no total momentum, at exactly this temperature.
+pub fn thermal_velocities(space: &Space, atoms: usize, temperature: f64) -> Result<View<Vector, 1>> {
+    let mut velocities = View::zeros(space, "velocities", [atoms])?;
+    let draw = kernel!(|atom| {
+        let velocity = [noise(3 * atom), noise(3 * atom + 1), noise(3 * atom + 2)];
+        velocities[atom] = velocity;
+        (velocity, dot(velocity, velocity))
+    });
+    let (momentum, squares) = space.parallel_reduce("draw velocities", 0..atoms, (Sum, Sum), draw)?;
+
+    let correction = scaled(-1.0 / atoms as f64, momentum);
+    let drawn_temperature = (squares / atoms as f64 - dot(correction, correction)) / 3.0;
+    let factor = (temperature / drawn_temperature).sqrt();
+    let adjust = kernel!(|atom| velocities[atom] = scaled(factor, add(velocities[atom], correction)));
+    space.parallel_for("set temperature", 0..atoms, adjust)?;
+    Ok(velocities)
+}
