@@ -19,3 +19,8 @@ mod variants;
 
 pub use driver::{Arguments, Driver, Mailbox, Target};
 pub use space::open;
+
+/// For IR that is newer than this crate. The ABI turns the panic into the launch's error.
+fn unknown(ir: impl std::fmt::Debug) -> ! {
+    panic!("{}", einkorn_ir::IrError::Unknown(format!("{ir:?}")))
+}

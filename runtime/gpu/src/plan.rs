@@ -173,6 +173,7 @@ impl Plan {
                 let threads = if analysis.nesting == 0 { 1 } else { hint(launch.team_size, 128 / lanes) };
                 (threads * lanes, lanes, RESERVED_BYTES - 16)
             }
+            other => crate::unknown(other),
         };
         size = size.min(1 << target.max_group_size.min(group_limit).ilog2()).max(least);
         while exchange_bytes(target, size, analysis.reducer_words) > budget {
@@ -217,6 +218,7 @@ impl Plan {
             Domain::Teams => (items, 1),
             Domain::Range(1) => (items, size * unroll),
             Domain::Range(_) => (items / slowest * slowest.div_ceil(unroll), size),
+            other => crate::unknown(other),
         };
         let tiles = positions.div_ceil(tile);
         let views = launch.views.iter().zip(&kernel.views).filter(|(view, _)| view.memory == Memory::LargeScratch);
@@ -233,6 +235,7 @@ impl Plan {
             (_, Domain::Range(_)) if analysis.is_light && tiles <= 2 => 1,
             (Pattern::Reduce { .. }, _) => 32 * units,
             (Pattern::Scan { .. }, _) => 16 * units,
+            (other, _) => crate::unknown(other),
         };
         let mut groups = tiles.min(wanted).clamp(1, target.max_groups.into());
         if matches!(kernel.pattern, Pattern::Scan { .. }) {

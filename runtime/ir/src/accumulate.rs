@@ -4,6 +4,7 @@ use crate::{AtomicOp, Kernel, Scalar, Stmt};
 
 /// The one commutative operation that a kernel applies to a view, without ever looking at what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Accumulation {
     /// `Add` (which stands for subtraction too), `Min`, `Max`, `And`, `Or` or `Xor`.
     pub op: AtomicOp,

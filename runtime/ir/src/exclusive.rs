@@ -20,7 +20,7 @@ enum Step<'a> {
 type Uniform<'a> = Vec<(Scalar, Option<Binary>, Option<&'a Expr>)>;
 
 /// Bounds the work on expressions that share subexpressions.
-const MAX_DEPTH: u32 = 8;
+const MAX_STEPS: u32 = 8;
 
 struct Analysis<'a> {
     kernel: &'a Kernel,
@@ -37,7 +37,7 @@ impl Kernel {
         let mut shared: Vec<Option<Vec<Option<Injection>>>> = vec![None; self.views.len()];
         for stmt in self.statements() {
             if let Stmt::Locate { view, indices, .. } = stmt {
-                let found: Vec<_> = indices.iter().map(|&index| analysis.injection(index, MAX_DEPTH)).collect();
+                let found: Vec<_> = indices.iter().map(|&index| analysis.injection(index, MAX_STEPS)).collect();
                 let common = shared[view.index()].get_or_insert_with(|| found.clone());
                 for (common, found) in common.iter_mut().zip(found) {
                     common.take_if(|common| Some(&*common) != found.as_ref());

@@ -1,6 +1,7 @@
-//! The shape of a kernel: its parameters, its pattern and its statements.
+//! The shape of a kernel: its parameters and its pattern.
 
-use crate::{AtomicOp, Binary, Math, Scalar, Unary};
+use crate::encoding::nested_block;
+use crate::{Block, Scalar};
 use serde::{Deserialize, Serialize};
 
 macro_rules! handles {
@@ -10,6 +11,7 @@ macro_rules! handles {
         pub struct $name(pub u32);
 
         impl $name {
+            /// The number, for indexing a table.
             pub const fn index(self) -> usize {
                 self.0 as usize
             }
@@ -24,11 +26,11 @@ handles! {
     ArrayId,
     /// A position in [`Kernel::views`].
     ViewId,
-    /// An element of a view, found by [`Stmt::Locate`].
+    /// An element of a view, found by [`Stmt::Locate`](crate::Stmt::Locate).
     ElementId,
-    /// The name of a [`Stmt::Block`].
+    /// The name of a [`Stmt::Block`](crate::Stmt::Block).
     Label,
-    /// A place that can fault. The runtime keeps the message of each.
+    /// A place that can fault, numbered below `u32::MAX`. The runtime keeps the message of each.
     Site,
 }
 
@@ -37,13 +39,18 @@ handles! {
 pub struct Kernel {
     /// The type of each [`Var`].
     pub vars: Vec<Scalar>,
+    /// The item type and length of each [`ArrayId`].
     pub arrays: Vec<LocalArray>,
     /// The type of each captured scalar.
     pub params: Vec<Scalar>,
+    /// The captured views, in the order of a launch's arguments.
     pub views: Vec<ViewParam>,
+    /// What the index runs over. A scan has a range of one dimension.
     pub domain: Domain,
     /// Runs before the pattern, whose closures see its variables. It reads only parameters and cannot fault.
+    #[serde(deserialize_with = "nested_block")]
     pub setup: Block,
+    /// What is done for each index.
     pub pattern: Pattern,
     /// Takes a reduction's result and stores it in a view, in place of returning it.
     pub sink: Option<Closure>,
@@ -52,20 +59,26 @@ pub struct Kernel {
 /// An array private to one work-item. Every item is set before it is read.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LocalArray {
+    /// The type of each item.
     pub item: Scalar,
+    /// The number of items, at least 1.
     pub len: u32,
 }
 
 /// A captured view. Its layout, and whether it is scratch, come with each launch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ViewParam {
+    /// The number of dimensions, up to [`MAX_RANK`](crate::MAX_RANK).
     pub rank: u8,
+    /// The bytes of one element, at least 1.
     pub element_size: u32,
+    /// What the kernel may do with it.
     pub access: Access,
 }
 
 /// How a kernel borrows a view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Access {
     /// Nothing writes these elements during the launch.
     Read,
@@ -77,14 +90,17 @@ pub enum Access {
 
 /// What the pattern's index runs over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Domain {
     /// A range of this many dimensions.
     Range(u8),
-    /// Teams, each of which may run [`Stmt::Nested`] patterns.
+    /// Teams, each of which runs the closure as one sequential program, and may share out
+    /// [nested](crate::Stmt::Nested) patterns.
     Teams,
 }
 
 impl Domain {
+    /// The number of coordinates in an index.
     pub const fn rank(self) -> usize {
         match self {
             Self::Range(rank) => rank as usize,
@@ -95,26 +111,44 @@ impl Domain {
 
 /// What is done for each index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Pattern {
-    /// Takes the index.
+    /// The closure takes the index, and gives nothing.
     For(Closure),
-    /// `map` takes the index and gives a value to join.
-    Reduce { map: Closure, reducer: Reducer },
-    /// `apply` takes the index, the join of all values before it, and its own value. `map` writes nothing.
-    Scan { map: Closure, reducer: Reducer, apply: Closure },
+    /// Joins the values of all indices.
+    Reduce {
+        /// Takes the index, and gives a value of at least one scalar.
+        map: Closure,
+        /// Joins the values.
+        reducer: Reducer,
+    },
+    /// Gives each index the join of the values before it. Its result is the join of them all.
+    Scan {
+        /// Takes the index, and gives a value of at least one scalar. It writes to no view, and may run more than once.
+        map: Closure,
+        /// Joins the values.
+        reducer: Reducer,
+        /// Takes the index, the join of all values before it, and its own value. It runs once for each index.
+        apply: Closure,
+    },
 }
 
 /// Statements with parameters and results.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Closure {
+    /// Introduced, for the body. The coordinates of an index are integers of at least 32 bits.
     pub params: Vec<Var>,
+    /// The statements.
+    #[serde(deserialize_with = "nested_block")]
     pub body: Block,
+    /// Variables that are visible at the end of the body.
     pub results: Vec<Var>,
 }
 
 /// An associative operation on a tuple of scalars. It touches no view.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reducer {
+    /// Takes nothing, and gives the tuple that changes no other.
     pub identity: Closure,
     /// Takes the earlier tuple, then the later one.
     pub join: Closure,
@@ -122,118 +156,8 @@ pub struct Reducer {
     pub commutative: bool,
 }
 
-/// Statements that run in order.
-pub type Block = Vec<Stmt>;
-
-/// A computation with no effect. Its type is that of the variable it defines.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Expr {
-    Const(u64),
-    /// A position in [`Kernel::params`].
-    Param(u32),
-    Extent(ViewId, u8),
-    TeamCount,
-    /// The present value of a declared variable.
-    Get(Var),
-    /// An item of a local array, at a `usize` index known to be in bounds.
-    Item(ArrayId, Var),
-    Unary(Unary, Var),
-    Binary(Binary, Var, Var),
-    Math(Math, Vec<Var>),
-    /// Rust's `as`.
-    Cast(Var),
-    /// The same bits, between a float and an unsigned integer.
-    Bitcast(Var),
-    /// The condition, the value if it holds, and the value if not.
-    Select(Var, Var, Var),
-}
-
-/// A scalar inside an element of a view, aligned to its own size.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Address {
-    pub element: ElementId,
-    /// Bytes from the element's start.
-    pub offset: u32,
-    /// Further bytes, as a `usize` known to stay inside the element.
-    pub dynamic: Option<Var>,
-}
-
-/// The values that a [`Stmt::For`] runs through.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Steps {
-    /// `start..end`.
-    Below { start: Var, end: Var },
-    /// `first`, and then on by `step` (a `usize` above 0) as long as that does not pass `last`.
-    Through { first: Var, last: Var, step: Var, descending: bool },
-}
-
-/// One step of a kernel.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Stmt {
-    /// Introduces a variable that never changes.
-    Let(Var, Expr),
-    /// Introduces a variable that starts at zero. Only [`Stmt::Set`] and [`Expr::Get`] name it.
-    Declare(Var),
-    Set {
-        target: Var,
-        value: Var,
-    },
-    SetItem {
-        array: ArrayId,
-        index: Var,
-        value: Var,
-    },
-    /// Finds an element, or faults with the indices if one is out of bounds.
-    Locate {
-        element: ElementId,
-        view: ViewId,
-        indices: Vec<Var>,
-        site: Site,
-    },
-    Load {
-        into: Var,
-        at: Address,
-    },
-    Store {
-        at: Address,
-        value: Var,
-    },
-    /// `old` is introduced for every operation, and gives the type.
-    Atomic {
-        old: Var,
-        op: AtomicOp,
-        at: Address,
-        operands: Vec<Var>,
-    },
-    If {
-        condition: Var,
-        then: Block,
-        otherwise: Block,
-    },
-    /// Repeats until an [`Stmt::Exit`] leaves it.
-    Loop(Block),
-    For {
-        index: Var,
-        steps: Steps,
-        body: Block,
-    },
-    Block(Label, Block),
-    /// Goes on after the enclosing block of that label, inside the same closure.
-    Exit(Label),
-    /// Ends the launch with an error.
-    Fail {
-        site: Site,
-        values: Vec<Var>,
-    },
-    /// A pattern over `start..end` in each dimension, shared out within a team. Introduces its `results`.
-    Nested {
-        ranges: Vec<(Var, Var)>,
-        pattern: Box<Pattern>,
-        results: Vec<Var>,
-    },
-}
-
 impl Kernel {
+    /// The type of a variable.
     pub fn ty(&self, var: Var) -> Scalar {
         self.vars[var.index()]
     }
@@ -246,6 +170,7 @@ impl Kernel {
 }
 
 impl Pattern {
+    /// The reducer of a reduction or a scan.
     pub fn reducer(&self) -> Option<&Reducer> {
         match self {
             Self::For(_) => None,

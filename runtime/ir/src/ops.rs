@@ -6,12 +6,19 @@ use std::fmt;
 
 /// An operation on one scalar. The three counts give a `u32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Unary {
+    /// `-a`, which wraps.
     Neg,
+    /// `!a`, for an integer or a `bool`.
     Not,
+    /// `a.count_ones()`.
     CountOnes,
+    /// `a.leading_zeros()`.
     LeadingZeros,
+    /// `a.trailing_zeros()`.
     TrailingZeros,
+    /// `a.reverse_bits()`.
     ReverseBits,
 }
 
@@ -20,26 +27,44 @@ pub enum Unary {
 /// Integers wrap, and a shift's count is taken modulo the width. An integer `Div` or `Rem` is reached only with
 /// operands for which Rust defines it. Float `Min` and `Max` skip a NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Binary {
+    /// `a + b`.
     Add,
+    /// `a - b`.
     Sub,
+    /// `a * b`.
     Mul,
+    /// `a / b`.
     Div,
+    /// `a % b`, which has the sign of `a`.
     Rem,
+    /// `a & b`, for integers or `bool`.
     And,
+    /// `a | b`, for integers or `bool`.
     Or,
+    /// `a ^ b`, for integers or `bool`.
     Xor,
+    /// `a << b`.
     Shl,
+    /// `a >> b`, which keeps the sign of a signed `a`.
     Shr,
+    /// `a.min(b)`.
     Min,
+    /// `a.max(b)`.
     Max,
+    /// `a == b`.
     Eq,
+    /// `a != b`.
     Ne,
+    /// `a < b`.
     Lt,
+    /// `a <= b`.
     Le,
 }
 
 impl Binary {
+    /// Whether the result is a `bool` whatever the operands.
     pub const fn compares(self) -> bool {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le)
     }
@@ -73,9 +98,13 @@ macro_rules! math_functions {
     ($($variant:ident $name:ident $arity:literal,)*) => {
         /// A float method of Rust's standard library.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        pub enum Math { $($variant),* }
+        #[non_exhaustive]
+        pub enum Math {
+            $(#[doc = concat!("[`f64::", stringify!($name), "`], or its twin for `f32`.")] $variant),*
+        }
 
         impl Math {
+            /// Every function, in the order of its tag.
             pub const ALL: &[Math] = &[$(Math::$variant),*];
 
             /// The method's name in Rust.
@@ -105,22 +134,37 @@ math_functions! {
 #[repr(u8)]
 #[non_exhaustive]
 pub enum AtomicOp {
+    /// Changes nothing.
     Load,
+    /// Writes the operand.
     Store,
+    /// Writes the operand, and gives what it replaced.
     Swap,
     /// Takes the expected value, then the new one, and compares bits.
     CompareExchange,
+    /// Updates with [`Binary::Add`].
     Add,
+    /// Updates with [`Binary::Sub`].
     Sub,
+    /// Updates with [`Binary::Mul`].
     Mul,
+    /// Updates with [`Binary::Div`]. An integer operand is not 0, and `MIN / -1` wraps.
     Div,
+    /// Updates with [`Binary::Min`].
     Min,
+    /// Updates with [`Binary::Max`].
     Max,
+    /// Updates with [`Binary::And`].
     And,
+    /// Updates with [`Binary::Or`].
     Or,
+    /// Updates with [`Binary::Xor`].
     Xor,
+    /// Updates with [`Binary::Rem`]. An integer operand is not 0, and `MIN % -1` is 0.
     Rem,
+    /// Updates with [`Binary::Shl`].
     Shl,
+    /// Updates with [`Binary::Shr`].
     Shr,
 }
 
@@ -150,6 +194,7 @@ impl AtomicOp {
         })
     }
 
+    /// The number of values that the operation takes.
     pub const fn operands(self) -> usize {
         match self {
             Self::Load => 0,

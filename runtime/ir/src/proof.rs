@@ -6,7 +6,11 @@
 use crate::interval::Interval;
 use crate::{Binary, Block, Closure, Expr, Kernel, Pattern, Scalar, Steps, Stmt, Unary, Var, ViewId};
 
+/// How far into a condition's formula its outcome is followed. Comparing two long arrays makes a chain as long.
+const FORMULA_DEPTH: u32 = 64;
+
 /// The numbers of one launch.
+#[doc(hidden)]
 pub struct Inputs<'a> {
     pub params: &'a [u64],
     /// The first and last index in each dimension of a range that is not empty.
@@ -18,6 +22,7 @@ pub struct Inputs<'a> {
 
 /// What holds for one launch. Reusing a proof saves its allocations.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Proof {
     in_bounds: Vec<bool>,
     can_fail: bool,
@@ -39,6 +44,7 @@ impl Proof {
 }
 
 /// A valid kernel, with the tables that make each proof quick.
+#[doc(hidden)]
 pub struct Prover {
     kernel: Kernel,
     definitions: Vec<Option<Expr>>,
@@ -46,6 +52,7 @@ pub struct Prover {
     carried: Vec<bool>,
 }
 
+#[doc(hidden)]
 impl Prover {
     pub fn new(kernel: Kernel) -> Self {
         let definitions = kernel.definitions().into_iter().map(Option::<&Expr>::cloned).collect();
@@ -233,15 +240,24 @@ impl Pass<'_> {
 
     /// Narrows intervals to fit the condition's outcome. Returns whether that outcome is possible.
     fn assume(&mut self, condition: Var, holds: bool) -> bool {
+        self.follow(condition, holds, FORMULA_DEPTH)
+    }
+
+    fn follow(&mut self, condition: Var, holds: bool, depth: u32) -> bool {
         let known = self.get(condition);
         if known.low == known.high {
             return (known.low == 1) == holds;
         }
         self.narrow(condition, Interval::point(holds.into()));
+        let Some(depth) = depth.checked_sub(1) else { return true };
         match self.prover.definitions[condition.index()] {
-            Some(Expr::Unary(Unary::Not, a)) => self.assume(a, !holds),
-            Some(Expr::Binary(Binary::And, a, b)) if holds => self.assume(a, true) && self.assume(b, true),
-            Some(Expr::Binary(Binary::Or, a, b)) if !holds => self.assume(a, false) && self.assume(b, false),
+            Some(Expr::Unary(Unary::Not, a)) => self.follow(a, !holds, depth),
+            Some(Expr::Binary(Binary::And, a, b)) if holds => {
+                self.follow(a, true, depth) && self.follow(b, true, depth)
+            }
+            Some(Expr::Binary(Binary::Or, a, b)) if !holds => {
+                self.follow(a, false, depth) && self.follow(b, false, depth)
+            }
             Some(Expr::Binary(op, a, b)) if op.compares() && self.ty(a).is_integer() => match (op, holds) {
                 (Binary::Lt, true) => self.order(a, b, 1),
                 (Binary::Le, true) => self.order(a, b, 0),

@@ -4,6 +4,7 @@ use crate::{Block, Expr, Kernel, Stmt};
 
 impl Kernel {
     /// Drops dead statements. Bounds checks stay, even where the load after one goes.
+    #[doc(hidden)]
     pub fn prune(&mut self) {
         let mut roots: Vec<_> = self.closures().flat_map(|closure| closure.results.clone()).collect();
         for stmt in self.statements() {

@@ -8,18 +8,31 @@ use std::fmt;
 #[repr(u8)]
 #[non_exhaustive]
 pub enum Scalar {
+    /// `bool`: one byte, which is 0 or 1.
     Bool,
+    /// `i8`.
     I8,
+    /// `i16`.
     I16,
+    /// `i32`.
     I32,
+    /// `i64`.
     I64,
+    /// `isize`: as wide as [`Self::Usize`].
     Isize,
+    /// `u8`.
     U8,
+    /// `u16`.
     U16,
+    /// `u32`.
     U32,
+    /// `u64`.
     U64,
+    /// `usize`: 64 bits, or 32 in the variables of a device without 64-bit integers.
     Usize,
+    /// `f32`.
     F32,
+    /// `f64`.
     F64,
 }
 
@@ -40,14 +53,17 @@ impl Scalar {
         }
     }
 
+    /// Bits in memory.
     pub const fn bits(self) -> u32 {
         8 * self.size()
     }
 
+    /// Whether this is a floating-point type.
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 
+    /// Whether this is an integer, which `bool` is not.
     pub const fn is_integer(self) -> bool {
         !self.is_float() && !matches!(self, Self::Bool)
     }
@@ -96,6 +112,7 @@ impl Scalar {
     }
 
     /// Writes `word` as Rust's `Display` writes a value of this type.
+    #[doc(hidden)]
     pub fn show(self, word: u64) -> String {
         match self {
             Self::Bool => (word != 0).to_string(),

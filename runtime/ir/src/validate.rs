@@ -1,13 +1,36 @@
 //! Checks scopes and types, so that nothing after it has to.
 
+use crate::encoding::TOO_DEEP;
 use crate::{Access, Address, ArrayId, AtomicOp, Binary, Block, Closure, Domain, ElementId, Expr, IrError, Kernel};
-use crate::{Label, MAX_FAULT_VALUES, MAX_RANK, Pattern, Scalar, Steps, Stmt, Unary, Var, ViewId, ViewParam};
+use crate::{Label, MAX_FAULT_VALUES, MAX_LOCAL_BYTES, MAX_RANK, Pattern, Scalar, Site, Steps, Stmt, Unary, Var};
+use crate::{ViewId, ViewParam};
 use std::collections::{HashMap, HashSet};
 
 type Checked<T = ()> = Result<T, &'static str>;
 
 fn require(holds: bool, complaint: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(complaint) }
+}
+
+fn has(block: &Block, test: fn(&Stmt) -> bool) -> bool {
+    block.iter().any(|stmt| stmt.contains(test))
+}
+
+fn reaches_view(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Locate { .. } | Stmt::Load { .. } | Stmt::Store { .. } | Stmt::Atomic { .. })
+}
+
+fn writes(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Store { .. }) || matches!(stmt, Stmt::Atomic { op, .. } if *op != AtomicOp::Load)
+}
+
+fn is_nested(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Nested { .. })
+}
+
+/// A backend may keep 0 for "no fault", and count sites from 1.
+fn check_site(site: Site) -> Checked {
+    require(site.0 < u32::MAX, "a site's number is too large")
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,6 +52,7 @@ struct Validator<'a> {
 }
 
 impl Kernel {
+    /// Checks scopes, types and limits. The other methods, apart from [`Self::encode`], expect a kernel that passes.
     pub fn validate(&self) -> Result<(), IrError> {
         let (introduced, visible, scope, elements, labels) = Default::default();
         Validator { kernel: self, introduced, visible, scope, elements, labels, depth: 0 }
@@ -40,9 +64,16 @@ impl Kernel {
 impl Validator<'_> {
     fn kernel(&mut self) -> Checked {
         let kernel = self.kernel;
+        require(!kernel.is_too_deep(), TOO_DEEP)?;
         let rank = kernel.domain.rank();
         require((1..=MAX_RANK).contains(&rank), "the range has too many or too few dimensions")?;
         require(kernel.views.iter().all(|view| usize::from(view.rank) <= MAX_RANK), "a view has too many dimensions")?;
+        require(kernel.views.iter().all(|view| view.element_size > 0), "a view's elements are empty")?;
+        require(kernel.arrays.iter().all(|array| array.len > 0), "a local array is empty")?;
+        let bytes = kernel.arrays.iter().map(|array| u64::from(array.len) * u64::from(array.item.size()));
+        require(bytes.fold(0, u64::saturating_add) <= MAX_LOCAL_BYTES, "its local arrays are too large")?;
+        let is_scan = matches!(kernel.pattern, Pattern::Scan { .. });
+        require(!is_scan || kernel.domain == Domain::Range(1), "a scan is not over one dimension")?;
         let simple = |stmt: &Stmt| {
             matches!(
                 stmt,
@@ -54,11 +85,13 @@ impl Validator<'_> {
 
         let first = kernel.pattern.indexed_closures().next().and_then(|closure| closure.params.get(..rank));
         let index = self.types(first.ok_or("a closure lacks its index")?)?;
-        require(index.iter().all(|ty| ty.is_integer() && ty.size() >= 4), "an index is not a wide integer")?;
         let total = self.pattern(&kernel.pattern, &index)?;
         match (&kernel.sink, &kernel.pattern) {
             (None, _) => Ok(()),
-            (Some(sink), Pattern::Reduce { .. }) => self.closure(sink, &total).map(drop),
+            (Some(sink), Pattern::Reduce { .. }) => {
+                require(!has(&sink.body, is_nested), "a sink has a nested pattern")?;
+                self.closure(sink, &total).map(drop)
+            }
             _ => Err("only a reduction has a sink"),
         }
     }
@@ -66,15 +99,18 @@ impl Validator<'_> {
     /// Returns the types of the pattern's results.
     fn pattern(&mut self, pattern: &Pattern, index: &[Scalar]) -> Checked<Vec<Scalar>> {
         let (Pattern::For(map) | Pattern::Reduce { map, .. } | Pattern::Scan { map, .. }) = pattern;
+        require(index.iter().all(|ty| ty.is_integer() && ty.size() >= 4), "an index is not a wide integer")?;
         let value = self.closure(map, index)?;
+        require(value.is_empty() == pattern.reducer().is_none(), "a value lacks a reducer, or a reducer a value")?;
         if let Some(reducer) = pattern.reducer() {
-            let touches = |stmt: &Stmt| matches!(stmt, Stmt::Locate { .. } | Stmt::Nested { .. });
-            let mut both = reducer.identity.body.iter().chain(&reducer.join.body);
-            require(!both.any(|stmt| stmt.contains(touches)), "a reducer touches a view")?;
+            let touches = |stmt: &Stmt| reaches_view(stmt) || is_nested(stmt);
+            let is_pure = !has(&reducer.identity.body, touches) && !has(&reducer.join.body, touches);
+            require(is_pure, "a reducer touches a view")?;
             require(self.closure(&reducer.identity, &[])? == value, "an identity has the wrong type")?;
             require(self.closure(&reducer.join, &value.repeat(2))? == value, "a join has the wrong type")?;
         }
         if let Pattern::Scan { apply, .. } = pattern {
+            require(!has(&map.body, writes), "a scan's first closure writes")?;
             self.closure(apply, &[index, &value, &value].concat())?;
         }
         Ok(value)
@@ -174,7 +210,8 @@ impl Validator<'_> {
                 self.expect(*value, self.ty(*target)?)
             }
             Stmt::SetItem { array, index, value } => self.expect(*value, self.item(*array, *index)?),
-            Stmt::Locate { element, view, indices, .. } => {
+            Stmt::Locate { element, view, indices, site } => {
+                check_site(*site)?;
                 let view = self.view(*view)?;
                 require(self.read_all(indices)? == [Scalar::Usize].repeat(view.rank.into()), "an index is ill-typed")?;
                 self.elements.insert(*element, view);
@@ -215,11 +252,13 @@ impl Validator<'_> {
                 self.block(body).map(|()| _ = self.labels.pop())
             }
             Stmt::Exit(label) => require(self.labels.contains(label), "an exit has no enclosing block"),
-            Stmt::Fail { values, .. } => {
+            Stmt::Fail { site, values } => {
+                check_site(*site)?;
                 require(self.read_all(values)?.len() <= MAX_FAULT_VALUES, "a fault is too long")
             }
             Stmt::Nested { ranges, pattern, results } => {
-                require(self.kernel.domain == Domain::Teams && !ranges.is_empty(), "a nested range has no team")?;
+                require(self.kernel.domain == Domain::Teams, "a nested range has no team")?;
+                require((1..=MAX_RANK).contains(&ranges.len()), "a nested range has too many or too few dimensions")?;
                 let index =
                     ranges.iter().map(|&(start, end)| self.interval(start, end)).collect::<Checked<Vec<_>>>()?;
                 require(self.pattern(pattern, &index)? == self.types(results)?, "a nested result has the wrong type")?;

@@ -1,6 +1,6 @@
 //! Ways to walk a kernel.
 
-use crate::{Block, Closure, ElementId, Expr, Kernel, Pattern, Steps, Stmt, Var, ViewId};
+use crate::{Block, Closure, ElementId, Expr, Kernel, MAX_DEPTH, Pattern, Steps, Stmt, Var, ViewId};
 use std::collections::HashMap;
 
 impl Expr {
@@ -108,8 +108,19 @@ impl Kernel {
         all
     }
 
+    /// Whether any block lies inside more than [`MAX_DEPTH`] others, itself included. Any kernel can be asked.
+    #[doc(hidden)]
+    pub fn is_too_deep(&self) -> bool {
+        let top = self.closures().map(|closure| &closure.body).chain([&self.setup]);
+        let mut level: Vec<&Block> = top.collect();
+        for _ in 0..MAX_DEPTH {
+            level = level.into_iter().flatten().flat_map(Stmt::blocks).collect();
+        }
+        !level.is_empty()
+    }
+
     /// What each variable from a [`Stmt::Let`] is defined as.
-    pub fn definitions(&self) -> Vec<Option<&Expr>> {
+    pub(crate) fn definitions(&self) -> Vec<Option<&Expr>> {
         let mut definitions = vec![None; self.vars.len()];
         for stmt in self.statements() {
             if let Stmt::Let(var, expr) = stmt {

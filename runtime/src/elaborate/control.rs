@@ -10,6 +10,9 @@ use einkorn_ir::{self as ir, Binary, Block, Scalar, Steps, Stmt, Var};
 /// The most operations that are run needlessly to spare a branch.
 const SPECULATED: usize = 16;
 
+/// A longer `match` is not nested, as compilers and the IR limit the depth of blocks.
+const NESTED_ARMS: usize = 16;
+
 impl Builder {
     fn arrive(&mut self, join: &mut Join, value: &Value) -> Flow<()> {
         if !value.is_data() {
@@ -162,18 +165,41 @@ impl Elaborator {
     }
 
     fn arms(&mut self, scrutinee: &Value, arms: &[Arm]) -> Flow {
-        let Some((Arm { pat, guard, body }, rest)) = arms.split_first() else { return Err(Stop::Diverged) };
-        // rustc has checked that the arms cover every value.
-        let mut matches =
-            if rest.is_empty() { self.builder.truth(true) } else { self.test(pat, &Place::Value(scrutinee.clone()))? };
-        if let Some(guard) = guard {
-            matches = self.lazy(false, matches, |this| this.bind(pat, scrutinee).and_then(|()| this.guard(guard)))?;
+        let Some((arm, rest)) = arms.split_first() else { return Err(Stop::Diverged) };
+        if arms.len() > NESTED_ARMS {
+            return self.arms_in_a_row(scrutinee, arms);
         }
-        self.branch(
-            matches,
-            |this| this.bind(pat, scrutinee).and_then(|()| this.value(body)),
-            |this| this.arms(scrutinee, rest),
-        )
+        let matches = self.arm_matches(scrutinee, arm, rest.is_empty())?;
+        self.branch(matches, |this| this.arm_body(scrutinee, arm), |this| this.arms(scrutinee, rest))
+    }
+
+    /// Each arm leaves a block that holds them all.
+    fn arms_in_a_row(&mut self, scrutinee: &Value, arms: &[Arm]) -> Flow {
+        let (label, mut join) = (self.builder.label(), Join::default());
+        let (body, _) = self.block(|this| {
+            arms.iter().enumerate().try_for_each(|(position, arm)| {
+                let matches = this.arm_matches(scrutinee, arm, position + 1 == arms.len())?;
+                let taken = |this: &mut Self| {
+                    this.arm_body(scrutinee, arm).and_then(|value| this.builder.arrive(&mut join, &value))?;
+                    this.builder.push(Stmt::Exit(label));
+                    Err(Stop::Diverged)
+                };
+                this.branch(matches, taken, |_| Ok(Value::UNIT)).map(drop)
+            })
+        })?;
+        self.builder.around(join, Stmt::Block(label, body))
+    }
+
+    fn arm_matches(&mut self, scrutinee: &Value, Arm { pat, guard, .. }: &Arm, is_last: bool) -> Flow<Var> {
+        // rustc has checked that the arms cover every value.
+        let matches =
+            if is_last { self.builder.truth(true) } else { self.test(pat, &Place::Value(scrutinee.clone()))? };
+        let Some(guard) = guard else { return Ok(matches) };
+        self.lazy(false, matches, |this| this.bind(pat, scrutinee).and_then(|()| this.guard(guard)))
+    }
+
+    fn arm_body(&mut self, scrutinee: &Value, arm: &Arm) -> Flow {
+        self.bind(&arm.pat, scrutinee).and_then(|()| self.value(&arm.body))
     }
 
     /// Rust may run a guard several times, and binds later arms from the matched place as the guard left it. So a guard

@@ -230,7 +230,7 @@ macro_rules! integers {
                     Binary::Shr => a.wrapping_shr(b as u32),
                     Binary::Min => a.min(b),
                     Binary::Max => a.max(b),
-                    Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le => unreachable!("a comparison gives a bool"),
+                    _ => unreachable!("a comparison gives a bool"),
                 }
             }
         }
@@ -249,6 +249,7 @@ macro_rules! integers {
                     Unary::LeadingZeros => value.leading_zeros() as $T,
                     Unary::TrailingZeros => value.trailing_zeros() as $T,
                     Unary::ReverseBits => value.reverse_bits(),
+                    _ => unreachable!("no method names another operation"),
                 }
             }
         }
@@ -274,6 +275,7 @@ macro_rules! math {
             $(Math::$one => $a.$first(),)*
             $(Math::$two => $a.$second($b),)*
             Math::MulAdd => $a.mul_add($b, $c),
+            _ => unreachable!("no method names another function"),
         }
     };
 }

@@ -61,6 +61,7 @@ impl Lowering<'_> {
             Unary::CountOnes => return apply(Scalar::U32, bits),
             Unary::LeadingZeros => return apply(Scalar::U32, bits) - unused,
             Unary::TrailingZeros => return apply(Scalar::U32, if unused > 0 { bits | 1 << ty.bits() } else { bits }),
+            other => crate::unknown(other),
         };
         self.wrapped(ty, &result)
     }

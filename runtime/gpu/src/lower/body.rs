@@ -131,6 +131,7 @@ impl Lowering<'_> {
                 results.iter().zip(totals).for_each(|(&result, total)| self.set(result, total));
                 self.halt_after(stmt, rest);
             }
+            other => crate::unknown(other),
         }
     }
 
@@ -156,6 +157,7 @@ impl Lowering<'_> {
                     );
                 });
             }
+            other => crate::unknown(other),
         }
     }
 
@@ -183,6 +185,7 @@ impl Lowering<'_> {
             ir::Expr::Cast(a) => self.cast(ty, &self.get(a)),
             ir::Expr::Bitcast(a) => self.get(a).reinterpreted(holder),
             ir::Expr::Select(condition, a, b) => self.get(condition).select(&self.get(a), self.get(b)),
+            ref other => crate::unknown(other),
         }
     }
 }

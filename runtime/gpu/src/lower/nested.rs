@@ -172,6 +172,7 @@ impl Lowering<'_> {
                 self.combine(&share, reducer, &own, false).1
             }
             Pattern::Scan { map, reducer, apply } => self.nested_scan(&share, map, reducer, apply),
+            other => crate::unknown(other),
         };
         self.block.extend(lane_barrier);
         total

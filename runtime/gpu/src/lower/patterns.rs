@@ -18,6 +18,7 @@ impl Lowering<'_> {
             Pattern::For(body) => self.with_private_copies(|this| this.each_index(body, &mut |_, _| ())),
             Pattern::Reduce { map, reducer } => return self.reduce(map, reducer),
             Pattern::Scan { map, reducer, apply } => self.scan(Scan { map, reducer, apply }),
+            other => crate::unknown(other),
         }
         self.report_fault();
     }

@@ -21,7 +21,7 @@ impl Lowering<'_> {
         self.barrier();
         body(self);
         self.barrier();
-        for &(view, accumulation @ Accumulation { op, ty }) in &private {
+        for &(view, accumulation @ Accumulation { op, ty, .. }) in &private {
             self.each_scalar(view, ty, |this, spot| {
                 let gathered = this.load(&spot, ty, false);
                 this.views[view].memory = Memory::Global;

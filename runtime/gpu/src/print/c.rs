@@ -185,6 +185,7 @@ impl Printer<'_> {
                 Unary::LeadingZeros => format!("leading_zeros_{}({})", operand.ty, self.expr(operand)),
                 Unary::TrailingZeros => format!("trailing_zeros_{}({})", operand.ty, self.expr(operand)),
                 Unary::ReverseBits => format!("reverse_bits_{ty}({})", self.expr(operand)),
+                other => crate::unknown(other),
             },
             Node::Binary(op, a, b) => self.binary(*op, a, b),
             Node::Math(function, operands) => self.call(math_name(*function), ty, &operands.iter().collect::<Vec<_>>()),

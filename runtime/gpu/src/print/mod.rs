@@ -27,5 +27,6 @@ fn spelling(op: Binary) -> &'static str {
         Binary::Ne => "!=",
         Binary::Lt => "<",
         Binary::Le => "<=",
+        other => crate::unknown(other),
     }
 }

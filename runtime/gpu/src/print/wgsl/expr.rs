@@ -103,6 +103,7 @@ impl Printer<'_> {
             Unary::LeadingZeros => format!("leading_zeros_u64({a})"),
             Unary::TrailingZeros => format!("trailing_zeros_u64({a})"),
             Unary::ReverseBits => format!("reverse_bits_u64({a})"),
+            other => crate::unknown(other),
         }
     }
 
