@@ -10,3 +10,6 @@ mod guide {}
 
 #[doc = include_str!("kernel-language.md")]
 mod kernel_language {}
+
+#[doc = include_str!("interoperation.md")]
+mod interoperation {}

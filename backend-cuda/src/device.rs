@@ -31,6 +31,7 @@ pub fn devices() -> Result<Vec<Device>> {
     result::device::get_count().and_then(|count| (0..count).map(describe).collect()).map_err(failure)
 }
 
+#[derive(Clone)]
 pub struct Properties {
     pub architecture: i32,
     pub target: Target,

@@ -8,12 +8,15 @@ use einkorn_abi::{Fact, Failure, Result};
 use einkorn_gpu::cache::{Key, cached};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{self, Dialect};
-use einkorn_gpu::{Arguments, Driver, Mailbox, Target};
+use einkorn_gpu::{Arguments, Driver, Handles, Mailbox, Target};
 use std::ffi::{CString, c_void};
 use std::ptr::{NonNull, null_mut};
 
 /// Freed memory up to this much is kept for reuse.
 const POOL_BYTES: u64 = 256 << 20;
+
+/// CUDA's `CU_STREAM_PER_THREAD`.
+const PER_THREAD_STREAM: usize = 2;
 
 pub struct CudaDriver {
     context: sys::CUcontext,
@@ -69,6 +72,43 @@ impl CudaDriver {
         Ok(Self { context, stream, properties, arguments: Vec::new() })
     }
 
+    fn on_stream(&self, stream: sys::CUstream) -> Self {
+        Self { context: self.context, stream, properties: self.properties.clone(), arguments: Vec::new() }
+    }
+
+    /// # Safety
+    ///
+    /// The handle is of a stream that is never destroyed.
+    unsafe fn adopt_stream(&self, stream: *mut c_void) -> Result<Self> {
+        let mut context = null_mut();
+        // SAFETY: the stream is valid, as is the pointer.
+        self.with_stream(|_| unsafe { sys::cuStreamGetCtx(stream.cast(), &mut context).result() })?;
+        if context != self.context {
+            return Err(Failure::unsupported("the stream is not of this device's primary context"));
+        }
+        // This handle means another stream on each thread, which would break the order of the launches.
+        if stream.addr() == PER_THREAD_STREAM {
+            return Err(Failure::unsupported("the per-thread default stream cannot be a space's; create a stream"));
+        }
+        Ok(self.on_stream(stream.cast()))
+    }
+
+    /// Catches the usual mistakes, which are a host address and too large a layout.
+    fn adopt_memory(&self, address: u64, bytes: u64) -> Result<CUdeviceptr> {
+        for byte in [address, address.saturating_add(bytes - 1)] {
+            let (mut seen, attribute) = (0_u64, sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_POINTER);
+            // SAFETY: the attribute is one pointer wide, and the call only looks the address up.
+            let found = self
+                .with_stream(|_| unsafe { Ok(sys::cuPointerGetAttribute((&raw mut seen).cast(), attribute, byte)) })?;
+            if found != CUresult::CUDA_SUCCESS || seen != byte {
+                return Err(Failure::unsupported(format_args!(
+                    "the {bytes} bytes at {address:#x} are not memory of this device"
+                )));
+            }
+        }
+        Ok(address)
+    }
+
     fn load(&self, program: &Program, cubin: &[u8]) -> Result<Module> {
         let (name, shared_bytes) = (CString::new(&*program.name).map_err(Failure::device)?, program.shared_bytes());
         // SAFETY: the image is NVRTC's, fresh or checksummed, and has a kernel of this name.
@@ -97,6 +137,17 @@ unsafe impl Driver for CudaDriver {
     type Module = Module;
 
     const SOURCE_EXTENSION: &'static str = "cu";
+
+    const HANDLES: Option<Handles<Self>> = Some(Handles {
+        queue: |driver| driver.stream.cast(),
+        adopt_queue: Self::adopt_stream,
+        address: |&buffer| buffer,
+        adopt_memory: Self::adopt_memory,
+    });
+
+    fn open_queue(&self) -> Result<Option<Self>> {
+        self.with_stream(|_| result::stream::create(StreamKind::NonBlocking)).map(|stream| Some(self.on_stream(stream)))
+    }
 
     fn target(&self) -> Target {
         self.properties.target.clone()

@@ -60,6 +60,7 @@ pub fn find() -> Result<Vec<Found>> {
     Ok(found)
 }
 
+#[derive(Clone)]
 pub struct Properties {
     pub target: Target,
     pub facts: Vec<Fact>,

@@ -62,6 +62,17 @@ unsafe impl Driver for OpenClDriver {
         self.properties.target.clone()
     }
 
+    fn open_queue(&self) -> Result<Option<Self>> {
+        let queue = core::create_command_queue(&self.context, self.id, None).map_err(failure)?;
+        Ok(Some(Self {
+            context: self.context.clone(),
+            queue,
+            properties: self.properties.clone(),
+            in_flight: 0,
+            ..*self
+        }))
+    }
+
     fn configuration(&self) -> Vec<Fact> {
         self.properties.facts.clone()
     }

@@ -33,7 +33,7 @@ pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
 pub use space::{BackendReport, DeviceKind, Discovery, RejectedFile, discover, print_configuration};
 pub use types::{Capture, Element, Integer, Number, Real, Value};
 pub use view::{AtomicView, IntoLayout, Layout, OneLess, Ranges, Rank, Scratch, Subview, SubviewMut};
-pub use view::{View, ViewIndex, ViewRef, deep_copy};
+pub use view::{Unmanaged, UnmanagedMut, View, ViewIndex, ViewRef, deep_copy};
 
 /// Makes a kernel from a closure, or from the two closures of a scan.
 ///

@@ -6,6 +6,7 @@ mod atomics;
 mod compilation;
 mod configuration;
 mod faults;
+mod instances;
 mod integers;
 mod language;
 mod layouts;
@@ -16,6 +17,7 @@ mod ranges;
 mod reductions;
 mod scans;
 mod scratch;
+mod sharing;
 mod shortcuts;
 mod teams;
 mod views;
@@ -42,6 +44,8 @@ pub fn all() -> Vec<Case> {
         ("accumulation", accumulation::cases()),
         ("faults", faults::cases()),
         ("lifetimes", lifetimes::cases()),
+        ("instances", instances::cases()),
+        ("sharing", sharing::cases()),
         ("compilation", compilation::cases()),
         ("applications", applications::cases()),
     ];

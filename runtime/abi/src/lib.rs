@@ -3,10 +3,11 @@
 //! A backend implements [`Plugin`] and [`ExecutionSpace`] in plain Rust, and a `cdylib` named
 //! `libeinkorn_backend_NAME.so` exports it with [`export_backend!`]. This crate carries those calls across the library
 //! boundary through `abi_stable` tables, so the two sides may come from different compilers. The tables of version 1
-//! are frozen; anything optional is found by name with [`ExecutionSpace::extension`].
+//! are frozen; each optional method has a table of its own, which is found by name.
 
 mod atomics;
 mod data;
+mod extensions;
 mod failure;
 mod launch;
 mod library;
@@ -20,7 +21,7 @@ pub use einkorn_ir as ir;
 pub use failure::{Failure, FailureKind, Result};
 pub use launch::{Dimension, FAULT_TICKETS, Fault, HostTask, Launch, Memory, Slice, Text, ViewArg};
 pub use library::Backend;
-pub use space::{ExecutionSpace, Plugin};
+pub use space::{ExecutionSpace, NativeHandles, Plugin};
 
 #[doc(hidden)]
 pub mod __export {

@@ -55,7 +55,7 @@ impl Backend {
 
     /// See [`Plugin::open`].
     pub fn open(self, index: u32) -> Result<Box<dyn ExecutionSpace>> {
-        Ok(Box::new(Imported::open(self.0, index)?))
+        Imported::space(self.0.open()(index).into_result()?)
     }
 }
 

@@ -101,8 +101,54 @@ pub unsafe trait ExecutionSpace: Send + Sync {
     /// Waits for all queued work, and hands over the faults it left.
     fn fence(&self) -> Result<Vec<Fault>>;
 
-    /// An optional table of further functions, or null.
-    fn extension(&self, _name: &str) -> *const c_void {
-        std::ptr::null()
+    /// Optional: opens another in-order queue on the same device, whose work may overlap this one's.
+    ///
+    /// The two share buffers, and nothing else: each prepares its own kernels and reports its own faults. The runtime
+    /// fences one before the other's use of a buffer could conflict, and frees a buffer where it allocated it.
+    fn open_queue(&self) -> Result<Option<Box<dyn ExecutionSpace>>> {
+        Ok(None)
     }
+
+    /// Optional: the driver's own handles, for work shared with other libraries.
+    fn native_handles(&self) -> Option<&dyn NativeHandles> {
+        None
+    }
+}
+
+/// The handles by which a device's driver knows queues and memory, such as CUDA's streams and device pointers.
+///
+/// # Safety
+///
+/// As for [`ExecutionSpace`].
+pub unsafe trait NativeHandles: Send + Sync {
+    /// The space's queue, on which all work that the space has accepted is already placed.
+    fn queue(&self) -> Result<*mut c_void>;
+
+    /// Like [`ExecutionSpace::open_queue`], on a queue of the user's.
+    ///
+    /// # Safety
+    ///
+    /// The handle is of a queue on this device that is never destroyed.
+    unsafe fn adopt_queue(&self, queue: *mut c_void) -> Result<Box<dyn ExecutionSpace>>;
+
+    /// The address of a buffer's first byte on the device.
+    ///
+    /// # Safety
+    ///
+    /// The buffer is live.
+    unsafe fn address(&self, buffer: Buffer) -> Result<u64>;
+
+    /// Makes a buffer of more than 0 bytes of the user's device memory.
+    ///
+    /// # Safety
+    ///
+    /// The memory stays valid until [`Self::release_memory`].
+    unsafe fn adopt_memory(&self, address: u64, bytes: u64) -> Result<Buffer>;
+
+    /// Ends a buffer, and leaves its memory to the user.
+    ///
+    /// # Safety
+    ///
+    /// The buffer came from [`Self::adopt_memory`], no queued work uses it, and no later call names it.
+    unsafe fn release_memory(&self, buffer: Buffer) -> Result;
 }

@@ -8,7 +8,7 @@
 use crate::failure::guard;
 use crate::telemetry::{self, Telemetry};
 use crate::{AddressSpace, Buffer, Capabilities, Device, Fact, Failure, Fault, HostTask, KernelId, Launch, Plugin};
-use crate::{Region, Result, Route, Shape};
+use crate::{NativeHandles, Region, Result, Route, Shape, extensions};
 use abi_stable::library::{__call_root_module_loader, CheckTypeLayout, LibHeader, RootModule, RootModuleResult};
 use abi_stable::prefix_type::PrefixTypeTrait;
 use abi_stable::sabi_trait::TD_Opaque;
@@ -18,7 +18,7 @@ use abi_stable::{StableAbi, declare_root_module_statics, package_version_strings
 use einkorn_ir::{AtomicOp, Scalar};
 use std::ffi::c_void;
 
-type Reply<T = ()> = RResult<T, Failure>;
+pub(crate) type Reply<T = ()> = RResult<T, Failure>;
 
 /// [`crate::ExecutionSpace`] in types of a stable layout.
 #[sabi_trait]
@@ -40,7 +40,7 @@ pub trait ExecutionSpace: Send + Sync {
     fn extension(&self, name: RStr<'_>) -> Reply<*const c_void>;
 }
 
-type SpaceObject = ExecutionSpace_TO<'static, RBox<()>>;
+pub(crate) type SpaceObject = ExecutionSpace_TO<'static, RBox<()>>;
 
 /// What a plugin file exports.
 #[derive(StableAbi)]
@@ -75,19 +75,32 @@ pub(crate) fn table_of<P: Plugin>() -> BackendTableRef {
         reply(|| Ok(P::devices()?.into()))
     }
     extern "C" fn open<P: Plugin>(index: u32) -> Reply<SpaceObject> {
-        reply(|| Ok(SpaceObject::from_value(Exported(P::open(index as usize)?), TD_Opaque)))
+        reply(|| P::open(index as usize).map(Exported::object))
     }
     let (name, priority) = (P::NAME.into(), P::PRIORITY);
     BackendTable { name, priority, attach: telemetry::attach, devices: devices::<P>, open: open::<P> }
         .leak_into_prefix()
 }
 
-fn reply<T>(call: impl FnOnce() -> Result<T>) -> Reply<T> {
+pub(crate) fn reply<T>(call: impl FnOnce() -> Result<T>) -> Reply<T> {
     guard(call).into()
 }
 
 /// The plugin's side. Each unsafe call has the contract of the method that makes it.
-struct Exported(Box<dyn crate::ExecutionSpace>);
+pub(crate) struct Exported(Box<dyn crate::ExecutionSpace>);
+
+impl Exported {
+    pub fn object(space: Box<dyn crate::ExecutionSpace>) -> SpaceObject {
+        SpaceObject::from_value(Self(space), TD_Opaque)
+    }
+
+    /// # Safety
+    ///
+    /// The object came from [`Self::object`] in this library.
+    pub unsafe fn inside(object: &SpaceObject) -> &dyn crate::ExecutionSpace {
+        &*object.obj.unchecked_downcast_as::<Self>().0
+    }
+}
 
 impl ExecutionSpace for Exported {
     fn capabilities(&self) -> Reply<Capabilities> {
@@ -149,20 +162,19 @@ impl ExecutionSpace for Exported {
     }
 
     fn extension(&self, name: RStr<'_>) -> Reply<*const c_void> {
-        reply(|| Ok(self.0.extension(&name)))
+        reply(|| Ok(extensions::find(&*self.0, &name)))
     }
 }
 
 /// The runtime's side. Each unsafe call has the contract of the method that makes it.
 pub(crate) struct Imported {
-    object: SpaceObject,
+    pub object: SpaceObject,
     capabilities: Capabilities,
 }
 
 impl Imported {
-    pub fn open(table: BackendTableRef, index: u32) -> Result<Self> {
-        let object = table.open()(index).into_result()?;
-        Ok(Self { capabilities: object.capabilities().into_result()?, object })
+    pub fn space(object: SpaceObject) -> Result<Box<dyn crate::ExecutionSpace>> {
+        Ok(Box::new(Self { capabilities: object.capabilities().into_result()?, object }))
     }
 }
 
@@ -222,7 +234,11 @@ unsafe impl crate::ExecutionSpace for Imported {
         self.object.fence().map(Vec::from).into()
     }
 
-    fn extension(&self, name: &str) -> *const c_void {
-        self.object.extension(name.into()).unwrap_or(std::ptr::null())
+    fn open_queue(&self) -> Result<Option<Box<dyn crate::ExecutionSpace>>> {
+        self.further_queue()
+    }
+
+    fn native_handles(&self) -> Option<&dyn NativeHandles> {
+        self.handles_table().ok().map(|_| self as _)
     }
 }

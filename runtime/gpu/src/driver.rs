@@ -2,6 +2,7 @@
 
 use crate::code::Program;
 use einkorn_abi::{AtomicTable, Fact, Result};
+use std::ffi::c_void;
 use std::ptr::NonNull;
 
 /// The properties of a device that the lowering depends on.
@@ -45,19 +46,36 @@ pub struct Arguments<'a, B> {
     pub params: &'a [u64],
 }
 
+/// The parts of [`NativeHandles`](einkorn_abi::NativeHandles) that only a driver knows.
+pub struct Handles<D: Driver> {
+    pub queue: fn(&D) -> *mut c_void,
+    pub adopt_queue: unsafe fn(&D, *mut c_void) -> Result<D>,
+    pub address: fn(&D::Buffer) -> u64,
+    /// Takes an address and a size. Dropping the buffer frees nothing.
+    pub adopt_memory: unsafe fn(&D, u64, u64) -> Result<D::Buffer>,
+}
+
 /// One device with one in-order queue. Calls come from any thread, one at a time.
 ///
 /// # Safety
 ///
 /// An implementation runs exactly the program it is given, in the order of the calls, on the buffers it is given.
-pub unsafe trait Driver: Send + 'static {
-    type Buffer: Send;
+pub unsafe trait Driver: Sized + Send + 'static {
+    type Buffer: Send + Sync;
     type Module: Send;
 
     /// How the name of a file of this driver's source ends.
     const SOURCE_EXTENSION: &'static str;
 
+    /// Where other libraries can share queues and memory with this driver.
+    const HANDLES: Option<Handles<Self>> = None;
+
     fn target(&self) -> Target;
+
+    /// A driver for another queue of the device, if it has any. Each can use the other's buffers.
+    fn open_queue(&self) -> Result<Option<Self>> {
+        Ok(None)
+    }
 
     /// The device's name and memory, and the versions of its driver and compiler.
     fn configuration(&self) -> Vec<Fact>;

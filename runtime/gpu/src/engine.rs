@@ -5,8 +5,8 @@ use crate::lower::Binding;
 use crate::plan::{Plan, Word};
 use crate::transfer::Transfer;
 use crate::variants::Variants;
-use crate::{Arguments, Driver, Target};
-use einkorn_abi::{Buffer, Failure, Fault, KernelId, Launch, Memory, Result};
+use crate::{Arguments, Driver, Target, buffer};
+use einkorn_abi::{Failure, Fault, KernelId, Launch, Memory, Result};
 use einkorn_ir::{Kernel, Pattern};
 use smallvec::SmallVec;
 use std::collections::HashMap;
@@ -49,22 +49,9 @@ impl<B> Spare<B> {
     }
 }
 
-/// The users' buffers. The ABI's name for one is its position plus 1.
-pub struct Buffers<B> {
-    slots: Vec<Option<B>>,
-    vacant: Vec<usize>,
-}
-
-impl<B> Buffers<B> {
-    pub fn get(&self, buffer: Buffer) -> &B {
-        self.slots[buffer.0 as usize - 1].as_ref().expect("the runtime names only live buffers")
-    }
-}
-
 pub struct Engine<D: Driver> {
     pub driver: D,
     pub target: Target,
-    pub buffers: Buffers<D::Buffer>,
     pub transfers: HashMap<Transfer, KernelId>,
     kernels: Vec<Variants<D::Module>>,
     plan: Plan,
@@ -90,7 +77,6 @@ impl<D: Driver> Engine<D> {
             target: driver.target(),
             records: driver.allocate(RECORDS_BYTES)?,
             driver,
-            buffers: Buffers { slots: Vec::new(), vacant: Vec::new() },
             transfers: HashMap::new(),
             kernels: Vec::new(),
             plan: Plan::default(),
@@ -102,25 +88,6 @@ impl<D: Driver> Engine<D> {
             sequence: 0,
             unchecked: false,
         })
-    }
-
-    pub fn allocate(&mut self, bytes: u64) -> Result<Buffer> {
-        // Whole words, as a narrow element is updated through the word around it.
-        let (buffer, Buffers { slots, vacant }) = (self.driver.allocate(bytes.next_multiple_of(8))?, &mut self.buffers);
-        let slot = vacant.pop().unwrap_or_else(|| {
-            slots.push(None);
-            slots.len() - 1
-        });
-        slots[slot] = Some(buffer);
-        Ok(Buffer(slot as u64 + 1))
-    }
-
-    pub fn free(&mut self, buffer: Buffer) {
-        let slot = buffer.0 as usize - 1;
-        if let Some(buffer) = self.buffers.slots[slot].take() {
-            self.buffers.vacant.push(slot);
-            self.driver.free(buffer);
-        }
     }
 
     pub fn prepare(&mut self, kernel: Kernel) -> KernelId {
@@ -162,7 +129,8 @@ impl<D: Driver> Engine<D> {
         plan.set(kernel, Word::Sequence, self.sequence.into());
 
         let bound = compiled.bindings.iter().map(|binding| match *binding {
-            Binding::View(at) => self.buffers.get(launch.views[at].buffer),
+            // SAFETY: only views with elements are bound, and each lies in a live buffer.
+            Binding::View(at) => unsafe { buffer::get(launch.views[at].buffer) },
             Binding::LargeScratch(at) => self.large_scratch[at].get(),
             Binding::Records => &self.records,
             Binding::Partials => self.partials.get(),

@@ -5,6 +5,7 @@
 //! execution space.
 
 mod analysis;
+mod buffer;
 pub mod cache;
 pub mod code;
 mod control;
@@ -17,7 +18,7 @@ mod space;
 mod transfer;
 mod variants;
 
-pub use driver::{Arguments, Driver, Mailbox, Target};
+pub use driver::{Arguments, Driver, Handles, Mailbox, Target};
 pub use space::open;
 
 /// For IR that is newer than this crate. The ABI turns the panic into the launch's error.

@@ -2,11 +2,12 @@
 
 use crate::engine::Engine;
 use crate::plan::{LARGE_SCRATCH_BYTES, RESERVED_BYTES, WARP};
-use crate::{Driver, Target};
+use crate::{Driver, Handles, Target, buffer};
 use einkorn_abi::{AddressSpace, Buffer, Capabilities, ExecutionSpace, Fact, Failure, Fault, KernelId, Launch, Region};
-use einkorn_abi::{Result, Route, Shape};
+use einkorn_abi::{NativeHandles, Result, Route, Shape};
 use einkorn_ir::{AtomicOp, Kernel, Scalar};
 use parking_lot::Mutex;
+use std::ffi::c_void;
 
 struct GpuSpace<D: Driver> {
     engine: Mutex<Engine<D>>,
@@ -45,11 +46,12 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
     }
 
     fn allocate(&self, bytes: u64) -> Result<Buffer> {
-        self.engine.lock().allocate(bytes)
+        // Whole words, as a narrow element is updated through the word around it.
+        self.engine.lock().driver.allocate(bytes.next_multiple_of(8)).map(buffer::name)
     }
 
     unsafe fn free(&self, buffer: Buffer, _: u64) {
-        self.engine.lock().free(buffer);
+        self.engine.lock().driver.free(unsafe { buffer::take(buffer) });
     }
 
     unsafe fn upload(&self, buffer: Buffer, offset: u64, from: *const u8, len: u64) -> Result {
@@ -57,7 +59,7 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
     }
 
     unsafe fn download(&self, buffer: Buffer, offset: u64, to: *mut u8, len: u64) -> Result {
-        self.engine.lock().download(buffer, offset, unsafe { std::slice::from_raw_parts_mut(to, len as usize) })
+        unsafe { self.engine.lock().download(buffer, offset, std::slice::from_raw_parts_mut(to, len as usize)) }
     }
 
     unsafe fn copy(&self, shape: &Shape, to: &Region, from: &Region) -> Result {
@@ -79,5 +81,48 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
 
     fn fence(&self) -> Result<Vec<Fault>> {
         self.engine.lock().fence()
+    }
+
+    fn open_queue(&self) -> Result<Option<Box<dyn ExecutionSpace>>> {
+        self.engine.lock().driver.open_queue()?.map(open).transpose()
+    }
+
+    fn native_handles(&self) -> Option<&dyn NativeHandles> {
+        D::HANDLES.map(|_| self as _)
+    }
+}
+
+fn handles<D: Driver>() -> Handles<D> {
+    D::HANDLES.expect("a space offers handles only if its driver has them")
+}
+
+// SAFETY: as above.
+#[allow(clippy::undocumented_unsafe_blocks)]
+unsafe impl<D: Driver> NativeHandles for GpuSpace<D> {
+    fn queue(&self) -> Result<*mut c_void> {
+        Ok((handles().queue)(&self.engine.lock().driver))
+    }
+
+    unsafe fn adopt_queue(&self, queue: *mut c_void) -> Result<Box<dyn ExecutionSpace>> {
+        open(unsafe { (handles().adopt_queue)(&self.engine.lock().driver, queue) }?)
+    }
+
+    unsafe fn address(&self, buffer: Buffer) -> Result<u64> {
+        Ok((handles::<D>().address)(unsafe { buffer::get(buffer) }))
+    }
+
+    unsafe fn adopt_memory(&self, address: u64, bytes: u64) -> Result<Buffer> {
+        // Copies move words of up to 8 bytes, whatever the element's alignment.
+        if !address.is_multiple_of(8) {
+            return Err(Failure::unsupported(format_args!(
+                "the address {address:#x} is not a multiple of 8; pass the start of the allocation, and take a subview"
+            )));
+        }
+        unsafe { (handles().adopt_memory)(&self.engine.lock().driver, address, bytes) }.map(buffer::name)
+    }
+
+    unsafe fn release_memory(&self, buffer: Buffer) -> Result {
+        drop(unsafe { buffer::take::<D::Buffer>(buffer) });
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Copies and fills. Those that the driver cannot do are kernels, which go through the same lowering as users'.
 
-use crate::Driver;
 use crate::engine::Engine;
+use crate::{Driver, buffer};
 use einkorn_abi::{Buffer, Dimension, FAULT_TICKETS, Launch, Memory, Region, Result, Shape, ViewArg};
 use einkorn_ir::{Access, Address, Binary, Block, Closure, Domain, ElementId, Expr, Kernel, MAX_RANK, Pattern, Scalar};
 use einkorn_ir::{Site, Steps, Stmt, Var, ViewId, ViewParam};
@@ -238,11 +238,9 @@ impl<D: Driver> Engine<D> {
         let (size, extents) = (shape.element_size, &shape.extents[..shape.rank()]);
         let bytes @ [target, source, len] = [to.offset, from.offset, shape.len()].map(|elements| elements * size);
         if shape.is_run(to) && shape.is_run(from) && to.buffer != from.buffer && self.is_aligned(&bytes) {
-            return self.driver.copy(
-                (self.buffers.get(to.buffer), target),
-                (self.buffers.get(from.buffer), source),
-                len,
-            );
+            // SAFETY: both buffers are live.
+            let [to, from] = [to, from].map(|region| unsafe { buffer::get(region.buffer) });
+            return self.driver.copy((to, target), (from, source), len);
         }
         let views = [view_of(shape, to), view_of(shape, from)];
         let across = (0..extents.len()).min_by_key(|&axis| from.strides[axis]).unwrap_or(0);
@@ -289,7 +287,8 @@ impl<D: Driver> Engine<D> {
         let head = if self.is_aligned(&[offset]) { 0 } else { bytes.len().min((offset.wrapping_neg() % 4) as usize) };
         let middle = if self.target.typed_memory { (bytes.len() - head) / 4 * 4 } else { bytes.len() };
         if middle > 0 {
-            self.driver.write(self.buffers.get(buffer), offset + head as u64, &bytes[head..head + middle])?;
+            // SAFETY: the buffer is live.
+            self.driver.write(unsafe { buffer::get(buffer) }, offset + head as u64, &bytes[head..head + middle])?;
         }
         for edge in (0..head).chain(head + middle..bytes.len()) {
             // SAFETY: the byte is one of those that the caller vouches for.
@@ -304,13 +303,15 @@ impl<D: Driver> Engine<D> {
         Ok(())
     }
 
-    pub fn download(&mut self, buffer: Buffer, offset: u64, bytes: &mut [u8]) -> Result {
+    pub unsafe fn download(&mut self, buffer: Buffer, offset: u64, bytes: &mut [u8]) -> Result {
+        // SAFETY: the buffer is live.
+        let buffer = unsafe { buffer::get(buffer) };
         if self.is_aligned(&[offset, bytes.len() as u64]) {
-            return self.driver.read(self.buffers.get(buffer), offset, bytes);
+            return self.driver.read(buffer, offset, bytes);
         }
         let skipped = offset as usize % 4;
         let mut words = vec![0; (skipped + bytes.len()).next_multiple_of(4)];
-        self.driver.read(self.buffers.get(buffer), offset - skipped as u64, &mut words)?;
+        self.driver.read(buffer, offset - skipped as u64, &mut words)?;
         bytes.copy_from_slice(&words[skipped..][..bytes.len()]);
         Ok(())
     }

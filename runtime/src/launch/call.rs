@@ -107,14 +107,9 @@ impl<'a> Call<'a> {
         let (arguments, device) = (&self.workspace.arguments, self.device);
         let mut scratch = [0_usize; 2];
         for (view, &(_, bytes)) in arguments.origins.iter().enumerate() {
-            let Origin { home, label, .. } = Self::origin(arguments, view);
-            match *home {
-                Home::Device(other) if device.shares_memory(other) => {}
-                Home::Device(other) => {
-                    return Err(Error::invalid(format_args!(
-                        "view `{label}` is in the memory of {other}, not {device}; copy it with `to_space`"
-                    )));
-                }
+            let origin = Self::origin(arguments, view);
+            match origin.home {
+                Home::Device(_) => origin.check_reach(device)?,
                 Home::Scratch { .. } if self.program.kernel().domain != Domain::Teams => {
                     return Err(Error::invalid("it captures scratch, which only a launch over `Teams` has"));
                 }

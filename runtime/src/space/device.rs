@@ -1,5 +1,6 @@
 //! An open device.
 
+use super::instance::Instance;
 use super::ledger::Ledger;
 use super::registry::Entry;
 use crate::{ErrorKind, Result};
@@ -10,7 +11,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Once};
 
-/// One device of one backend. It is never closed, so views and kernels need not keep it alive.
+/// One queue of one device of one backend. It is never closed, so views and kernels need not keep it alive.
 pub(crate) struct Device {
     pub backend: &'static str,
     pub index: u32,
@@ -19,6 +20,10 @@ pub(crate) struct Device {
     pub space: Box<dyn ExecutionSpace>,
     pub capabilities: Capabilities,
     pub(super) ledger: Mutex<Ledger>,
+    /// The device's first queue, unless this is it.
+    first: Option<&'static Self>,
+    /// The further queues, which the first one keeps.
+    pub(super) siblings: Mutex<Vec<(Instance, &'static Self)>>,
 }
 
 /// The devices that may have work in flight.
@@ -32,10 +37,27 @@ impl Device {
         path: Option<PathBuf>,
         space: Box<dyn ExecutionSpace>,
     ) -> &'static Self {
-        let capabilities = space.capabilities();
-        let device =
-            Box::leak(Box::new(Self { backend, index, kind, path, space, capabilities, ledger: Mutex::default() }));
-        if !capabilities.host_memory {
+        Self::new(backend, index, kind, path, space).keep()
+    }
+
+    pub(super) fn leak_sibling(&'static self, space: Box<dyn ExecutionSpace>) -> &'static Self {
+        Self { first: Some(self), ..Self::new(self.backend, self.index, self.kind, self.path.clone(), space) }.keep()
+    }
+
+    fn new(
+        backend: &'static str,
+        index: u32,
+        kind: DeviceKind,
+        path: Option<PathBuf>,
+        space: Box<dyn ExecutionSpace>,
+    ) -> Self {
+        let (capabilities, ledger, siblings) = (space.capabilities(), Mutex::default(), Mutex::default());
+        Self { backend, index, kind, path, space, capabilities, ledger, first: None, siblings }
+    }
+
+    fn keep(self) -> &'static Self {
+        let device = Box::leak(Box::new(self));
+        if !device.capabilities.host_memory {
             QUEUED.lock().push(device);
             // Handlers run in reverse order, so one for each device runs before those that its driver has just added.
             // SAFETY: the handler does not unwind.
@@ -51,8 +73,13 @@ impl Device {
         SERIAL.open(0)
     }
 
+    pub fn first_queue(&self) -> &Self {
+        self.first.unwrap_or(self)
+    }
+
     pub fn shares_memory(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other) || (self.capabilities.host_memory && other.capabilities.host_memory)
+        std::ptr::eq(self.first_queue(), other.first_queue())
+            || (self.capabilities.host_memory && other.capabilities.host_memory)
     }
 }
 

@@ -3,15 +3,22 @@
 mod configuration;
 mod device;
 mod discovery;
+mod instance;
 mod ledger;
+mod marks;
+mod placement;
+mod queue;
 mod registry;
+mod thread;
 
 pub use configuration::{AtomicKind, AtomicRoute, Configuration, Limits};
 pub(crate) use device::Device;
 pub use discovery::{BackendReport, DeviceKind, Discovery, RejectedFile, discover, print_configuration};
-pub(crate) use ledger::{Suspect, Use, WriteMark};
+pub(crate) use ledger::Suspect;
+pub(crate) use marks::{Marks, Use};
 
 use crate::{Error, Result};
+use placement::Placement;
 use std::fmt;
 use std::path::Path;
 
@@ -30,17 +37,25 @@ impl Space {
         Self { device, fast_math: false }
     }
 
-    /// Opens the backend that `EINKORN_BACKEND` names, else the best real GPU, else `threads`.
+    /// Opens the backend that `EINKORN_BACKEND` names, else the best real GPU, else `threads`. Among a backend's devices
+    /// it chooses as [`Self::open`] does.
     pub fn auto() -> Result<Self> {
+        let placement = Placement::from_environment()?;
         match std::env::var_os("EINKORN_BACKEND").filter(|name| !name.is_empty()) {
             Some(name) => Self::open(&name.to_string_lossy()).map_err(|error| error.during("EINKORN_BACKEND")),
-            None => registry::best_gpu().map_or_else(|| Self::open("threads"), |device| Ok(Self::on(device))),
+            None => registry::best_gpu(placement)?.map_or_else(|| Self::open("threads"), |device| Ok(Self::on(device))),
         }
     }
 
-    /// Opens a backend's best device (`"cuda"`), or one by its number (`"opencl:1"`). It never falls back to another.
+    /// Opens a backend (`"cuda"`), or one of its devices by number (`"opencl:1"`). It never falls back to another.
+    ///
+    /// Without a number the device is that of `EINKORN_DEVICE_ID`. Failing that, the MPI ranks of a node take the GPUs in
+    /// turn, and any other process takes the best device.
     pub fn open(name: &str) -> Result<Self> {
-        let (backend, number) = name.trim().split_once(':').unwrap_or((name.trim(), "0"));
+        let Some((backend, number)) = name.trim().split_once(':') else {
+            let entry = registry::find(name.trim())?;
+            return Ok(Self::on(entry.open(entry.place(Placement::from_environment()?)?)?));
+        };
         let index = number.parse().map_err(|_| {
             Error::invalid(format_args!("`{name}` is not a backend with a device number, such as `cuda` or `opencl:1`"))
         })?;
@@ -69,6 +84,11 @@ impl Space {
     /// The backend's name, such as `"cuda"`.
     pub fn backend(&self) -> &'static str {
         self.device.backend
+    }
+
+    /// The device's number within its backend, which on `cuda` is its ordinal.
+    pub fn device_number(&self) -> usize {
+        self.device.index as usize
     }
 
     /// Waits for all work on this space. Returns the faults of this thread's kernels that no call has returned yet.

@@ -1,6 +1,6 @@
 //! Finds backends, and keeps each one and its open devices for the life of the program.
 
-use super::Device;
+use super::{Device, Placement};
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Backend, DeviceKind};
 use parking_lot::Mutex;
@@ -147,19 +147,33 @@ pub(super) fn find(name: &str) -> Result<&'static Entry> {
     })
 }
 
-/// The first device of the first backend, by priority, that has a real GPU and opens it.
-pub(super) fn best_gpu() -> Option<&'static Device> {
+/// The placed device of the first backend, by priority, that has a real GPU and opens it.
+pub(super) fn best_gpu(placement: Placement) -> Result<Option<&'static Device>> {
     let mut entries = REGISTRY.entries.clone();
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.backend.priority()));
-    entries.into_iter().find_map(|entry| {
-        entry.backend.devices().ok()?.first().filter(|device| device.kind() == DeviceKind::Gpu)?;
-        entry.open(0).inspect_err(|error| tracing::warn!(%error, "a GPU was passed over")).ok()
-    })
+    for entry in entries {
+        let devices = entry.backend.devices().unwrap_or_default();
+        if devices.first().is_some_and(|device| device.kind() == DeviceKind::Gpu) {
+            match entry.open(placement.choose(entry.backend.name(), &devices)?) {
+                Ok(device) => return Ok(Some(device)),
+                Err(error) => tracing::warn!(%error, "a GPU was passed over"),
+            }
+        }
+    }
+    Ok(None)
 }
 
 impl Entry {
     pub fn leak(backend: Backend, path: Option<PathBuf>) -> &'static Self {
         Box::leak(Box::new(Self { backend, path, devices: Mutex::default() }))
+    }
+
+    /// If the devices cannot be listed, opening one gives the reason.
+    pub fn place(&self, placement: Placement) -> Result<u32> {
+        match placement {
+            Placement::First => Ok(0),
+            _ => placement.choose(self.backend.name(), &self.backend.devices().unwrap_or_default()),
+        }
     }
 
     pub fn open(&self, index: u32) -> Result<&'static Device> {

@@ -1,5 +1,7 @@
 //! Multi-dimensional arrays in a space's memory.
 
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod atomic;
 mod copy;
 mod header;
@@ -9,6 +11,7 @@ mod owned;
 mod reference;
 mod scratch;
 mod subview;
+mod unmanaged;
 
 pub use atomic::AtomicView;
 pub use copy::deep_copy;
@@ -18,3 +21,4 @@ pub use owned::View;
 pub use reference::{ViewIndex, ViewRef};
 pub use scratch::Scratch;
 pub use subview::{OneLess, Ranges, Rank, Subview, SubviewMut};
+pub use unmanaged::{Unmanaged, UnmanagedMut};

@@ -1,6 +1,6 @@
 //! The allocation that views share.
 
-use crate::space::{Device, WriteMark};
+use crate::space::{Device, Marks};
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::Buffer;
 use std::sync::{Arc, LazyLock};
@@ -20,15 +20,25 @@ pub(crate) struct Origin {
     pub label: Arc<str>,
     pub home: Home,
     pub buffer: Buffer,
-    bytes: u64,
-    pub written: WriteMark,
+    tenure: Tenure,
+    pub marks: Marks,
+}
+
+/// Who frees an origin's memory.
+enum Tenure {
+    /// The origin does. It has this many bytes, above 0.
+    Owned(u64),
+    /// The user does, once the device has finished with it.
+    Adopted,
+    /// It is the user's host memory, or there is none.
+    Borrowed,
 }
 
 impl Origin {
     pub fn allocate(device: &'static Device, label: &str, bytes: u64) -> Result<Self> {
         let limit = device.capabilities.max_allocation_bytes;
         let buffer = match bytes {
-            0 => Buffer::default(),
+            0 => return Ok(Self::borrowed(device, label, Buffer::default())),
             _ if bytes > limit => {
                 let message =
                     format_args!("{bytes} bytes are more than the {limit} that one allocation on {device} can have");
@@ -39,7 +49,29 @@ impl Origin {
                 device.space.allocate(bytes).map_err(refused)?
             }
         };
-        Ok(Self { label: label.into(), home: Home::Device(device), buffer, bytes, written: WriteMark::default() })
+        Ok(Self::new(device, label, buffer, Tenure::Owned(bytes)))
+    }
+
+    /// Memory of the user's: on the host any address, and on a device one that its backend can adopt.
+    ///
+    /// # Safety
+    ///
+    /// The bytes stay valid until the origin is dropped, or if it never is, until the work queued on them is done.
+    pub unsafe fn unmanaged(device: &'static Device, label: &str, address: u64, bytes: u64) -> Result<Self> {
+        if device.capabilities.host_memory || bytes == 0 {
+            return Ok(Self::borrowed(device, label, Buffer(if bytes == 0 { 0 } else { address })));
+        }
+        // SAFETY: the contracts are the same.
+        let buffer = unsafe { device.native_handles()?.adopt_memory(address, bytes) }.map_err(Error::from_backend)?;
+        Ok(Self::new(device, label, buffer, Tenure::Adopted))
+    }
+
+    fn borrowed(device: &'static Device, label: &str, buffer: Buffer) -> Self {
+        Self::new(device, label, buffer, Tenure::Borrowed)
+    }
+
+    fn new(device: &'static Device, label: &str, buffer: Buffer, tenure: Tenure) -> Self {
+        Self { label: label.into(), home: Home::Device(device), buffer, tenure, marks: device.first_marks() }
     }
 
     pub fn scratch(large: bool) -> &'static Self {
@@ -48,11 +80,22 @@ impl Origin {
                 label: label.into(),
                 home: Home::Scratch { large },
                 buffer: Buffer::default(),
-                bytes: 0,
-                written: WriteMark::default(),
+                tenure: Tenure::Borrowed,
+                marks: Marks::default(),
             })
         });
         &ORIGINS[usize::from(large)]
+    }
+
+    /// Fails unless `device` can reach the memory.
+    pub fn check_reach(&self, device: &Device) -> Result<()> {
+        match self.device()? {
+            home if home.shares_memory(device) => Ok(()),
+            home => Err(Error::invalid(format_args!(
+                "view `{}` is in the memory of {home}, not {device}; copy it with `to_space`",
+                self.label
+            ))),
+        }
     }
 
     pub fn device(&self) -> Result<&'static Device> {
@@ -65,9 +108,20 @@ impl Origin {
 
 impl Drop for Origin {
     fn drop(&mut self) {
-        if let (Home::Device(device), 1..) = (self.home, self.bytes) {
-            // SAFETY: the buffer came from this device with this size, and every view of it has ended.
-            unsafe { device.space.free(self.buffer, self.bytes) };
+        let Home::Device(device) = self.home else { return };
+        let freed = match self.tenure {
+            Tenure::Borrowed => Ok(()),
+            // SAFETY: the buffer came from this queue with this size, every view of it has ended, and so has its use on
+            // other queues.
+            Tenure::Owned(bytes) => Device::await_users(&mut self.marks, Some(device))
+                .map(|()| unsafe { device.space.free(self.buffer, bytes) }),
+            Tenure::Adopted => Device::await_users(&mut self.marks, None).and_then(|()| {
+                // SAFETY: this queue adopted the buffer, and every view and use of it has ended.
+                unsafe { device.native_handles()?.release_memory(self.buffer) }.map_err(Error::from_backend)
+            }),
+        };
+        if let Err(error) = freed {
+            tracing::warn!(%error, view = &*self.label, "a buffer was not freed");
         }
     }
 }

@@ -42,3 +42,20 @@ fn a_broken_backend_gives_its_reason() {
     assert_fails("panicking", &["`panicking`", "the driver fell over"]);
     assert_fails("future", &[&plugin_file("future"), "ABI version 2.0.0"]);
 }
+
+#[test]
+fn a_bad_device_or_rank_names_its_variable() {
+    for variable in ["EINKORN_DEVICE_ID", "KOKKOS_DEVICE_ID", "OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"] {
+        let mut installation = Installation::new();
+        installation.set(variable, "-1");
+        assert_reason(&installation.json()["auto"]["reason"], &[variable, "`-1`"]);
+    }
+}
+
+#[test]
+fn our_device_number_comes_before_kokkoss() {
+    let mut installation = Installation::new();
+    installation.set("EINKORN_DEVICE_ID", "0");
+    installation.set("KOKKOS_DEVICE_ID", "none");
+    assert_eq!(installation.json()["auto"]["backend"], "threads");
+}

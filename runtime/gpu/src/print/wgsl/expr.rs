@@ -22,6 +22,22 @@ impl Printer<'_> {
         }
     }
 
+    /// The test at the head of a loop. One of a counter against a constant stays plain, so that the driver can unroll.
+    pub(super) fn loop_test(&mut self, test: &Expr) -> String {
+        match &*test.node {
+            Node::Binary(op, left, right)
+                if left.ty == Scalar::U32
+                    && matches!(
+                        (&*left.node, &*right.node),
+                        (Node::Const(_), Node::Var(_)) | (Node::Var(_), Node::Const(_))
+                    ) =>
+            {
+                built_in(*op, &self.expr(left), &self.expr(right))
+            }
+            _ => self.expr(test),
+        }
+    }
+
     fn nested(&mut self, expr: &Expr, nesting: u32) -> String {
         let is_leaf =
             matches!(*expr.node, Node::Const(_) | Node::Var(_) | Node::Param(_) | Node::LocalId | Node::GroupId);
@@ -94,6 +110,8 @@ impl Printer<'_> {
             Unary::Neg if self.program.fast_math => format!("(-{a})"),
             Unary::Neg => format!("negate_{ty}({a})"),
             Unary::Not if ty == Scalar::Bool => format!("(!{a})"),
+            // NVIDIA's Vulkan driver 580 folds a 64-bit complement into the sum that uses it, and gets the carry wrong.
+            Unary::Not if ty.size() == 8 => format!("({a} ^ ~{ty}({OPAQUE_ZERO}))"),
             Unary::Not => format!("(~{a})"),
             Unary::CountOnes if ty.size() == 4 => format!("countOneBits({a})"),
             Unary::LeadingZeros if ty.size() == 4 => format!("countLeadingZeros({a})"),

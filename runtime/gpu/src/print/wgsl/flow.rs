@@ -75,7 +75,8 @@ impl Printer<'_> {
     }
 
     fn branch(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt], next: &Next) {
-        let condition = self.expr(condition);
+        let ends_loop = matches!((then, otherwise), ([Stmt::Exit(_)], [])) && !self.scopes.loops.is_empty();
+        let condition = if ends_loop { self.loop_test(condition) } else { self.expr(condition) };
         self.line(format_args!("if {condition} {{"));
         self.indented(|this| this.block(then, next));
         if !otherwise.is_empty() {

@@ -1,0 +1,84 @@
+//! Which device of a backend a process takes when it names none.
+
+use crate::{Error, Result};
+use einkorn_abi::{Device, DeviceKind};
+
+const NUMBERS: [&str; 2] = ["EINKORN_DEVICE_ID", "KOKKOS_DEVICE_ID"];
+
+/// Where Open MPI, MVAPICH, MPICH, Slurm, Cray's PMI and PALS give a process its rank on the node.
+const LOCAL_RANKS: [&str; 6] = [
+    "OMPI_COMM_WORLD_LOCAL_RANK",
+    "MV2_COMM_WORLD_LOCAL_RANK",
+    "MPI_LOCALRANKID",
+    "SLURM_LOCALID",
+    "PMI_LOCAL_RANK",
+    "PALS_LOCAL_RANKID",
+];
+
+#[derive(Clone, Copy)]
+pub(super) enum Placement {
+    First,
+    Number { variable: &'static str, number: u32 },
+    LocalRank(u32),
+}
+
+impl Placement {
+    pub fn from_environment() -> Result<Self> {
+        Ok(match first_set(&NUMBERS)? {
+            Some((variable, number)) => Self::Number { variable, number },
+            None => first_set(&LOCAL_RANKS)?.map_or(Self::First, |(_, rank)| Self::LocalRank(rank)),
+        })
+    }
+
+    /// `devices` has the best first.
+    pub fn choose(self, backend: &str, devices: &[Device]) -> Result<u32> {
+        let Some(best) = devices.first().map(Device::kind).filter(|&kind| kind != DeviceKind::Host) else {
+            return Ok(0);
+        };
+        match self {
+            Self::First => Ok(0),
+            Self::Number { number, .. } if (number as usize) < devices.len() => Ok(number),
+            Self::Number { variable, number } => Err(Error::invalid(format_args!(
+                "{variable}: backend `{backend}` has no device {number}; it has {}, numbered from 0",
+                devices.len()
+            ))),
+            // No rank is left with a CPU that poses as a GPU while others have real ones.
+            Self::LocalRank(rank) => {
+                Ok(rank % devices.iter().take_while(|device| device.kind() == best).count() as u32)
+            }
+        }
+    }
+}
+
+fn first_set(variables: &[&'static str]) -> Result<Option<(&'static str, u32)>> {
+    let set = |&variable| Some((variable, std::env::var_os(variable).filter(|value| !value.is_empty())?));
+    let Some((variable, value)) = variables.iter().find_map(set) else { return Ok(None) };
+    let value = value.to_string_lossy();
+    let number = value.trim().parse();
+    let invalid = |_| Error::invalid(format_args!("{variable}: `{value}` is not a whole number from 0"));
+    Ok(Some((variable, number.map_err(invalid)?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use DeviceKind::{Emulated, Gpu, Host};
+
+    fn choose(placement: Placement, kinds: &[DeviceKind]) -> Result<u32> {
+        placement.choose("test", &Vec::from_iter(kinds.iter().map(|&kind| Device::new("device", kind))))
+    }
+
+    #[test]
+    fn ranks_take_the_real_gpus_in_turn() {
+        let chosen = [0, 1, 2, 3, 4].map(|rank| choose(Placement::LocalRank(rank), &[Gpu, Gpu, Emulated]).unwrap());
+        assert_eq!(chosen, [0, 1, 0, 1, 0]);
+    }
+
+    #[test]
+    fn a_number_is_exact_on_devices_and_ignored_on_the_host() {
+        let second = Placement::Number { variable: "KOKKOS_DEVICE_ID", number: 1 };
+        assert_eq!(choose(second, &[Gpu, Emulated]).unwrap(), 1);
+        assert_eq!(choose(second, &[Host]).unwrap(), 0);
+        assert!(choose(second, &[Gpu]).unwrap_err().to_string().starts_with("KOKKOS_DEVICE_ID: "));
+    }
+}
