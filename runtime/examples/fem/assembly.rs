@@ -45,8 +45,8 @@ pub fn assemble(space: &Space, mesh: &Mesh, matrix: &mut Matrix) -> Result<f64> 
     let (pattern, values) = (&matrix.pattern, matrix.values.as_atomic());
     let mut corners = Scratch::<Vector, 1>::new([8]);
     let mut inverses = Scratch::<[Vector; 3], 1>::new([8]);
-    // By corner, point and axis. The gap after each corner's 24 numbers puts the corners in different banks of a GPU.
-    let mut gradients = Scratch::<f64, 3>::new(Layout::strided([8, 8, 3], [25, 3, 1])?);
+    // By corner and point. The gap after each corner's points puts the corners in different banks of a GPU's memory.
+    let mut gradients = Scratch::<Vector, 2>::new(Layout::strided([8, 8], [9, 1])?);
 
     let add_element = kernel!(|team: Team| {
         let element = team.index();
@@ -71,18 +71,14 @@ pub fn assemble(space: &Space, mesh: &Mesh, matrix: &mut Matrix) -> Result<f64> 
         });
 
         team.for_each([0..8, 0..8], |[corner, point]| {
-            let ([u, v, w], slope) = (inverses[point], reference_gradient(corner, point));
-            for axis in 0..3 {
-                gradients[[corner, point, axis]] = dot(slope, [u[axis], v[axis], w[axis]]);
-            }
+            let ([u, v, w], [du, dv, dw]) = (inverses[point], reference_gradient(corner, point));
+            gradients[[corner, point]] = add(add(scaled(du, u), scaled(dv, v)), scaled(dw, w));
         });
 
         team.for_each([0..8, 0..8], |[a, b]| {
             let mut stiffness = 0.0;
             for point in 0..8 {
-                for axis in 0..3 {
-                    stiffness += gradients[[a, point, axis]] * gradients[[b, point, axis]];
-                }
+                stiffness += dot(gradients[[a, point]], gradients[[b, point]]);
             }
             values[find_entry(pattern, mesh.nodes[[element, a]] as usize, mesh.nodes[[element, b]])] += stiffness;
         });

@@ -18,8 +18,8 @@ pub struct Member {
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
 pub struct Tiling {
-    pub grid: Grid,
-    width: f64,
+    grid: Grid,
+    cube: Periodic,
 }
 
 #[kernel_fn]
@@ -27,10 +27,25 @@ impl Tiling {
     pub fn cell_of(self, position: Vector) -> [usize; 3] {
         let mut cell = [0; 3];
         for axis in 0..3 {
+            let side = self.grid.sides[axis];
             // Rounding can put an atom on the far wall.
-            cell[axis] = ((position[axis] / self.width) as usize).min(self.grid.sides[axis] - 1);
+            cell[axis] = ((position[axis] / self.cube.side * side as f64) as usize).min(side - 1);
         }
         cell
+    }
+
+    /// The number of one of the 27 cells around `centre`, and the shift that brings it there if it is across a wall.
+    pub fn nearby(self, centre: [usize; 3], which: usize) -> (usize, Vector) {
+        let (steps, mut cell, mut shift) = ([which % 3, which / 3 % 3, which / 9], [0; 3], [0.0; 3]);
+        for axis in 0..3 {
+            let last = self.grid.sides[axis] - 1;
+            (cell[axis], shift[axis]) = match centre[axis] + steps[axis] {
+                0 => (last, -self.cube.side),
+                next if next > last + 1 => (0, self.cube.side),
+                next => (next - 1, 0.0),
+            };
+        }
+        (self.grid.number(cell), shift)
     }
 }
 
@@ -46,7 +61,7 @@ impl Cells {
         let side = (cube.side / width) as usize;
         let grid = Grid { sides: [side; 3] };
         Ok(Self {
-            tiling: Tiling { grid, width: cube.side / side as f64 },
+            tiling: Tiling { grid, cube },
             counts: View::zeros(space, "cell counts", [grid.points()])?,
             members: View::zeros(space, "cell members", Layout::right([grid.points(), 8]))?,
         })

@@ -39,7 +39,9 @@ fn pair_energy(squared_distance: f64) -> f64 {
 #[kernel_fn]
 fn pair_force(apart: Vector) -> Vector {
     let squared_distance = dot(apart, apart);
-    let inverse_square = (squared_distance < CUTOFF * CUTOFF) as u32 as f64 / squared_distance;
+    // A factor of 0 or 1 costs less than a branch that goes either way at random.
+    let is_near = squared_distance < CUTOFF * CUTOFF;
+    let inverse_square = squared_distance.recip() * (is_near as u32 as f64);
     let inverse_sixth = inverse_square * inverse_square * inverse_square;
     scaled(48.0 * inverse_sixth * (inverse_sixth - 0.5) * inverse_square, apart)
 }

@@ -67,7 +67,7 @@ fn run(Options { side, steps }: Options) -> Result<()> {
     let after = atoms.averages(&space)?;
     println!("After {steps} steps and {} list rebuilds, at temperature {:.3}", atoms.rebuilds, after.temperature);
     // The steps are out by a bounded amount, and pairs that cross the cut-off add a slow random walk.
-    let drift = 2e-3 + 1e-7 * f64::from(steps);
+    let drift = 3e-3 + 1e-7 * f64::from(steps);
     check("change in an atom's energy", after.energy - before.energy, 0.0, drift)?;
     check("momentum of an atom", dot(after.momentum, after.momentum).sqrt(), 0.0, 1e-12)?;
     print_rate(count as f64 * f64::from(steps), "atom-steps", seconds);

@@ -2,7 +2,7 @@
 
 use crate::cells::Cells;
 use crate::periodic::Periodic;
-use crate::vector::{Vector, dot};
+use crate::vector::{Vector, add, dot, scaled};
 use einkorn::Result;
 use einkorn::prelude::*;
 
@@ -13,7 +13,6 @@ pub struct Neighbours {
     /// Where the atoms were when the lists were built.
     pub origins: View<Vector, 1>,
     cells: Cells,
-    cube: Periodic,
     reach: f64,
 }
 
@@ -26,7 +25,6 @@ impl Neighbours {
             lists: View::zeros(space, "neighbour lists", [atoms, 16])?,
             origins: View::zeros(space, "origins", [atoms])?,
             cells: Cells::new(space, cube, reach)?,
-            cube,
             reach,
         };
         neighbours.build(space, positions)?;
@@ -48,31 +46,25 @@ impl Neighbours {
 
     /// Lists the neighbours that fit, and gives the most that any atom has.
     fn search(&mut self, space: &Space, positions: &ViewRef<Vector, 1>) -> Result<usize> {
-        let Self { lengths, lists, cells: Cells { tiling, counts, members }, cube, reach, .. } = self;
-        let (tiling, cube, reach) = (*tiling, *cube, *reach);
-        // In a cube two cells wide, the cell before is also the cell after.
-        let (side, around) = (tiling.grid.sides[0], tiling.grid.sides[0].min(3));
+        let Cells { tiling, counts, members } = &self.cells;
+        let (tiling, lists) = (*tiling, &mut self.lists);
         let search = kernel!(|atom| {
-            let (position, mut length) = (positions[atom], 0);
-            let [x, y, z] = tiling.cell_of(position);
-            for k in z + side - 1..z + side - 1 + around {
-                for j in y + side - 1..y + side - 1 + around {
-                    for i in x + side - 1..x + side - 1 + around {
-                        let cell = tiling.grid.number([i % side, j % side, k % side]);
-                        for slot in 0..counts[cell] as usize {
-                            let other = members[[cell, slot]];
-                            let apart = cube.separation(position, other.position);
-                            if dot(apart, apart) < reach * reach && other.atom as usize != atom {
-                                if length < lists.extent(1) {
-                                    lists[[atom, length]] = other.atom;
-                                }
-                                length += 1;
-                            }
+            let (centre, mut length) = (tiling.cell_of(positions[atom]), 0);
+            for which in 0..27 {
+                let (cell, shift) = tiling.nearby(centre, which);
+                let offset = add(shift, scaled(-1.0, positions[atom]));
+                for slot in 0..counts[cell] as usize {
+                    let other = members[[cell, slot]];
+                    let apart = add(other.position, offset);
+                    if dot(apart, apart) < self.reach * self.reach && other.atom as usize != atom {
+                        if length < lists.extent(1) {
+                            lists[[atom, length]] = other.atom;
                         }
+                        length += 1;
                     }
                 }
             }
-            lengths[atom] = length as u32;
+            self.lengths[atom] = length as u32;
             length
         });
         space.parallel_reduce("find neighbours", 0..positions.len(), Max, search)
