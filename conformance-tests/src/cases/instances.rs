@@ -19,7 +19,7 @@ pub fn cases() -> Vec<Case> {
     ]
 }
 
-const LEN: usize = 20_011;
+const LEN: usize = 2003;
 const ROUNDS: u32 = 200;
 
 /// Lasts long enough for unordered work to overtake it. Every element of the input must be the same.

@@ -68,6 +68,21 @@ impl Sizes {
         bodies: 1 << 15,
         ..Self::LARGE
     };
+
+    /// With about `scale` times the elements in each workload.
+    pub fn times(self, scale: u8) -> Self {
+        let side = |side: usize, rank: f64| (side as f64 * f64::from(scale).powf(rank.recip())).round() as usize;
+        Self {
+            stream: side(self.stream, 1.0),
+            stencil_side: side(self.stencil_side, 3.0),
+            transpose_side: side(self.transpose_side, 2.0),
+            spmv_side: side(self.spmv_side, 3.0),
+            cg_side: side(self.cg_side, 3.0),
+            elements: side(self.elements, 1.0),
+            bodies: side(self.bodies, 1.0),
+            ..self
+        }
+    }
 }
 
 /// What one run of a workload gives.

@@ -1,4 +1,5 @@
-//! Measures what Einkorn costs beside its kernels: first launches, memory, idle threads and growth with size.
+//! Measures what Einkorn costs beside its kernels: first launches, memory, idle threads, growth with size, and
+//! the overlap of instances.
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
@@ -27,6 +28,8 @@ enum Cost {
     InCache { len: usize },
     /// The time for each element of four workloads
     Growth { len: usize },
+    /// Four long kernels that each fill little of a GPU, on one instance and on four
+    Overlap,
 }
 
 fn of_process(ask: fn(&Process) -> u64) -> Result<u64> {
@@ -121,6 +124,30 @@ fn growth(space: &Space, len: usize) -> Result<()> {
     Ok(())
 }
 
+fn overlap(space: &Space) -> Result<()> {
+    const LEN: usize = 1024;
+    let mut views = (0..4).map(|_| View::<u32, 1>::zeros(space, "state", [LEN])).collect::<Result<Vec<_>, _>>()?;
+    for count in [1, 4] {
+        let instances = (0..count).map(|number| space.instance(number)).collect::<Result<Vec<_>, _>>()?;
+        let time = median(1, || {
+            for (state, instance) in views.iter_mut().zip(instances.iter().cycle()) {
+                let stir = kernel!(|i| {
+                    let mut bits = state[i] + i as u32;
+                    for _ in 0..200_000 {
+                        bits = (bits ^ bits >> 15) * 0x2c1b_3c6d + 1;
+                    }
+                    state[i] = bits;
+                });
+                instance.parallel_for("stir", 0..LEN, stir)?;
+            }
+            instances.iter().try_for_each(Space::fence)
+        })?;
+        println!("4 kernels on {count} of the instances: {:.0} us", 1e6 * time);
+    }
+    let first = views[0].to_vec()?;
+    views.iter().try_for_each(|view| Ok(ensure!(view.to_vec()? == first, "the instances disagree")))
+}
+
 fn main() -> Result<()> {
     let (Options { cost }, space) = (Options::parse(), &Space::auto()?);
     match cost {
@@ -129,5 +156,6 @@ fn main() -> Result<()> {
         Cost::Idle => idle(space),
         Cost::InCache { len } => in_cache(space, len),
         Cost::Growth { len } => growth(space, len),
+        Cost::Overlap => overlap(space),
     }
 }
