@@ -1,4 +1,4 @@
-//! A user's program, which `cargo xtask test` builds outside the workspace and runs with no plugin file.
+//! A user's program, which `cargo xtask test` builds outside the workspace and runs. It prints where it ran.
 
 use einkorn::prelude::*;
 
@@ -9,7 +9,6 @@ fn scramble(x: u32) -> u32 {
 
 fn main() -> einkorn::Result<()> {
     let space = Space::auto()?;
-    assert_eq!((space.backend(), space.plugin_path()), ("threads", None));
 
     // Arithmetic in kernels wraps, even in a profile where the same text would panic outside one.
     let n = 100_000;
@@ -20,5 +19,10 @@ fn main() -> einkorn::Result<()> {
 
     let total = space.parallel_reduce("total", 0..n, Sum, kernel!(|i| words[i]))?;
     assert_eq!(total, expected.into_iter().fold(0, u32::wrapping_add));
+
+    match space.plugin_path() {
+        Some(path) => println!("{}, from {}", space.backend(), path.display()),
+        None => println!("{}, built in", space.backend()),
+    }
     Ok(())
 }

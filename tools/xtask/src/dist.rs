@@ -1,28 +1,37 @@
 //! `cargo xtask dist`.
 
-use crate::workspace::{Profile, Workspace};
+use crate::bundle::{Bundle, Places};
+use crate::workspace::Workspace;
 use anyhow::Result;
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
+use std::env::consts::{ARCH, OS};
+use std::path::{Path, PathBuf};
+use xshell::cmd;
 
-const PROGRAMS: [&str; 3] = ["einkorn", "einkorn-bench", "einkorn-conformance"];
-const PLUGINS: [&str; 5] = ["serial", "threads", "cuda", "opencl", "wgpu"];
+/// The tarball's one folder.
+pub const TREE: &str = "einkorn";
 
-/// A program looks for plugins in `../lib/einkorn`, so the tree works wherever it is moved.
-pub fn lay_out(workspace: &Workspace) -> Result<()> {
-    workspace.build(Profile::Release, &PROGRAMS)?;
-    let (shell, built) = (&workspace.shell, workspace.output(Profile::Release));
-    let prefix = workspace.target.join("dist").join("einkorn");
-    shell.remove_path(&prefix)?;
-    let (bin, lib) = (shell.create_dir(prefix.join("bin"))?, shell.create_dir(prefix.join("lib").join("einkorn"))?);
-    for name in PROGRAMS {
-        shell.copy_file(built.join(format!("{name}{EXE_SUFFIX}")), &bin)?;
-    }
-    for name in PLUGINS.into_iter().filter(|&name| name != "opencl" || workspace.links_opencl) {
-        shell.copy_file(built.join(format!("{DLL_PREFIX}einkorn_backend_{name}{DLL_SUFFIX}")), &lib)?;
-    }
-    for name in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
-        shell.copy_file(name, &prefix)?;
-    }
-    println!("{}", prefix.display());
+pub fn run(workspace: &Workspace) -> Result<()> {
+    let folder = workspace.target.join("dist");
+    let tarball = pack(workspace, &Bundle::release(workspace)?, &folder)?;
+    println!("{}\n{}", folder.join(TREE).display(), tarball.display());
     Ok(())
+}
+
+/// Lays out the tree in `folder`, and makes a tarball of it there.
+pub fn pack(workspace: &Workspace, bundle: &Bundle, folder: &Path) -> Result<PathBuf> {
+    let (shell, tree) = (&workspace.shell, folder.join(TREE));
+    shell.remove_path(&tree)?;
+    bundle.place(&Places::under(&tree))?;
+    for name in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
+        shell.copy_file(name, &tree)?;
+    }
+    let manual = shell.create_dir(tree.join("docs"))?;
+    for file in shell.read_dir("docs")? {
+        if file.extension().is_some_and(|kind| kind == "md" || kind == "svg" || kind == "png") {
+            shell.copy_file(file, &manual)?;
+        }
+    }
+    let tarball = folder.join(format!("einkorn-{}-{ARCH}-{OS}.tar.gz", env!("CARGO_PKG_VERSION")));
+    cmd!(shell, "tar -czf {tarball} -C {folder} {TREE}").quiet().run()?;
+    Ok(tarball)
 }

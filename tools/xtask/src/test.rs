@@ -7,16 +7,16 @@ use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
 
-/// A step that runs the conformance suite on OpenCL, to check something else.
-struct Check {
-    name: &'static str,
+/// A step that may have to be skipped, and says what it found.
+pub struct Check {
+    pub name: &'static str,
     /// What it needs besides OpenCL, as `--require` names it.
-    tool: Option<&'static str>,
+    pub tool: Option<&'static str>,
     /// Why it cannot run here.
-    obstacle: Option<String>,
+    pub obstacle: Option<String>,
     /// What the summary calls a success.
-    verdict: &'static str,
-    run: fn(&Workspace) -> Result<String>,
+    pub verdict: &'static str,
+    pub run: fn(&Workspace) -> Result<String>,
 }
 
 fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 3]> {
@@ -51,7 +51,7 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     workspace.shell.set_var("EINKORN_CACHE_DIR", "off");
     workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-fuzz", "einkorn-soak"])?;
     let backends = Backends::find(workspace)?;
-    let checks = checks(workspace, &backends)?;
+    let checks = Vec::from_iter(checks(workspace, &backends)?.into_iter().chain(outside::checks(workspace)));
     let mut required_backends = Vec::new();
     for name in required {
         match checks.iter().find(|check| check.tool == Some(name)).map(|check| &check.obstacle) {
@@ -68,12 +68,12 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     let require = (!required_backends.is_empty()).then(|| format!("--require={}", required_backends.join(",")));
     let steps: &[Step] = &[
         ("unit, integration and doc tests", &|| Ok(workspace.cargo("test").arg("--no-fail-fast").run()?)),
+        ("xtask's own tests", &|| Ok(workspace.shell.cmd("cargo").args(["test", "--package", "xtask"]).run()?)),
         ("conformance", &|| Ok(program("einkorn-conformance").args(&require).run()?)),
         ("random kernels", &|| Ok(program("einkorn-fuzz").run()?)),
         ("a short soak", &|| Ok(program("einkorn-soak").arg("--seconds=2").run()?)),
         ("the heat example", &|| Ok(program("examples/heat").args(["101", "20"]).run()?)),
         ("the cg, md and fem examples", &|| applications::check(workspace, &backends)),
-        ("a program outside the workspace", &|| outside::check(workspace)),
     ];
 
     // A failure does not stop the later steps, so that one run shows everything that is wrong.
