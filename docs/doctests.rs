@@ -13,3 +13,6 @@ mod kernel_language {}
 
 #[doc = include_str!("interoperation.md")]
 mod interoperation {}
+
+#[doc = include_str!("algorithms.md")]
+mod algorithms {}

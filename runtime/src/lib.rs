@@ -16,18 +16,22 @@
 
 extern crate self as einkorn;
 
+mod algorithms;
 mod elaborate;
 mod error;
 mod launch;
 mod native;
+mod random;
 mod reducer;
 mod space;
 mod types;
 mod view;
 
+pub use algorithms::{copy_if, sort, sort_by_key};
 pub use error::{Error, ErrorKind, Result};
 pub use launch::{Coordinate, Index, Kernel, Policy, ScanKernel, Team, Teams};
 pub use num_complex::Complex;
+pub use random::Random;
 pub use reducer::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Reducer, Sum};
 pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
 pub use space::{BackendReport, DeviceKind, Discovery, RejectedFile, discover, print_configuration};

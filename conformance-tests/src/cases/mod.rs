@@ -1,6 +1,7 @@
 //! The cases, one file for each feature.
 
 mod accumulation;
+mod algorithms;
 mod applications;
 mod atomics;
 mod compilation;
@@ -13,6 +14,7 @@ mod layouts;
 mod lifetimes;
 mod maths;
 mod nested_sums;
+mod random;
 mod ranges;
 mod reductions;
 mod scans;
@@ -47,6 +49,8 @@ pub fn all() -> Vec<Case> {
         ("instances", instances::cases()),
         ("sharing", sharing::cases()),
         ("compilation", compilation::cases()),
+        ("random", random::cases()),
+        ("algorithms", algorithms::cases()),
         ("applications", applications::cases()),
     ];
     features.into_iter().flat_map(|(name, cases)| cases.into_iter().map(move |case| case.of_feature(name))).collect()

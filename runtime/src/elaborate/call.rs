@@ -24,6 +24,7 @@ impl Elaborator {
         values.extend(self.values(&args[usize::from(method)..])?);
         match (helper.zip(unit), fact) {
             (Some((helper, unit)), _) => self.inline(helper, &unit, &values),
+            (None, Fact::Kernel(describe)) => self.inline_kernel(describe(), &values[0].fields()?[0], &values[1..]),
             (None, Fact::Builtin(result)) => self.builder.primitive(name, &values, &result),
             _ => ill_typed(),
         }

@@ -62,6 +62,17 @@ impl Elaborator {
         Ok((pattern, Some(sink)))
     }
 
+    /// Runs another kernel's closure here, as a helper.
+    pub(super) fn inline_kernel(&mut self, kernel: Description, captures: &Value, args: &[Value]) -> Flow {
+        let unit = Unit::decode(kernel.syntax);
+        let places = unnest(captures, unit.captures.len())?.into_iter().map(Place::Value);
+        let locals = unit.captures.iter().copied().zip(places).collect();
+        let caller = std::mem::replace(&mut self.frame, Frame { facts: kernel.facts, locals, ..Frame::default() });
+        let result = self.apply_closure(&unit.functions[0], args);
+        self.frame = caller;
+        result
+    }
+
     /// Also gives the result, whose variables only show its shape.
     pub(super) fn closure(&mut self, params: Vec<Var>, body: impl FnOnce(&mut Self) -> Flow) -> Flow<(Closure, Value)> {
         let (body, result) = self.block(body)?;

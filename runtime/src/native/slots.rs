@@ -14,6 +14,8 @@ pub enum Fact {
     Type(Type),
     Constant(Type, Vec<u64>),
     Helper(fn() -> Description),
+    /// A kernel of one closure, called as a method of its captures.
+    Kernel(fn() -> Description),
     /// A built-in, with the type of its result.
     Builtin(Type),
 }
@@ -141,6 +143,14 @@ impl<C, R> Called<C, R> {
     #[inline(always)]
     pub fn into_result(self) -> R {
         self.0
+    }
+
+    /// # Safety
+    ///
+    /// The fact of `C` means what the code that gave `result` means.
+    #[inline(always)]
+    pub(crate) unsafe fn described(result: R) -> Self {
+        Self(result, PhantomData)
     }
 }
 
