@@ -7,6 +7,7 @@ mod atomics;
 mod compilation;
 mod configuration;
 mod faults;
+mod gathers;
 mod instances;
 mod integers;
 mod language;
@@ -40,6 +41,7 @@ pub fn all() -> Vec<Case> {
         ("scans", scans::cases()),
         ("teams", teams::cases()),
         ("nested_sums", nested_sums::cases()),
+        ("gathers", gathers::cases()),
         ("shortcuts", shortcuts::cases()),
         ("scratch", scratch::cases()),
         ("atomics", atomics::cases()),

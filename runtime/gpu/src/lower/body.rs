@@ -139,7 +139,9 @@ impl Lowering<'_> {
         let ty = self.kernel.ty(index);
         match *steps {
             Steps::Below { start, end } => {
-                self.count(&self.get(start), &self.get(end), &self.literal(ty, 1), |this, value| {
+                let end = self.get(end);
+                let start = self.gather_ahead(index, self.get(start), &end, body);
+                self.count(&start, &end, &self.literal(ty, 1), |this, value| {
                     this.set(index, value.clone());
                     this.sub_block(body);
                 })

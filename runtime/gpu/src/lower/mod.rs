@@ -7,6 +7,7 @@ mod builder;
 mod collective;
 mod expr;
 mod faults;
+mod gathers;
 mod memory;
 mod nested;
 mod patterns;

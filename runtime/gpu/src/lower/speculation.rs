@@ -7,7 +7,7 @@
 use super::Lowering;
 use super::collective::Tuple;
 use crate::code::{Expr, Scalar};
-use einkorn_ir::{Access, Closure, Reducer, Stmt};
+use einkorn_ir::{Closure, Reducer, Stmt};
 
 const ITEMS: u32 = 4;
 const MOST_STATEMENTS: usize = 40;
@@ -16,9 +16,7 @@ impl Lowering<'_> {
     /// Whether a closure is short and straight, and gives the same result each time it runs.
     pub(super) fn can_speculate(&self, closure: &Closure) -> bool {
         let is_harmless = |stmt: &Stmt| match stmt {
-            Stmt::Locate { view, .. } => {
-                self.kernel.views[view.index()].access == Access::Read && !self.views[view.index()].empty
-            }
+            Stmt::Locate { view, .. } => self.is_always_readable(view.index()),
             other => matches!(other, Stmt::Let(..) | Stmt::Load { .. }),
         };
         closure.body.len() <= MOST_STATEMENTS && closure.body.iter().all(is_harmless)
