@@ -16,3 +16,6 @@ mod interoperation {}
 
 #[doc = include_str!("algorithms.md")]
 mod algorithms {}
+
+#[doc = include_str!("from-kokkos.md")]
+mod from_kokkos {}
