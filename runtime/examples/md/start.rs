@@ -2,8 +2,10 @@
 
 use crate::grid::Grid;
 use crate::vector::{Vector, add, dot, scaled};
-use einkorn::Result;
 use einkorn::prelude::*;
+use einkorn::{Random, Result};
+
+const SEED: u64 = 1;
 
 /// A face-centred cubic lattice of `side` unit cells each way, with four atoms in each.
 pub fn lattice(space: &Space, side: usize, spacing: f64) -> Result<View<Vector, 1>> {
@@ -19,22 +21,15 @@ pub fn lattice(space: &Space, side: usize, spacing: f64) -> Result<View<Vector, 
     Ok(positions)
 }
 
-/// A number in -0.5..0.5 that seems unrelated to those of other counters.
-#[kernel_fn]
-fn noise(counter: usize) -> f64 {
-    let mut bits = counter as u64 + 1;
-    for _ in 0..3 {
-        bits = bits.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        bits ^= bits >> 32;
-    }
-    (bits as u32) as f64 / 4_294_967_296.0 - 0.5
-}
-
-/// Random velocities with no total momentum, at exactly this temperature.
+/// Maxwell's velocities with no total momentum, at exactly this temperature.
 pub fn thermal_velocities(space: &Space, atoms: usize, temperature: f64) -> Result<View<Vector, 1>> {
     let mut velocities = View::zeros(space, "velocities", [atoms])?;
+    let random = Random::new(SEED);
     let draw = kernel!(|atom| {
-        let velocity = [noise(3 * atom), noise(3 * atom + 1), noise(3 * atom + 2)];
+        let (mut own, mut velocity) = (random.stream(atom), [0.0; 3]);
+        for axis in 0..3 {
+            velocity[axis] = own.normal::<f64>();
+        }
         velocities[atom] = velocity;
         (velocity, dot(velocity, velocity))
     });

@@ -1,11 +1,11 @@
-//! Runs the team and scratch cases on Oclgrind, an OpenCL device that watches every access.
+//! Runs the team, scratch and gather cases on Oclgrind, an OpenCL device that watches every access.
 
 use crate::suite;
 use crate::workspace::{Profile::Debug, Workspace};
 use anyhow::{Result, ensure};
 use xshell::cmd;
 
-const FEATURES: [&str; 2] = ["::teams::", "::scratch::"];
+const FEATURES: [&str; 3] = ["::teams::", "::scratch::", "::gathers::"];
 
 /// Every work-item is interpreted, so the device is small. The optimiser could remove a racing access, and it emits
 /// intrinsics that Oclgrind does not know.
