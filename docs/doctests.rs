@@ -19,3 +19,6 @@ mod algorithms {}
 
 #[doc = include_str!("from-kokkos.md")]
 mod from_kokkos {}
+
+#[doc = include_str!("writing-a-backend.md")]
+mod writing_a_backend {}

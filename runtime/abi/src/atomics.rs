@@ -13,11 +13,14 @@ const VARIABLE: &str = "EINKORN_ATOMICS";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, StableAbi)]
 #[repr(u8)]
 pub enum AddressSpace {
+    /// Views, and large scratch.
     Global,
+    /// A team's on-chip scratch.
     Scratch,
 }
 
 impl AddressSpace {
+    /// Both address spaces.
     pub const ALL: [Self; 2] = [Self::Global, Self::Scratch];
 }
 
@@ -35,6 +38,7 @@ pub enum RouteKind {
     Native,
     /// A compare-and-swap loop on the value's bits, or on the word around them.
     Fallback,
+    /// The device has no way. The runtime refuses a kernel that uses the operation.
     Unsupported,
 }
 
@@ -53,26 +57,32 @@ pub struct Route {
 }
 
 impl Route {
+    /// A route of any kind. `einkorn info --verbose` shows the reason, which must not be empty.
     pub fn new(kind: RouteKind, reason: impl Display) -> Self {
         Self { kind, reason: reason.to_string().into() }
     }
 
+    /// A route of the kind [`RouteKind::Native`].
     pub fn native(reason: impl Display) -> Self {
         Self::new(RouteKind::Native, reason)
     }
 
+    /// A route of the kind [`RouteKind::Fallback`].
     pub fn fallback(reason: impl Display) -> Self {
         Self::new(RouteKind::Fallback, reason)
     }
 
+    /// A route of the kind [`RouteKind::Unsupported`].
     pub fn unsupported(reason: impl Display) -> Self {
         Self::new(RouteKind::Unsupported, reason)
     }
 
+    /// Which way the operation goes.
     pub fn kind(&self) -> RouteKind {
         self.kind
     }
 
+    /// Why it goes that way.
     pub fn reason(&self) -> &str {
         &self.reason
     }
@@ -85,12 +95,23 @@ pub struct Quirk {
     pub toolchain: &'static str,
     /// A rule as in `EINKORN_ATOMICS`, such as `add.f64.scratch=fallback`.
     pub rule: &'static str,
+    /// What goes wrong on the usual route.
     pub reason: &'static str,
 }
 
 type Entry = (AtomicOp, Scalar, AddressSpace);
 
 /// The route of every operation, type and address space on one device.
+///
+/// ```
+/// use einkorn_abi::ir::{AtomicOp, Scalar};
+/// use einkorn_abi::{AddressSpace, AtomicTable, Quirk, Route, RouteKind};
+///
+/// let quirk = Quirk { toolchain: "driver 5.1", rule: "add.f64=fallback", reason: "it loses updates" };
+/// let table = AtomicTable::new(|_, _, _| Route::native("an instruction"), "driver 5.1, compiler 9", &[quirk])?;
+/// assert_eq!(table.kind(AtomicOp::Add, Scalar::F64, AddressSpace::Global), RouteKind::Fallback);
+/// # Ok::<(), einkorn_abi::Failure>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct AtomicTable {
     /// The best route that the device has, and the one in force.
@@ -126,11 +147,13 @@ impl AtomicTable {
     }
 
     /// Every combination that a kernel can use.
+    #[doc(hidden)]
     pub fn entries() -> impl Iterator<Item = (AtomicOp, Scalar, AddressSpace)> {
         let pairs = AtomicOp::ALL.iter().flat_map(|&op| Scalar::ALL.iter().map(move |&ty| (op, ty)));
         pairs.filter(|(op, ty)| op.applies_to(*ty)).flat_map(|(op, ty)| AddressSpace::ALL.map(|space| (op, ty, space)))
     }
 
+    /// The route in force, as [`atomic_route`](crate::ExecutionSpace::atomic_route) returns it.
     pub fn route(&self, op: AtomicOp, ty: Scalar, space: AddressSpace) -> Route {
         let route = self.routes.get(&(op, ty, space)).map(|(_, route)| route.clone());
         route.unwrap_or_else(|| Route::unsupported(format_args!("{op} has no meaning for {ty}")))

@@ -9,6 +9,7 @@ use std::fmt::Display;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, StableAbi)]
 #[repr(u8)]
 pub enum DeviceKind {
+    /// A real GPU or other accelerator. Only these are preferred to the host automatically.
     Gpu,
     /// A CPU that runs the closures rustc compiled.
     Host,
@@ -25,14 +26,17 @@ pub struct Device {
 }
 
 impl Device {
+    /// A device, with the name that `einkorn info` shows.
     pub fn new(name: impl Display, kind: DeviceKind) -> Self {
         Self { name: name.to_string().into(), kind }
     }
 
+    /// The name that users see.
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// What sort of hardware it is.
     pub fn kind(&self) -> DeviceKind {
         self.kind
     }
@@ -46,15 +50,19 @@ pub struct Capabilities {
     pub host_memory: bool,
     /// Whether bare extents should make the first index the fastest.
     pub prefers_left: bool,
+    /// Whether kernels can compute with `f64`.
     pub has_f64: bool,
     /// Without 64-bit integers, `usize` has 32 bits inside kernels and cannot be an element.
     pub has_i64: bool,
+    /// The most threads in a team.
     pub max_team_size: u32,
+    /// The most vector lanes of a thread, from 1 to `max_team_size`.
     pub max_lanes: u32,
     /// On-chip scratch that a team can always have.
     pub scratch_bytes: u64,
     /// Scratch backed by device memory that a team can ask for.
     pub large_scratch_bytes: u64,
+    /// The size of the largest buffer.
     pub max_allocation_bytes: u64,
 }
 
@@ -96,14 +104,17 @@ impl Fact {
         Self::brief(key, format_args!("{amount} {}", ["bytes", "KiB", "MiB", "GiB", "TiB"][exponent as usize]))
     }
 
+    /// What the fact is about, such as `device`.
     pub fn key(&self) -> &str {
         &self.key
     }
 
+    /// The text that follows the key.
     pub fn value(&self) -> &str {
         &self.value
     }
 
+    /// Whether it is shown only on request.
     pub fn is_verbose(&self) -> bool {
         self.verbose
     }
@@ -123,6 +134,7 @@ pub struct KernelId(pub u64);
 #[derive(Clone, Copy, Debug, StableAbi)]
 #[repr(C)]
 pub struct Shape {
+    /// The bytes of one element.
     pub element_size: u64,
     /// Ordered from the destination's fastest dimension to its slowest.
     pub extents: [u64; MAX_RANK],
@@ -134,10 +146,12 @@ impl Shape {
         self.extents.iter().rposition(|&extent| extent > 1).map_or(1, |last| last + 1)
     }
 
+    /// The number of elements.
     pub fn len(&self) -> u64 {
         self.extents.iter().product()
     }
 
+    /// Whether there are no elements, which is never so for a shape from the runtime.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -152,7 +166,10 @@ impl Shape {
 #[derive(Clone, Copy, Debug, StableAbi)]
 #[repr(C)]
 pub struct Region {
+    /// The buffer that holds them.
     pub buffer: Buffer,
+    /// The position of the first element.
     pub offset: u64,
+    /// The distance between neighbours in each dimension of the shape.
     pub strides: [u64; MAX_RANK],
 }

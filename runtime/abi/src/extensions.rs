@@ -4,18 +4,25 @@
 
 use crate::tables::{Exported, Imported, Reply, SpaceObject, reply};
 use crate::{Buffer, ExecutionSpace, Failure, NativeHandles, Result};
+use abi_stable::StableAbi;
 use abi_stable::std_types::ROption;
+use abi_stable::type_layout::TypeLayout;
 use std::ffi::c_void;
 
 const QUEUES: &str = "einkorn.queues.1";
 const NATIVE_HANDLES: &str = "einkorn.native-handles.1";
 
+/// Every table, for the test that holds them to their frozen copies.
+pub const EXTENSIONS: &[(&str, &TypeLayout)] = &[(QUEUES, QueuesTable::LAYOUT), (NATIVE_HANDLES, HandlesTable::LAYOUT)];
+
 /// Each function of a table takes the object that gave the table.
+#[derive(StableAbi)]
 #[repr(C)]
 struct QueuesTable {
     open_queue: unsafe extern "C" fn(&SpaceObject) -> Reply<ROption<SpaceObject>>,
 }
 
+#[derive(StableAbi)]
 #[repr(C)]
 pub(crate) struct HandlesTable {
     queue: unsafe extern "C" fn(&SpaceObject) -> Reply<*mut c_void>,

@@ -16,6 +16,7 @@ pub enum FailureKind {
     Unavailable,
     /// The device cannot do this. Nothing has run.
     Unsupported,
+    /// The host or the device cannot hold an allocation.
     OutOfMemory,
     /// A compile failed, or the backend panicked. The device can still be used.
     Device,
@@ -32,30 +33,37 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// A failure of any kind. The message should name the cause and the remedy, in one line.
     pub fn new(kind: FailureKind, message: impl fmt::Display) -> Self {
         Self { kind, message: message.to_string().into() }
     }
 
+    /// A failure of the kind [`FailureKind::Unavailable`].
     pub fn unavailable(message: impl fmt::Display) -> Self {
         Self::new(FailureKind::Unavailable, message)
     }
 
+    /// A failure of the kind [`FailureKind::Unsupported`].
     pub fn unsupported(message: impl fmt::Display) -> Self {
         Self::new(FailureKind::Unsupported, message)
     }
 
+    /// A failure of the kind [`FailureKind::OutOfMemory`].
     pub fn out_of_memory(message: impl fmt::Display) -> Self {
         Self::new(FailureKind::OutOfMemory, message)
     }
 
+    /// A failure of the kind [`FailureKind::Device`].
     pub fn device(message: impl fmt::Display) -> Self {
         Self::new(FailureKind::Device, message)
     }
 
+    /// A failure of the kind [`FailureKind::Lost`].
     pub fn lost(message: impl fmt::Display) -> Self {
         Self::new(FailureKind::Lost, message)
     }
 
+    /// What sort of thing went wrong.
     pub fn kind(&self) -> FailureKind {
         self.kind
     }

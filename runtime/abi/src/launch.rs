@@ -63,15 +63,19 @@ pub enum Memory {
 #[derive(Clone, Copy, Debug, StableAbi)]
 #[repr(C)]
 pub struct ViewArg {
+    /// Where the elements live.
     pub memory: Memory,
     /// Whether the runtime has proved that no index into this view is out of bounds in this launch.
     pub in_bounds: bool,
+    /// The buffer of a view in [`Memory::Global`] whose span is not 0.
     pub buffer: Buffer,
-    /// For scratch, a number that only tells it from other scratch.
+    /// The position of the first element in the buffer. For scratch, a number that only tells it from other scratch.
     pub offset: u64,
     /// The distance from the first element to one past the last, or 0 if there is none.
     pub span: u64,
+    /// The number of indices in each dimension.
     pub extents: [u64; MAX_RANK],
+    /// The distance between neighbours in each dimension.
     pub strides: [u64; MAX_RANK],
 }
 
@@ -83,6 +87,7 @@ pub struct Dimension {
     pub axis: u32,
     /// The first value, as the bits of the index's type.
     pub start: u64,
+    /// The number of values, which go up by 1.
     pub len: u64,
 }
 
@@ -90,15 +95,19 @@ pub struct Dimension {
 #[derive(Clone, Copy, StableAbi)]
 #[repr(C)]
 pub struct Launch<'a> {
+    /// What [`prepare`](crate::ExecutionSpace::prepare) returned.
     pub kernel: KernelId,
     /// The user's text, which may hold any character.
     pub label: Text<'a>,
     /// From the dimension that should vary fastest to the slowest. None is empty.
     pub range: Slice<'a, Dimension>,
+    /// The bits of each of the kernel's [`params`](einkorn_ir::Kernel::params), zero-extended.
     pub params: Slice<'a, u64>,
+    /// One for each of the kernel's [`views`](einkorn_ir::Kernel::views).
     pub views: Slice<'a, ViewArg>,
-    /// Hints, where 0 leaves the choice to the backend.
+    /// A hint for the threads in a team, where 0 leaves the choice to the backend.
     pub team_size: u32,
+    /// The same for the vector lanes of a thread.
     pub lanes: u32,
     /// Whether float operations may be fused and approximated.
     pub fast_math: bool,
@@ -110,8 +119,11 @@ pub struct Launch<'a> {
 #[derive(Clone, Copy, Debug, StableAbi)]
 #[repr(C)]
 pub struct Fault {
+    /// The launch's [`ticket`](Launch::ticket).
     pub ticket: u32,
+    /// The number of the [`Site`](einkorn_ir::Site) of the statement that faulted.
     pub site: u32,
+    /// The bits of that statement's indices or values, zero-extended. The rest are ignored.
     pub values: [u64; MAX_FAULT_VALUES],
 }
 
@@ -119,10 +131,13 @@ pub struct Fault {
 #[derive(Clone, Copy, StableAbi)]
 #[repr(C)]
 pub struct HostTask {
+    /// What [`prepare`](crate::ExecutionSpace::prepare) returned.
     pub kernel: KernelId,
+    /// The number of units, which count from 0.
     pub units: u64,
     /// The indices that the units cover together, as a measure of their work.
     pub items: u64,
+    /// The first argument of `run`.
     pub context: *const c_void,
     /// Runs the units `first..end`. Returns `false` after a fault, when the other units need not run.
     pub run: unsafe extern "C" fn(context: *const c_void, first: u64, end: u64) -> bool,

@@ -4,6 +4,30 @@
 //! `libeinkorn_backend_NAME.so` exports it with [`export_backend!`]. This crate carries those calls across the library
 //! boundary through `abi_stable` tables, so the two sides may come from different compilers. The tables of version 1
 //! are frozen; each optional method has a table of its own, which is found by name.
+//!
+//! ```
+//! use einkorn_abi::{Device, ExecutionSpace, Failure, Plugin, Result};
+//!
+//! struct Abacus;
+//!
+//! impl Plugin for Abacus {
+//!     const NAME: &'static str = "abacus";
+//!
+//!     fn devices() -> Result<Vec<Device>> {
+//!         Err(Failure::unavailable("there is no abacus driver; install libabacus"))
+//!     }
+//!
+//!     fn open(index: usize) -> Result<Box<dyn ExecutionSpace>> {
+//!         Err(Failure::unavailable(format_args!("there is no abacus {index}")))
+//!     }
+//! }
+//!
+//! einkorn_abi::export_backend!(Abacus);
+//! ```
+//!
+//! Einkorn's repository has a guide in `docs/writing-a-backend.md`, and a whole backend in `examples/`.
+
+#![warn(missing_docs)]
 
 mod atomics;
 mod data;
@@ -20,8 +44,11 @@ pub use data::{Buffer, Capabilities, Device, DeviceKind, Fact, KernelId, Region,
 pub use einkorn_ir as ir;
 pub use failure::{Failure, FailureKind, Result};
 pub use launch::{Dimension, FAULT_TICKETS, Fault, HostTask, Launch, Memory, Slice, Text, ViewArg};
-pub use library::Backend;
 pub use space::{ExecutionSpace, NativeHandles, Plugin};
+
+// What is hidden serves the runtime, which names this crate's exact version, its tests, and `export_backend!`.
+#[doc(hidden)]
+pub use {extensions::EXTENSIONS, library::Backend};
 
 #[doc(hidden)]
 pub mod __export {

@@ -40,10 +40,12 @@ impl Backend {
         Ok(Self(table))
     }
 
+    /// See [`Plugin::NAME`].
     pub fn name(self) -> &'static str {
         self.0.name().as_str()
     }
 
+    /// See [`Plugin::PRIORITY`].
     pub fn priority(self) -> u32 {
         self.0.priority()
     }

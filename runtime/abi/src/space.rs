@@ -28,6 +28,7 @@ pub trait Plugin {
 ///
 /// Safe programs rely on an implementation to do what each method says, and to touch no other memory.
 pub unsafe trait ExecutionSpace: Send + Sync {
+    /// What the device can do. The runtime asks once.
     fn capabilities(&self) -> Capabilities;
 
     /// Describes the device, its driver and its compiler. The runtime adds what [`Self::capabilities`] holds.

@@ -1,6 +1,7 @@
 //! The frozen tables of ABI version 1, and the adapters on their two sides.
 //!
 //! `abi_stable` makes a newer host reject an older plugin as soon as a table changes, even by an appended method.
+//! It also compares the names of types, fields and variants, so tests hold them all to a frozen copy.
 
 // The code that `sabi_trait` generates trips these.
 #![allow(non_local_definitions, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks)]
@@ -62,6 +63,7 @@ impl RootModule for BackendTableRef {
     const VERSION_STRINGS: VersionStrings = package_version_strings!();
 }
 
+/// The value of a plugin file's one symbol.
 pub const fn header_of<P: Plugin>() -> LibHeader {
     extern "C" fn load<P: Plugin>() -> RootModuleResult {
         __call_root_module_loader(table_of::<P>)

@@ -9,3 +9,4 @@ mod installation;
 mod missing_drivers;
 mod search;
 mod telemetry;
+mod versions;
