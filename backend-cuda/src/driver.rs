@@ -2,6 +2,7 @@
 
 use crate::compiler;
 use crate::device::{self, Properties, failure};
+use crate::pool::Pool;
 use cudarc::driver::result::{self, stream::StreamKind};
 use cudarc::driver::sys::{self, CUdeviceptr, CUresult};
 use einkorn_abi::{Fact, Failure, Result};
@@ -11,9 +12,7 @@ use einkorn_gpu::print::{self, Dialect};
 use einkorn_gpu::{Arguments, Driver, Handles, Mailbox, Target};
 use std::ffi::{CString, c_void};
 use std::ptr::{NonNull, null_mut};
-
-/// Freed memory up to this much is kept for reuse.
-const POOL_BYTES: u64 = 256 << 20;
+use std::sync::Arc;
 
 /// CUDA's `CU_STREAM_PER_THREAD`.
 const PER_THREAD_STREAM: usize = 2;
@@ -21,6 +20,7 @@ const PER_THREAD_STREAM: usize = 2;
 pub struct CudaDriver {
     context: sys::CUcontext,
     stream: sys::CUstream,
+    pool: Arc<Pool>,
     properties: Properties,
     /// The packed arguments of the latest launch.
     arguments: Vec<u64>,
@@ -58,22 +58,20 @@ impl CudaDriver {
         let start = || unsafe {
             let context = result::primary_ctx::retain(device)?;
             result::ctx::set_current(context)?;
-            let (mut pool, mut kept) = (null_mut(), POOL_BYTES);
-            sys::cuDeviceGetDefaultMemPool(&mut pool, device).result()?;
-            sys::cuMemPoolSetAttribute(
-                pool,
-                sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
-                (&raw mut kept).cast(),
-            )
-            .result()?;
-            Ok((context, result::stream::create(StreamKind::NonBlocking)?))
+            Ok((context, result::stream::create(StreamKind::NonBlocking)?, Arc::new(Pool::of(device)?)))
         };
-        let (context, stream) = start().map_err(failure)?;
-        Ok(Self { context, stream, properties, arguments: Vec::new() })
+        let (context, stream, pool) = start().map_err(failure)?;
+        Ok(Self { context, stream, pool, properties, arguments: Vec::new() })
     }
 
     fn on_stream(&self, stream: sys::CUstream) -> Self {
-        Self { context: self.context, stream, properties: self.properties.clone(), arguments: Vec::new() }
+        Self {
+            context: self.context,
+            stream,
+            pool: self.pool.clone(),
+            properties: self.properties.clone(),
+            arguments: Vec::new(),
+        }
     }
 
     /// # Safety
@@ -161,13 +159,15 @@ unsafe impl Driver for CudaDriver {
         // SAFETY: the memory is cleared on the stream that allocates it.
         self.with_stream(|stream| unsafe {
             let buffer = result::malloc_async(stream, bytes as usize)?;
+            self.pool.note_allocated(buffer, bytes)?;
             result::memset_d8_async(buffer, 0, bytes as usize, stream).map(|()| buffer)
         })
     }
 
     fn free(&mut self, buffer: CUdeviceptr) {
         // SAFETY: the stream frees it after all the work that uses it.
-        if let Err(failure) = self.with_stream(|stream| unsafe { result::free_async(buffer, stream) }) {
+        let free = |stream| self.pool.note_freeing(buffer).and(unsafe { result::free_async(buffer, stream) });
+        if let Err(failure) = self.with_stream(free) {
             tracing::warn!(%failure, "a buffer was not freed");
         }
     }
