@@ -21,6 +21,13 @@ fn allowed_ulps(expression: &str) -> u128 {
     bounds.iter().find(|(name, _)| expression.contains(name)).map_or(4, |&(_, bound)| bound)
 }
 
+/// Division and square roots are exact, unless the device's configuration says `within N ULP` of them.
+fn declared_ulps(space: &Space, ty: &str) -> u128 {
+    let configuration = space.configuration();
+    let declaration = configuration.facts(true).find(|(key, _)| *key == format!("{ty} division and sqrt"));
+    declaration.and_then(|(_, value)| value.strip_prefix("within ")?.strip_suffix(" ULP")?.parse().ok()).unwrap_or(0)
+}
+
 /// A fraction from 0 to 1.
 fn fraction(seed: usize) -> f64 {
     (noise(seed) >> 11) as f64 / (1_u64 << 53) as f64
@@ -31,7 +38,7 @@ fn around_zero(seed: usize, radius: f64) -> f64 {
 }
 
 macro_rules! float_cases {
-    ($module:ident $T:ident, division within $division:literal) => {
+    ($module:ident $T:ident) => {
         mod $module {
             use super::*;
 
@@ -59,7 +66,8 @@ macro_rules! float_cases {
                     a.powi(2), a.to_radians(), $T::from_bits(a.to_bits() + 1),
                 });
                 let divides = |text: &str| ["/", "sqrt", "recip"].iter().any(|name| text.contains(name));
-                let allowed = |text: &str| if divides(text) && !space.limits().host_memory { $division } else { 0 };
+                let declared = declared_ulps(space, stringify!($T));
+                let allowed = |text: &str| if divides(text) { declared } else { 0 };
                 all_agree(rows, |text, found, expected| ulps(found, expected) <= allowed(text));
                 Ok(())
             }
@@ -112,8 +120,8 @@ macro_rules! float_cases {
     };
 }
 
-float_cases!(single f32, division within 1);
-float_cases!(double f64, division within 0);
+float_cases!(single f32);
+float_cases!(double f64);
 
 pub fn cases() -> Vec<Case> {
     let mut cases = vec![case!(nothing_is_fused), case!(literals), case!(wide_literals, F64, I64)];

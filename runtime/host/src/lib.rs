@@ -8,6 +8,7 @@ mod transfer;
 
 use einkorn_abi::{Device, DeviceKind, ExecutionSpace, Plugin, Result};
 use space::HostSpace;
+pub use space::has_instruction;
 
 /// Runs each launch on the calling thread.
 pub struct Serial;

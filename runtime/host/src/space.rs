@@ -20,9 +20,14 @@ pub(crate) fn processor() -> String {
     brand.unwrap_or(std::env::consts::ARCH).to_owned()
 }
 
-fn best_route(op: AtomicOp, ty: Scalar, _: AddressSpace) -> Route {
+/// Whether the processor does an atomic operation without a compare-and-swap loop.
+pub fn has_instruction(op: AtomicOp, ty: Scalar) -> bool {
     use AtomicOp::{Add, And, Or, Sub, Xor};
-    if op.binary().is_none() || (ty.is_integer() && matches!(op, Add | Sub | And | Or | Xor)) {
+    op.binary().is_none() || (ty.is_integer() && matches!(op, Add | Sub | And | Or | Xor))
+}
+
+fn best_route(op: AtomicOp, ty: Scalar, _: AddressSpace) -> Route {
+    if has_instruction(op, ty) {
         Route::native("the processor's instruction")
     } else {
         Route::fallback("the processor has no such instruction")

@@ -6,7 +6,7 @@ use crate::native::fault;
 use crate::space::Device;
 use crate::{Error, Result};
 use einkorn_abi::{AddressSpace, Capabilities, KernelId, RouteKind};
-use einkorn_ir::{Access, Accumulation, AtomicOp, Expr, Kernel, MAX_RANK, Prover, Scalar, Stmt};
+use einkorn_ir::{Access, Accumulation, Expr, Kernel, MAX_RANK, Prover, Scalar, Stmt};
 use std::sync::OnceLock;
 
 /// A list that only grows, and is read without a lock.
@@ -128,9 +128,8 @@ impl Program {
                     );
                     refusals.push((views[&at.element].index(), memory, Error::unsupported(message)));
                 }
-                use AtomicOp::{Add, And, Or, Sub, Swap, Xor};
-                let has_instruction = op == Swap || (ty.is_integer() && matches!(op, Add | Sub | And | Or | Xor));
-                fallbacks |= u16::from(has_instruction && route.kind() == RouteKind::Fallback) << op as u16;
+                let is_rerouted = einkorn_host::has_instruction(op, ty) && route.kind() == RouteKind::Fallback;
+                fallbacks |= u16::from(is_rerouted) << op as u16;
             }
         }
         let prepare = || device.space.prepare(&kernel.encode()).map_err(Error::from_backend);
