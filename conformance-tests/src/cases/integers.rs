@@ -113,6 +113,7 @@ fn wide_casts(space: &Space) -> Result<()> {
         (a as f32).to_bits(), (a as u64 as f32).to_bits(), (a as f64).to_bits(), (a as u64 as f64).to_bits(),
         x as i8, x as u16, x as i32, x as u32, x as i64, x, x as isize, x as usize, x as f32 as i64, x as f32,
         (a as f64 as f32).to_bits(), f64::from(a as f32).to_bits(),
+        (x * 3.0) as u64 as u32, (x * 5.0) as i64 as i32, (x * 7.0) as f32 as u64 as u32, (x * 9.0) as f32 as i64 as i32,
     }));
     Ok(())
 }

@@ -110,8 +110,6 @@ impl Printer<'_> {
             Unary::Neg if self.program.fast_math => format!("(-{a})"),
             Unary::Neg => format!("negate_{ty}({a})"),
             Unary::Not if ty == Scalar::Bool => format!("(!{a})"),
-            // NVIDIA's Vulkan driver 580 folds a 64-bit complement into the sum that uses it, and gets the carry wrong.
-            Unary::Not if ty.size() == 8 => format!("({a} ^ ~{ty}({OPAQUE_ZERO}))"),
             Unary::Not => format!("(~{a})"),
             Unary::CountOnes if ty.size() == 4 => format!("countOneBits({a})"),
             Unary::LeadingZeros if ty.size() == 4 => format!("countLeadingZeros({a})"),
@@ -173,6 +171,9 @@ impl Printer<'_> {
     fn convert(&self, value: String, from: Scalar, to: Scalar) -> String {
         if to.is_float() {
             self.rounded(format!("{to}({value})"), to)
+        } else if from.is_float() && to.size() == 8 {
+            // Where only the low half is used, NVIDIA's Vulkan driver 580 converts to 32 bits instead, and saturates.
+            format!("({to}({value}) >> {OPAQUE_ZERO})")
         } else if from.is_float() || from.is_signed() == to.is_signed() {
             format!("{to}({value})")
         } else {
