@@ -40,7 +40,8 @@ impl Error {
         self.kind
     }
 
-    pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
+    #[doc(hidden)]
+    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
         Self { kind, message: message.to_string() }
     }
 

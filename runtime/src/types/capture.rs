@@ -102,7 +102,7 @@ impl Type {
     }
 
     /// The bytes of an element.
-    pub(crate) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         match self {
             Self::Scalar(scalar) => scalar.size() as usize,
             Self::Record { size, .. } => *size,

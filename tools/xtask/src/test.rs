@@ -2,7 +2,7 @@
 
 use crate::backends::Backends;
 use crate::workspace::{Profile::Debug, Workspace};
-use crate::{applications, defects, nvrtc, oclgrind, outside};
+use crate::{applications, defects, mpi, nvrtc, oclgrind, outside};
 use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
@@ -10,7 +10,7 @@ type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
 /// A step that may have to be skipped, and says what it found.
 pub struct Check {
     pub name: &'static str,
-    /// What it needs besides OpenCL, as `--require` names it.
+    /// What it needs besides a backend, as `--require` names it.
     pub tool: Option<&'static str>,
     /// Why it cannot run here.
     pub obstacle: Option<String>,
@@ -19,7 +19,7 @@ pub struct Check {
     pub run: fn(&Workspace) -> Result<String>,
 }
 
-fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 3]> {
+fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 4]> {
     let no_opencl = (!backends.is_available("opencl")).then(|| "it needs the opencl backend".to_owned());
     Ok([
         Check {
@@ -42,6 +42,13 @@ fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 3]> {
             obstacle: no_opencl.or_else(|| oclgrind::obstacle(workspace)),
             verdict: "passed",
             run: oclgrind::check,
+        },
+        Check {
+            name: "views across MPI ranks",
+            tool: Some("mpi"),
+            obstacle: mpi::obstacle(workspace),
+            verdict: "passed",
+            run: mpi::check,
         },
     ])
 }

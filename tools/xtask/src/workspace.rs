@@ -50,7 +50,8 @@ impl Workspace {
     pub fn cargo(&self, command: &str) -> Cmd<'_> {
         let without_opencl = ["--exclude=einkorn-backend-opencl", "--exclude=einkorn-conformance-broken"];
         let opencl = if self.links_opencl { &[][..] } else { &without_opencl };
-        cmd!(self.shell, "cargo {command} --workspace --exclude xtask --exclude einkorn-fixture-* {opencl...}")
+        let apart = ["--exclude=xtask", "--exclude=einkorn-fixture-*", "--exclude=einkorn-mpi"];
+        cmd!(self.shell, "cargo {command} --workspace {apart...} {opencl...}")
     }
 
     /// Builds the plugins, the heat example and some programs.

@@ -1,0 +1,94 @@
+//! One MPI message: a piece of a view with what the whole view is, or else the error that its sender met.
+//!
+//! A rank that fails still sends and receives what its peers wait for, so that an error never leaves one hanging.
+
+use crate::encoding::Encoding;
+use crate::{during, invalid};
+use einkorn::{Element, Error, ErrorKind, Result};
+use mpi::request::WaitGuard;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator, Destination, Source};
+use serde::{Deserialize, Serialize};
+
+/// An error's kind travels as its position here. Any other counts as the first.
+const KINDS: [ErrorKind; 6] = {
+    use ErrorKind::*;
+    [Device, Unavailable, Unsupported, InvalidArgument, OutOfMemory, Fault]
+};
+
+#[derive(Serialize, Deserialize)]
+enum Header<'a> {
+    /// The encoded elements follow.
+    Piece { contents: &'a str, is_last: bool },
+    /// Nothing follows, in this message or in another.
+    Failure { kind: usize, message: &'a str },
+}
+
+/// The messages of one tag that are about one view.
+pub(crate) struct Channel<'a, T> {
+    communicator: &'a SimpleCommunicator,
+    tag: mpi::Tag,
+    /// What the two ends must agree on, in words.
+    contents: String,
+    encoding: Encoding<T>,
+}
+
+pub(crate) struct Outgoing {
+    bytes: Vec<u8>,
+    pub is_last: bool,
+}
+
+pub(crate) struct Incoming<T> {
+    pub elements: Result<Vec<T>>,
+    pub is_last: bool,
+}
+
+impl<'a, T: Element> Channel<'a, T> {
+    pub fn new(communicator: &'a SimpleCommunicator, tag: mpi::Tag, contents: String) -> Self {
+        Self { communicator, tag, contents, encoding: Encoding::new() }
+    }
+
+    pub fn pack(&self, piece: &Result<Vec<T>>, is_last: bool) -> Outgoing {
+        let start = |header: Header| postcard::to_allocvec(&header).expect("a header is only text and numbers");
+        match piece {
+            Ok(elements) => {
+                let mut bytes = start(Header::Piece { contents: &self.contents, is_last });
+                self.encoding.encode(elements, &mut bytes);
+                Outgoing { bytes, is_last }
+            }
+            Err(error) => {
+                let kind = KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0);
+                Outgoing { bytes: start(Header::Failure { kind, message: &error.to_string() }), is_last: true }
+            }
+        }
+    }
+
+    /// Sends a message while `meanwhile` runs, which may receive one.
+    pub fn send<R>(&self, to: usize, message: &Outgoing, meanwhile: impl FnOnce() -> R) -> R {
+        let peer = self.communicator.process_at_rank(to as mpi::Rank);
+        mpi::request::scope(|scope| {
+            let _sending = WaitGuard::from(peer.immediate_send_with_tag(scope, &message.bytes[..], self.tag));
+            meanwhile()
+        })
+    }
+
+    /// Takes the next message whatever it holds, which should be `len` elements.
+    pub fn receive(&self, from: usize, len: usize) -> Incoming<T> {
+        let (bytes, _) = self.communicator.process_at_rank(from as mpi::Rank).receive_vec_with_tag::<u8>(self.tag);
+        let damaged = |error| during(format_args!("a message from rank {from} is damaged"), error);
+        let (elements, is_last) = match postcard::take_from_bytes(&bytes) {
+            Ok((Header::Piece { contents, is_last }, bytes)) if contents == self.contents => {
+                (self.encoding.decode(bytes, len).map_err(damaged), is_last)
+            }
+            Ok((Header::Piece { contents, is_last }, _)) => {
+                let (own, expected) = (self.communicator.rank(), &self.contents);
+                (Err(invalid(format_args!("rank {own} has {expected}, but rank {from} has {contents}"))), is_last)
+            }
+            Ok((Header::Failure { kind, message }, _)) => {
+                (Err(Error::new(*KINDS.get(kind).unwrap_or(&KINDS[0]), message)), true)
+            }
+            Err(error) => (Err(damaged(invalid(error))), true),
+        };
+        Incoming { elements, is_last }
+    }
+}
