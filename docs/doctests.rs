@@ -11,6 +11,9 @@ mod guide {}
 #[doc = include_str!("kernel-language.md")]
 mod kernel_language {}
 
+#[doc = include_str!("profiling.md")]
+mod profiling {}
+
 #[doc = include_str!("interoperation.md")]
 mod interoperation {}
 

@@ -21,6 +21,7 @@ mod elaborate;
 mod error;
 mod launch;
 mod native;
+pub mod profile;
 mod random;
 mod reducer;
 mod space;

@@ -7,7 +7,7 @@ use crate::{during, invalid};
 use einkorn::{Element, Error, ErrorKind, Result};
 use mpi::request::WaitGuard;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, Destination, Source};
+use mpi::traits::{Communicator, Destination, Equivalence, Source};
 use serde::{Deserialize, Serialize};
 
 /// An error's kind travels as its position here. Any other counts as the first.
@@ -74,7 +74,10 @@ impl<'a, T: Element> Channel<'a, T> {
 
     /// Takes the next message whatever it holds, which should be `len` elements.
     pub fn receive(&self, from: usize, len: usize) -> Incoming<T> {
-        let (bytes, _) = self.communicator.process_at_rank(from as mpi::Rank).receive_vec_with_tag::<u8>(self.tag);
+        let (message, status) = self.communicator.process_at_rank(from as mpi::Rank).matched_probe_with_tag(self.tag);
+        // `receive_vec` makes its buffer byte by byte, which is very slow in a debug build.
+        let mut bytes = vec![0_u8; status.count(u8::equivalent_datatype()) as usize];
+        message.matched_receive_into(&mut bytes[..]);
         let damaged = |error| during(format_args!("a message from rank {from} is damaged"), error);
         let (elements, is_last) = match postcard::take_from_bytes(&bytes) {
             Ok((Header::Piece { contents, is_last }, bytes)) if contents == self.contents => {

@@ -48,7 +48,11 @@ pub fn run<T>(program: impl FnOnce(&Ranks) -> Result<T>) -> T {
     };
     let ranks = Ranks::new(&world).unwrap_or_else(|error| abort(&error));
     match catch_unwind(AssertUnwindSafe(|| program(&ranks))) {
-        Ok(Ok(value)) => value,
+        Ok(Ok(value)) => {
+            // A tool may gather its results with MPI.
+            einkorn::profile::finish();
+            value
+        }
         Ok(Err(error)) => abort(&error),
         Err(_) => abort(&"it panicked"),
     }

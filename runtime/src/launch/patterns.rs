@@ -5,6 +5,7 @@ use super::kernel::Compiled;
 use super::policy::Bounds;
 use super::{Coordinate, Index, Kernel, Policy, Programs, ScanKernel, host};
 use crate::elaborate::Request;
+use crate::profile::{self, Activity};
 use crate::types::Arguments;
 use crate::{Capture, Element, Reducer, Result, Space, Value, ViewRef};
 
@@ -137,9 +138,11 @@ impl Space {
         gather(&mut workspace.arguments);
         let call =
             programs.get(request).and_then(|program| Call::new(self.device, label, program, bounds, &mut workspace));
-        let outcome = call
-            .map_err(|error| error.in_kernel(label))
-            .and_then(|mut call| run(Some(&mut call).filter(|call| call.items > 0)));
+        let outcome = call.map_err(|error| error.in_kernel(label)).and_then(|mut call| {
+            let program = call.program;
+            let activity = || Activity::Kernel { device: self.device, label, pattern: &program.kernel().pattern };
+            profile::watch(activity, || run(Some(&mut call).filter(|call| call.items > 0)))
+        });
         workspace.put_back();
         outcome
     }

@@ -90,6 +90,7 @@ extern "C" fn drain_at_exit() {
     DRAINED.call_once(|| {
         let Some(devices) = QUEUED.try_lock() else { return };
         let errors: Vec<_> = devices.iter().filter_map(|device| device.drain().err()).collect();
+        crate::profile::finish_at_exit();
         for error in &errors {
             _ = writeln!(std::io::stderr(), "einkorn: unreported at exit: {error}");
         }

@@ -17,6 +17,7 @@ pub use discovery::{BackendReport, DeviceKind, Discovery, RejectedFile, discover
 pub(crate) use ledger::Suspect;
 pub(crate) use marks::{Marks, Use};
 
+use crate::profile::{self, Activity};
 use crate::{Error, Result};
 use placement::Placement;
 use std::fmt;
@@ -94,7 +95,7 @@ impl Space {
     /// Waits for all work on this space. Returns the faults of this thread's kernels that no call has returned yet.
     pub fn fence(&self) -> Result<()> {
         let _span = tracing::debug_span!("fence", backend = self.backend()).entered();
-        self.device.fence()
+        profile::watch(|| Activity::Fence(self.device), || self.device.fence())
     }
 }
 

@@ -121,6 +121,11 @@ impl Device {
         ledger.take(|thread| thread.number == own)
     }
 
+    /// Waits for the queue, and leaves its faults for the threads that launched them.
+    pub fn wait(&self) -> Result<()> {
+        self.ledger.lock().settle(self)
+    }
+
     pub(super) fn fence(&self) -> Result<()> {
         if self.capabilities.host_memory {
             return Ok(());

@@ -183,6 +183,7 @@ impl Entry {
 
     /// An error is the bare reason.
     pub fn try_open(&self, index: u32) -> Result<&'static Device> {
+        crate::profile::start()?;
         let mut devices = self.devices.lock();
         if let Some(&device) = devices.iter().find(|device| device.index == index) {
             return Ok(device);

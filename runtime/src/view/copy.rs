@@ -2,6 +2,7 @@
 
 use super::header::padded;
 use super::{Layout, Origin, ViewRef};
+use crate::profile::{self, Activity, Place};
 use crate::space::{Device, Use};
 use crate::{Element, Error, ErrorKind, Result};
 use einkorn_abi::{Buffer, Region, Shape};
@@ -24,7 +25,7 @@ pub fn deep_copy<T: Element, const N: usize>(to: &mut ViewRef<T, N>, from: &View
     }
     let _span = tracing::debug_span!("copy", from = from.label(), to = to.label()).entered();
     // SAFETY: the borrows keep both sides alive and apart.
-    unsafe { copy(to.shape(), to.side()?, from.side()?) }
+    unsafe { watched_copy(to.shape(), to.side()?, from.side()?) }
 }
 
 pub(super) fn check_len<const N: usize>(label: &str, layout: &Layout<N>, len: usize) -> Result<()> {
@@ -54,8 +55,11 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
             T::store_relaxed(element.as_mut_ptr(), value);
             std::slice::from_raw_parts(element.as_ptr().cast::<u8>(), size_of::<T>())
         };
-        // SAFETY: the region is this view's, which is borrowed mutably.
-        side.device.queue(side.uses(Use::Write), |space| unsafe { space.fill(&shape, &side.region, bytes) })
+        let activity = || Activity::Copy { to: side.place(), from: None, bytes: shape.len() * shape.element_size };
+        profile::watch(activity, || {
+            // SAFETY: the region is this view's, which is borrowed mutably.
+            side.device.queue(side.uses(Use::Write), |space| unsafe { space.fill(&shape, &side.region, bytes) })
+        })
     }
 
     /// Overwrites the view with `elements`, which are in row-major order whatever the layout.
@@ -63,7 +67,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         check_len(self.label(), &self.layout(), elements.len())?;
         let _span = tracing::debug_span!("copy", to = self.label()).entered();
         // SAFETY: the slice has an element for each index, and is only read.
-        unsafe { copy(self.shape(), self.side()?, self.slice_side(elements.as_ptr())?) }
+        unsafe { watched_copy(self.shape(), self.side()?, self.slice_side(elements.as_ptr())?) }
     }
 
     /// The elements in row-major order, whatever the layout. Waits for the work that writes them.
@@ -78,7 +82,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         })?;
         // SAFETY: the vector has room for an element at each index, and the copy writes them all.
         unsafe {
-            copy(self.shape(), self.slice_side(elements.as_mut_ptr())?, side)?;
+            watched_copy(self.shape(), self.slice_side(elements.as_mut_ptr())?, side)?;
             elements.set_len(self.len());
         }
         Ok(elements)
@@ -116,6 +120,11 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     fn on_host(&self) -> bool {
         self.device.capabilities.host_memory
+    }
+
+    fn place(&self) -> Place<'a> {
+        let label = self.origin.map_or("(slice)", |origin| &origin.label);
+        Place { device: self.device, label, buffer: self.region.buffer }
     }
 
     fn uses(&self, usage: Use) -> impl Iterator<Item = (&'a Origin, Use)> + Clone + use<'a> {
@@ -167,6 +176,18 @@ fn simplify(shape: &mut Shape, to: &mut Region, from: &mut Region) {
             }
         }
     }
+}
+
+/// A whole copy, as a profiler sees it.
+///
+/// # Safety
+///
+/// As for [`copy`].
+unsafe fn watched_copy(shape: Shape, to: Side, from: Side) -> Result<()> {
+    let bytes = || if shape.is_empty() { 0 } else { shape.len() * shape.element_size };
+    let activity = || Activity::Copy { to: to.place(), from: Some(from.place()), bytes: bytes() };
+    // SAFETY: the contracts are the same.
+    profile::watch(activity, || unsafe { copy(shape, to, from) })
 }
 
 /// # Safety

@@ -1,5 +1,6 @@
 //! The allocation that views share.
 
+use crate::profile::{self, Place};
 use crate::space::{Device, Marks};
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::Buffer;
@@ -49,6 +50,7 @@ impl Origin {
                 device.space.allocate(bytes).map_err(refused)?
             }
         };
+        profile::allocated(Place { device, label, buffer }, bytes);
         Ok(Self::new(device, label, buffer, Tenure::Owned(bytes)))
     }
 
@@ -109,6 +111,9 @@ impl Origin {
 impl Drop for Origin {
     fn drop(&mut self) {
         let Home::Device(device) = self.home else { return };
+        if let Tenure::Owned(bytes) = self.tenure {
+            profile::freeing(Place { device, label: &self.label, buffer: self.buffer }, bytes);
+        }
         let freed = match self.tenure {
             Tenure::Borrowed => Ok(()),
             // SAFETY: the buffer came from this queue with this size, every view of it has ended, and so has its use on
