@@ -12,7 +12,7 @@ const SKIN: f64 = 0.3;
 const TIME_STEP: f64 = 0.005;
 
 pub struct Atoms {
-    positions: View<Vector, 1>,
+    pub positions: View<Vector, 1>,
     velocities: View<Vector, 1>,
     pub forces: View<Vector, 1>,
     pub neighbours: Neighbours,

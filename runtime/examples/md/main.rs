@@ -70,6 +70,8 @@ fn run(Options { side, steps }: Options) -> Result<()> {
     let drift = 3e-3 + 1e-7 * f64::from(steps);
     check("change in an atom's energy", after.energy - before.energy, 0.0, drift)?;
     check("momentum of an atom", dot(after.momentum, after.momentum).sqrt(), 0.0, 1e-12)?;
+    atoms.neighbours.build(&space, &atoms.positions)?;
+    check("energy that the last lists missed", atoms.averages(&space)?.potential - after.potential, 0.0, 1e-11)?;
     print_rate(count as f64 * f64::from(steps), "atom-steps", seconds);
     Ok(())
 }
