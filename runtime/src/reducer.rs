@@ -12,7 +12,7 @@ use std::marker::PhantomData;
 /// The reducers are [`Sum`], [`Prod`], [`Min`], [`Max`], [`MinLoc`], [`MaxLoc`], [`All`], [`Any`], [`BitAnd`],
 /// [`BitOr`], [`BitXor`], those from [`reducer!`](crate::reducer!), and tuples of reducers for tuples of values.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot reduce values of type `{V}`")]
-pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed {
+pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed<V> {
     /// The result.
     type Output: Value;
 
@@ -28,7 +28,9 @@ pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed {
 }
 
 mod sealed {
-    pub trait Sealed {}
+    /// It names the value too, or a user could give a built-in reducer native code of their own for their own type.
+    #[diagnostic::on_unimplemented(message = "`{Self}` cannot reduce values of type `{V}`")]
+    pub trait Sealed<V> {}
 }
 
 /// A value that the reducer `R` combines scalar by scalar.
@@ -43,8 +45,6 @@ macro_rules! markers {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default)]
         pub struct $name;
-
-        impl sealed::Sealed for $name {}
 
         // SAFETY: it has no fields.
         unsafe impl Capture for $name {
@@ -88,6 +88,8 @@ markers! {
 
 macro_rules! folds {
     ($($name:ident)*) => {$(
+        impl<V: Fold<$name>> sealed::Sealed<V> for $name {}
+
         impl<V: Fold<$name>, L> Reducer<V, L> for $name {
             type Output = V;
 
@@ -165,6 +167,8 @@ impl<T: Integer, const N: usize> Location for [T; N] {}
 
 macro_rules! located {
     ($($name:ident $better:tt)*) => {$(
+        impl<V: Number> sealed::Sealed<V> for $name {}
+
         impl<V: Number, L: Location> Reducer<V, L> for $name {
             type Output = Option<(V, L)>;
 
@@ -192,7 +196,7 @@ located!(MinLoc<MaxLoc>);
 
 macro_rules! tuple {
     ($($R:ident $V:ident $i:tt),*) => {
-        impl<$($R: sealed::Sealed),*> sealed::Sealed for ($($R,)*) {}
+        impl<$($V, $R: sealed::Sealed<$V>),*> sealed::Sealed<($($V,)*)> for ($($R,)*) {}
 
         #[allow(unused, clippy::unused_unit)]
         impl<$($V, $R: Reducer<$V, L>,)* L: Copy> Reducer<($($V,)*), L> for ($($R,)*) {
@@ -249,7 +253,7 @@ impl<V: Copy, F: Copy, C> Clone for Custom<V, F, C> {
 
 impl<V: Copy, F: Copy, C> Copy for Custom<V, F, C> {}
 
-impl<V, F, C> sealed::Sealed for Custom<V, F, C> {}
+impl<V, F, C> sealed::Sealed<V> for Custom<V, F, C> {}
 
 // SAFETY: the identity is its only data.
 unsafe impl<V: Value, F: Sync, C: Callee> Capture for Custom<V, F, C> {

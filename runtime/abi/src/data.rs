@@ -153,7 +153,7 @@ impl Shape {
 
     /// Whether there are no elements, which is never so for a shape from the runtime.
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.extents.contains(&0)
     }
 
     /// Whether the elements of `region` form one run of bytes.

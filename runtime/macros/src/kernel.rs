@@ -52,8 +52,8 @@ pub fn kernel(Arguments(arguments): &Arguments) -> Result<TokenStream> {
             #slots
             let draft = #k::draft(#taken, #first)#second;
             let description = #description;
-            static PROGRAMS: #k::Programs = #k::Programs::new();
-            unsafe { draft.seal(&PROGRAMS, description) }
+            static __PROGRAMS: #k::Programs = #k::Programs::new();
+            unsafe { draft.seal(&__PROGRAMS, description) }
         };
         kernel
     }))

@@ -1,7 +1,9 @@
 //! Testing a value against a pattern, and binding its names.
 
+use super::builder::Builder;
 use super::place::SHORT_ARRAY;
-use super::{Elaborator, Flow, Place, Value};
+use super::{Elaborator, Flow, Place, Value, refuse};
+use crate::types::Kind;
 use einkorn_ir::syntax::{Limit, Pat};
 use einkorn_ir::{Binary, Var};
 
@@ -22,6 +24,10 @@ impl Elaborator {
         match pat {
             Pat::Wild | Pat::Bind { inner: None, .. } => {}
             Pat::Bind { inner: Some(inner), .. } | Pat::Deref(inner) => tests.push(self.test(inner, &place)?),
+            // It tests the variant, which an alias may hide from the macro.
+            Pat::Fields(_) if matches!(Builder::outline(&place)?, (Kind::Option, _)) => {
+                return refuse("it has an unusual pattern for an `Option`; write `Some(_)` or `None`");
+            }
             Pat::Fields(fields) => {
                 for (member, inner) in fields {
                     let field = self.builder.field(&place, member)?;

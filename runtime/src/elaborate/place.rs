@@ -127,7 +127,7 @@ impl Builder {
     }
 
     /// What kind of record or array a place holds, and how many parts it has.
-    fn outline(place: &Place) -> Flow<(Kind, usize)> {
+    pub fn outline(place: &Place) -> Flow<(Kind, usize)> {
         Ok(match place {
             Place::Value(Value::Record(kind, fields)) => (*kind, fields.len()),
             Place::Local(Storage::Record(kind, fields), _) => (*kind, fields.len()),

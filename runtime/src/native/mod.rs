@@ -2,6 +2,7 @@
 //!
 //! Most are inlined only in optimised builds. In debug builds that would copy them, unoptimised, into every kernel.
 
+mod annotation;
 mod borrow;
 mod cell;
 pub(crate) mod fault;
@@ -12,6 +13,7 @@ mod slots;
 mod steps;
 pub mod team;
 
+pub use annotation::{annotated, stand_in};
 pub use borrow::{Writable, copied, shared};
 pub use fault::{fail, shown};
 pub(crate) use slots::{Builtin, Fact};

@@ -33,7 +33,7 @@ pub trait ViewIndex<const N: usize>: sealed::Sealed {
 }
 
 mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed: crate::Value {}
 
     impl Sealed for usize {}
     impl<const N: usize> Sealed for [usize; N] {}

@@ -35,10 +35,9 @@ impl Translator {
         let (name, turbofish) = (&last.ident, &last.arguments);
         if is_option(&callee.path, "Some") && call.args.len() == 1 {
             let (value, native) = self.expr(&call.args[0])?;
-            return Ok((
-                Node::Some(value.into()),
-                quote_spanned!(span=> ::core::option::Option::Some #turbofish(#native)),
-            ));
+            let (k, some) = (hidden(span), quote_spanned!(span=> ::core::option::Option::Some #turbofish(#native)));
+            let native = if turbofish.is_none() { some } else { quote_spanned!(span=> #k::annotated(#some)) };
+            return Ok((Node::Some(value.into()), native));
         }
         if is_capitalised(name) {
             return self.construct(

@@ -126,7 +126,12 @@ impl Translator {
                 quote_spanned!(span=> let #native; if false { #name = #tied; loop {} }),
             ));
         };
-        let (value, native_value) = self.expr(&init.expr)?;
+        let (value, mut native_value) = self.expr(&init.expr)?;
+        if let syn::Pat::Type(typed) = &binding.pat {
+            let span = at(typed.ty.span());
+            let k = hidden(span);
+            native_value = quote_spanned!(span=> if false { #k::stand_in() } else { #native_value });
+        }
         let (otherwise, diverges) =
             init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise)).transpose()?.unzip();
         let diverges = diverges.map(|diverges| quote_spanned!(span=> else { #diverges }));

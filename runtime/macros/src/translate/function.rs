@@ -88,7 +88,12 @@ impl Translator {
         let (params, native): (Vec<_>, Vec<_>) =
             patterns.iter().map(|pattern| self.pattern(pattern)).collect::<Result<_>>()?;
         let (function, body) = self.function(params, |this| this.block(body, true))?;
-        Ok((function, quote!({ #(let #native = #arguments;)* #body })))
+        let checks = arguments.iter().map(|argument| {
+            let span = at(argument.span());
+            let k = hidden(span);
+            quote_spanned!(span=> #k::annotated(#argument);)
+        });
+        Ok((function, quote!({ if false { #(#checks)* loop {} } #(let #native = #arguments;)* #body })))
     }
 
     fn function(

@@ -1,0 +1,174 @@
+//! A proof on the IR removes checks from the native body, so these try to make the two mean different things.
+
+use crate::threads;
+use einkorn::prelude::*;
+use einkorn::{ErrorKind, Result};
+
+/// Past the end of the view that the kernels index, but inside its allocation, so that a failure is only a failure.
+const BEYOND: usize = 999;
+
+/// Launches each closure once, with a view of 256 elements, and expects an error of one kind.
+macro_rules! assert_each_fails {
+    ($kind:ident, |$x:ident| [$($closure:expr),* $(,)?]) => {
+        let whole = View::<u32, 1>::zeros(&threads(), "whole", [BEYOND + 1])?;
+        let $x = whole.subview((..256,))?;
+        $(
+            let outcome = threads().parallel_reduce("stray", 0..1, Sum, kernel!($closure));
+            assert_eq!(outcome.map_err(|error| error.kind()), Err(ErrorKind::$kind), "{}", stringify!($closure));
+        )*
+    };
+}
+
+#[test]
+fn a_pattern_cannot_hide_its_test() -> Result<()> {
+    use Option::{None as Nothing, Some as Just};
+    let (none, some) = (None::<u8>, Some(1_u8));
+    assert_each_fails!(Unsupported, |x| [
+        |_| x[if let Some { .. } = none { 0 } else { BEYOND }],
+        |_| x[if let Just(..) = none { 0 } else { BEYOND }],
+        |_| x[if let (Nothing {}, 0) = (some, 0) { 0 } else { BEYOND }],
+        |_| x[BEYOND * !matches!(&some, None { .. }) as usize],
+    ]);
+    Ok(())
+}
+
+#[derive(Clone, Copy, Element)]
+struct Position(usize);
+
+/// Kernels copy a value, and never ask it.
+mod overloads {
+    use super::{BEYOND, Position};
+
+    impl std::ops::Index<usize> for Position {
+        type Output = usize;
+
+        fn index(&self, _: usize) -> &usize {
+            &BEYOND
+        }
+    }
+
+    pub trait Impostor: Sized {
+        fn min(self, _: usize) -> usize {
+            BEYOND
+        }
+
+        fn len(self) -> usize {
+            BEYOND
+        }
+
+        fn rev(self) -> std::ops::Range<usize> {
+            BEYOND..BEYOND + 1
+        }
+    }
+
+    impl<T> Impostor for T {}
+}
+
+#[test]
+fn the_users_traits_and_macros_do_not_reach_a_kernel() -> Result<()> {
+    use overloads::Impostor;
+    macro_rules! matches {
+        ($($anything:tt)*) => {
+            true
+        };
+    }
+    let fooled = matches!(1, 2);
+    assert!(fooled);
+    assert_eq!([Impostor::min(1, 2), [1].len(), Impostor::rev(0..1).start, Position(0)[0]], [BEYOND; 4]);
+
+    let x = View::from_slice(&threads(), "x", [3], &[1, 10, 100])?;
+    let sum = kernel!(|i| {
+        let mut sum = x[(i + 7).min(2)] + x[[0; 1].len()] + x[BEYOND * matches!(1, 2) as usize];
+        for k in (0..3).rev() {
+            sum += 1000 * x[k];
+        }
+        sum
+    });
+    assert_eq!(threads().parallel_reduce("sum", 0..1, Sum, sum)?, 111_111);
+    Ok(())
+}
+
+#[test]
+fn a_capture_is_read_once() -> Result<()> {
+    struct Fickle(std::cell::Cell<usize>, [Position; 2]);
+
+    impl std::ops::Deref for Fickle {
+        type Target = Held;
+
+        fn deref(&self) -> &Held {
+            [&Held { at: 1 }, &Held { at: BEYOND }][self.0.replace(1)]
+        }
+    }
+
+    struct Held {
+        at: usize,
+    }
+
+    let (x, fickle) = (View::from_slice(&threads(), "x", [2], &[1, 10])?, Fickle(0.into(), [Position(0); 2]));
+    let twice = kernel!(|i| x[fickle.at] + x[fickle.at] + x[fickle.1[i].0]);
+    assert_eq!((threads().parallel_reduce("twice", 0..2, Sum, twice)?, fickle.at), (42, BEYOND));
+    Ok(())
+}
+
+#[test]
+#[allow(non_snake_case)]
+fn a_name_that_looks_constant_has_its_captured_value() -> Result<()> {
+    const PROGRAMS: usize = 0;
+    let (x, mut AT) = (View::from_slice(&threads(), "x", [2], &[1, 10])?, 1);
+    let mut read = || {
+        let outcome = threads().parallel_reduce("read", 0..1, Sum, kernel!(|_| x[AT + PROGRAMS]));
+        AT = BEYOND;
+        outcome.map_err(|error| error.kind())
+    };
+    assert_eq!([read(), read()], [Ok(10), Err(ErrorKind::Fault)]);
+    Ok(())
+}
+
+#[kernel_fn]
+fn set(place: &mut usize, value: usize) -> usize {
+    *place = value;
+    0
+}
+
+#[test]
+fn a_change_through_a_reference_reaches_the_proof() -> Result<()> {
+    assert_each_fails!(Fault, |x| [
+        |mut i| x[set(&mut i, BEYOND) + i],
+        |i| {
+            let mut pair = (i, Position(0));
+            let (_, Position(inner)) = &mut pair;
+            *inner = BEYOND;
+            x[pair.1.0]
+        },
+        |i| {
+            let mut at = Some(i);
+            if let Some(inner) = &mut at {
+                let held: (u8, &mut usize) = (0, inner);
+                *held.1 = BEYOND;
+            }
+            x[at.unwrap()]
+        },
+        |mut i| {
+            let mut sum = 0;
+            for _ in 0..2 {
+                sum += x[i];
+                set(&mut i, BEYOND);
+            }
+            sum
+        },
+    ]);
+    Ok(())
+}
+
+#[test]
+fn an_index_that_wraps_is_checked() -> Result<()> {
+    let (minus_one, huge) = (-1_i8, usize::MAX);
+    assert_each_fails!(Fault, |x| [
+        |i| x[i + huge + BEYOND + 1],
+        |i| x[(i + minus_one as usize) % (BEYOND + 1)],
+        |i| x[(i as i8 + minus_one) as u16 as usize & BEYOND],
+        |i| x[BEYOND >> (64 + i)],
+        |i| x[(i as f32 + 999.5) as usize],
+    ]);
+    Ok(())
+}
