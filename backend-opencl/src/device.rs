@@ -15,6 +15,10 @@ pub fn failure(error: core::Error) -> Failure {
         Some(status @ (CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY | CL_INVALID_BUFFER_SIZE)) => {
             Failure::new(FailureKind::OutOfMemory, format_args!("OpenCL is out of memory ({status:?})"))
         }
+        // Queues are never released, so a driver says this of one only after it has given up on the device.
+        Some(status @ (Status::CL_INVALID_COMMAND_QUEUE | Status::CL_DEVICE_NOT_AVAILABLE)) => {
+            Failure::lost(format_args!("OpenCL failed with {status:?}"))
+        }
         Some(status) => Failure::device(format_args!("OpenCL failed with {status:?}")),
         None => Failure::device(format_args!("OpenCL failed: {}", error.to_string().trim())),
     }
@@ -65,6 +69,7 @@ pub struct Properties {
     pub target: Target,
     pub facts: Vec<Fact>,
     pub build_options: &'static str,
+    pub memory_bytes: u64,
 }
 
 pub fn properties(Found { platform, id, description }: &Found) -> Result<Properties> {
@@ -101,6 +106,7 @@ pub fn properties(Found { platform, id, description }: &Found) -> Result<Propert
     Ok(Properties {
         target,
         facts,
+        memory_bytes: memory,
         build_options: if exact_division { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" },
     })
 }

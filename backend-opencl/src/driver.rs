@@ -1,14 +1,19 @@
 //! One context and one in-order queue.
 
 use crate::device::{self, Properties, failure};
-use einkorn_abi::{Fact, Failure, Result};
+use einkorn_abi::{Fact, Failure, FailureKind, Result};
 use einkorn_gpu::cache::{Key, cached};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{self, Dialect};
 use einkorn_gpu::{Arguments, Driver, Target};
 use ocl::core::{self, ArgVal, CommandQueue, Context, ContextProperties, DeviceId, Event, Kernel, Mem};
-use ocl::core::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, ProgramInfo, ProgramInfoResult};
+use ocl::core::{
+    KernelWorkGroupInfo, KernelWorkGroupInfoResult, MemInfo, MemInfoResult, ProgramInfo, ProgramInfoResult,
+};
 use std::ffi::CString;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 const NO_WAIT: Option<&Event> = None;
 const NO_EVENT: Option<&mut Event> = None;
@@ -25,6 +30,8 @@ pub struct OpenClDriver {
     queue: CommandQueue,
     properties: Properties,
     in_flight: u32,
+    /// The bytes of all queues' buffers. A driver may grant more than the device has, and fail at some later launch.
+    allocated: Arc<AtomicU64>,
 }
 
 pub struct Module {
@@ -39,7 +46,14 @@ impl OpenClDriver {
             core::create_context(Some(&ContextProperties::new().platform(found.platform)), &[found.id], None, None)
                 .map_err(failure)?;
         let queue = core::create_command_queue(&context, found.id, None).map_err(failure)?;
-        Ok(Self { id: found.id, context, queue, properties: device::properties(&found)?, in_flight: 0 })
+        Ok(Self {
+            id: found.id,
+            context,
+            queue,
+            properties: device::properties(&found)?,
+            in_flight: 0,
+            allocated: Arc::default(),
+        })
     }
 }
 
@@ -69,6 +83,7 @@ unsafe impl Driver for OpenClDriver {
             queue,
             properties: self.properties.clone(),
             in_flight: 0,
+            allocated: self.allocated.clone(),
             ..*self
         }))
     }
@@ -78,15 +93,23 @@ unsafe impl Driver for OpenClDriver {
     }
 
     fn allocate(&mut self, bytes: u64) -> Result<Mem> {
+        let (allocated, memory) = (self.allocated.load(Relaxed), self.properties.memory_bytes);
+        if allocated + bytes > memory {
+            return Err(Failure::out_of_memory(format_args!("{allocated} of the device's {memory} bytes are in use")));
+        }
         // SAFETY: the buffer uses no host memory.
         let buffer = unsafe { core::create_buffer::<_, u8>(&self.context, core::MEM_READ_WRITE, bytes as usize, None) }
             .map_err(failure)?;
         core::enqueue_fill_buffer(&self.queue, &buffer, 0_u64, 0, bytes as usize / 8, NO_WAIT, NO_EVENT, None)
             .map_err(failure)?;
+        self.allocated.fetch_add(bytes, Relaxed);
         Ok(buffer)
     }
 
     fn free(&mut self, buffer: Mem) {
+        if let Ok(MemInfoResult::Size(bytes)) = core::get_mem_object_info(&buffer, MemInfo::Size) {
+            self.allocated.fetch_sub(bytes as u64, Relaxed);
+        }
         // OpenCL keeps a released buffer until the commands that use it are done.
         drop(buffer);
     }
@@ -169,6 +192,9 @@ unsafe impl Driver for OpenClDriver {
 
     fn finish(&mut self) -> Result {
         self.in_flight = 0;
-        core::finish(&self.queue).map_err(failure)
+        // OpenCL has no status for a lost device, but after a failed wait nothing is known of the queued work.
+        core::finish(&self.queue)
+            .map_err(failure)
+            .map_err(|failure| if failure.kind() == FailureKind::Device { Failure::lost(failure) } else { failure })
     }
 }

@@ -14,6 +14,8 @@ pub fn cases() -> Vec<Case> {
         case!(in_a_team),
         case!(in_reductions_and_scans),
         case!(seen_from_other_threads),
+        case!(refusals_leave_views_intact),
+        case!(stale_scratch_gives_valid_bools),
         // Any thread's fence may collect this fault, so no other case may share its process.
         case!(left_by_an_ended_thread).in_child(),
     ]
@@ -163,6 +165,55 @@ fn left_by_an_ended_thread(space: &Space) -> Result<()> {
             view.to_vec()?;
         }
         space.fence()?;
+    }
+    Ok(())
+}
+
+fn refusals_leave_views_intact(space: &Space) -> Result<()> {
+    let (mut kept, limits) = (vector(space, "kept", &[1_u32, 2, 3])?, space.limits());
+    let limit = limits.max_allocation_bytes;
+    fails(kept.resize([limit / 4 + 1]), ErrorKind::OutOfMemory, &["`kept`", &limit.to_string()]);
+
+    let mut rows = Scratch::<u32, 2>::large([usize::MAX, 2]);
+    let greedy = kernel!(|_: Team| {
+        rows[[0, 0]] = 0;
+        kept[0] = rows[[0, 0]];
+    });
+    let parts = ["`greedy`", &limits.large_scratch_bytes.to_string()];
+    fails(space.parallel_for("greedy", Teams::new(1), greedy), ErrorKind::Unsupported, &parts);
+
+    if !limits.host_memory {
+        let host = Space::open("serial")?;
+        let foreign = vector(&host, "foreign", &[7_u32; 3])?;
+        for (space, stranger) in [(space, "`foreign`"), (&host, "`kept`")] {
+            let launch = space.parallel_for("mix", 0..3, kernel!(|i| kept[i] = foreign[i]));
+            fails(launch, ErrorKind::InvalidArgument, &["`mix`", stranger, "to_space"]);
+        }
+    }
+    same("kept", &kept.to_vec()?, [1, 2, 3]);
+    Ok(())
+}
+
+/// A `bool` with any other bits than 0 or 1 is undefined behaviour once it reaches the host.
+fn stale_scratch_gives_valid_bools(space: &Space) -> Result<()> {
+    let mut flags = View::<bool, 1>::zeros(space, "flags", [256])?;
+    for (mut bytes, stale) in
+        [(Scratch::<u8, 1>::new([256]), Scratch::<bool, 1>::new([256])), (Scratch::large([256]), Scratch::large([256]))]
+    {
+        let soil = kernel!(|team: Team| {
+            team.for_each(0..256, |k| bytes[k] = 0xfe);
+            team.reduce(0..256, Max, |k| bytes[k])
+        });
+        assert_eq!(space.parallel_reduce("soil", Teams::new(1), Max, soil)?, 0xfe);
+        space.parallel_for(
+            "read",
+            Teams::new(1),
+            kernel!(|team: Team| team.for_each(0..256, |k| flags[k] = stale[k])),
+        )?;
+        let found = flags.to_vec()?;
+        // SAFETY: a `bool` is one initialised byte.
+        let bits = unsafe { std::slice::from_raw_parts(found.as_ptr().cast::<u8>(), found.len()) };
+        assert!(bits.iter().all(|&bits| bits <= 1), "{bits:?}");
     }
     Ok(())
 }

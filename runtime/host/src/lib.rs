@@ -1,11 +1,13 @@
 //! Einkorn's two host backends. The runtime links them in, and two thin crates export them as plugins.
 
+mod capacity;
 mod history;
 mod memory;
 mod pool;
 mod space;
 mod transfer;
 
+pub use capacity::memory_bytes;
 use einkorn_abi::{Device, DeviceKind, ExecutionSpace, Plugin, Result};
 use space::HostSpace;
 pub use space::has_instruction;

@@ -81,8 +81,9 @@ impl Pool {
 
     fn new(threads: usize) -> Result<Self> {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads - 1).stack_size(8 << 20);
-        let workers =
-            builder.thread_name(|index| format!("einkorn-{}", index + 1)).build().map_err(Failure::unavailable)?;
+        let workers = builder.thread_name(|index| format!("einkorn-{}", index + 1)).build().map_err(|error| {
+            Failure::unavailable(format_args!("cannot start {threads} threads: {error}; lower EINKORN_NUM_THREADS"))
+        })?;
         let shared = Shared {
             epoch: AtomicU64::new(0),
             job: UnsafeCell::new((0..0, WHOLE, &|_, _| true)),

@@ -2,15 +2,14 @@
 
 use crate::history::History;
 use crate::pool::Pool;
-use crate::{memory, transfer};
+use crate::{memory, memory_bytes, transfer};
 use einkorn_abi::ir::{AtomicOp, Scalar};
 use einkorn_abi::{AddressSpace, AtomicTable, Buffer, Capabilities, ExecutionSpace, Fact, Fault, HostTask, KernelId};
 use einkorn_abi::{Region, Result, Route, Shape};
-use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 pub(crate) struct HostSpace {
     pool: Option<Pool>,
-    memory_bytes: u64,
     atomics: AtomicTable,
 }
 
@@ -36,9 +35,8 @@ fn best_route(op: AtomicOp, ty: Scalar, _: AddressSpace) -> Route {
 
 impl HostSpace {
     pub fn new(pool: Option<Pool>) -> Result<Self> {
-        let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
         let atomics = AtomicTable::new(best_route, std::env::consts::ARCH, &[])?;
-        Ok(Self { pool, memory_bytes: system.total_memory(), atomics })
+        Ok(Self { pool, atomics })
     }
 }
 
@@ -70,7 +68,7 @@ unsafe impl ExecutionSpace for HostSpace {
             max_lanes: 1,
             scratch_bytes: 1 << 20,
             large_scratch_bytes: 64 << 20,
-            max_allocation_bytes: self.memory_bytes,
+            max_allocation_bytes: memory_bytes(),
         }
     }
 
@@ -78,7 +76,7 @@ unsafe impl ExecutionSpace for HostSpace {
         vec![
             Fact::brief("device", processor()),
             Fact::brief("threads", self.pool.as_ref().map_or(1, Pool::threads)),
-            Fact::bytes("memory", self.memory_bytes),
+            Fact::bytes("memory", memory_bytes()),
             Fact::verbose("architecture", std::env::consts::ARCH),
         ]
     }

@@ -1,6 +1,6 @@
 //! Buffers that each thread reuses, so that a launch allocates nothing.
 
-use crate::native::fault;
+use crate::{Error, ErrorKind, Result};
 use std::cell::Cell;
 use std::thread::LocalKey;
 
@@ -18,19 +18,22 @@ pub(super) struct Arena(Vec<Line>, &'static LocalKey<Cell<Vec<Line>>>);
 
 impl Arena {
     #[inline]
-    pub fn new(key: &'static LocalKey<Cell<Vec<Line>>>, bytes: usize) -> Option<Self> {
-        (bytes > 0).then(|| Self::borrow(key, bytes))
+    pub fn new(key: &'static LocalKey<Cell<Vec<Line>>>, bytes: usize) -> Result<Option<Self>> {
+        (bytes > 0).then(|| Self::borrow(key, bytes)).transpose()
     }
 
-    fn borrow(key: &'static LocalKey<Cell<Vec<Line>>>, bytes: usize) -> Self {
+    fn borrow(key: &'static LocalKey<Cell<Vec<Line>>>, bytes: usize) -> Result<Self> {
         let mut lines = key.try_with(Cell::take).unwrap_or_default();
         lines.clear();
         let len = bytes.div_ceil(size_of::<Line>());
         if lines.try_reserve_exact(len).is_err() {
-            fault::raise(format!("the host is out of memory for a worker's {bytes} bytes"));
+            return Err(Error::new(
+                ErrorKind::OutOfMemory,
+                format_args!("the host has no room for a worker's {bytes} bytes"),
+            ));
         }
         lines.resize(len, Line([0; 64]));
-        Self(lines, key)
+        Ok(Self(lines, key))
     }
 
     #[inline]

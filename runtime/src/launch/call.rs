@@ -3,6 +3,7 @@
 use super::MAX_DIMENSIONS;
 use super::policy::Bounds;
 use super::program::{Prepared, Program, fits_32_bits};
+use super::scratch::HostScratch;
 use crate::space::{Device, Suspect, Use};
 use crate::types::Arguments;
 use crate::view::{Home, Origin};
@@ -47,8 +48,8 @@ pub(super) struct Call<'a> {
     range: [Dimension; MAX_DIMENSIONS],
     /// The number of indices.
     pub items: u64,
-    /// The bytes of both kinds of scratch together.
-    pub scratch_bytes: usize,
+    /// Both kinds of scratch together, on the host.
+    pub scratch: HostScratch,
 }
 
 impl<'a> Call<'a> {
@@ -70,7 +71,7 @@ impl<'a> Call<'a> {
             bounds,
             range: Default::default(),
             items: 0,
-            scratch_bytes: 0,
+            scratch: HostScratch::none(device),
         };
         call.check_views()?;
         call.lay_out_range()?;
@@ -132,7 +133,9 @@ impl<'a> Call<'a> {
                 )));
             }
         }
-        self.scratch_bytes = scratch[0] + scratch[1];
+        if device.capabilities.host_memory {
+            self.scratch.reserve(scratch[0] + scratch[1])?;
+        }
         let applies = |view: usize, memory| {
             (arguments.views[view].memory == Memory::Scratch) == (memory == AddressSpace::Scratch)
         };
@@ -228,8 +231,8 @@ impl<'a> Call<'a> {
                 ticket,
             };
             // SAFETY: the arguments were gathered from the captures that the kernel was built for, and are borrowed.
-            unsafe { self.device.space.launch(&launch, results) }
-                .map_err(|failure| Error::from_backend(failure).in_kernel(self.label))
+            let launched = self.device.ask(|space| unsafe { space.launch(&launch, results) });
+            launched.map_err(|error| error.in_kernel(self.label))
         })?;
         Ok(results)
     }

@@ -26,7 +26,7 @@ pub(super) fn dispatch(
     let context: Context = (work, Mutex::new(None));
     let task = HostTask { kernel, units, items, context: (&raw const context).cast(), run };
     // SAFETY: the kernel was prepared on this device, and the context lives until the call returns.
-    unsafe { call.device.space.run(&task) }.map_err(|failure| Error::from_backend(failure).in_kernel(call.label))?;
+    call.device.ask(|space| unsafe { space.run(&task) }).map_err(|error| error.in_kernel(call.label))?;
     context.1.into_inner().map_or(Ok(()), |message| Err(faulted(call, message)))
 }
 

@@ -3,11 +3,12 @@
 //! A reduction or a scan is cut by the length of its range alone, and its parts are joined in order. So its bits depend
 //! neither on the threads nor on the instruction set.
 
-use super::arena::{Arena, PARTIALS, SCRATCH};
+use super::arena::{Arena, PARTIALS};
 use super::call::Call;
 use super::dispatch::faulted;
 use super::kernel::Compiled;
 use super::private::{self, PrivateCopy};
+use super::scratch::{HostScratch, Loan};
 use super::variants::{self, GENERAL, Job, PROVED_LEFT, Variant};
 use super::{Index, Kernel, MAX_DIMENSIONS, ScanKernel};
 use crate::native::fault;
@@ -29,7 +30,7 @@ struct Frame<'a, K, I> {
     kernel: &'a K,
     range: &'a [Dimension],
     items: u64,
-    scratch_bytes: usize,
+    scratch: &'a HostScratch,
     fallbacks: u16,
     index: PhantomData<fn(I)>,
 }
@@ -68,8 +69,8 @@ impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
     const RANK: usize = I::DOMAIN.rank();
 
     fn new(call: &'a Call, kernel: &'a K) -> Self {
-        let (items, scratch_bytes, fallbacks) = (call.items, call.scratch_bytes, call.prepared.fallbacks);
-        Self { kernel, range: call.range(), items, scratch_bytes, fallbacks, index: PhantomData }
+        let (items, scratch, fallbacks) = (call.items, &call.scratch, call.prepared.fallbacks);
+        Self { kernel, range: call.range(), items, scratch, fallbacks, index: PhantomData }
     }
 
     /// Calls `work` with a source of localised captures.
@@ -80,8 +81,8 @@ impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
     #[inline(always)]
     unsafe fn localized<const FACTS: u8>(&self, private: PrivateCopy, work: impl FnOnce(Captures<K::Captures>)) {
         let has_teams = const { matches!(I::DOMAIN, Domain::Teams) };
-        let mut arena = if has_teams { Arena::new(&SCRATCH, self.scratch_bytes) } else { None };
-        let scratch = if has_teams { Some(Arena::start(&mut arena)) } else { None };
+        let mut loan = if has_teams { Some(self.scratch.lend()) } else { None };
+        let scratch = loan.as_mut().map(Loan::start);
         let mut outer = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
         let mut middle = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
         let mut inner = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
@@ -276,7 +277,8 @@ pub(super) fn run_reduce<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Locati
     let block_len = call.items.div_ceil((call.items / 4096).clamp(64, 1024));
     let block_len = if block_len > LANES as u64 { block_len.next_multiple_of(LANES as u64) } else { block_len };
     let blocks = call.items.div_ceil(block_len);
-    let mut arena = Arena::new(&PARTIALS, blocks as usize * size_of::<R::Output>());
+    let mut arena =
+        Arena::new(&PARTIALS, blocks as usize * size_of::<R::Output>()).map_err(|error| error.in_kernel(call.label))?;
     let partials = Arena::start(&mut arena).cast::<R::Output>();
     execute(call, &ReduceJob { frame: Frame::new(call, kernel), reducer, block_len, partials }, blocks)?;
     // SAFETY: with no fault, every block has written its partial result.

@@ -11,6 +11,7 @@ mod policy;
 mod predicate;
 mod private;
 mod program;
+mod scratch;
 mod variants;
 
 pub use kernel::{Kernel, ScanKernel, draft};

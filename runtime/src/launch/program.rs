@@ -17,12 +17,16 @@ impl<K: PartialEq + Copy, V> Chain<K, V> {
         Self(OnceLock::new())
     }
 
-    fn get(&self, key: K, make: impl Fn() -> V) -> &V {
+    /// An error is not kept, as its cause may pass. Threads that race may each make a value, and one is kept.
+    fn get(&self, key: K, make: impl Fn() -> Result<V>) -> Result<&V> {
         let mut link = self;
         loop {
-            let (found, value, next) = &**link.0.get_or_init(|| Box::new((key, make(), Self::new())));
+            let (found, value, next) = &**match link.0.get() {
+                Some(entry) => entry,
+                None => make().map(|value| link.0.get_or_init(|| Box::new((key, value, Self::new()))))?,
+            };
             if *found == key {
-                return value;
+                return Ok(value);
             }
             link = next;
         }
@@ -40,7 +44,7 @@ impl Programs {
     }
 
     pub(super) fn get(&'static self, request: fn() -> Request) -> Result<&'static Program> {
-        self.0.get(request as usize, || Program::new(request())).as_ref().map_err(Error::clone)
+        self.0.get(request as usize, || Ok(Program::new(request())))?.as_ref().map_err(Error::clone)
     }
 }
 
@@ -89,7 +93,7 @@ pub(super) struct Program {
     pub accumulations: Vec<Option<Accumulation>>,
     /// The view whose layout should order the range, and the position in its index that each dimension feeds.
     pub guide: Option<(usize, [Option<usize>; MAX_DIMENSIONS])>,
-    prepared: Chain<usize, Result<Prepared>>,
+    prepared: Chain<usize, Prepared>,
 }
 
 impl Program {
@@ -107,7 +111,8 @@ impl Program {
     }
 
     pub fn prepared(&self, device: &'static Device) -> Result<&Prepared> {
-        self.prepared.get(std::ptr::from_ref(device).addr(), || self.prepare(device)).as_ref().map_err(Error::clone)
+        device.check_not_nested()?;
+        self.prepared.get(std::ptr::from_ref(device).addr(), || self.prepare(device))
     }
 
     fn prepare(&self, device: &Device) -> Result<Prepared> {
@@ -132,7 +137,7 @@ impl Program {
                 fallbacks |= u16::from(is_rerouted) << op as u16;
             }
         }
-        let prepare = || device.space.prepare(&kernel.encode()).map_err(Error::from_backend);
+        let prepare = || device.ask(|space| space.prepare(&kernel.encode()));
         // Whoever reroutes an operation by hand wants to see that route taken.
         let merges =
             device.capabilities.host_memory && fallbacks == 0 && self.accumulations.iter().any(Option::is_some);

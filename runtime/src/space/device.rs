@@ -3,13 +3,13 @@
 use super::instance::Instance;
 use super::ledger::Ledger;
 use super::registry::Entry;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Backend, Capabilities, DeviceKind, ExecutionSpace};
 use parking_lot::Mutex;
 use std::fmt;
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::{LazyLock, Once};
+use std::sync::{LazyLock, Once, OnceLock};
 
 /// One queue of one device of one backend. It is never closed, so views and kernels need not keep it alive.
 pub(crate) struct Device {
@@ -24,6 +24,8 @@ pub(crate) struct Device {
     first: Option<&'static Self>,
     /// The further queues, which the first one keeps.
     pub(super) siblings: Mutex<Vec<(Instance, &'static Self)>>,
+    /// Why the device stopped working, which the first queue keeps too.
+    lost: OnceLock<Error>,
 }
 
 /// The devices that may have work in flight.
@@ -52,7 +54,7 @@ impl Device {
         space: Box<dyn ExecutionSpace>,
     ) -> Self {
         let (capabilities, ledger, siblings) = (space.capabilities(), Mutex::default(), Mutex::default());
-        Self { backend, index, kind, path, space, capabilities, ledger, first: None, siblings }
+        Self { backend, index, kind, path, space, capabilities, ledger, first: None, siblings, lost: OnceLock::new() }
     }
 
     fn keep(self) -> &'static Self {
@@ -77,6 +79,16 @@ impl Device {
         self.first.unwrap_or(self)
     }
 
+    /// Calls the backend, unless the device is lost: its driver might then hang, or answer as if nothing had happened.
+    pub fn ask<T>(&self, call: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result<T>) -> Result<T> {
+        let lost = &self.first_queue().lost;
+        lost.get().map_or(Ok(()), |loss| Err(loss.clone()))?;
+        call(&*self.space).map_err(Error::from_backend).map_err(|error| match error.kind() {
+            ErrorKind::DeviceLost => lost.get_or_init(|| error.during(format_args!("{self} is lost"))).clone(),
+            _ => error,
+        })
+    }
+
     pub fn shares_memory(&self, other: &Self) -> bool {
         std::ptr::eq(self.first_queue(), other.first_queue())
             || (self.capabilities.host_memory && other.capabilities.host_memory)
@@ -89,12 +101,13 @@ extern "C" fn drain_at_exit() {
     static DRAINED: Once = Once::new();
     DRAINED.call_once(|| {
         let Some(devices) = QUEUED.try_lock() else { return };
-        let errors: Vec<_> = devices.iter().filter_map(|device| device.drain().err()).collect();
+        let working = devices.iter().filter(|device| device.first_queue().lost.get().is_none());
+        let errors: Vec<_> = working.filter_map(|device| device.drain().err()).collect();
         crate::profile::finish_at_exit();
         for error in &errors {
             _ = writeln!(std::io::stderr(), "einkorn: unreported at exit: {error}");
         }
-        if errors.iter().any(|error| error.kind() == ErrorKind::Fault) {
+        if errors.iter().any(|error| matches!(error.kind(), ErrorKind::Fault | ErrorKind::DeviceLost)) {
             // SAFETY: the process is ending, and this is the only way for an exit handler to change its status.
             unsafe {
                 libc::fflush(std::ptr::null_mut());

@@ -80,12 +80,13 @@ impl Device {
         instance: Instance,
         open: impl FnOnce() -> einkorn_abi::Result<Option<Box<dyn ExecutionSpace>>>,
     ) -> Result<&'static Self> {
+        self.check_not_nested()?;
         let mut siblings = self.siblings.lock();
         if let Some(&(_, device)) = siblings.iter().find(|(other, _)| *other == instance) {
             return Ok(device);
         }
-        let opened = open()
-            .map_err(|failure| Error::from_backend(failure).during(format_args!("cannot open a queue on {self}")))?;
+        let opened =
+            self.ask(|_| open()).map_err(|error| error.during(format_args!("cannot open a queue on {self}")))?;
         let device = opened.map_or(self, |space| self.leak_sibling(space));
         siblings.push((instance, device));
         Ok(device)

@@ -107,7 +107,7 @@ impl Ledger {
 
     /// Waits for the device, and closes every ticket.
     pub fn settle(&mut self, device: &Device) -> Result<()> {
-        let mut faults = device.space.fence().map_err(Error::from_backend)?;
+        let mut faults = device.ask(|space| space.fence())?;
         self.finished = self.clock;
         faults.sort_by_key(|fault| fault.ticket);
         let open = &self.tickets[..std::mem::take(&mut self.open)];

@@ -3,13 +3,18 @@
 mod configuration;
 mod device;
 mod discovery;
+mod holding;
 mod instance;
 mod ledger;
 mod marks;
 mod placement;
 mod queue;
 mod registry;
+#[cfg(test)]
+mod tests;
 mod thread;
+#[cfg(test)]
+mod unreliable;
 
 pub use configuration::{AtomicKind, AtomicRoute, Configuration, Limits};
 pub(crate) use device::Device;

@@ -4,13 +4,13 @@
 //! on the host for that queue. No thread ever holds two ledgers.
 
 use super::Device;
-use super::ledger::{Ledger, Suspect};
+use super::holding::Held;
+use super::ledger::Suspect;
 use super::marks::{Marks, Use};
 use super::thread::Thread;
+use crate::Result;
 use crate::view::Origin;
-use crate::{Error, Result};
 use einkorn_abi::{ExecutionSpace, FAULT_TICKETS};
-use parking_lot::MutexGuard;
 use std::time::Duration;
 
 /// The allocations that some work uses.
@@ -20,10 +20,10 @@ impl<'a, I: Iterator<Item = (&'a Origin, Use)> + Clone> Uses<'a> for I {}
 
 impl Device {
     /// Locks the ledger, and marks the uses at its present time. Refuses views that a fault may have spoilt.
-    fn enter<'a>(&'static self, uses: impl Uses<'a>, exported: bool) -> Result<MutexGuard<'static, Ledger>> {
+    fn enter<'a>(&'static self, uses: impl Uses<'a>, exported: bool) -> Result<Held<'static>> {
         let own = Thread::own_number();
         loop {
-            let mut ledger = self.ledger.lock();
+            let mut ledger = self.hold_ledger()?;
             if ledger.is_full() {
                 ledger.settle(self)?;
             }
@@ -40,7 +40,7 @@ impl Device {
 
     /// Finishes what this queue must before another can use an allocation, and reports any fault that spoilt it.
     fn hand_over(&self, origin: &Origin, usage: Use, own: u64) -> Result<()> {
-        let mut ledger = self.ledger.lock();
+        let mut ledger = self.hold_ledger()?;
         let Some(mark) = origin.marks.of(self) else { return Ok(()) };
         if mark.exported || !ledger.has_finished(if usage == Use::Write { mark.used } else { mark.written }) {
             ledger.settle(self)?;
@@ -54,16 +54,21 @@ impl Device {
     }
 
     /// The marks of memory that this queue has just allocated or adopted.
-    pub fn first_marks(&'static self) -> Marks {
-        if self.capabilities.host_memory { Marks::default() } else { Marks::zeroed(self, self.ledger.lock().tick()) }
+    pub fn first_marks(&'static self) -> Result<Marks> {
+        Ok(if self.capabilities.host_memory {
+            Marks::default()
+        } else {
+            Marks::zeroed(self, self.hold_ledger()?.tick())
+        })
     }
 
     /// Waits until no queue uses an allocation, apart from one that keeps it alive by itself. Faults stay in the ledgers.
     pub fn await_users(marks: &mut Marks, except: Option<&Self>) -> Result<()> {
+        except.map_or(Ok(()), Self::check_not_nested)?;
         let others = marks.drain().filter(|mark| except.is_none_or(|queue| !std::ptr::eq(queue, mark.queue)));
         let mut outcome = Ok(());
         for mark in others {
-            let mut ledger = mark.queue.ledger.lock();
+            let mut ledger = mark.queue.hold_ledger()?;
             if mark.exported || !ledger.has_finished(mark.used) {
                 outcome = outcome.and(ledger.settle(mark.queue));
             }
@@ -83,7 +88,7 @@ impl Device {
         work: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result,
     ) -> Result<()> {
         let _ledger = if self.capabilities.host_memory { None } else { Some(self.enter(uses, false)?) };
-        work(&*self.space).map_err(Error::from_backend)
+        self.ask(work)
     }
 
     /// Runs work that brings data to the host, and then reports this thread's faults.
@@ -93,7 +98,7 @@ impl Device {
         work: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result,
     ) -> Result<()> {
         let (mut ledger, own) = (self.enter(uses, false)?, Thread::own_number());
-        work(&*self.space).map_err(Error::from_backend)?;
+        self.ask(work)?;
         if ledger.has_open_tickets() {
             ledger.settle(self)?;
         } else {
@@ -123,14 +128,14 @@ impl Device {
 
     /// Waits for the queue, and leaves its faults for the threads that launched them.
     pub fn wait(&self) -> Result<()> {
-        self.ledger.lock().settle(self)
+        self.hold_ledger()?.settle(self)
     }
 
     pub(super) fn fence(&self) -> Result<()> {
         if self.capabilities.host_memory {
             return Ok(());
         }
-        let (mut ledger, own) = (self.ledger.lock(), Thread::own_number());
+        let (mut ledger, own) = (self.hold_ledger()?, Thread::own_number());
         ledger.settle(self)?;
         ledger.take(|thread| thread.number == own || thread.has_ended())
     }

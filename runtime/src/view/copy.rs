@@ -1,5 +1,6 @@
 //! Copies and fills, between any spaces and layouts.
 
+use super::budget::Claim;
 use super::header::padded;
 use super::{Layout, Origin, ViewRef};
 use crate::profile::{self, Activity, Place};
@@ -74,12 +75,12 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let _span = tracing::debug_span!("copy", from = self.label()).entered();
         let (side, mut elements) = (self.side()?, Vec::new());
-        elements.try_reserve_exact(self.len()).map_err(|_| {
-            Error::new(
-                ErrorKind::OutOfMemory,
-                format_args!("the host cannot hold the {} elements of view `{}`", self.len(), self.label()),
-            )
-        })?;
+        let refused = |error: Error| {
+            error.during(format_args!("the host cannot hold the {} elements of view `{}`", self.len(), self.label()))
+        };
+        // The vector is then the user's, so it is counted only while it is filled.
+        let _claim = Claim::new((self.len() * size_of::<T>()) as u64).map_err(refused)?;
+        elements.try_reserve_exact(self.len()).map_err(|error| refused(Error::new(ErrorKind::OutOfMemory, error)))?;
         // SAFETY: the vector has room for an element at each index, and the copy writes them all.
         unsafe {
             watched_copy(self.shape(), self.slice_side(elements.as_mut_ptr())?, side)?;

@@ -3,6 +3,7 @@
 #[cfg(feature = "ndarray")]
 mod arrays;
 mod atomic;
+mod budget;
 mod copy;
 mod header;
 mod layout;

@@ -1,9 +1,10 @@
 //! The allocation that views share.
 
+use super::budget::Claim;
 use crate::profile::{self, Place};
 use crate::space::{Device, Marks};
 use crate::{Error, ErrorKind, Result};
-use einkorn_abi::Buffer;
+use einkorn_abi::{Buffer, DeviceKind};
 use std::sync::{Arc, LazyLock};
 
 /// Where an origin's memory is.
@@ -28,7 +29,7 @@ pub(crate) struct Origin {
 /// Who frees an origin's memory.
 enum Tenure {
     /// The origin does. It has this many bytes, above 0.
-    Owned(u64),
+    Owned { bytes: u64, _on_host: Option<Claim> },
     /// The user does, once the device has finished with it.
     Adopted,
     /// It is the user's host memory, or there is none.
@@ -38,20 +39,21 @@ enum Tenure {
 impl Origin {
     pub fn allocate(device: &'static Device, label: &str, bytes: u64) -> Result<Self> {
         let limit = device.capabilities.max_allocation_bytes;
-        let buffer = match bytes {
-            0 => return Ok(Self::borrowed(device, label, Buffer::default())),
-            _ if bytes > limit => {
-                let message =
-                    format_args!("{bytes} bytes are more than the {limit} that one allocation on {device} can have");
-                return Err(Error::new(ErrorKind::OutOfMemory, message));
-            }
-            _ => {
-                let refused = |failure| Error::from_backend(failure).during(format_args!("{bytes} bytes on {device}"));
-                device.space.allocate(bytes).map_err(refused)?
-            }
-        };
+        if bytes == 0 {
+            return Self::borrowed(device, label, Buffer::default());
+        }
+        if bytes > limit {
+            let message =
+                format_args!("{bytes} bytes are more than the {limit} that one allocation on {device} can have");
+            return Err(Error::new(ErrorKind::OutOfMemory, message));
+        }
+        device.check_not_nested()?;
+        let refused = |error: Error| error.during(format_args!("{bytes} bytes on {device}"));
+        let is_on_host = device.capabilities.host_memory || device.kind == DeviceKind::Emulated;
+        let _on_host = is_on_host.then(|| Claim::new(bytes)).transpose().map_err(refused)?;
+        let buffer = device.ask(|space| space.allocate(bytes)).map_err(refused)?;
         profile::allocated(Place { device, label, buffer }, bytes);
-        Ok(Self::new(device, label, buffer, Tenure::Owned(bytes)))
+        Self::new(device, label, buffer, Tenure::Owned { bytes, _on_host })
     }
 
     /// Memory of the user's: on the host any address, and on a device one that its backend can adopt.
@@ -61,19 +63,21 @@ impl Origin {
     /// The bytes stay valid until the origin is dropped, or if it never is, until the work queued on them is done.
     pub unsafe fn unmanaged(device: &'static Device, label: &str, address: u64, bytes: u64) -> Result<Self> {
         if device.capabilities.host_memory || bytes == 0 {
-            return Ok(Self::borrowed(device, label, Buffer(if bytes == 0 { 0 } else { address })));
+            return Self::borrowed(device, label, Buffer(if bytes == 0 { 0 } else { address }));
         }
+        device.check_not_nested()?;
+        let handles = device.native_handles()?;
         // SAFETY: the contracts are the same.
-        let buffer = unsafe { device.native_handles()?.adopt_memory(address, bytes) }.map_err(Error::from_backend)?;
-        Ok(Self::new(device, label, buffer, Tenure::Adopted))
+        let buffer = device.ask(|_| unsafe { handles.adopt_memory(address, bytes) })?;
+        Self::new(device, label, buffer, Tenure::Adopted)
     }
 
-    fn borrowed(device: &'static Device, label: &str, buffer: Buffer) -> Self {
+    fn borrowed(device: &'static Device, label: &str, buffer: Buffer) -> Result<Self> {
         Self::new(device, label, buffer, Tenure::Borrowed)
     }
 
-    fn new(device: &'static Device, label: &str, buffer: Buffer, tenure: Tenure) -> Self {
-        Self { label: label.into(), home: Home::Device(device), buffer, tenure, marks: device.first_marks() }
+    fn new(device: &'static Device, label: &str, buffer: Buffer, tenure: Tenure) -> Result<Self> {
+        Ok(Self { label: label.into(), home: Home::Device(device), buffer, tenure, marks: device.first_marks()? })
     }
 
     pub fn scratch(large: bool) -> &'static Self {
@@ -111,15 +115,19 @@ impl Origin {
 impl Drop for Origin {
     fn drop(&mut self) {
         let Home::Device(device) = self.home else { return };
-        if let Tenure::Owned(bytes) = self.tenure {
+        if let Tenure::Owned { bytes, .. } = self.tenure {
             profile::freeing(Place { device, label: &self.label, buffer: self.buffer }, bytes);
         }
         let freed = match self.tenure {
             Tenure::Borrowed => Ok(()),
-            // SAFETY: the buffer came from this queue with this size, every view of it has ended, and so has its use on
-            // other queues.
-            Tenure::Owned(bytes) => Device::await_users(&mut self.marks, Some(device))
-                .map(|()| unsafe { device.space.free(self.buffer, bytes) }),
+            Tenure::Owned { bytes, .. } => Device::await_users(&mut self.marks, Some(device)).and_then(|()| {
+                device.ask(|space| {
+                    // SAFETY: the buffer came from this queue with this size, every view of it has ended, and so has
+                    // its use on other queues.
+                    unsafe { space.free(self.buffer, bytes) };
+                    Ok(())
+                })
+            }),
             Tenure::Adopted => Device::await_users(&mut self.marks, None).and_then(|()| {
                 // SAFETY: this queue adopted the buffer, and every view and use of it has ended.
                 unsafe { device.native_handles()?.release_memory(self.buffer) }.map_err(Error::from_backend)

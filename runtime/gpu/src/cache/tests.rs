@@ -162,3 +162,20 @@ fn the_entries_unused_for_longest_are_evicted() {
     let is_kept = |kernel| cache.path(&key(kernel)).exists();
     assert!(!(1..25).any(is_kept) && (27..40).all(is_kept) && bystander.exists());
 }
+
+/// A limit on the size of files stands in for a full disk. It holds for a whole process, so the test starts another.
+#[test]
+fn a_full_folder_still_serves_and_keeps_no_scraps() {
+    const FOLDER: &str = "CACHE_TEST_FULL_FOLDER";
+    if let Some(folder) = std::env::var_os(FOLDER) {
+        let full = Cache::new(folder.into(), LIMIT_BYTES);
+        return assert_eq!(([1, 2, 2].map(|kernel| hits(&full, kernel)), files(&full)), ([true, false, false], 1));
+    }
+    let (_parent, cache) = empty_cache(LIMIT_BYTES);
+    assert!(!hits(&cache, 1));
+    let mut child = std::process::Command::new("sh");
+    child.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" a_full_folder"]).arg(std::env::current_exe().unwrap());
+    let output = String::from_utf8(child.env(FOLDER, &cache.folder).output().unwrap().stdout).unwrap();
+    assert!(output.contains("ok. 1 passed"), "{output}");
+    assert!(!hits(&cache, 2) && hits(&cache, 2));
+}
