@@ -1,5 +1,6 @@
 //! Keeps each backend under mixed load from many threads, and checks every result.
 
+mod exhaustion;
 mod faults;
 mod launches;
 mod memory;
@@ -29,6 +30,9 @@ struct Options {
     /// The same seed gives each thread the same steps, though not the same timing
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
+    /// Afterwards, allocates until the device is full, and checks the refusal. Nothing else should be using the device
+    #[arg(long)]
+    exhaust: bool,
 }
 
 fn available_backends() -> Vec<String> {
@@ -43,11 +47,16 @@ fn available_backends() -> Vec<String> {
 }
 
 fn main() -> Result<()> {
-    let Options { backends, seconds, seed } = Options::parse();
+    let Options { backends, seconds, seed, exhaust } = Options::parse();
+    memory::count_compiles()?;
     for name in if backends.is_empty() { available_backends() } else { backends } {
-        let summary = run::soak(&Space::open(&name)?, Duration::from_secs(seconds.into()), seed)
+        let space = Space::open(&name)?;
+        let summary = run::soak(&space, Duration::from_secs(seconds.into()), seed)
             .with_context(|| format!("{name} failed with seed {seed}"))?;
         println!("{name}: passed: {summary}");
+        if exhaust {
+            println!("{name}: {}", exhaustion::exhaust(&space).with_context(|| format!("{name} failed when full"))?);
+        }
     }
     Ok(())
 }

@@ -43,13 +43,15 @@ pub struct Worker<'a> {
     pub common: &'a Common<'a>,
     pub number: usize,
     pub random: Rng,
-    /// The handles to the device under test, which share their views.
+    /// Instances of the device under test. Each call takes one at random, so views keep passing between them.
     spaces: Vec<Space>,
 }
 
 impl<'a> Worker<'a> {
     pub fn new(common: &'a Common<'a>, number: usize, random: Rng) -> Result<Self> {
-        Ok(Self { common, number, random, spaces: vec![common.space.clone()] })
+        // Two workers have an instance to themselves. Each compiles its own kernels, so the rest share a third.
+        let spaces = vec![common.space.clone(), common.space.instance(1 + number.min(2))?];
+        Ok(Self { common, number, random, spaces })
     }
 
     /// However short the run, the workers together take each step once.
