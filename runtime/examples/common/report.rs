@@ -33,9 +33,12 @@ pub fn print_rate(work: f64, unit: &str, seconds: f64) {
     println!("{seconds:.3} s, or {:.3e} {unit} a second", work / seconds);
 }
 
-/// Turns an error into one line and status 1.
+/// Turns an error into one line and status 1, or 3 if the device lacks something that the program needs.
 pub fn conclude(outcome: Result<()>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
-    ExitCode::FAILURE
+    match error.downcast_ref().map(einkorn::Error::kind) {
+        Some(einkorn::ErrorKind::Unsupported) => ExitCode::from(3),
+        _ => ExitCode::FAILURE,
+    }
 }

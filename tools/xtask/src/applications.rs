@@ -7,14 +7,25 @@ use anyhow::{Result, ensure};
 /// Each at the size of its known answers. These steps are enough for `md` to rebuild its lists.
 const APPLICATIONS: [(&str, &[&str]); 3] = [("cg", &["12"]), ("md", &["--steps=20"]), ("fem", &["--repeats=1"])];
 
-pub fn check(workspace: &Workspace, backends: &Backends) -> Result<()> {
+/// Their status on a device that lacks something they need, such as `f64`.
+const UNSUPPORTED: i32 = 3;
+
+pub fn check(workspace: &Workspace, backends: &Backends, required: &[&str]) -> Result<()> {
     workspace.cargo("build").args(APPLICATIONS.iter().flat_map(|(name, _)| ["--example", name])).run()?;
     let mut failures = Vec::new();
     for backend in backends.available() {
         for (name, arguments) in APPLICATIONS {
             let program = workspace.program(Debug, &format!("examples/{name}"));
-            if program.args(arguments).env("EINKORN_BACKEND", backend).run().is_err() {
-                failures.push(format!("{name} on {backend}"));
+            let ended = program.args(arguments).env("EINKORN_BACKEND", backend).ignore_status().output()?;
+            let complaint = String::from_utf8_lossy(&ended.stderr);
+            let line = |verdict| format!("{verdict:8} {name} on {backend} {}", complaint.trim());
+            match ended.status.code() {
+                Some(0) => println!("{}", line("passed")),
+                Some(UNSUPPORTED) if !required.contains(&backend) => println!("{}", line("skipped")),
+                _ => {
+                    println!("{}{}", String::from_utf8_lossy(&ended.stdout), line("FAILED"));
+                    failures.push(format!("{name} on {backend} ({})", ended.status));
+                }
             }
         }
     }

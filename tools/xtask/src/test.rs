@@ -80,7 +80,7 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         ("random kernels", &|| Ok(program("einkorn-fuzz").run()?)),
         ("a short soak", &|| Ok(program("einkorn-soak").arg("--seconds=2").run()?)),
         ("the heat example", &|| Ok(program("examples/heat").args(["101", "20"]).run()?)),
-        ("the cg, md and fem examples", &|| applications::check(workspace, &backends)),
+        ("the cg, md and fem examples", &|| applications::check(workspace, &backends, &required_backends)),
     ];
 
     // A failure does not stop the later steps, so that one run shows everything that is wrong.
