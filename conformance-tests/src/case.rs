@@ -72,6 +72,8 @@ pub struct Case {
     pub atomic_rules: Option<&'static str>,
     /// Starts the case's child processes, and checks what they leave behind.
     pub supervisor: Option<fn(Rerun) -> Outcome>,
+    /// Checks what the child process wrote, to both streams, if the case passed.
+    pub output: Option<fn(&str) -> Outcome>,
 }
 
 /// Makes a case named after its function.
@@ -94,6 +96,7 @@ impl Case {
             in_child: false,
             atomic_rules: None,
             supervisor: None,
+            output: None,
         }
     }
 
@@ -121,6 +124,10 @@ impl Case {
 
     pub fn supervised_by(self, supervisor: fn(Rerun) -> Outcome) -> Self {
         Self { supervisor: Some(supervisor), ..self.in_child() }
+    }
+
+    pub fn with_output(self, check: fn(&str) -> Outcome) -> Self {
+        Self { output: Some(check), ..self.in_child() }
     }
 
     pub fn is_isolated(&self) -> bool {

@@ -80,6 +80,9 @@ fn supervise(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> io
     };
     let status = child.wait()?;
     let verdict = output.lines().find_map(|line| serde_json::from_str(line.strip_prefix(VERDICT_PREFIX)?).ok());
+    if let (Some(Verdict::Passed), Some(Err(wrong))) = (&verdict, case.output.map(|check| check(&output))) {
+        return Ok(Verdict::Failed(format!("the child process ended with {status}, and in its output {wrong}")));
+    }
     Ok(verdict
         .filter(|_| status.success())
         .unwrap_or_else(|| Verdict::Failed(format!("the child process ended with {status}:\n{output}"))))

@@ -21,6 +21,7 @@ mod elaborate;
 mod error;
 mod launch;
 mod native;
+mod print;
 pub mod profile;
 mod random;
 mod reducer;
@@ -47,8 +48,8 @@ pub use view::{Unmanaged, UnmanagedMut, View, ViewIndex, ViewRef, deep_copy};
 ///
 /// The body is Rust, and means on every backend what it means in a release build: integers wrap, and no multiply-add
 /// is fused. It can use numbers, `bool`, arrays, tuples, ranges, `Option`, [`Complex`] and [`Element`](macro@Element)
-/// structs; all of Rust's control flow; std's numeric methods; `assert!` and `panic!`; and functions marked
-/// [`kernel_fn`]. Anything else is a compile error.
+/// structs; all of Rust's control flow; std's numeric methods; `assert!`, `panic!` and `println!`; and functions
+/// marked [`kernel_fn`]. Anything else is a compile error.
 pub use einkorn_macros::kernel;
 
 /// Lets kernels call a function, or the methods of an `impl` block.
@@ -98,8 +99,10 @@ pub mod prelude {
 /// What the macros' output refers to. It is no part of the API, and using it by hand can be unsound.
 #[doc(hidden)]
 pub mod __kernel {
+    pub use crate::kernel_functions_cannot_be_recursive;
     pub use crate::launch::{Programs, draft};
     pub use crate::native::*;
+    pub use crate::print::{Stream, print, printed};
     pub use crate::reducer::{Fold, custom};
     pub use crate::types::{Arguments, KernelStructsMustNotImplementDeref, Kind, Mode, Type};
 }

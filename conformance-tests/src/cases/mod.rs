@@ -15,6 +15,7 @@ mod layouts;
 mod lifetimes;
 mod maths;
 mod nested_sums;
+mod printing;
 mod random;
 mod ranges;
 mod reductions;
@@ -22,6 +23,7 @@ mod scans;
 mod scratch;
 mod sharing;
 mod shortcuts;
+mod sizes;
 mod teams;
 mod views;
 
@@ -47,6 +49,8 @@ pub fn all() -> Vec<Case> {
         ("atomics", atomics::cases()),
         ("accumulation", accumulation::cases()),
         ("faults", faults::cases()),
+        ("printing", printing::cases()),
+        ("sizes", sizes::cases()),
         ("lifetimes", lifetimes::cases()),
         ("instances", instances::cases()),
         ("sharing", sharing::cases()),

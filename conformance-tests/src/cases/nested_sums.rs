@@ -6,7 +6,24 @@ use einkorn::Result;
 use einkorn::prelude::*;
 
 pub fn cases() -> Vec<Case> {
-    vec![case!(every_short_length), case!(ends_of_the_index_type), case!(ties), case!(one_index_too_far)]
+    vec![
+        case!(every_short_length),
+        case!(ends_of_the_index_type),
+        case!(ties),
+        case!(one_index_too_far),
+        case!(a_rows_identity_comes_from_its_head),
+    ]
+}
+
+/// The range's check and the identity both need the greatest `usize`, which the kernel computes once.
+fn a_rows_identity_comes_from_its_head(space: &Space) -> Result<()> {
+    let mut least = View::<u32, 1>::zeros(space, "least", [20])?;
+    let rows = kernel!(|team: Team| {
+        team.for_each(0..20, |row| least[row] = team.reduce(0..=row, Min, |k| 100 - k) as u32);
+    });
+    space.parallel_for("least", Teams::new(1), rows)?;
+    same("least", &least.to_vec()?, (81..=100).rev());
+    Ok(())
 }
 
 /// Each team sums from 1 up to its own number. Powers of two show which terms were taken.

@@ -5,7 +5,7 @@ use einkorn_abi::{AddressSpace, RouteKind};
 use einkorn_ir::{
     Accumulation, AtomicOp, Binary, Block, Closure, ElementId, Expr, Kernel, Pattern, Scalar, Stmt, Var, ViewId,
 };
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// How a kernel touches one view.
 #[derive(Clone, Default)]
@@ -37,6 +37,8 @@ pub struct Analysis {
     pub has_rows: bool,
     /// The most 32-bit words in the values of one reducer.
     pub reducer_words: u32,
+    /// The bytes of the local arrays that each work-item needs, where no item has under 4.
+    pub array_bytes: u64,
 }
 
 pub fn repeats(stmt: &Stmt) -> bool {
@@ -129,6 +131,11 @@ impl Analysis {
         // A loop's bounds decide which indices it reaches, so they count as indices too.
         let indexes = kernel.sources_of(indices.into_iter().chain(bounds.iter().copied()));
         let words = |vars: &[Var]| vars.iter().map(|&var| kernel.ty(var).size().div_ceil(4)).sum();
+        let used = statements.iter().filter_map(|stmt| match **stmt {
+            Stmt::SetItem { array, .. } | Stmt::Let(_, Expr::Item(array, _)) => Some(array),
+            _ => None,
+        });
+        let arrays = used.collect::<HashSet<_>>().into_iter().map(|array| kernel.arrays[array.index()]);
         let bodies = || kernel.pattern.indexed_closures().map(|closure| &closure.body);
         Self {
             bound_params: params_behind(&kernel, bounds),
@@ -142,6 +149,7 @@ impl Analysis {
                 .max()
                 .unwrap_or(0),
             has_rows: patterns[1..].iter().any(|pattern| Row::of(pattern).is_some()),
+            array_bytes: arrays.map(|array| u64::from(array.len) * u64::from(array.item.size().max(4))).sum(),
             usage,
             element_views,
             indexes,

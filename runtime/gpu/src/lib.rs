@@ -11,6 +11,8 @@ pub mod code;
 mod control;
 mod driver;
 mod engine;
+#[cfg(test)]
+mod fuzz;
 mod lower;
 mod plan;
 pub mod print;

@@ -15,6 +15,12 @@ pub const SEGMENT: u32 = 16;
 pub const RESERVED_BYTES: u32 = 4 << 10;
 pub const LARGE_SCRATCH_BYTES: u64 = 64 << 20;
 
+/// The most bytes of local arrays in a work-item. A GPU sets them aside for every work-item that it can run at once,
+/// and lavapipe takes minutes to compile many more.
+const ARRAY_BYTES: u64 = 16 << 10;
+/// The same for a group without warps. PoCL keeps a whole group's arrays on one thread's stack, and overflows it.
+const GROUP_ARRAY_BYTES: u64 = 1 << 20;
+
 /// Numbers up to this are worth compiling in, if the launch is large enough to repay the compile.
 const SMALL: u64 = 64;
 const SHORT_LOOP: u64 = 1 << 12;
@@ -175,6 +181,15 @@ impl Plan {
             }
             other => crate::unknown(other),
         };
+        if analysis.array_bytes > ARRAY_BYTES {
+            return Err(Failure::unsupported(format_args!(
+                "its local arrays have {} bytes, and this device gives a work-item {ARRAY_BYTES}; use a view or scratch",
+                analysis.array_bytes
+            )));
+        }
+        if !target.warps {
+            size = size.min(1 << (GROUP_ARRAY_BYTES / analysis.array_bytes.max(1)).ilog2());
+        }
         size = size.min(1 << target.max_group_size.min(group_limit).ilog2()).max(least);
         while exchange_bytes(target, size, analysis.reducer_words) > budget {
             if size == least {

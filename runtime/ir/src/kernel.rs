@@ -148,7 +148,7 @@ pub struct Closure {
 /// An associative operation on a tuple of scalars. It touches no view.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reducer {
-    /// Takes nothing, and gives the tuple that changes no other.
+    /// Takes nothing, and gives the tuple that changes no other. It cannot fault.
     pub identity: Closure,
     /// Takes the earlier tuple, then the later one.
     pub join: Closure,

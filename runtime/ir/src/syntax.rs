@@ -192,6 +192,11 @@ pub enum Expr {
     /// An expression that [`Expr::Jump`] can leave with a value.
     Labelled(Target, Box<Expr>),
     Jump(Target, Option<Box<Expr>>),
+    /// `println!` or one of its kin. The slot knows the text.
+    Print {
+        format: Slot,
+        values: Vec<Expr>,
+    },
     /// A panic. The message has one more piece than there are values.
     Fail {
         pieces: Vec<String>,

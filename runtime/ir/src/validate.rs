@@ -106,6 +106,7 @@ impl Validator<'_> {
             let touches = |stmt: &Stmt| reaches_view(stmt) || is_nested(stmt);
             let is_pure = !has(&reducer.identity.body, touches) && !has(&reducer.join.body, touches);
             require(is_pure, "a reducer touches a view")?;
+            require(!has(&reducer.identity.body, |stmt| matches!(stmt, Stmt::Fail { .. })), "an identity can fault")?;
             require(self.closure(&reducer.identity, &[])? == value, "an identity has the wrong type")?;
             require(self.closure(&reducer.join, &value.repeat(2))? == value, "a join has the wrong type")?;
         }

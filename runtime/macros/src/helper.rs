@@ -143,6 +143,7 @@ fn split(
     }
     let (function, native) = translator.helper(&patterns, &arguments, body)?;
     let borrows_receiver = signature.receiver().is_some_and(|receiver| receiver.reference.is_some());
+    let scale = translator.scale();
     let (slots, description) = translator.finish(vec![function], borrows_receiver);
 
     let span = Span::mixed_site();
@@ -152,7 +153,8 @@ fn split(
     let all = generic_names(outer).chain(own.iter().copied());
     let mut sibling = signature.clone();
     sibling.ident = call.clone();
-    sibling.output = parse_quote!(-> #k::Called<impl #k::Callee + use<#(#all),*>, #result>);
+    let marker = quote_spanned!(at(signature.ident.span())=> #k::kernel_functions_cannot_be_recursive!(#(#all),*));
+    sibling.output = parse_quote!(-> #k::Called<#marker, #result>);
     *body = parse_quote!({ #owner::#call::<#(#own),*>(#(#arguments),*).into_result() });
     Ok(quote_spanned!(span=>
         #[doc(hidden)]
@@ -162,7 +164,7 @@ fn split(
             #slots
             let result: #result = #native;
             let description = #description;
-            unsafe { #k::Called::helper(result, description) }
+            unsafe { #k::Called::helper(result, description, #scale) }
         }
     ))
 }

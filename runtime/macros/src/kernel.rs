@@ -66,8 +66,9 @@ pub fn reducer(Arguments(arguments): &Arguments) -> Result<TokenStream> {
     if join.inputs.len() != 2 {
         return refuse(join, usage);
     }
-    let mut translator = Translator::for_helper();
+    let mut translator = Translator::for_reducer();
     let (function, params, body) = translator.closure(join, false)?;
+    let scale = translator.scale();
     let (slots, description) = translator.finish(vec![function], false);
 
     let span = at(Span::call_site());
@@ -79,7 +80,7 @@ pub fn reducer(Arguments(arguments): &Arguments) -> Result<TokenStream> {
             #slots
             let result = #body;
             let description = #description;
-            unsafe { #k::Called::helper(result, description) }
+            unsafe { #k::Called::helper(result, description, #scale) }
         });
         reducer
     }))

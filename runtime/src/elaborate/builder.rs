@@ -1,13 +1,10 @@
 //! Appends IR, folding constants and sharing repeated computations, which also lets a condition bound a later index.
 
-use super::{Flow, Stop, refuse};
+use super::{Flow, Stop};
 use crate::launch::Site;
 use einkorn_ir::{self as ir, Binary, Block, Expr, Label, LocalArray, Scalar, Stmt, Unary, Var, ViewParam};
 use std::collections::HashMap;
 use std::ops::Range;
-
-/// Inlining can double the code with each level of helpers.
-const MAX_VARS: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -45,14 +42,6 @@ impl Builder {
 
     pub fn ty(&self, var: Var) -> Scalar {
         self.vars[var.index()]
-    }
-
-    pub fn check_size(&self) -> Flow<()> {
-        if self.vars.len() > MAX_VARS {
-            refuse(format_args!("with its helpers inlined it has over {MAX_VARS} operations"))
-        } else {
-            Ok(())
-        }
     }
 
     /// A number for a label or an element.

@@ -31,10 +31,10 @@ impl Elaborator {
     }
 
     pub(super) fn inline(&mut self, helper: Description, unit: &Unit, args: &[Value]) -> Flow {
-        self.builder.check_size()?;
-        let caller = std::mem::replace(&mut self.frame, Frame { facts: helper.facts, ..Frame::default() });
+        self.budget.call()?;
+        let caller = (std::mem::replace(&mut self.frame, Frame::new(helper.facts)?), self.budget.held);
         let result = self.apply(&unit.functions[0], args);
-        self.frame = caller;
+        (self.frame, self.budget.held) = caller;
         result
     }
 
@@ -61,7 +61,7 @@ impl Builder {
         }
     }
 
-    fn scalar_method(&mut self, name: &str, args: &[Var], ty: Scalar) -> Flow<Var> {
+    pub fn scalar_method(&mut self, name: &str, args: &[Var], ty: Scalar) -> Flow<Var> {
         let expr = match (name, args) {
             ("cast" | "from" | "of", &[value]) => return Ok(self.cast(value, ty)),
             ("min", &[a, b]) => return Ok(self.binary(Binary::Min, a, b)),

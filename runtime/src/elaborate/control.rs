@@ -145,7 +145,6 @@ impl Elaborator {
     }
 
     fn statement(&mut self, stmt: &syntax::Stmt) -> Flow<()> {
-        self.builder.check_size()?;
         match stmt {
             syntax::Stmt::Expr(expr) => self.value(expr).map(drop),
             syntax::Stmt::Declare(local, slot) => {

@@ -1,6 +1,7 @@
 //! Literals, operators, constructors and assignment.
 
 use super::builder::Builder;
+use super::control::reached;
 use super::place::SHORT_ARRAY;
 use super::value::position;
 use super::{Elaborator, Flow, Place, Stop, Value, ill_typed, refuse};
@@ -157,6 +158,13 @@ impl Elaborator {
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Flow {
+        self.budget.enter_expression()?;
+        let value = reached(self.evaluate(expr))?;
+        self.budget.leave_expression(value.as_ref().map_or(1, Value::size))?;
+        value.ok_or(Stop::Diverged)
+    }
+
+    fn evaluate(&mut self, expr: &Expr) -> Flow {
         Ok(match expr {
             Expr::Literal(literal, slot) => Value::Scalar(self.builder.literal(literal, self.slot_scalar(*slot)?)?),
             Expr::CastLiteral(literal, slot) => {
@@ -218,6 +226,7 @@ impl Elaborator {
             Expr::Assign { place, op, value } => self.assign(place, *op, value).map(|()| Value::UNIT)?,
             Expr::Call { callee, name, method, args } => self.call(*callee, name, *method, args)?,
             Expr::Team { args, closures } => self.nested(args, closures)?,
+            Expr::Print { format, values } => self.print(*format, values).map(|()| Value::UNIT)?,
             Expr::Fail { pieces, values } => {
                 let values = self.values(values)?.iter().map(Value::scalar).collect::<Flow<Vec<_>>>()?;
                 let always = self.builder.truth(true);

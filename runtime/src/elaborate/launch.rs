@@ -2,10 +2,13 @@
 
 use super::builder::Builder;
 use super::control::reached;
+use super::limits::{MAX_COMBINED, STACK_BYTES, check_finished};
 use super::{Elaborator, Flow, Frame, Place, Stop, Value, ill_typed, refuse};
 use crate::launch::Site;
 use crate::native::{Description, fault};
+use crate::print::Print;
 use crate::types::{Kind, Type};
+use crate::{Error, ErrorKind, Result};
 use einkorn_ir::syntax::{Expr, Function, Unit};
 use einkorn_ir::{AtomicOp, Binary, Closure, Domain, Kernel, Pattern, Scalar, Stmt, Var};
 
@@ -19,19 +22,26 @@ pub(crate) struct Request {
     pub location: Type,
 }
 
-/// The kernel and its fault sites, or why a device could not run it.
-pub(crate) fn elaborate(request: Request) -> Result<(Kernel, Vec<Site>), String> {
-    let (unit, domain) = (Unit::decode(request.description.syntax), request.domain);
-    let frame = Frame { facts: request.description.facts.clone(), ..Frame::default() };
-    let mut elaborator = Elaborator { builder: Builder::default(), frame };
-    let (pattern, sink) = elaborator.launch(&request, &unit).map_err(|stop| match stop {
-        Stop::Refused(reason) => reason,
-        Stop::Diverged => "it never returns".to_owned(),
-    })?;
-    let Builder { vars, arrays, params, views, sites, setup, .. } = elaborator.builder;
-    let mut kernel = Kernel { vars, arrays, params, views, domain, setup, pattern, sink };
-    kernel.prune();
-    Ok((kernel, sites))
+/// A kernel, with what turns its faults and its prints into text.
+pub(crate) struct Elaborated {
+    pub kernel: Kernel,
+    pub sites: Vec<Site>,
+    /// If there are any, the kernel's last view and last parameter are those of `Records::gather`.
+    pub prints: Vec<Print>,
+}
+
+/// Runs on a thread of its own, as the work is recursive and nothing is known of the caller's stack.
+pub(crate) fn elaborate(request: fn() -> Request) -> Result<Elaborated> {
+    let work = move || {
+        Elaborator::default().kernel(request()).map_err(|stop| match stop {
+            Stop::Refused(reason) => Error::unsupported(reason),
+            Stop::Diverged => Error::unsupported("it never returns"),
+        })
+    };
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
+    let refused =
+        |error| Error::new(ErrorKind::OutOfMemory, format_args!("cannot start a thread to build it: {error}"));
+    thread.map_err(refused)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Undoes the macro's nesting of `count` captures in pairs.
@@ -44,6 +54,16 @@ fn unnest(value: &Value, count: usize) -> Flow<Vec<Value>> {
 }
 
 impl Elaborator {
+    fn kernel(mut self, request: Request) -> Flow<Elaborated> {
+        self.frame = Frame::new(request.description.facts.clone())?;
+        let (pattern, sink) = self.launch(&request, &Unit::decode(request.description.syntax))?;
+        let Builder { vars, arrays, params, views, sites, setup, .. } = self.builder;
+        let mut kernel = Kernel { vars, arrays, params, views, domain: request.domain, setup, pattern, sink };
+        check_finished(&kernel)?;
+        kernel.prune();
+        Ok(Elaborated { kernel, sites, prints: self.prints.formats })
+    }
+
     fn launch(&mut self, request: &Request, unit: &Unit) -> Flow<(Pattern, Option<Closure>)> {
         let captures = self.builder.captured(&request.captures)?;
         for (&local, value) in unit.captures.iter().zip(unnest(&captures, unit.captures.len())?) {
@@ -67,9 +87,13 @@ impl Elaborator {
         let unit = Unit::decode(kernel.syntax);
         let places = unnest(captures, unit.captures.len())?.into_iter().map(Place::Value);
         let locals = unit.captures.iter().copied().zip(places).collect();
-        let caller = std::mem::replace(&mut self.frame, Frame { facts: kernel.facts, locals, ..Frame::default() });
+        let caller = std::mem::replace(&mut self.frame, Frame { locals, ..Frame::new(kernel.facts)? });
+        let prints = self.prints.formats.len();
         let result = self.apply_closure(&unit.functions[0], args);
         self.frame = caller;
+        if self.prints.formats.len() > prints {
+            return refuse("a predicate cannot print, as it may run more than once");
+        }
         result
     }
 
@@ -99,6 +123,7 @@ impl Elaborator {
     ) -> Flow<(Pattern, Value)> {
         let location = self.builder.fresh(like);
         let index = if is_team { Value::Team(location.scalar()?) } else { location.clone() };
+        let earlier_prints = self.prints.formats.len();
         let (map, total) = self.closure(location.leaves(), |this| {
             let value = this.apply_closure(&functions[0], &[index])?;
             reducer.map_or(Ok(Value::UNIT), |reducer| this.lift(reducer, &value, &location))
@@ -107,7 +132,20 @@ impl Elaborator {
         if total.leaves().is_empty() {
             return refuse("its closure gives no value to combine; remove a trailing `;`, or use `parallel_for`");
         }
+        let count = total.leaves().len();
+        if count > MAX_COMBINED {
+            return refuse(format_args!(
+                "its reducer combines {count} numbers, and the most is {MAX_COMBINED}; add them to an atomic view"
+            ));
+        }
+        let prints = self.prints.formats.len();
+        if functions.len() > 1 && prints > earlier_prints {
+            return refuse("a scan's first closure cannot print, as it may run more than once; print in its second");
+        }
         let reducer = self.reducer(reducer, &total)?;
+        if self.prints.formats.len() > prints {
+            return refuse("a reducer cannot print, as how often it runs is not fixed");
+        }
         let Some(second) = functions.get(1) else { return Ok((Pattern::Reduce { map, reducer }, total)) };
         let writes = |stmt: &Stmt| {
             matches!(stmt, Stmt::Store { .. }) || matches!(stmt, Stmt::Atomic { op, .. } if *op != AtomicOp::Load)

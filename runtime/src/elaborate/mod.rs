@@ -8,21 +8,23 @@ mod call;
 mod control;
 mod expr;
 mod launch;
+mod limits;
 mod pattern;
 mod place;
+mod print;
 mod reducer;
 mod value;
 
 use crate::native::Fact;
 use builder::Builder;
 use einkorn_ir::{Label, syntax};
-pub(crate) use launch::{Request, elaborate};
+pub(crate) use launch::{Elaborated, Request, elaborate};
+use limits::Budget;
+pub(crate) use limits::{MAX_CALLS, is_small_enough};
 use place::Place;
+use print::Prints;
 use std::collections::HashMap;
 use value::Value;
-
-/// The most scalars in one value or local array. A device keeps them in each work-item's registers and stack.
-const MAX_SCALARS: usize = 16 << 10;
 
 /// Why an expression gives no value.
 enum Stop {
@@ -55,7 +57,22 @@ struct Frame {
     targets: HashMap<syntax::Target, (Label, Join)>,
 }
 
+impl Frame {
+    /// Checks even the values that are never reached, as the native body has room for them on its stack.
+    fn new(facts: Vec<Fact>) -> Flow<Self> {
+        for fact in &facts {
+            if let Fact::Type(ty) | Fact::Constant(ty, _) = fact {
+                limits::check_scalars(ty)?;
+            }
+        }
+        Ok(Self { facts, ..Self::default() })
+    }
+}
+
+#[derive(Default)]
 struct Elaborator {
     builder: Builder,
     frame: Frame,
+    budget: Budget,
+    prints: Prints,
 }

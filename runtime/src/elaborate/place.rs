@@ -1,7 +1,8 @@
 //! Places: locals, elements of views, and parts of either.
 
 use super::builder::Builder;
-use super::value::{check_scalars, position};
+use super::limits::check_scalars;
+use super::value::position;
 use super::{Flow, Stop, Value, ill_typed, refuse};
 use crate::launch::Site;
 use crate::native::fault;

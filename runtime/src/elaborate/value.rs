@@ -1,7 +1,8 @@
 //! Rust values, as trees whose leaves are IR variables.
 
 use super::builder::Builder;
-use super::{Flow, MAX_SCALARS, Place, ill_typed, refuse};
+use super::limits::check_scalars;
+use super::{Flow, Place, ill_typed};
 use crate::types::{Kind, Type};
 use einkorn_ir::syntax::Member;
 use einkorn_ir::{Access, Binary, Expr, Scalar, Var, ViewId, ViewParam};
@@ -68,6 +69,11 @@ impl Value {
         }
     }
 
+    /// The number of scalars, where anything else without parts counts as one.
+    pub fn size(&self) -> usize {
+        if let Self::Record(_, fields) = self { fields.iter().map(Self::size).sum::<usize>().max(1) } else { 1 }
+    }
+
     pub fn longest_array(&self) -> usize {
         let Self::Record(kind, fields) = self else { return 0 };
         fields
@@ -92,27 +98,6 @@ pub(super) fn position(kind: Kind, len: usize, member: &Member) -> Flow<usize> {
         Member::FromEnd(back) => len.checked_sub(*back as usize),
     };
     position.filter(|&position| position < len).map_or_else(ill_typed, Ok)
-}
-
-fn count_scalars(ty: &Type) -> usize {
-    match ty {
-        Type::Scalar(_) => 1,
-        Type::Record { fields, .. } => {
-            fields.iter().map(|(_, field)| count_scalars(field)).fold(0, usize::saturating_add)
-        }
-        Type::Array { item, len } => count_scalars(item).max(1).saturating_mul(*len),
-        Type::View { .. } => 0,
-        Type::Reference { target, .. } => count_scalars(target),
-    }
-}
-
-pub(super) fn check_scalars(ty: &Type) -> Flow<()> {
-    match count_scalars(ty) {
-        ..=MAX_SCALARS => Ok(()),
-        count => refuse(format_args!(
-            "it has a value of {count} numbers, and the most is {MAX_SCALARS}; use a view or scratch"
-        )),
-    }
 }
 
 impl Builder {

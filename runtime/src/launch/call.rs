@@ -4,6 +4,7 @@ use super::MAX_DIMENSIONS;
 use super::policy::Bounds;
 use super::program::{Prepared, Program, fits_32_bits};
 use super::scratch::HostScratch;
+use crate::print::Records;
 use crate::space::{Device, Suspect, Use};
 use crate::types::Arguments;
 use crate::view::{Home, Origin};
@@ -62,6 +63,9 @@ impl<'a> Call<'a> {
         workspace: &'a mut Workspace,
     ) -> Result<Self> {
         let prepared = program.prepared(device)?;
+        if let Some(first_tag) = program.first_tag {
+            Records::gather(device, first_tag, &mut workspace.arguments)?;
+        }
         let mut call = Self {
             device,
             label,
@@ -212,13 +216,18 @@ impl<'a> Call<'a> {
         let arguments = &*arguments;
         results.clear();
         results.resize(kernel.result_types().count(), 0);
-        let global = (0..arguments.views.len()).filter(|&view| arguments.views[view].memory == Memory::Global);
+        // The buffer for prints has no origin, so a fault never spoils it.
+        let global = (0..arguments.origins.len()).filter(|&view| arguments.views[view].memory == Memory::Global);
         let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
         let uses = global.map(|view| (Self::origin(arguments, view), usage(view)));
         let label_of = |view| Self::origin(arguments, view).label.clone();
         let suspect =
             Suspect { label: self.label, sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
-        self.device.launch(uses, proof.can_fault().then_some(suspect), !results.is_empty(), |ticket| {
+        let waits = !results.is_empty();
+        let outcome = self.device.launch(uses, proof.can_fault().then_some(suspect), waits, |ticket| {
+            if self.program.first_tag.is_some() {
+                self.device.records.mark_used();
+            }
             let launch = Launch {
                 kernel: self.prepared.id,
                 label: self.label.into(),
@@ -233,7 +242,10 @@ impl<'a> Call<'a> {
             // SAFETY: the arguments were gathered from the captures that the kernel was built for, and are borrowed.
             let launched = self.device.ask(|space| unsafe { space.launch(&launch, results) });
             launched.map_err(|error| error.in_kernel(self.label))
-        })?;
-        Ok(results)
+        });
+        if waits || outcome.is_err() {
+            self.device.write_prints();
+        }
+        outcome.map(|()| &results[..])
     }
 }

@@ -107,7 +107,7 @@ impl<C: Capture, I, V, B: Sync, D: Fn() -> Description + Copy> Compiled for Seal
     }
 
     fn describe() -> Description {
-        <(D,)>::fact().into_description()
+        <(D, ())>::fact().into_description()
     }
 }
 

@@ -135,9 +135,11 @@ impl Space {
     ) -> Result<()> {
         let _span = tracing::debug_span!("launch", kernel = label, backend = self.backend()).entered();
         let mut workspace = Workspace::take();
-        gather(&mut workspace.arguments);
-        let call =
-            programs.get(request).and_then(|program| Call::new(self.device, label, program, bounds, &mut workspace));
+        // The program comes first, as it refuses captures that are too large to gather.
+        let call = programs.get(request).and_then(|program| {
+            gather(&mut workspace.arguments);
+            Call::new(self.device, label, program, bounds, &mut workspace)
+        });
         let outcome = call.map_err(|error| error.in_kernel(label)).and_then(|mut call| {
             let program = call.program;
             let activity = || Activity::Kernel { device: self.device, label, pattern: &program.kernel().pattern };

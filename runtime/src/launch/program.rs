@@ -1,10 +1,10 @@
 //! A kernel's IR and what follows from it, built at its first launch and kept.
 
 use super::MAX_DIMENSIONS;
-use crate::elaborate::{Request, elaborate};
+use crate::elaborate::{Elaborated, Request, elaborate};
 use crate::native::fault;
 use crate::space::Device;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result, print};
 use einkorn_abi::{AddressSpace, Capabilities, KernelId, RouteKind};
 use einkorn_ir::{Access, Accumulation, Expr, Kernel, MAX_RANK, Prover, Scalar, Stmt};
 use std::sync::OnceLock;
@@ -44,7 +44,12 @@ impl Programs {
     }
 
     pub(super) fn get(&'static self, request: fn() -> Request) -> Result<&'static Program> {
-        self.0.get(request as usize, || Ok(Program::new(request())))?.as_ref().map_err(Error::clone)
+        // Only a refusal is for good.
+        let build = || match Program::new(request) {
+            Err(error) if error.kind() != ErrorKind::Unsupported => Err(error),
+            built => Ok(built),
+        };
+        self.0.get(request as usize, build)?.as_ref().map_err(Error::clone)
     }
 }
 
@@ -87,6 +92,8 @@ pub(super) struct Prepared {
 pub(super) struct Program {
     pub prover: Prover,
     pub sites: Vec<Site>,
+    /// The tag of its first print, if it has any.
+    pub first_tag: Option<u32>,
     /// For each view, whether it is written plainly and iterations might meet in it.
     pub racy: Vec<bool>,
     /// For each view, how its atomic updates may be gathered in private copies.
@@ -97,13 +104,14 @@ pub(super) struct Program {
 }
 
 impl Program {
-    fn new(request: Request) -> Result<Self> {
-        let (kernel, sites) = elaborate(request).map_err(Error::unsupported)?;
+    fn new(request: fn() -> Request) -> Result<Self> {
+        let Elaborated { kernel, sites, prints } = elaborate(request)?;
         kernel.validate().map_err(Error::unsupported)?;
         let written = kernel.views.iter().map(|view| view.access == Access::Write);
         let racy = written.zip(kernel.exclusive_views()).map(|(written, exclusive)| written && !exclusive).collect();
         let (guide, accumulations) = (guide(&kernel), kernel.accumulations());
-        Ok(Self { guide, racy, accumulations, sites, prover: Prover::new(kernel), prepared: Chain::new() })
+        let first_tag = (!prints.is_empty()).then(|| print::register(prints));
+        Ok(Self { guide, racy, accumulations, sites, first_tag, prover: Prover::new(kernel), prepared: Chain::new() })
     }
 
     pub fn kernel(&self) -> &Kernel {

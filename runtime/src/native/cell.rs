@@ -5,13 +5,14 @@
 
 use super::fault;
 use super::ops::{AtomicOperator, Atomics, Operator};
+use crate::types::Primitive;
 use crate::{AtomicView, Element, Value, ViewIndex, ViewRef};
 use std::marker::PhantomData;
 
-/// A copy of an element, which derefs as `&T` does so that arrays and views are indexed alike.
-pub struct Loaded<T>(T);
+/// Derefs as `&T` does, so that arrays and views are indexed alike. Its name explains the error of a `&mut self` call.
+pub struct ReadOnlyCopyOfElement<T>(T);
 
-impl<T> std::ops::Deref for Loaded<T> {
+impl<T> std::ops::Deref for ReadOnlyCopyOfElement<T> {
     type Target = T;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -93,8 +94,8 @@ pub trait BorrowsElements {}
 #[doc(hidden)]
 impl<T: Element, const N: usize> ViewRef<T, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn __at(&self, index: impl ViewIndex<N>) -> Loaded<T> {
-        Loaded(
+    pub fn __at(&self, index: impl ViewIndex<N>) -> ReadOnlyCopyOfElement<T> {
+        ReadOnlyCopyOfElement(
             Cell::<T, false>::new(self.header.locate(index.coordinates()), self.header.access.relaxed, Atomics::NATIVE)
                 .get(),
         )
@@ -113,8 +114,8 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 #[doc(hidden)]
 impl<T: Element, const N: usize> AtomicView<'_, T, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn __at(&self, index: impl ViewIndex<N>) -> Loaded<T> {
-        Loaded(self.__cell(index).get())
+    pub fn __at(&self, index: impl ViewIndex<N>) -> ReadOnlyCopyOfElement<T> {
+        ReadOnlyCopyOfElement(self.__cell(index).get())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -127,10 +128,12 @@ impl<T: Element, const N: usize> AtomicView<'_, T, N> {
 pub trait ArrayPlace<T> {
     fn __at(&self, index: usize) -> &T;
     fn __at_mut(&mut self, index: usize) -> &mut T;
-    fn __cell(&mut self, index: usize) -> Cell<'_, T, false>;
+    fn __cell(&mut self, index: usize) -> Cell<'_, T, false>
+    where
+        T: Value;
 }
 
-impl<T: Value> ArrayPlace<T> for [T] {
+impl<T> ArrayPlace<T> for [T] {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __at(&self, index: usize) -> &T {
         &self[checked(index, self.len())]
@@ -142,7 +145,29 @@ impl<T: Value> ArrayPlace<T> for [T] {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __cell(&mut self, index: usize) -> Cell<'_, T, false> {
+    fn __cell(&mut self, index: usize) -> Cell<'_, T, false>
+    where
+        T: Value,
+    {
         Cell::new(self.__at_mut(index), false, Atomics::NATIVE)
     }
 }
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot index `{Self}`",
+    label = "this is one number",
+    note = "a view takes all its indices at once, as in `v[[i, j]]`"
+)]
+pub trait Indexable {}
+
+/// Catches the indexing of a number, so that its bound can explain the error.
+pub trait NotIndexed {
+    fn __at<I>(&self, _: I) -> &Self
+    where
+        Self: Indexable,
+    {
+        self
+    }
+}
+
+impl<T: Primitive> NotIndexed for T {}

@@ -24,7 +24,7 @@ pub use steps::{iterate, step_by};
 pub mod traits {
     pub use super::borrow::{NestedCopy as _, NestedMut as _, PassedCopy as _, PassedMut as _};
     pub use super::borrow::{NotWritten as _, OuterValue as _, OuterView as _, Written as _};
-    pub use super::cell::ArrayPlace as _;
+    pub use super::cell::{ArrayPlace as _, NotIndexed as _};
     pub use super::library::{BoolMethods as _, ComplexMethods as _, InclusiveMethods as _, IntegerMethods as _};
     pub use super::library::{NumberMethods as _, OptionMethods as _, RangeMethods as _, RealMethods as _};
     pub use super::primitives::{ArrayPrimitives as _, ComplexPrimitives as _, InclusivePrimitives as _};

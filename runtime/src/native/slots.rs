@@ -3,6 +3,8 @@
 //! A slot is an empty value declared outside the body. The body passes an expression through it unchanged, after which
 //! the slot's type parameter is that expression's type, or a marker for the function it calls.
 
+use crate::elaborate::{MAX_CALLS, is_small_enough};
+use crate::print::Format;
 use crate::types::{Primitive, Type, gathered_words};
 use crate::{Capture, Number, Value};
 use std::marker::PhantomData;
@@ -18,6 +20,7 @@ pub enum Fact {
     Kernel(fn() -> Description),
     /// A built-in, with the type of its result.
     Builtin(Type),
+    Format(Format),
 }
 
 impl Fact {
@@ -84,8 +87,10 @@ impl<T: Capture> TypeSlot<T> {
         Fact::Type(T::ty())
     }
 
-    pub fn value(self, value: T) -> Fact {
-        Fact::Constant(T::ty(), gathered_words(&value))
+    pub fn value(self, value: &T) -> Fact {
+        let ty = T::ty();
+        let words = if is_small_enough(&ty) { gathered_words(value) } else { Vec::new() };
+        Fact::Constant(ty, words)
     }
 }
 
@@ -93,6 +98,10 @@ impl<C> CallSlot<C> {
     #[inline(always)]
     pub fn returned<R>(self, called: Called<C, R>) -> R {
         called.0
+    }
+
+    pub fn marker(self) -> C {
+        unreached()
     }
 
     pub fn fact(self) -> Fact
@@ -113,6 +122,14 @@ pub trait Callee {
     fn fact() -> Fact;
 }
 
+/// The type of a helper's marker. It holds those of the helpers called, so recursion makes it hold itself. rustc's error
+/// for that speaks of types, but also names this macro.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! kernel_functions_cannot_be_recursive {
+    ($($generic:ident),*) => { impl $crate::__kernel::Callee + use<$($generic),*> };
+}
+
 /// Stands for a function without `#[kernel_fn]`, and is no [`Callee`].
 pub struct Plain<F>(PhantomData<F>);
 
@@ -126,9 +143,9 @@ impl<R: Value> Callee for Builtin<R> {
     }
 }
 
-/// The closure that describes a body is that body's marker.
+/// A body's marker is the closure that describes it, with a type whose size counts its calls.
 #[diagnostic::do_not_recommend]
-impl<D: Fn() -> Description + Copy> Callee for (D,) {
+impl<D: Fn() -> Description + Copy, S> Callee for (D, S) {
     fn fact() -> Fact {
         const { assert!(size_of::<D>() == 0) };
         // SAFETY: the closure holds only slots, which are empty and have no invariant.
@@ -154,12 +171,32 @@ impl<C, R> Called<C, R> {
     }
 }
 
-impl<D: Fn() -> Description + Copy, R> Called<(D,), R> {
+impl<D: Fn() -> Description + Copy, S, R> Called<(D, S), R> {
+    /// An optimised build inlines every helper, so one with too many calls must be stopped before it gets that far.
+    ///
+    /// ```compile_fail,E0080
+    /// macro_rules! doubling {
+    ///     ($last:ident) => { #[einkorn::kernel_fn] fn $last(x: u32) -> u32 { x } };
+    ///     ($name:ident $next:ident $($rest:ident)*) => {
+    ///         #[einkorn::kernel_fn] fn $name(x: u32) -> u32 { $next(x) + $next(x) }
+    ///         doubling!($next $($rest)*);
+    ///     };
+    /// }
+    /// doubling!(a b c d e f g h i j k l m n o);
+    /// a(1);
+    /// ```
+    ///
     /// # Safety
     ///
     /// The description means what the code that gave `result` means.
     #[inline(always)]
-    pub unsafe fn helper(result: R, _: D) -> Self {
+    pub unsafe fn helper(result: R, _: D, _: impl FnOnce() -> S) -> Self {
+        const {
+            assert!(
+                size_of::<S>() <= MAX_CALLS,
+                "with its helpers inlined this function has over 16384 calls; repeat a call with a loop"
+            );
+        }
         Self(result, PhantomData)
     }
 }

@@ -3,6 +3,7 @@
 use super::instance::Instance;
 use super::ledger::Ledger;
 use super::registry::Entry;
+use crate::print::Records;
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Backend, Capabilities, DeviceKind, ExecutionSpace};
 use parking_lot::Mutex;
@@ -20,6 +21,7 @@ pub(crate) struct Device {
     pub space: Box<dyn ExecutionSpace>,
     pub capabilities: Capabilities,
     pub(super) ledger: Mutex<Ledger>,
+    pub records: Records,
     /// The device's first queue, unless this is it.
     first: Option<&'static Self>,
     /// The further queues, which the first one keeps.
@@ -54,7 +56,19 @@ impl Device {
         space: Box<dyn ExecutionSpace>,
     ) -> Self {
         let (capabilities, ledger, siblings) = (space.capabilities(), Mutex::default(), Mutex::default());
-        Self { backend, index, kind, path, space, capabilities, ledger, first: None, siblings, lost: OnceLock::new() }
+        Self {
+            backend,
+            index,
+            kind,
+            path,
+            space,
+            capabilities,
+            ledger,
+            records: Records::default(),
+            first: None,
+            siblings,
+            lost: OnceLock::new(),
+        }
     }
 
     fn keep(self) -> &'static Self {

@@ -97,14 +97,16 @@ impl Device {
         uses: impl Uses<'a>,
         work: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result,
     ) -> Result<()> {
-        let (mut ledger, own) = (self.enter(uses, false)?, Thread::own_number());
-        self.ask(work)?;
-        if ledger.has_open_tickets() {
-            ledger.settle(self)?;
-        } else {
-            ledger.found_idle();
-        }
-        ledger.take(|thread| thread.number == own)
+        self.then_write_prints(|| {
+            let (mut ledger, own) = (self.enter(uses, false)?, Thread::own_number());
+            self.ask(work)?;
+            if ledger.has_open_tickets() {
+                ledger.settle(self)?;
+            } else {
+                ledger.found_idle();
+            }
+            ledger.take(|thread| thread.number == own)
+        })
     }
 
     /// Queues a kernel, which `launch` does with the ticket. A launch that `waits` is a read, and returns whether the
@@ -135,15 +137,32 @@ impl Device {
         if self.capabilities.host_memory {
             return Ok(());
         }
-        let (mut ledger, own) = (self.hold_ledger()?, Thread::own_number());
-        ledger.settle(self)?;
-        ledger.take(|thread| thread.number == own || thread.has_ended())
+        self.then_write_prints(|| {
+            let (mut ledger, own) = (self.hold_ledger()?, Thread::own_number());
+            ledger.settle(self)?;
+            ledger.take(|thread| thread.number == own || thread.has_ended())
+        })
     }
 
     /// Waits for the device and takes every fault, unless another thread holds it for long.
     pub(super) fn drain(&self) -> Result<()> {
         let Some(mut ledger) = self.ledger.try_lock_for(Duration::from_secs(1)) else { return Ok(()) };
-        ledger.settle(self)?;
-        ledger.take(|_| true)
+        self.then_write_prints(move || {
+            ledger.settle(self)?;
+            ledger.take(|_| true)
+        })
+    }
+
+    /// Runs `work` while nothing else can be queued.
+    pub fn alone<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _ledger = self.hold_ledger()?;
+        work()
+    }
+
+    /// `wait` has let go of the ledger when it returns.
+    fn then_write_prints(&self, wait: impl FnOnce() -> Result<()>) -> Result<()> {
+        let outcome = wait();
+        self.write_prints();
+        outcome
     }
 }

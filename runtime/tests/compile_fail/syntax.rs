@@ -26,7 +26,14 @@ fn unsupported_syntax(space: &Space, y: &mut ViewRef<u32, 1>) {
     _ = space.parallel_for("closure", 0..4, kernel!(|i| { let twice = |v| 2 * v; y[i] = twice(1) }));
     _ = space.parallel_for("question", 0..4, kernel!(|i| y[i] = y[i].checked_add(1)?));
     _ = space.parallel_for("text", 0..4, kernel!(|i| y[i] = "four".len() as u32));
-    _ = space.parallel_for("print", 0..4, kernel!(|i| println!("{i}")));
+    _ = space.parallel_for("debug", 0..4, kernel!(|i| dbg!(i)));
+}
+
+fn misplaced_prints(space: &Space) {
+    _ = space.parallel_for("format", 0..4, kernel!(|i| println!(i)));
+    _ = space.parallel_for("missing", 0..4, kernel!(|i| println!("{i} {} {:q}", i, i)));
+    _ = space.parallel_scan("scan", 0..4, Sum, kernel!(|i| { println!("{i}"); i }, |_, _| {}));
+    _ = reducer!(0, |a, b| { eprintln!("{a}"); a + b });
 }
 
 fn guards_change_things(space: &Space) {

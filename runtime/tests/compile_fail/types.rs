@@ -82,4 +82,13 @@ impl std::ops::Deref for Metres {
     }
 }
 
+fn prints_what_it_cannot(space: &Space, x: &ViewRef<f64, 1>) {
+    _ = space.parallel_for("view", 0..4, kernel!(|_| println!("{x:?}")));
+    _ = space.parallel_for("float", 0..4, kernel!(|i| println!("{}", (i, x[i]))));
+}
+
+fn indexes_one_dimension_at_a_time(space: &Space, u: &ViewRef<f64, 2>) {
+    _ = space.parallel_reduce("column", 0..4, Sum, kernel!(|i| u[i][0]));
+}
+
 fn main() {}

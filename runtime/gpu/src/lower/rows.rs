@@ -22,12 +22,17 @@ impl Lowering<'_> {
         let threads = self.share(ranges, &id / lanes, size / lanes, Together::Alone);
         let team = std::mem::take(&mut self.team);
         self.rounds(&threads, |this, position| {
-            let (own, begun) = (this.accumulator(reducer), this.variable(&Expr::constant(Scalar::Bool, 0)));
+            let zeros = reducer.identity.results.iter().map(|&var| this.literal(this.kernel.ty(var), 0));
+            let (own, begun) =
+                (this.variables(&zeros.collect::<Vec<_>>()), this.variable(&Expr::constant(Scalar::Bool, 0)));
             this.when(threads.has(position), |this| {
                 this.guarded(|this| {
                     let index = this.nested_index(&threads, position);
                     this.bind(row.closure, &index);
                     this.statements(row.head, false);
+                    // Only now, as the identity may use what the head computes.
+                    let identity = this.identity(reducer);
+                    this.assign_all(&own, &identity);
                     let share = this.share(entries, &id % lanes, lanes, Together::Alone);
                     this.reduce_share(&share, map, reducer, &own);
                     this.assign(&begun, Expr::constant(Scalar::Bool, 1));

@@ -19,6 +19,7 @@ impl Translator {
     fn called(&mut self, name: &Ident, method: bool, args: Vec<Node>, native: TokenStream) -> Both {
         let span = at(name.span());
         let (callee, slot) = self.slot(quote!(CallSlot), quote_spanned!(span=> fact()), span);
+        self.calls.push(callee);
         (
             Node::Call { callee, name: name.unraw().to_string(), method, args },
             quote_spanned!(span=> #slot.returned(#native)),

@@ -63,10 +63,11 @@ impl Translator {
         let parse = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
         let arguments: Vec<Expr> = match name.as_str() {
             "panic" | "unreachable" | "assert" | "assert_eq" | "assert_ne" => parse()?.into_iter().collect(),
+            "print" | "println" | "eprint" | "eprintln" => return self.print(&name, call),
             _ => {
                 return refuse(
                     &call.path,
-                    "kernels have only the macros `assert!`, `assert_eq!`, `assert_ne!`, `panic!`, `unreachable!` and `matches!`",
+                    "kernels have only the macros `assert!`, `assert_eq!`, `assert_ne!`, `panic!`, `unreachable!`, `matches!`, `print!`, `println!`, `eprint!` and `eprintln!`",
                 );
             }
         };

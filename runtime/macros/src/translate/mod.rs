@@ -10,6 +10,7 @@ mod function;
 mod message;
 mod pattern;
 mod place;
+mod print;
 
 use crate::captures::Capture;
 use crate::names;
@@ -101,6 +102,8 @@ pub struct Translator {
     uses: Vec<Capture>,
     /// For each slot, its constructor and the call that describes it.
     slots: Vec<(TokenStream, TokenStream)>,
+    /// The slots that learn what is called.
+    calls: Vec<Slot>,
     bindings: Vec<Binding>,
     /// The closure or function, then the loops and labelled blocks within it.
     enclosing: Vec<Enclosing>,
@@ -117,6 +120,7 @@ pub struct Translator {
     names_constants: bool,
     in_guard: bool,
     in_scan_input: bool,
+    in_reducer: bool,
     own_name: Option<Ident>,
 }
 
@@ -130,12 +134,26 @@ impl Translator {
         Self::default()
     }
 
+    pub fn for_reducer() -> Self {
+        Self { in_reducer: true, ..Self::default() }
+    }
+
     pub fn forbid_recursion(&mut self, name: &Ident) {
         self.own_name = Some(name.unraw());
     }
 
     pub fn into_uses(self) -> Vec<Capture> {
         self.uses
+    }
+
+    /// A closure that is never called. Its result has a byte for this body and for each that would be inlined in it.
+    pub fn scale(&self) -> TokenStream {
+        let span = Span::mixed_site();
+        let slots: Vec<_> = self.calls.iter().map(|&slot| slot_name(slot, span)).collect();
+        quote_spanned!(span=> move || {
+            let (own, #(#slots),*) = (0_u8, #(#slots.marker()),*);
+            move || (own, #(#slots),*)
+        })
     }
 
     /// The statements that declare the slots, and a closure that describes the unit once rustc has filled them.
@@ -172,7 +190,8 @@ impl Translator {
     /// A path whose value rustc knows. It fails to compile if the path names anything else.
     fn constant(&mut self, path: &impl ToTokens, span: Span) -> Both<Slot> {
         let value = quote_spanned!(at(span)=> const { #path });
-        let (slot, name) = self.slot(quote!(TypeSlot), quote_spanned!(at(span)=> value(#value)), span);
+        // By reference, as a constant that is too large must be refused before it is on a stack.
+        let (slot, name) = self.slot(quote!(TypeSlot), quote_spanned!(at(span)=> value(&#value)), span);
         (slot, quote_spanned!(at(span)=> #name.constant(#value)))
     }
 

@@ -1,0 +1,103 @@
+//! Turns a print into atomic operations on the buffer of `print::records`.
+
+use super::builder::Builder;
+use super::{Elaborator, Flow, Place, Value, ill_typed, refuse};
+use crate::native::Fact;
+use crate::print::{CAPACITY, CURSOR, HEADER, LOST, Print, words_of};
+use crate::types::Type;
+use einkorn_ir::syntax::{Expr, Slot};
+use einkorn_ir::{AtomicOp, Binary, Scalar, Stmt, Var};
+
+/// Each number costs a store in the compiled kernel.
+const MAX_NUMBERS: usize = 256;
+
+/// The prints of one kernel.
+#[derive(Default)]
+pub(super) struct Prints {
+    pub formats: Vec<Print>,
+    /// The buffer and the first tag, which follow the user's views and parameters. The tag is no constant, as it depends
+    /// on the kernels before, and would spoil the disk cache.
+    arguments: Option<(Value, Var)>,
+}
+
+impl Elaborator {
+    pub(super) fn print(&mut self, format: Slot, values: &[Expr]) -> Flow<()> {
+        let Fact::Format(format) = self.frame.facts[format as usize].clone() else { return ill_typed() };
+        let mut numbers = Vec::new();
+        for value in values {
+            numbers.extend(self.place(value).and_then(|place| self.builder.load(&place.referent()))?.leaves());
+        }
+        if self.builder.before_guard.is_some() {
+            return refuse("a guard prints, and Rust may run a guard more than once; print before the `match`");
+        }
+        if numbers.len() > MAX_NUMBERS {
+            let count = numbers.len();
+            return refuse(format_args!("a print has {count} numbers, and the most is {MAX_NUMBERS}; print in a loop"));
+        }
+        let b = &mut self.builder;
+        let (buffer, first_tag) = match self.prints.arguments.clone() {
+            Some(arguments) => arguments,
+            None => {
+                let word = Type::Scalar(Scalar::U32);
+                let buffer = b.captured(&Type::View { element: word.clone().into(), rank: 1, atomic: true })?;
+                self.prints.arguments.insert((buffer, b.captured(&word)?.scalar()?)).clone()
+            }
+        };
+        let earlier = b.word(self.prints.formats.len());
+        let mut record = vec![b.binary(Binary::Add, first_tag, earlier)];
+        numbers.iter().try_for_each(|&number| b.split(number, &mut record))?;
+        self.prints.formats.push((format, numbers.iter().map(|&number| b.ty(number)).collect()));
+        self.append_record(&Place::Value(buffer), &record)
+    }
+
+    fn append_record(&mut self, buffer: &Place, record: &[Var]) -> Flow<()> {
+        let b = &mut self.builder;
+        let [zero, one, len, last, full, most] =
+            [0, 1, record.len(), CAPACITY - record.len(), CAPACITY, u32::MAX as usize].map(|value| b.word(value));
+        let start = b.act(AtomicOp::Add, buffer, zero, CURSOR, len)?;
+        let fits = b.binary(Binary::Le, start, last);
+        let (then, _) = self.block(|this| {
+            let mut words = (HEADER..).zip(record);
+            words.try_for_each(|(at, &word)| this.builder.act(AtomicOp::Store, buffer, start, at, word).map(drop))
+        })?;
+        let (otherwise, _) = self.block(|this| {
+            // Else the cursor would wrap in the end, and come back to the records.
+            this.builder.act(AtomicOp::Store, buffer, zero, CURSOR, full)?;
+            let lost = this.builder.act(AtomicOp::Add, buffer, zero, LOST, one)?;
+            let condition = this.builder.binary(Binary::Eq, lost, most);
+            let (then, _) = this.block(|this| this.builder.act(AtomicOp::Add, buffer, zero, LOST + 1, one))?;
+            this.builder.push(Stmt::If { condition, then, otherwise: Vec::new() });
+            Ok(())
+        })?;
+        self.builder.push(Stmt::If { condition: fits, then, otherwise });
+        Ok(())
+    }
+}
+
+impl Builder {
+    fn word(&mut self, value: usize) -> Var {
+        self.constant(Scalar::U32, value as u64)
+    }
+
+    /// Appends a number's bits, the low word first.
+    fn split(&mut self, number: Var, words: &mut Vec<Var>) -> Flow<()> {
+        let ty = self.ty(number);
+        let bits = if ty.is_float() { self.scalar_method("to_bits", &[number], ty.unsigned())? } else { number };
+        words.push(self.cast(bits, Scalar::U32));
+        if words_of(ty) == 2 {
+            // In two steps, as a device's `usize` may have 32 bits, and a shift's count wraps.
+            let half = self.word(16);
+            let high = (0..2).fold(bits, |bits, _| self.binary(Binary::Shr, bits, half));
+            words.push(self.cast(high, Scalar::U32));
+        }
+        Ok(())
+    }
+
+    /// An atomic operation on the word at `base + offset`, which gives its old value.
+    fn act(&mut self, op: AtomicOp, buffer: &Place, base: Var, offset: usize, operand: Var) -> Flow<Var> {
+        let (base, offset) = (self.cast(base, Scalar::Usize), self.size(offset));
+        let index = Value::Scalar(self.binary(Binary::Add, base, offset));
+        let word = self.index(buffer, &index)?;
+        self.update(op, &word, &[Value::Scalar(operand)])?.scalar()
+    }
+}
