@@ -18,6 +18,7 @@ pub(super) fn add(device: &'static Device) {
 
 pub(super) fn wait() {
     for (device, failure) in QUEUES.lock().iter_mut() {
+        let _span = tracing::debug_span!("fence", backend = device.backend).entered();
         if let Err(error) = device.wait() {
             failure.get_or_insert(error);
         }

@@ -75,6 +75,23 @@ fn a_profilers_fences_leave_faults_to_the_program() {
     }
 }
 
+#[test]
+fn devices_are_awaited_when_the_tool_asks() {
+    for space in &*SPACES {
+        let events = |fences_itself: bool| {
+            let settings = [("KOKKOS_TOOLS_LIBS", TOOL.as_ref()), ("TOOL_FENCES_ITSELF", "1".as_ref())];
+            let run = run("waits", space.backend(), &settings[..if fences_itself { 2 } else { 1 }]).ended_with(0);
+            Vec::from_iter(run.events[START.len()..].iter().filter_map(|event| event.split(' ').next())).join(" ")
+        };
+        let wait = if space.limits().host_memory { "" } else { "(wait) " };
+        assert_eq!(
+            events(false),
+            format!("allocate {wait}push {wait}parallel_for {wait}end {wait}pop deallocate finalize")
+        );
+        assert_eq!(events(true), format!("allocate push parallel_for {wait}end pop deallocate finalize"));
+    }
+}
+
 /// The tool aborts if two events overlap.
 #[test]
 fn threads_take_turns() {

@@ -3,6 +3,19 @@
 use einkorn::prelude::*;
 use einkorn::profile::{finish, region};
 use einkorn::{ErrorKind, Result};
+use tracing::span::{Attributes, Id};
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+
+/// Puts each wait for a device among the tool's lines.
+struct ShowWaits;
+
+impl<S: tracing::Subscriber> Layer<S> for ShowWaits {
+    fn on_new_span(&self, span: &Attributes, _: &Id, _: Context<S>) {
+        if span.metadata().name() == "fence" {
+            println!("tool: (wait)");
+        }
+    }
+}
 
 pub fn run(name: &str) -> Result<()> {
     // A region can come before any space.
@@ -12,6 +25,11 @@ pub fn run(name: &str) -> Result<()> {
         "tour" => tour(&space),
         "faults" => faults(&space),
         "unseen_fault" => overrun(&space, &mut View::<u32, 1>::zeros(&space, "x", [4])?),
+        "waits" => tracing::subscriber::with_default(tracing_subscriber::registry().with(ShowWaits), || {
+            let mut x = View::<u32, 1>::zeros(&space, "x", [4])?;
+            let _step = region("step");
+            space.parallel_for("one", 0..4, kernel!(|i| x[i] = 1))
+        }),
         "threads" => threads(&space),
         "overlap" => {
             let [first, second, third] = ["first", "second", "third"].map(region);
