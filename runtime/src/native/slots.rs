@@ -92,6 +92,16 @@ impl<T: Capture> TypeSlot<T> {
         let words = if is_small_enough(&ty) { gathered_words(value) } else { Vec::new() };
         Fact::Constant(ty, words)
     }
+
+    /// A value that is too large is never made, as it might not fit the stack.
+    pub fn value_of(self, make: impl Fn() -> T) -> Fact {
+        let ty = T::ty();
+        let words = is_small_enough(&ty).then(
+            #[inline(never)]
+            || gathered_words(&make()),
+        );
+        Fact::Constant(ty, words.unwrap_or_default())
+    }
 }
 
 impl<C> CallSlot<C> {

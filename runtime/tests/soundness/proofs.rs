@@ -172,3 +172,27 @@ fn an_index_that_wraps_is_checked() -> Result<()> {
     ]);
     Ok(())
 }
+
+/// A macro may give a random number. This one cannot, but would not compile if it were expanded twice.
+#[test]
+#[allow(non_local_definitions)]
+fn a_const_block_is_expanded_once() -> Result<()> {
+    macro_rules! only_once {
+        ($name:ident) => {{
+            impl Position {
+                const $name: usize = 1;
+            }
+            Position::$name
+        }};
+    }
+
+    #[kernel_fn]
+    fn shifted<const N: usize>(i: usize) -> usize {
+        i + const { only_once!(IN_A_HELPER) } * const { N + 1 }
+    }
+
+    let x = View::from_slice(&threads(), "x", [3], &[1, 10, 100])?;
+    let read = kernel!(|i| x[shifted::<1>(i)] + x[const { only_once!(IN_A_KERNEL) }] * const { 2 });
+    assert_eq!(threads().parallel_reduce("read", 0..1, Sum, read)?, 120);
+    Ok(())
+}

@@ -47,8 +47,8 @@ fn thread(workspace: &Workspace, soak: &[String]) -> Result<()> {
             .envs([("RUSTC_BOOTSTRAP", "1"), ("RUSTFLAGS", "-Zsanitizer=thread"), ("TSAN_OPTIONS", "halt_on_error=1")])
     };
     cargo("test").arg("--lib").args(SOUNDNESS).run()?;
-    // The example brings in the tests' features, so that nothing is built twice.
-    cargo("build").args(["--bin", "einkorn-soak", "--example", "heat"]).run()?;
+    // The test brings in the same features as above, so that std is not built twice.
+    cargo("build").args(["--bin=einkorn-soak", "--test=soundness"]).run()?;
     let program = folder.join(&host).join("debug/einkorn-soak");
     Ok(cmd!(workspace.shell, "{program} {soak...}").env("TSAN_OPTIONS", "halt_on_error=1").run()?)
 }

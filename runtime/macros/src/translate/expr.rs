@@ -143,7 +143,7 @@ impl Translator {
             }
             Expr::Range(range) => return refuse(range, "a range in a kernel needs both ends"),
             Expr::Const(block) => {
-                let (slot, native) = self.constant(&block.block, span);
+                let (slot, native) = self.const_block(&block.block, span);
                 (Node::Constant(slot), native)
             }
             Expr::Call(call) => self.call(call)?,

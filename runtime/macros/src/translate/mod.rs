@@ -113,6 +113,8 @@ pub struct Translator {
     checks: TokenStream,
     /// Statements with no effect, which compile only if rustc reads the user's names as this crate does.
     name_checks: TokenStream,
+    /// The closures that hold the body's `const` blocks.
+    const_blocks: TokenStream,
     /// The spellings that have been checked not to be constants.
     bound_names: HashSet<String>,
     next_id: u32,
@@ -165,8 +167,8 @@ impl Translator {
         let names: Vec<_> = (0..self.slots.len() as u32).map(|slot| slot_name(slot, span)).collect();
         let (kinds, facts): (Vec<_>, Vec<_>) = self.slots.into_iter().unzip();
         let (name_checks, either) = (self.name_checks, self.names_constants.then(place::either));
-        let slots =
-            quote_spanned!(span=> use #k::traits::*; #either { #name_checks } #(let #names = #k::#kinds::new();)*);
+        let blocks = self.const_blocks;
+        let slots = quote_spanned!(span=> use #k::traits::*; #either { #name_checks } #blocks #(let #names = #k::#kinds::new();)*);
         (slots, quote_spanned!(span=> move || #k::Description::new(#bytes, &[#(#names.#facts),*])))
     }
 
@@ -193,6 +195,14 @@ impl Translator {
         // By reference, as a constant that is too large must be refused before it is on a stack.
         let (slot, name) = self.slot(quote!(TypeSlot), quote_spanned!(at(span)=> value(&#value)), span);
         (slot, quote_spanned!(at(span)=> #name.constant(#value)))
+    }
+
+    /// Both forms share one copy of the block, as a macro in it need not give the same value twice.
+    fn const_block(&mut self, block: &syn::Block, span: Span) -> Both<Slot> {
+        let ((_, closure), k, inline) = (self.temporary(span), hidden(at(span)), inline());
+        self.const_blocks.extend(quote_spanned!(at(span)=> let #closure = #k::typed(#inline || const #block);));
+        let (slot, name) = self.slot(quote!(TypeSlot), quote_spanned!(at(span)=> value_of(#closure)), span);
+        (slot, quote_spanned!(at(span)=> #name.constant(#closure())))
     }
 
     fn bind(&mut self, name: &Ident) -> (Local, Ident) {
