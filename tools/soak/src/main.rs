@@ -48,7 +48,7 @@ fn available_backends() -> Vec<String> {
 
 fn main() -> Result<()> {
     let Options { backends, seconds, seed, exhaust } = Options::parse();
-    memory::count_compiles()?;
+    memory::prepare()?;
     for name in if backends.is_empty() { available_backends() } else { backends } {
         let space = Space::open(&name)?;
         let summary = run::soak(&space, Duration::from_secs(seconds.into()), seed)

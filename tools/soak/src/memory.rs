@@ -33,7 +33,13 @@ impl<S: Subscriber> Layer<S> for CompileCounter {
 }
 
 /// Call this once, before any launch.
-pub fn count_compiles() -> Result<()> {
+pub fn prepare() -> Result<()> {
+    // Left alone, glibc raises this threshold, and for minutes keeps ever more of each thread's freed memory.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: no other thread is running yet, and this only tunes the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10)
+    };
     Ok(tracing::subscriber::set_global_default(tracing_subscriber::registry().with(CompileCounter))?)
 }
 
@@ -58,12 +64,6 @@ impl Resident {
     }
 
     pub fn sample(&mut self) {
-        // glibc keeps freed memory for each thread, and takes minutes to reach the most that it will keep.
-        #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        // SAFETY: this only returns free pages to the system.
-        unsafe {
-            libc::malloc_trim(0)
-        };
         let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
         self.system.refresh_processes_specifics(ProcessesToUpdate::Some(&[self.process]), false, memory);
         let (own, compiles) = (self.system.process(self.process), COMPILES.load(Relaxed));
