@@ -54,7 +54,7 @@ fn append(text: &mut String, write: impl FnOnce(&mut dyn fmt::Write) -> fmt::Res
 #[inline(never)]
 pub fn print<T>(stream: Stream, arguments: T, write: Writer<T>) {
     let mut text = String::new();
-    append(&mut text, |to| write(arguments, to));
+    crate::space::inside_a_launch(|| append(&mut text, |to| write(arguments, to)));
     stream.write(&text);
 }
 

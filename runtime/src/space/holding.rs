@@ -1,6 +1,7 @@
 //! Refuses a call to a device from inside another, which would wait for ever for its own thread's locks.
 //!
-//! A kernel cannot make such a call. A `tracing` subscriber can, as a backend reports while it works.
+//! A kernel cannot make such a call. A `tracing` subscriber can, as a backend reports while it works, and so can the
+//! `Display` of a value that a host kernel prints.
 
 use super::Device;
 use super::ledger::Ledger;
@@ -10,7 +11,14 @@ use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
 thread_local! {
-    static HOLDS_A_LEDGER: Cell<bool> = const { Cell::new(false) };
+    static IS_INSIDE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs the user's code in the middle of a host launch. It must not unwind.
+pub(crate) fn inside_a_launch(code: impl FnOnce()) {
+    let outer = IS_INSIDE.replace(true);
+    code();
+    IS_INSIDE.set(outer);
 }
 
 /// A ledger that this thread has locked.
@@ -18,24 +26,24 @@ pub(super) struct Held<'a>(MutexGuard<'a, Ledger>);
 
 impl Device {
     pub fn check_not_nested(&self) -> Result<()> {
-        if self.capabilities.host_memory || !HOLDS_A_LEDGER.get() {
+        if !IS_INSIDE.get() {
             return Ok(());
         }
         Err(Error::invalid(format_args!(
-            "{self} cannot be used from inside a launch, a copy or a fence, as by a `tracing` subscriber"
+            "{self} cannot be used from inside a launch, a copy or a fence, as by a `tracing` subscriber or a print"
         )))
     }
 
     pub(super) fn hold_ledger(&self) -> Result<Held<'_>> {
         self.check_not_nested()?;
-        HOLDS_A_LEDGER.set(true);
+        IS_INSIDE.set(true);
         Ok(Held(self.ledger.lock()))
     }
 }
 
 impl Drop for Held<'_> {
     fn drop(&mut self) {
-        HOLDS_A_LEDGER.set(false);
+        IS_INSIDE.set(false);
     }
 }
 

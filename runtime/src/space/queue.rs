@@ -64,7 +64,7 @@ impl Device {
 
     /// Waits until no queue uses an allocation, apart from one that keeps it alive by itself. Faults stay in the ledgers.
     pub fn await_users(marks: &mut Marks, except: Option<&Self>) -> Result<()> {
-        except.map_or(Ok(()), Self::check_not_nested)?;
+        except.filter(|queue| !queue.capabilities.host_memory).map_or(Ok(()), Self::check_not_nested)?;
         let others = marks.drain().filter(|mark| except.is_none_or(|queue| !std::ptr::eq(queue, mark.queue)));
         let mut outcome = Ok(());
         for mark in others {
@@ -87,6 +87,7 @@ impl Device {
         uses: impl Uses<'a>,
         work: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result,
     ) -> Result<()> {
+        self.check_not_nested()?;
         let _ledger = if self.capabilities.host_memory { None } else { Some(self.enter(uses, false)?) };
         self.ask(work)
     }

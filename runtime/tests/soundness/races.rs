@@ -3,7 +3,8 @@
 use crate::threads;
 use einkorn::prelude::*;
 use einkorn::{ErrorKind, Result};
-use std::thread;
+use std::sync::Mutex;
+use std::{fmt, thread};
 
 /// Long enough to be shared out.
 const ITEMS: usize = 100_000;
@@ -92,4 +93,28 @@ fn no_worker_writes_after_a_faulting_launch_returns() -> Result<()> {
         assert_eq!(cells.to_vec()?, [9; ITEMS]);
     }
     Ok(())
+}
+
+/// The pool is busy with the outer launch, so waiting for it would never end.
+#[test]
+fn a_printed_value_cannot_launch_or_copy() -> Result<()> {
+    static REFUSALS: Mutex<Vec<Option<ErrorKind>>> = Mutex::new(Vec::new());
+    static TARGET: Mutex<Option<View<u8, 1>>> = Mutex::new(None);
+
+    #[derive(Clone, Copy, Element)]
+    struct Meddler(u8);
+
+    impl fmt::Display for Meddler {
+        fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
+            let launch = threads().parallel_for("inner", 0..ITEMS, kernel!(|_| {}));
+            let fill = TARGET.lock().unwrap().as_mut().expect("the test has set it").fill(1);
+            REFUSALS.lock().unwrap().extend([launch, fill].map(|outcome| outcome.err().map(|error| error.kind())));
+            Ok(())
+        }
+    }
+
+    *TARGET.lock().unwrap() = Some(View::zeros(&threads(), "target", [1 << 20])?);
+    threads().parallel_for("outer", 0..8, kernel!(|_| print!("{}", Meddler(0))))?;
+    assert_eq!(*REFUSALS.lock().unwrap(), [Some(ErrorKind::InvalidArgument); 16]);
+    TARGET.lock().unwrap().take().expect("the test has set it").fill(1)
 }
