@@ -1,0 +1,125 @@
+//! Chooses the size and the number of a launch's groups.
+//!
+//! The group size, the items of each work-item and the number of groups fix the order of a reduction. They depend only
+//! on the kernel, the range and the hints, never on which variants have been compiled.
+
+use super::{LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, SEGMENT, WARP, Word};
+use crate::Target;
+use crate::analysis::Analysis;
+use einkorn_abi::{Failure, Launch, Memory, Result};
+use einkorn_ir::{Domain, Pattern};
+
+/// The most bytes of local arrays in a work-item. A GPU sets them aside for every work-item that it can run at once,
+/// and lavapipe takes minutes to compile many more.
+const ARRAY_BYTES: u64 = 16 << 10;
+/// The same for a group without warps. PoCL keeps a whole group's arrays on one thread's stack, and overflows it.
+const GROUP_ARRAY_BYTES: u64 = 1 << 20;
+
+/// The bytes of exchange area that a group needs to combine values of `words` words.
+fn exchange_bytes(target: &Target, group_size: u32, words: u32) -> u32 {
+    let slots = if target.warps { group_size / WARP } else { group_size + group_size.div_ceil(SEGMENT) };
+    4 * words * slots
+}
+
+impl Plan {
+    pub(super) fn size_groups(
+        &mut self,
+        analysis: &Analysis,
+        target: &Target,
+        launch: &Launch,
+        group_limit: u32,
+    ) -> Result {
+        let hint =
+            |hint: u32, automatic: u32| if hint == 0 { automatic } else { hint.min(1 << 10).next_power_of_two() };
+        let least = if target.warps { WARP } else { 1 };
+        let (mut size, lanes, budget) = match analysis.kernel.domain {
+            Domain::Range(_) => (256, 1, target.shared_bytes),
+            Domain::Teams => {
+                let has_lanes = if target.warps { analysis.nesting > 1 } else { analysis.has_rows };
+                let lanes = if has_lanes { hint(launch.lanes, 8).min(WARP) } else { 1 };
+                let threads = if analysis.nesting == 0 { 1 } else { hint(launch.team_size, 128 / lanes) };
+                (threads * lanes, lanes, RESERVED_BYTES - 16)
+            }
+            other => crate::unknown(other),
+        };
+        if analysis.array_bytes > ARRAY_BYTES {
+            return Err(Failure::unsupported(format_args!(
+                "its local arrays have {} bytes, and this device gives a work-item {ARRAY_BYTES}; use a view or scratch",
+                analysis.array_bytes
+            )));
+        }
+        if !target.warps {
+            size = size.min(1 << (GROUP_ARRAY_BYTES / analysis.array_bytes.max(1)).ilog2());
+        }
+        size = size.min(1 << target.max_group_size.min(group_limit).ilog2()).max(least);
+        while exchange_bytes(target, size, analysis.reducer_words) > budget {
+            if size == least {
+                let (needed, most) = (4 * analysis.reducer_words, budget / exchange_bytes(target, size, 1) * 4);
+                return Err(Failure::unsupported(format_args!(
+                    "its reducer's value has {needed} bytes, and this device combines at most {most}; reduce it in parts"
+                )));
+            }
+            size /= 2;
+        }
+        self.variant.group_size = size;
+        (self.variant.lanes, self.variant.row_lanes) = if target.warps { (lanes, 1) } else { (1, lanes.min(size)) };
+        Ok(())
+    }
+
+    pub(super) fn lay_out_grid(&mut self, analysis: &Analysis, target: &Target, launch: &Launch, items: u64) {
+        let (kernel, size, units) =
+            (&analysis.kernel, u64::from(self.variant.group_size), u64::from(target.compute_units));
+        let slowest = launch.range[launch.range.len() - 1].len;
+        let fills_device = items >= units * 8192;
+        let unrolls = match (&kernel.pattern, kernel.domain) {
+            (_, Domain::Teams) => false,
+            (_, Domain::Range(2..)) => fills_device && items / slowest >= size && slowest >= 16,
+            (Pattern::For(_), _) => fills_device,
+            _ => items >= 4 * size,
+        };
+        // Looking back joins in an order that depends on timing, which only a float could show.
+        let is_exact = kernel.result_types().all(|ty| !ty.is_float()) && analysis.reducer_words <= 4;
+        let looks_back =
+            matches!(kernel.pattern, Pattern::Scan { .. }) && target.warps && analysis.is_light && is_exact;
+        self.variant.one_pass = looks_back && items >= LARGE_RANGE && items / (4 * size) < target.max_groups.into();
+        let has_copies = self.variant.views.iter().any(|view| view.private);
+        let unroll = match (analysis.is_light && unrolls, self.variant.one_pass && fills_device) {
+            (false, _) => 1,
+            // The few groups that keep private copies need more loads in flight each.
+            (true, false) if has_copies && kernel.domain == Domain::Range(1) => 8,
+            (true, false) => 4,
+            (true, true) => 32 / u64::from(analysis.reducer_words).next_power_of_two().max(2),
+        };
+        let (positions, tile) = match kernel.domain {
+            Domain::Teams => (items, 1),
+            Domain::Range(1) => (items, size * unroll),
+            Domain::Range(_) => (items / slowest * slowest.div_ceil(unroll), size),
+            other => crate::unknown(other),
+        };
+        let tiles = positions.div_ceil(tile);
+        let views = launch.views.iter().zip(&kernel.views).filter(|(view, _)| view.memory == Memory::LargeScratch);
+        let large_scratch: u64 = views.map(|(view, param)| view.span * u64::from(param.element_size)).sum();
+        let wanted = match (&kernel.pattern, kernel.domain) {
+            _ if large_scratch > 0 => {
+                (4 * units).min(LARGE_SCRATCH_BYTES.min(target.max_allocation_bytes) / large_scratch)
+            }
+            _ if self.variant.one_pass => tiles,
+            _ if has_copies => PRIVATE_COPIES_PER_UNIT * units,
+            (Pattern::For(_), Domain::Teams) => 128 * units,
+            (Pattern::For(_), _) => (1 << 30) / tile,
+            // One group needs no second step.
+            (_, Domain::Range(_)) if analysis.is_light && tiles <= 2 => 1,
+            (Pattern::Reduce { .. }, _) => 32 * units,
+            (Pattern::Scan { .. }, _) => 16 * units,
+            (other, _) => crate::unknown(other),
+        };
+        let mut groups = tiles.min(wanted).clamp(1, target.max_groups.into());
+        if matches!(kernel.pattern, Pattern::Scan { .. }) {
+            self.set(kernel, Word::Chunk, tiles.div_ceil(groups));
+            groups = tiles.div_ceil(tiles.div_ceil(groups));
+        }
+        self.set(kernel, Word::Positions, positions);
+        self.set(kernel, Word::Groups, groups);
+        (self.variant.unroll, self.groups) = (unroll as u32, groups as u32);
+    }
+}

@@ -1,0 +1,47 @@
+//! Where each of a launch's numbers lies among its argument words.
+
+use einkorn_ir::{Kernel, MAX_RANK};
+
+/// One of a launch's argument words.
+#[derive(Clone, Copy)]
+pub enum Word {
+    Ticket,
+    Sequence,
+    Groups,
+    /// The number of partial results that an earlier pass left, or 0 in the first pass.
+    Partials,
+    /// The positions that work-items share out. Marching, one position stands for several indices.
+    Positions,
+    /// The tiles that each group of a scan owns.
+    Chunk,
+    /// Of a dimension, counted from the fastest.
+    Start(usize),
+    Len(usize),
+    Param(usize),
+    Offset(usize),
+    Span(usize),
+    Extent(usize, usize),
+    Stride(usize, usize),
+}
+
+impl Word {
+    pub fn position(self, kernel: &Kernel) -> usize {
+        const FIXED: usize = 6 + 2 * MAX_RANK;
+        let view = |view: usize| FIXED + kernel.params.len() + view * (2 + 2 * MAX_RANK);
+        match self {
+            Self::Ticket => 0,
+            Self::Sequence => 1,
+            Self::Groups => 2,
+            Self::Partials => 3,
+            Self::Positions => 4,
+            Self::Chunk => 5,
+            Self::Start(dimension) => 6 + 2 * dimension,
+            Self::Len(dimension) => 7 + 2 * dimension,
+            Self::Param(param) => FIXED + param,
+            Self::Offset(at) => view(at),
+            Self::Span(at) => view(at) + 1,
+            Self::Extent(at, axis) => view(at) + 2 + 2 * axis,
+            Self::Stride(at, axis) => view(at) + 3 + 2 * axis,
+        }
+    }
+}
