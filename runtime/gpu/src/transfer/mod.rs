@@ -1,0 +1,146 @@
+//! Copies and fills. Those that the driver cannot do are kernels, which go through the same lowering as users'.
+
+mod kernels;
+
+use crate::engine::Engine;
+use crate::{Driver, buffer};
+use einkorn_abi::{Buffer, Dimension, FAULT_TICKETS, Launch, Memory, Region, Result, Shape, ViewArg};
+use einkorn_ir::{MAX_RANK, Scalar};
+pub use kernels::Transfer;
+use kernels::{Kind, TILE};
+
+/// The most words that one fill takes as parameters. A larger element is filled in pieces.
+const FILL_WORDS: usize = 32;
+
+fn view_of(shape: &Shape, region: &Region) -> ViewArg {
+    let span = 1 + (0..MAX_RANK).map(|axis| (shape.extents[axis] - 1) * region.strides[axis]).sum::<u64>();
+    let Region { buffer, offset, strides } = *region;
+    ViewArg { memory: Memory::Global, in_bounds: true, buffer, offset, span, extents: shape.extents, strides }
+}
+
+fn run_of(buffer: Buffer, offset: u64) -> Region {
+    Region { buffer, offset, strides: [1; MAX_RANK] }
+}
+
+/// The safety of each method is that of its namesake in `ExecutionSpace`.
+impl<D: Driver> Engine<D> {
+    fn word_of(&self, shape: &Shape) -> Scalar {
+        let words = [Scalar::U64, Scalar::U32, Scalar::U16].into_iter().skip(usize::from(!self.target.has_i64));
+        words.into_iter().find(|word| shape.element_size.is_multiple_of(word.size().into())).unwrap_or(Scalar::U8)
+    }
+
+    fn is_aligned(&self, bytes: &[u64]) -> bool {
+        !self.target.typed_memory || bytes.iter().all(|bytes| bytes.is_multiple_of(4))
+    }
+
+    unsafe fn transfer(
+        &mut self,
+        kind: Kind,
+        shape: &Shape,
+        lens: &[u64],
+        views: &[ViewArg],
+        params: &[u64],
+    ) -> Result {
+        let transfer =
+            Transfer { kind, rank: shape.rank(), element_size: shape.element_size as u32, word: self.word_of(shape) };
+        let kernel = self.transfers.get(&transfer).copied().unwrap_or_else(|| self.prepare(transfer.kernel()));
+        self.transfers.insert(transfer, kernel);
+        let range: [_; MAX_RANK] =
+            std::array::from_fn(|axis| Dimension { axis: axis as u32, start: 0, len: *lens.get(axis).unwrap_or(&1) });
+        let launch = Launch {
+            kernel,
+            label: if matches!(kind, Kind::Fill { .. }) { "fill" } else { "copy" }.into(),
+            range: range[..lens.len()].into(),
+            params: params.into(),
+            views: views.into(),
+            team_size: 256,
+            lanes: 0,
+            fast_math: false,
+            ticket: FAULT_TICKETS,
+        };
+        // SAFETY: the kernel indexes only within the shape, for which the caller's regions are valid.
+        unsafe { self.launch(&launch, &mut []) }.map(drop)
+    }
+
+    pub unsafe fn copy(&mut self, shape: &Shape, to: &Region, from: &Region) -> Result {
+        let (size, extents) = (shape.element_size, &shape.extents[..shape.rank()]);
+        let bytes @ [target, source, len] = [to.offset, from.offset, shape.len()].map(|elements| elements * size);
+        if shape.is_run(to) && shape.is_run(from) && to.buffer != from.buffer && self.is_aligned(&bytes) {
+            // SAFETY: both buffers are live.
+            let [to, from] = [to, from].map(|region| unsafe { buffer::get(region.buffer) });
+            return self.driver.copy((to, target), (from, source), len);
+        }
+        let views = [view_of(shape, to), view_of(shape, from)];
+        let across = (0..extents.len()).min_by_key(|&axis| from.strides[axis]).unwrap_or(0);
+        if across == 0 || !(4..=8).contains(&size) || extents[0].min(extents[across]) < TILE / 2 {
+            // SAFETY: as the caller promises.
+            return unsafe { self.transfer(Kind::Copy, shape, extents, &views, &[]) };
+        }
+        let tiles = extents
+            .iter()
+            .enumerate()
+            .map(|(axis, &extent)| if axis == 0 || axis == across { extent.div_ceil(TILE) } else { extent });
+        // The extra column keeps a tile's columns out of each other's memory banks.
+        let (mut tile, mut rows) = (Shape { element_size: size, extents: [1; MAX_RANK] }, run_of(Buffer::default(), 0));
+        (tile.extents[0], tile.extents[1], rows.strides[0]) = (TILE, TILE, TILE + 1);
+        let views = [views[0], views[1], ViewArg { memory: Memory::Scratch, ..view_of(&tile, &rows) }];
+        // SAFETY: as the caller promises.
+        unsafe { self.transfer(Kind::Transpose(across), shape, &[tiles.product()], &views, &[]) }
+    }
+
+    pub unsafe fn fill(&mut self, shape: &Shape, to: &Region, element: &[u8]) -> Result {
+        let size = self.word_of(shape).size() as usize;
+        for (position, piece) in element.chunks(FILL_WORDS * size).enumerate() {
+            let mut words = [0; FILL_WORDS];
+            for (word, bytes) in words.iter_mut().zip(piece.chunks(size)) {
+                *word = bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+            }
+            let (offset, words) = ((position * FILL_WORDS * size) as u32, &words[..piece.len() / size]);
+            // SAFETY: as the caller promises.
+            unsafe {
+                self.transfer(
+                    Kind::Fill { offset, words: words.len() },
+                    shape,
+                    &shape.extents[..shape.rank()],
+                    &[view_of(shape, to)],
+                    words,
+                )
+            }?;
+        }
+        Ok(())
+    }
+
+    pub unsafe fn upload(&mut self, buffer: Buffer, offset: u64, bytes: &[u8]) -> Result {
+        // The driver writes the whole words in the middle, and a kernel any bytes around them.
+        let head = if self.is_aligned(&[offset]) { 0 } else { bytes.len().min((offset.wrapping_neg() % 4) as usize) };
+        let middle = if self.target.typed_memory { (bytes.len() - head) / 4 * 4 } else { bytes.len() };
+        if middle > 0 {
+            // SAFETY: the buffer is live.
+            self.driver.write(unsafe { buffer::get(buffer) }, offset + head as u64, &bytes[head..head + middle])?;
+        }
+        for edge in (0..head).chain(head + middle..bytes.len()) {
+            // SAFETY: the byte is one of those that the caller vouches for.
+            unsafe {
+                self.fill(
+                    &Shape { element_size: 1, extents: [1; MAX_RANK] },
+                    &run_of(buffer, offset + edge as u64),
+                    &bytes[edge..=edge],
+                )
+            }?;
+        }
+        Ok(())
+    }
+
+    pub unsafe fn download(&mut self, buffer: Buffer, offset: u64, bytes: &mut [u8]) -> Result {
+        // SAFETY: the buffer is live.
+        let buffer = unsafe { buffer::get(buffer) };
+        if self.is_aligned(&[offset, bytes.len() as u64]) {
+            return self.driver.read(buffer, offset, bytes);
+        }
+        let skipped = offset as usize % 4;
+        let mut words = vec![0; (skipped + bytes.len()).next_multiple_of(4)];
+        self.driver.read(buffer, offset - skipped as u64, &mut words)?;
+        bytes.copy_from_slice(&words[skipped..][..bytes.len()]);
+        Ok(())
+    }
+}
