@@ -1,37 +1,14 @@
 //! Finds devices, and asks what they can do.
 
+use crate::errors::failure;
 use crate::{atomics, compiler};
-use cudarc::driver::result::{self, DriverError};
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
-use einkorn_abi::{Device, DeviceKind, Fact, Failure, FailureKind, Result};
+use cudarc::driver::result;
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
+use einkorn_abi::{Device, DeviceKind, Fact, Failure, Result};
 use einkorn_gpu::Target;
 
 /// Lanes of one warp that go separate ways need the independent scheduling of Volta.
 const OLDEST_ARCHITECTURE: i32 = 70;
-
-pub fn failure(error: DriverError) -> Failure {
-    let kind = match error.0 {
-        CUresult::CUDA_ERROR_OUT_OF_MEMORY => FailureKind::OutOfMemory,
-        // After these a context answers every call with the same error.
-        CUresult::CUDA_ERROR_ILLEGAL_ADDRESS
-        | CUresult::CUDA_ERROR_ILLEGAL_INSTRUCTION
-        | CUresult::CUDA_ERROR_MISALIGNED_ADDRESS
-        | CUresult::CUDA_ERROR_INVALID_ADDRESS_SPACE
-        | CUresult::CUDA_ERROR_INVALID_PC
-        | CUresult::CUDA_ERROR_HARDWARE_STACK_ERROR
-        | CUresult::CUDA_ERROR_ASSERT
-        | CUresult::CUDA_ERROR_LAUNCH_FAILED
-        | CUresult::CUDA_ERROR_LAUNCH_TIMEOUT
-        | CUresult::CUDA_ERROR_ECC_UNCORRECTABLE
-        | CUresult::CUDA_ERROR_NVLINK_UNCORRECTABLE
-        | CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED => FailureKind::Lost,
-        _ => FailureKind::Device,
-    };
-    Failure::new(
-        kind,
-        format_args!("CUDA: {} ({:?})", error.error_string().unwrap_or(c"unknown error").to_string_lossy(), error.0),
-    )
-}
 
 pub fn devices() -> Result<Vec<Device>> {
     // SAFETY: this only tries to load the library, where any other call would panic without it.

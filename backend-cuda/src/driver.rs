@@ -1,7 +1,8 @@
 //! One context and one stream. cudarc's raw layer is used, as its safe one records events for every argument.
 
 use crate::compiler;
-use crate::device::{self, Properties, failure};
+use crate::device::{self, Properties};
+use crate::errors::failure;
 use crate::pool::Pool;
 use cudarc::driver::result::{self, stream::StreamKind};
 use cudarc::driver::sys::{self, CUdeviceptr, CUresult};

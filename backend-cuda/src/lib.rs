@@ -4,6 +4,7 @@ mod atomics;
 mod compiler;
 mod device;
 mod driver;
+mod errors;
 mod pool;
 
 use einkorn_abi::{Device, ExecutionSpace, Plugin, Result};

@@ -1,8 +1,9 @@
 //! An open device, as the shared GPU code drives it.
 
+use crate::bind_groups::BindGroups;
+use crate::compiler::Pipeline;
 use crate::errors::Errors;
 use crate::features::Disabled;
-use crate::pipeline::{BindGroups, Pipeline};
 use crate::queue::Queue;
 use crate::{device, probe};
 use einkorn_abi::{Fact, Failure, FailureKind, Result};

@@ -4,11 +4,12 @@
 //! in for a lesser one: `f64`, `i64`, `i64-atomics`, `f32-atomics`, `immediates` and `fma`.
 
 mod atomics;
+mod bind_groups;
+mod compiler;
 mod device;
 mod driver;
 mod errors;
 mod features;
-mod pipeline;
 mod probe;
 mod queue;
 

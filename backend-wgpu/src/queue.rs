@@ -1,7 +1,7 @@
 //! One in-order queue. A submission costs several times as much as a dispatch, so work is recorded in batches.
 
+use crate::compiler::Pipeline;
 use crate::errors::Errors;
-use crate::pipeline::Pipeline;
 use einkorn_abi::{Failure, Result};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};

@@ -1,19 +1,14 @@
-//! Compiled programs, and the bind groups that give them their buffers.
+//! From WGSL to a pipeline.
 
-use crate::driver::Buffer;
 use crate::errors::Errors;
 use einkorn_abi::{Failure, Result};
 use einkorn_gpu::code::{Program, Storage};
 use einkorn_gpu::print::WgslOptions;
-use std::collections::HashMap;
-use wgpu::{BindGroup, BindingResource, BufferBindingType};
-
-/// A program that binds ever new sets of live buffers starts the cache afresh at this size.
-const MAX_BIND_GROUPS: usize = 1024;
+use wgpu::BufferBindingType;
 
 pub struct Pipeline {
-    id: u64,
-    layout: wgpu::BindGroupLayout,
+    pub id: u64,
+    pub layout: wgpu::BindGroupLayout,
     pub compiled: wgpu::ComputePipeline,
     pub param_bytes: u32,
     pub uses_immediates: bool,
@@ -56,16 +51,6 @@ impl Pipeline {
         errors.check()?;
         Ok(Self { id, layout, compiled, param_bytes, uses_immediates })
     }
-
-    fn bind(&self, device: &wgpu::Device, buffers: &[&Buffer], uniforms: &wgpu::Buffer) -> BindGroup {
-        let size = wgpu::BufferSize::new(self.param_bytes.into());
-        let params = BindingResource::Buffer(wgpu::BufferBinding { buffer: uniforms, offset: 0, size });
-        let storage = buffers.iter().map(|buffer| buffer.raw.as_entire_binding());
-        let resources = storage.chain((!self.uses_immediates).then_some(params));
-        let entries: Vec<_> =
-            resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries })
-    }
 }
 
 /// wgpu's error says only that a shader is invalid.
@@ -90,40 +75,4 @@ fn bind_group_layout(device: &wgpu::Device, program: &Program, uses_immediates: 
         count: None,
     });
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &Vec::from_iter(entries) })
-}
-
-/// The bind groups of earlier launches.
-#[derive(Default)]
-pub struct BindGroups {
-    /// Keyed on the pipeline's id, followed by those of the buffers.
-    known: HashMap<Vec<u64>, BindGroup>,
-}
-
-impl BindGroups {
-    pub fn get(
-        &mut self,
-        device: &wgpu::Device,
-        errors: &Errors,
-        pipeline: &Pipeline,
-        buffers: &[&Buffer],
-        uniforms: &wgpu::Buffer,
-    ) -> Result<BindGroup> {
-        let key: Vec<_> = std::iter::once(pipeline.id).chain(buffers.iter().map(|buffer| buffer.id)).collect();
-        if let Some(group) = self.known.get(&key) {
-            return Ok(group.clone());
-        }
-        let group = pipeline.bind(device, buffers, uniforms);
-        // An invalid group would take the rest of its batch down with it.
-        errors.check()?;
-        if self.known.len() == MAX_BIND_GROUPS {
-            self.known.clear();
-        }
-        self.known.insert(key, group.clone());
-        Ok(group)
-    }
-
-    /// Drops the groups that would keep a freed buffer alive.
-    pub fn forget(&mut self, buffer: &Buffer) {
-        self.known.retain(|key, _| !key[1..].contains(&buffer.id));
-    }
 }
