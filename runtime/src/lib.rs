@@ -93,7 +93,9 @@ pub use einkorn_macros::Capture;
 pub mod prelude {
     pub use crate::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
     pub use crate::{AtomicView, Layout, Scratch, Space, Team, Teams, View, ViewRef, deep_copy};
-    pub use crate::{Capture, Element, Integer, Number, Real, kernel, kernel_fn, reducer};
+    pub use crate::{Capture, Element, Integer, Number, Real, kernel, kernel_fn};
+    // To rustdoc, `crate::reducer` would also export the private module of that name.
+    pub use einkorn_macros::reducer;
 }
 
 /// What the macros' output refers to. It is no part of the API, and using it by hand can be unsound.

@@ -2,15 +2,15 @@
 
 use crate::workspace::Workspace;
 use anyhow::{Context, Result, ensure};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use xshell::cmd;
 
 /// The crates that promise a stable API.
 pub const STABLE_CRATES: [&str; 4] = ["einkorn", "einkorn-abi", "einkorn-ir", "einkorn-mpi"];
 
-/// Traits that the compiler implements and no program can name.
-const UNSTABLE_TRAITS: [&str; 3] =
-    ["core::marker::Freeze for", "core::marker::UnsafeUnpin for", "core::marker::StructuralPartialEq for"];
+/// Traits that are no part of the API: the compiler's unstable ones, and those that carry types across the ABI.
+const INTERNAL_TRAITS: [&str; 5] =
+    ["::Freeze", "::UnsafeUnpin", "::StructuralPartialEq", "::StableAbi", "::GetStaticEquivalent_"];
 
 pub fn run(workspace: &Workspace, only_check: bool, crates: &[String]) -> Result<()> {
     let shell = &workspace.shell;
@@ -27,11 +27,11 @@ pub fn run(workspace: &Workspace, only_check: bool, crates: &[String]) -> Result
     for name in crates {
         let (path, now) = (format!("api/{name}.txt"), describe(workspace, name)?);
         let before = if shell.path_exists(&path) { shell.read_file(&path)? } else { String::new() };
-        if before == now {
+        let [old, new] = [&before, &now].map(|text| BTreeSet::from_iter(text.lines()));
+        if old == new {
             continue;
         }
         println!("{path}");
-        let [old, new] = [&before, &now].map(|text| BTreeSet::from_iter(text.lines()));
         old.difference(&new).for_each(|line| println!("- {line}"));
         new.difference(&old).for_each(|line| println!("+ {line}"));
         if only_check {
@@ -42,7 +42,7 @@ pub fn run(workspace: &Workspace, only_check: bool, crates: &[String]) -> Result
     }
     ensure!(
         changed.is_empty(),
-        "the API of {} has changed. A line with `-` breaks users; if there is none, run `cargo xtask api`",
+        "the API of {} has changed. A removed line or a new required method breaks users; otherwise run `cargo xtask api`",
         changed.join(", ")
     );
     Ok(())
@@ -53,6 +53,22 @@ fn describe(workspace: &Workspace, name: &str) -> Result<String> {
     let json = workspace.target.join("doc").join(format!("{}.json", name.replace('-', "_")));
     let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build();
     let api = api.with_context(|| format!("cannot read the API of {name}; this needs the rustdoc of Rust 1.95"))?;
-    let lines = api.items().map(|item| format!("{item}\n"));
-    Ok(lines.filter(|line| !UNSTABLE_TRAITS.iter().any(|name| line.contains(name))).collect())
+    let text_of: HashMap<_, _> = api.items().map(|item| (item.id(), item.to_string())).collect();
+    let implemented_trait = |line: &str| Some(line.strip_prefix("impl")?.split_once(" for ")?.0.to_owned());
+    let is_internal = |name: &str| INTERNAL_TRAITS.iter().any(|internal| name.ends_with(internal));
+
+    let mut seen = HashSet::new();
+    let lines = api.items().filter_map(|item| {
+        let line = item.to_string();
+        let parent = item.parent_id().and_then(|parent| implemented_trait(text_of.get(&parent)?));
+        let matters = match (implemented_trait(&line), parent) {
+            (Some(name), _) => !is_internal(&name),
+            // A trait fixes the signatures of its functions, so only its types are an implementation's choice.
+            (None, Some(name)) => !is_internal(&name) && line.starts_with("pub type"),
+            (None, None) => true,
+        };
+        // An item's members come again under each of its names.
+        (matters && seen.insert(line.clone())).then(|| line + "\n")
+    });
+    Ok(lines.collect())
 }
