@@ -34,6 +34,8 @@ fn the_largest_values_fit_a_default_stack() -> Result<()> {
         a[i] + b[i]
     });
     assert_eq!(host().parallel_reduce("two", 0..4, Sum, two)?, 32.0);
+    let four = kernel!(|_| [1.0; MOST][0] + [2.0; MOST][0] + [3.0; MOST][0] + [4.0; MOST][0]);
+    assert_eq!(host().parallel_reduce("four", 0..4, Sum, four)?, 40.0);
     Ok(())
 }
 
@@ -41,6 +43,14 @@ fn the_largest_values_fit_a_default_stack() -> Result<()> {
 fn the_largest_capture_fits_a_default_stack() -> Result<()> {
     let table = [2.0; MOST];
     assert_eq!(host().parallel_reduce("captured", 0..4, Sum, kernel!(|i| table[i]))?, 8.0);
+    Ok(())
+}
+
+#[test]
+fn the_largest_capture_and_locals_fit_together() -> Result<()> {
+    let table = [2.0; MOST];
+    let both = kernel!(|i| table[i] + ramp::<MOST>(1.0)[const { MOST - 1 }]);
+    assert_eq!(host().parallel_reduce("both", 0..4, Sum, both)?, 12.0);
     Ok(())
 }
 

@@ -15,6 +15,7 @@ pub fn cases() -> Vec<Case> {
         case!(every_wait_prints_and_so_does_exit).with_output(in_order),
         case!(prints_come_before_their_fault).with_output(in_order),
         case!(each_index_prints_whole_lines_once).with_output(in_any_order),
+        case!(threads_lose_none_of_each_others_prints).with_output(in_any_order),
         Case::new("overflow_is_counted", overflow::<20_000>).with_output(all_accounted_for),
         Case::new("overflow_past_32_bits_is_counted", overflow::<{ 1 << 27 }>)
             .with_output(all_accounted_for)
@@ -168,6 +169,21 @@ fn each_index_prints_whole_lines_once(space: &Space) -> Result<()> {
         (0..45).for_each(|at| println!("=lane {t} {} {}", at / 9, at % 9));
     }
     space.fence()
+}
+
+/// One thread's wait empties the buffer while the others are launching.
+fn threads_lose_none_of_each_others_prints(space: &Space) -> Result<()> {
+    let work = |thread: u32| {
+        (0..40).try_for_each(|round: u32| {
+            space.parallel_for("round", 0..3, kernel!(|i: u32| println!("@{thread} {round} {i}")))?;
+            (0..3).for_each(|i| println!("={thread} {round} {i}"));
+            if round % 4 == thread { space.fence() } else { Ok(()) }
+        })
+    };
+    std::thread::scope(|scope| {
+        let threads = [0, 1, 2, 3].map(|thread| scope.spawn(move || work(thread)));
+        threads.into_iter().try_for_each(|thread| thread.join().expect("a launch does not panic"))
+    })
 }
 
 /// A long record with a short text.

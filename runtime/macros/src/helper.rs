@@ -112,9 +112,7 @@ fn split(
     refuse_cfg(&signature.inputs)?;
     refuse_cfg(&*body)?;
     let mut translator = Translator::for_helper();
-    if signature.receiver().is_none() && call == "__kernel_fn" {
-        translator.forbid_recursion(&signature.ident);
-    }
+    translator.forbid_recursion(&signature.ident, call != "__kernel_fn");
     let (mut patterns, mut arguments) = (Vec::new(), Vec::new());
     for (position, input) in signature.inputs.iter_mut().enumerate() {
         match input {

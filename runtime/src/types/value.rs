@@ -11,7 +11,8 @@ use std::mem::offset_of;
 /// Only [`#[derive(Element)]`](macro@crate::Element) implements this.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot compute with `{Self}`",
-    note = "kernels have numbers of up to 64 bits, `bool`, arrays, tuples, `Option`, `Complex`, and structs that derive `Element`"
+    note = "kernels have numbers of up to 64 bits, `bool`, arrays, tuples, `Option`, `Complex`, and structs that derive `Element`",
+    note = "a view is no value, so it cannot be in an array; give each view a variable, or use one view of a higher rank"
 )]
 pub unsafe trait Value: Capture + Copy + Send + 'static {
     #[doc(hidden)]

@@ -58,4 +58,21 @@ enum Phase {
     Liquid,
 }
 
+struct Countdown(u32);
+
+#[kernel_fn]
+impl Countdown {
+    fn run(&mut self) {
+        self.0 -= 1;
+        self.run();
+    }
+}
+
+#[kernel_fn]
+impl Countdown {
+    fn from(n: u32) -> u32 {
+        Self::from(n - 1)
+    }
+}
+
 fn main() {}

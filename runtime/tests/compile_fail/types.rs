@@ -91,4 +91,8 @@ fn indexes_one_dimension_at_a_time(space: &Space, u: &ViewRef<f64, 2>) {
     _ = space.parallel_reduce("column", 0..4, Sum, kernel!(|i| u[i][0]));
 }
 
+fn captures_an_array_of_views(space: &Space, both: [&ViewRef<f64, 1>; 2]) {
+    _ = space.parallel_reduce("first", 0..4, Sum, kernel!(|i| both[0][i]));
+}
+
 fn main() {}

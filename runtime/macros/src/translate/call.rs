@@ -26,6 +26,14 @@ impl Translator {
         )
     }
 
+    /// Only rustc can find the recursion that is not this plain, and its error is less so.
+    fn refuse_recursion(&self, name: &Ident, is_associated: bool) -> Result<()> {
+        if self.own_name == Some((name.unraw(), is_associated)) {
+            return refuse(name, "a kernel function cannot call itself, as devices have no stack; use a loop");
+        }
+        Ok(())
+    }
+
     pub(super) fn call(&mut self, call: &ExprCall) -> Result<Both> {
         let Expr::Path(callee) = plain(&call.func) else {
             return refuse(&call.func, "a kernel can call only functions marked `#[kernel_fn]`, by name");
@@ -47,8 +55,8 @@ impl Translator {
                 None,
             );
         }
-        if owner.is_none() && self.own_name == Some(name.unraw()) {
-            return refuse(name, "a kernel function cannot call itself, as devices have no stack; use a loop");
+        if callee.qself.is_none() && owner.is_none_or(|owner| owner.ident == "Self") {
+            self.refuse_recursion(name, owner.is_some())?;
         }
         let (args, native) = self.arguments(&call.args)?;
         let is_type = |name: &Ident| is_capitalised(name) || Scalar::ALL.iter().any(|ty| *name == ty.to_string());
@@ -95,6 +103,9 @@ impl Translator {
         }
         if ["iter", "iter_mut", "into_iter", "enumerate", "zip"].iter().any(|name| call.method == name) {
             return refuse(&call.method, "kernels have no iterators; write `for k in 0..items.len()`");
+        }
+        if matches!(plain(&call.receiver), Expr::Path(path) if path.path.is_ident("self")) {
+            self.refuse_recursion(&call.method, true)?;
         }
         let (receiver, native_receiver) = self.place(&call.receiver, Access::Shared)?;
         let (mut args, native) = self.arguments(&call.args)?;

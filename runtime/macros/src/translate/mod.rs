@@ -123,7 +123,8 @@ pub struct Translator {
     in_guard: bool,
     in_scan_input: bool,
     in_reducer: bool,
-    own_name: Option<Ident>,
+    /// The helper's name, and whether it is in an `impl` block.
+    own_name: Option<(Ident, bool)>,
 }
 
 impl Translator {
@@ -140,8 +141,8 @@ impl Translator {
         Self { in_reducer: true, ..Self::default() }
     }
 
-    pub fn forbid_recursion(&mut self, name: &Ident) {
-        self.own_name = Some(name.unraw());
+    pub fn forbid_recursion(&mut self, name: &Ident, is_associated: bool) {
+        self.own_name = Some((name.unraw(), is_associated));
     }
 
     pub fn into_uses(self) -> Vec<Capture> {
