@@ -14,6 +14,8 @@
 //! A [`Space`] is an open device, a [`View`] is an array in its memory, and [`kernel!`] makes the closure that
 //! [`Space::parallel_for`], [`Space::parallel_reduce`] and [`Space::parallel_scan`] run.
 
+#![warn(missing_docs)]
+
 extern crate self as einkorn;
 
 mod algorithms;
@@ -24,7 +26,7 @@ mod native;
 mod print;
 pub mod profile;
 mod random;
-mod reducer;
+mod reducers;
 mod space;
 mod types;
 mod view;
@@ -34,7 +36,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use launch::{Coordinate, Index, Kernel, Policy, ScanKernel, Team, Teams};
 pub use num_complex::Complex;
 pub use random::Random;
-pub use reducer::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Reducer, Sum};
+pub use reducers::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Reducer, Sum};
 pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
 pub use space::{BackendReport, DeviceKind, Discovery, RejectedFile, discover, print_configuration};
 pub use types::{Capture, Element, Integer, Number, Real, Value};
@@ -82,6 +84,21 @@ pub use einkorn_macros::kernel_fn;
 pub use einkorn_macros::reducer;
 
 /// Lets views hold a `Copy` struct whose fields are elements, and lets kernels compute with it.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// #[derive(Clone, Copy, Element)]
+/// struct Particle {
+///     mass: f32,
+///     speed: f32,
+/// }
+///
+/// let space = Space::auto()?;
+/// let cloud = View::from_slice(&space, "cloud", [2], &[Particle { mass: 2.0, speed: 3.0 }; 2])?;
+/// assert_eq!(space.parallel_reduce("momentum", 0..2, Sum, kernel!(|i| cloud[i].mass * cloud[i].speed))?, 12.0);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 pub use einkorn_macros::Element;
 
 /// Lets kernels capture a struct of views and values as a whole, to pass it to helpers or call its methods.
@@ -105,6 +122,6 @@ pub mod __kernel {
     pub use crate::launch::{Programs, draft};
     pub use crate::native::*;
     pub use crate::print::{Stream, print, printed};
-    pub use crate::reducer::{Fold, custom};
+    pub use crate::reducers::{Fold, custom};
     pub use crate::types::{Arguments, KernelStructsMustNotImplementDeref, Kind, Mode, Type};
 }

@@ -16,6 +16,8 @@
 //! });
 //! ```
 
+#![warn(missing_docs)]
+
 mod channel;
 mod encoding;
 mod grid;

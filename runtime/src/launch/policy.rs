@@ -1,7 +1,7 @@
 //! What a kernel runs over, and the index it gets.
 
 use crate::Integer;
-use crate::reducer::Location;
+use crate::reducers::Location;
 use einkorn_ir::Domain;
 use std::ops::{Range, RangeInclusive};
 
@@ -129,6 +129,18 @@ impl Index for Team {
 ///
 /// The sizes are hints. They are clamped to what the device and the compiled kernel allow, and can change nothing but
 /// speed and the rounding of a float reduction.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = Space::auto()?;
+/// let mut sums = View::<usize, 1>::zeros(&space, "sums", [3])?;
+/// space.parallel_for("triangles", Teams::new(3).size(64), kernel!(|team: Team| {
+///     sums[team.index()] = team.reduce(0..10 * team.index(), Sum, |i| i);
+/// }))?;
+/// assert_eq!(sums.to_vec()?, [0, 45, 190]);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Teams {
     count: usize,

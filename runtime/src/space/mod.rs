@@ -33,6 +33,13 @@ use std::path::Path;
 ///
 /// A space is a cheap handle that any thread can use. Two openings of one device are the same space, and `serial` and
 /// `threads` share their views. A device stays open until the program ends.
+///
+/// ```
+/// let space = einkorn::Space::open("serial")?;
+/// assert!(space.limits().host_memory);
+/// assert!(einkorn::Space::open("quantum").is_err());
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Space {
     pub(crate) device: &'static Device,
@@ -69,14 +76,14 @@ impl Space {
         Ok(Self::on(registry::find(backend)?.open(index)?))
     }
 
-    /// Opens device number `index` of the plugin in a file of any name.
+    /// Opens a device, by its number, of the plugin in a file of any name.
     ///
     /// # Safety
     ///
     /// The file is loaded as a library, so it must be trusted to be a correct backend.
-    pub unsafe fn open_plugin(path: impl AsRef<Path>, index: u32) -> Result<Self> {
+    pub unsafe fn open_plugin(path: impl AsRef<Path>, number: usize) -> Result<Self> {
         // SAFETY: the caller trusts the file.
-        Ok(Self::on(unsafe { registry::load(path.as_ref()) }?.open(index)?))
+        Ok(Self::on(unsafe { registry::load(path.as_ref()) }?.open(number.try_into().unwrap_or(u32::MAX))?))
     }
 
     /// A handle to the same space whose launches trade exact floats for speed.

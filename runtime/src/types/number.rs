@@ -2,7 +2,7 @@
 
 use super::{Arguments, Capture, Element, Type, Value};
 use crate::native::fault;
-use crate::reducer::{BitAnd, BitOr, BitXor, Fold, Max, Min, Prod, Sum};
+use crate::reducers::{BitAnd, BitOr, BitXor, Fold, Max, Min, Prod, Sum};
 use einkorn_ir::{AtomicOp, Binary, Math, Scalar, Unary};
 use std::fmt::{Debug, Display};
 use std::ops;

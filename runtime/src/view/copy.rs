@@ -15,6 +15,16 @@ const STAGING_BYTES: u64 = 64 << 20;
 /// Copies each element of `from` to the same index of `to`. The two may differ in space and in layout.
 ///
 /// A copy that touches host memory is done when this returns. One within a device is queued.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let rows = View::from_slice(&Space::auto()?, "rows", [2, 2], &[1, 2, 3, 4])?;
+/// let mut columns = View::zeros(&Space::open("serial")?, "columns", Layout::left([2, 2]))?;
+/// deep_copy(&mut columns, &rows)?;
+/// assert_eq!(columns.as_slice()?, [1, 3, 2, 4]);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 pub fn deep_copy<T: Element, const N: usize>(to: &mut ViewRef<T, N>, from: &ViewRef<T, N>) -> Result<()> {
     let task = |error: Error| error.during(format_args!("cannot copy view `{}` to `{}`", from.label(), to.label()));
     if to.extents() != from.extents() {

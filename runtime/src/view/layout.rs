@@ -114,13 +114,20 @@ impl<const N: usize> Layout<N> {
 }
 
 /// A [`Layout`], or bare extents, which take the order that is best in the space: right on CPUs and left on GPUs.
-pub trait IntoLayout<const N: usize> {
+pub trait IntoLayout<const N: usize>: sealed::Sealed {
     #[doc(hidden)]
     fn into_layout(self, prefers_left: bool) -> Layout<N>;
 
     /// The layout of a view that had `old`.
     #[doc(hidden)]
     fn replacing(self, old: &Layout<N>, prefers_left: bool) -> Layout<N>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl<const N: usize> Sealed for super::Layout<N> {}
+    impl<const N: usize> Sealed for [usize; N] {}
 }
 
 impl<const N: usize> IntoLayout<N> for Layout<N> {

@@ -15,6 +15,16 @@ pub struct Subview<'a, T, const N: usize> {
 }
 
 /// Part of a view, borrowed for writing. It dereferences to [`ViewRef`].
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = Space::auto()?;
+/// let mut table = View::<u8, 2>::zeros(&space, "table", [2, 3])?;
+/// table.subview_mut((.., 1..))?.fill(7)?;
+/// assert_eq!(table.index_axis(0, 1)?.to_vec()?, [0, 7, 7]);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 pub struct SubviewMut<'a, T, const N: usize> {
     header: Header<N>,
     marker: PhantomData<&'a mut T>,
@@ -27,7 +37,7 @@ type Bounds = (Bound<usize>, Bound<usize>);
 
 /// A range for each of `N` dimensions: an array such as `[1..3, 0..4]`, or a tuple of mixed ones such as `(1.., ..)`.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a range for each of {N} dimensions")]
-pub trait Ranges<const N: usize> {
+pub trait Ranges<const N: usize>: sealed::Sealed {
     #[doc(hidden)]
     fn bounds(&self) -> [Bounds; N];
 }
@@ -45,6 +55,8 @@ impl<R: RangeBounds<usize>, const N: usize> Ranges<N> for [R; N] {
 macro_rules! tuple {
     () => {};
     ($($R:ident $_:ident $i:tt),*) => {
+        impl<$($R),*> sealed::Sealed for ($($R,)*) {}
+
         impl<$($R: RangeBounds<usize>),*> Ranges<{ [$($i),*].len() }> for ($($R,)*) {
             fn bounds(&self) -> [Bounds; [$($i),*].len()] {
                 [$(bounds(&self.$i)),*]
@@ -65,6 +77,7 @@ mod sealed {
     pub trait Sealed {}
 
     impl<const N: usize> Sealed for super::Rank<N> {}
+    impl<R, const N: usize> Sealed for [R; N] {}
 }
 
 macro_rules! ranks {
