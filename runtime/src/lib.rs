@@ -22,7 +22,9 @@ mod algorithms;
 mod elaborate;
 mod error;
 mod launch;
+#[allow(missing_docs, reason = "only the macros reach it")]
 mod native;
+#[allow(missing_docs, reason = "only the macros reach it")]
 mod print;
 pub mod profile;
 mod random;

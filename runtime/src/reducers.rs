@@ -35,6 +35,7 @@ mod sealed {
 
 /// A value that the reducer `R` combines scalar by scalar.
 #[diagnostic::on_unimplemented(message = "`{R}` cannot reduce values of type `{Self}`")]
+#[doc(hidden)]
 pub trait Fold<R>: Value {
     fn fold_identity() -> Self;
     fn fold_join(a: Self, b: Self) -> Self;
@@ -241,6 +242,7 @@ pub struct Custom<V, F, C> {
     callee: PhantomData<fn() -> C>,
 }
 
+#[doc(hidden)]
 pub fn custom<V: Value, F: Fn(V, V) -> Called<C, V> + Copy + Sync, C: Callee>(identity: V, join: F) -> Custom<V, F, C> {
     Custom { identity, join, callee: PhantomData }
 }

@@ -5,15 +5,14 @@
 use crate::encoding::Encoding;
 use crate::{during, invalid};
 use einkorn::{Element, Error, ErrorKind, Result};
-use mpi::request::WaitGuard;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, Destination, Equivalence, Source};
 use serde::{Deserialize, Serialize};
 
 /// An error's kind travels as its position here. Any other counts as the first.
-const KINDS: [ErrorKind; 6] = {
+const KINDS: [ErrorKind; 7] = {
     use ErrorKind::*;
-    [Device, Unavailable, Unsupported, InvalidArgument, OutOfMemory, Fault]
+    [Device, Unavailable, Unsupported, InvalidArgument, OutOfMemory, Fault, DeviceLost]
 };
 
 #[derive(Serialize, Deserialize)]
@@ -63,13 +62,21 @@ impl<'a, T: Element> Channel<'a, T> {
         }
     }
 
-    /// Sends a message while `meanwhile` runs, which may receive one.
-    pub fn send<R>(&self, to: usize, message: &Outgoing, meanwhile: impl FnOnce() -> R) -> R {
+    /// Sends a message, and calls `meanwhile` until it has gone.
+    pub fn send(&self, to: usize, message: &Outgoing, mut meanwhile: impl FnMut()) {
         let peer = self.communicator.process_at_rank(to as mpi::Rank);
         mpi::request::scope(|scope| {
-            let _sending = WaitGuard::from(peer.immediate_send_with_tag(scope, &message.bytes[..], self.tag));
-            meanwhile()
-        })
+            let mut sending = peer.immediate_send_with_tag(scope, &message.bytes[..], self.tag);
+            while let Err(pending) = sending.test() {
+                sending = pending;
+                meanwhile();
+            }
+        });
+    }
+
+    /// Whether [`Self::receive`] would find a message at once.
+    pub fn has_message(&self, from: usize) -> bool {
+        self.communicator.process_at_rank(from as mpi::Rank).immediate_probe_with_tag(self.tag).is_some()
     }
 
     /// Takes the next message whatever it holds, which should be `len` elements.

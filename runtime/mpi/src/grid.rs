@@ -19,7 +19,7 @@ const HALO: mpi::Tag = 1;
 ///     let grid = Grid::new(ranks, [0, 0], [true, false])?;
 ///     let extents = grid.block(ranks.rank(), [100, 100]).map(|cells| cells.len() + 2);
 ///     let mut field = View::<f32, 2>::zeros(&Space::auto()?, "field", extents)?;
-///     grid.exchange_halo(&mut field, [1, 1])
+///     Ok(grid.exchange_halo(&mut field, [1, 1])?)
 /// });
 /// ```
 #[derive(Clone, Copy, Debug)]

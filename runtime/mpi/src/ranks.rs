@@ -36,7 +36,7 @@ pub(crate) struct Communicators {
 /// # Panics
 ///
 /// If MPI has been started before.
-pub fn run<T>(program: impl FnOnce(&Ranks) -> Result<T>) -> T {
+pub fn run<T>(program: impl FnOnce(&Ranks) -> Result<T, Box<dyn std::error::Error>>) -> T {
     // Einkorn's workers are threads, though none calls MPI.
     let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled)
         .expect("MPI can start only once; use `Ranks::new` in a program that has started it");

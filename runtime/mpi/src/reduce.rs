@@ -77,8 +77,8 @@ impl Ranks {
         }
         if rank > 0 {
             let parent = rank & (rank - 1);
-            let answer = channel.send(parent, &channel.pack(&total, true), || channel.receive(parent, len));
-            total = total.and(answer.elements);
+            channel.send(parent, &channel.pack(&total, true), || ());
+            total = total.and(channel.receive(parent, len).elements);
         }
         if !children.is_empty() {
             let answer = channel.pack(&total, true);

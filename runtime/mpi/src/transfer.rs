@@ -74,8 +74,8 @@ impl Ranks {
         }
     }
 
-    /// Sends a piece while it receives one, until each direction has had its last. Each view comes with the rank at its
-    /// other end. An `earlier` error is sent in place of one view, keeps the other unchanged, and is returned.
+    /// Sends and receives pieces, each direction at its own pace. Each view comes with the rank at its other end.
+    /// An `earlier` error is sent in place of one view, keeps the other unchanged, and is returned.
     pub(crate) fn transfer<T: Element, const N: usize>(
         &self,
         (communicator, tag): Route,
@@ -90,8 +90,11 @@ impl Ranks {
         let (mut sent, mut received) = (earlier.clone().map_or(Ok(()), Err), earlier.map_or(Ok(()), Err));
 
         while sending.is_some() || receiving.is_some() {
-            let mut receive = || {
+            let mut receive = |may_wait: bool| {
                 let Some(((channel, pieces), view, from)) = &mut receiving else { return };
+                if !may_wait && !channel.has_message(*from) {
+                    return;
+                }
                 // A longer message than the view has been refused at its first piece, and is only being drained.
                 let piece = pieces.next().unwrap_or(std::array::from_fn(|_| 0..0));
                 let Incoming { elements, is_last } = channel.receive(*from, piece.iter().map(Range::len).product());
@@ -102,7 +105,7 @@ impl Ranks {
                 }
             };
             let Some(((channel, pieces), view, to)) = &mut sending else {
-                receive();
+                receive(true);
                 continue;
             };
             let piece = pieces.next().expect("sending ends at the last piece");
@@ -110,7 +113,7 @@ impl Ranks {
             let elements = sent.and_then(|()| load().map_err(|error| self.blame(error)));
             let message = channel.pack(&elements, pieces.len() == 0);
             sent = elements.map(drop);
-            channel.send(*to, &message, receive);
+            channel.send(*to, &message, || receive(false));
             if message.is_last {
                 sending = None;
             }

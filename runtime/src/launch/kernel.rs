@@ -61,6 +61,7 @@ pub struct Single<F>(F);
 pub struct Pair<F, G>(F, G);
 
 #[inline(always)]
+#[doc(hidden)]
 pub fn draft<C, I: Index, V, F: Fn(C, I) -> V>(captures: C, body: F) -> Draft<C, I, V, Single<F>> {
     Draft { captures, body: Single(body), signature: PhantomData }
 }

@@ -35,6 +35,7 @@ impl<K: PartialEq + Copy, V> Chain<K, V> {
 
 /// The programs of one `kernel!`. A `static` in a generic function is shared by all its instantiations, so each
 /// program is keyed on the address of the function that describes it.
+#[doc(hidden)]
 pub struct Programs(Chain<usize, Result<Program>>);
 
 impl Programs {

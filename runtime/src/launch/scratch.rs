@@ -41,7 +41,7 @@ impl HostScratch {
     }
 
     fn allocate(&self) -> Result<Origin> {
-        Origin::allocate(self.device, "scratch", self.bytes as u64)
+        Origin::allocate_unprofiled(self.device, "scratch", self.bytes as u64)
     }
 
     /// A worker for which there is no room waits for another's chunk to end.

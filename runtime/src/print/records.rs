@@ -11,6 +11,7 @@ use crate::view::Origin;
 use einkorn_abi::{Buffer, Memory, ViewArg};
 use einkorn_ir::{MAX_RANK, Scalar};
 use parking_lot::Mutex;
+use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -52,6 +53,9 @@ pub(crate) struct Records {
     buffer: OnceLock<Origin>,
     /// Whether a kernel may have printed since the buffer was cleared. It changes only under the queue's ledger.
     used: AtomicBool,
+    /// What has been taken from the buffer under the ledger, and waits to be written under standard output's lock. No
+    /// thread waits for the ledger with that lock, as a subscriber may take the two in the other order.
+    unwritten: Mutex<VecDeque<(Vec<u32>, u64)>>,
 }
 
 impl Records {
@@ -134,21 +138,31 @@ impl Device {
     /// Writes what this queue's kernels have printed. The caller holds no ledger, as formatting runs the user's code.
     #[inline]
     pub fn write_prints(&self) {
-        if self.records.used.load(Relaxed) {
+        if self.records.buffer.get().is_some() {
             self.write_records();
         }
     }
 
     #[cold]
     fn write_records(&self) {
+        let unwritten = &self.records.unwritten;
+        let keep = |taken: (Vec<u32>, u64)| unwritten.lock().extend((taken != Default::default()).then_some(taken));
+        if let Err(error) = self.alone(|| self.records.take(self).map(keep)) {
+            warn(format_args!("cannot read the prints of {self}: {error}"));
+        }
+        if unwritten.lock().is_empty() {
+            return;
+        }
         // Held throughout, so that what another thread prints after its own wait comes after these.
         let mut out = std::io::stdout().lock();
-        let (words, lost) = match self.alone(|| self.records.take(self)) {
-            Ok(taken) => taken,
-            Err(error) => return warn(format_args!("cannot read the prints of {self}: {error}")),
-        };
-        let whole = replay(&words, Stream::write);
-        _ = out.flush();
+        for (words, lost) in std::iter::from_fn(|| unwritten.lock().pop_front()) {
+            let whole = replay(&words, Stream::write);
+            _ = out.flush();
+            self.warn_of_gaps(whole, lost);
+        }
+    }
+
+    fn warn_of_gaps(&self, whole: Option<()>, lost: u64) {
         if whole.is_none() {
             warn(format_args!("the rest of the prints of {self} are lost, as its buffer is corrupt"));
         }

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use std::fmt;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LazyLock, Once, OnceLock};
 
 /// One queue of one device of one backend. It is never closed, so views and kernels need not keep it alive.
@@ -28,6 +29,8 @@ pub(crate) struct Device {
     pub(super) siblings: Mutex<Vec<(Instance, &'static Self)>>,
     /// Why the device stopped working, which the first queue keeps too.
     lost: OnceLock<Error>,
+    /// Whether only a destructor has met that loss, so that the program knows nothing of it.
+    is_loss_unheard: AtomicBool,
 }
 
 /// The devices that may have work in flight.
@@ -68,6 +71,7 @@ impl Device {
             first: None,
             siblings,
             lost: OnceLock::new(),
+            is_loss_unheard: AtomicBool::new(false),
         }
     }
 
@@ -95,12 +99,34 @@ impl Device {
 
     /// Calls the backend, unless the device is lost: its driver might then hang, or answer as if nothing had happened.
     pub fn ask<T>(&self, call: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result<T>) -> Result<T> {
-        let lost = &self.first_queue().lost;
-        lost.get().map_or(Ok(()), |loss| Err(loss.clone()))?;
+        let Self { lost, is_loss_unheard, .. } = self.first_queue();
+        if let Some(loss) = lost.get() {
+            is_loss_unheard.store(false, Relaxed);
+            return Err(loss.clone());
+        }
         call(&*self.space).map_err(Error::from_backend).map_err(|error| match error.kind() {
             ErrorKind::DeviceLost => lost.get_or_init(|| error.during(format_args!("{self} is lost"))).clone(),
             _ => error,
         })
+    }
+
+    /// Makes calls whose errors reach nobody. A loss that they find is kept for the exit.
+    pub fn unheard<T>(&self, calls: impl FnOnce() -> T) -> T {
+        let Self { lost, is_loss_unheard, .. } = self.first_queue();
+        let was_heard = lost.get().is_some() && !is_loss_unheard.load(Relaxed);
+        let outcome = calls();
+        if lost.get().is_some() && !was_heard {
+            is_loss_unheard.store(true, Relaxed);
+        }
+        outcome
+    }
+
+    /// Waits for the queue, and gives what has gone wrong that no call has returned.
+    pub(super) fn last_error(&self) -> Option<Error> {
+        match self.first_queue().lost.get() {
+            Some(loss) => self.is_loss_unheard.load(Relaxed).then(|| loss.clone()),
+            None => self.drain().err(),
+        }
     }
 
     pub fn shares_memory(&self, other: &Self) -> bool {
@@ -115,8 +141,7 @@ extern "C" fn drain_at_exit() {
     static DRAINED: Once = Once::new();
     DRAINED.call_once(|| {
         let Some(devices) = QUEUED.try_lock() else { return };
-        let working = devices.iter().filter(|device| device.first_queue().lost.get().is_none());
-        let errors: Vec<_> = working.filter_map(|device| device.drain().err()).collect();
+        let errors: Vec<_> = devices.iter().filter_map(|device| device.last_error()).collect();
         crate::profile::finish_at_exit();
         for error in &errors {
             _ = writeln!(std::io::stderr(), "einkorn: unreported at exit: {error}");

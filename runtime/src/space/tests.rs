@@ -74,6 +74,17 @@ fn a_panic_in_any_other_call_is_contained() -> Result<()> {
 }
 
 #[test]
+fn a_loss_that_only_a_destructor_meets_is_kept_until_a_call_returns_it() -> Result<()> {
+    let (space, mut kept) = device_with_a_view()?;
+    space.instance(1)?.parallel_for("elsewhere", 0..3, kernel!(|i| kept[i] += 0))?;
+    scripted(at("fence", || Failure::lost("it fell off the bus")), || drop(kept));
+    fails("exit", space.device.last_error().map_or(Ok(()), Err), ErrorKind::DeviceLost, "fell off the bus");
+    fails("fence", space.fence(), ErrorKind::DeviceLost, "fell off the bus");
+    assert!(space.device.last_error().is_none());
+    Ok(())
+}
+
+#[test]
 fn a_lost_device_fails_every_later_call_on_every_instance_and_thread() -> Result<()> {
     for (call, action) in CALLS {
         let (space, mut kept) = device_with_a_view()?;

@@ -53,6 +53,7 @@ impl<T: std::ops::Deref> KernelStructsMustNotImplementDeref for T {}
 
 /// A Rust type as the runtime sees it.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub enum Type {
     Scalar(Scalar),
     /// Each field comes with its offset, which only an element's need have right.
@@ -78,6 +79,7 @@ pub enum Type {
 
 /// What a group of fields means.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub enum Kind {
     Tuple,
     Array,
@@ -96,6 +98,7 @@ pub enum Kind {
     Custom(fn() -> Description),
 }
 
+#[doc(hidden)]
 impl Type {
     pub fn record<T>(kind: Kind, fields: impl Into<Vec<(usize, Type)>>) -> Self {
         Self::Record { kind, size: size_of::<T>(), fields: fields.into() }
@@ -114,6 +117,7 @@ impl Type {
 
 /// The captured scalars and views of one launch.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Arguments {
     pub(crate) words: Vec<u64>,
     pub(crate) views: Vec<ViewArg>,

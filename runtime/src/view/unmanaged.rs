@@ -133,7 +133,8 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// host. [`Self::layout`] says where the others are.
     ///
     /// Work that the library puts on the [queue](Space::native_queue) of `space` sees all earlier writes to the view.
-    /// Queue it before the view is next used or dropped, and ask again for later work.
+    /// Queue it before any view of the same allocation is next used, dropped or asked for an address on another
+    /// instance, and ask again for later work.
     pub fn as_ptr(&self, space: &Space) -> Result<*const T> {
         self.export(space, Use::Read).map(<*mut T>::cast_const)
     }

@@ -59,6 +59,13 @@ fn the_tool_and_the_summary_see_every_event() {
 }
 
 #[test]
+fn workers_get_their_scratch_without_the_profiler() {
+    let run = profile("large_scratch", "threads").ended_with(0);
+    assert_eq!(run.calls("reduce threads:0 count"), 1.0);
+    assert!(!run.events.iter().any(|event| event.contains("allocate")));
+}
+
+#[test]
 fn a_profilers_fences_leave_faults_to_the_program() {
     let by_pointer = build("by-pointer", concat!("#define ACTIONS_BY_POINTER\n", include_str!("tool.c")));
     for space in &*SPACES {

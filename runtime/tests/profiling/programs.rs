@@ -31,6 +31,15 @@ pub fn run(name: &str) -> Result<()> {
             space.parallel_for("one", 0..4, kernel!(|i| x[i] = 1))
         }),
         "threads" => threads(&space),
+        "large_scratch" => {
+            let mut cells = Scratch::<u32, 1>::large([1 << 19]);
+            let count = kernel!(|team: Team| {
+                team.for_each(0..cells.len(), |i| cells[i] = 1);
+                cells[team.index()]
+            });
+            assert_eq!(space.parallel_reduce("count", Teams::new(16), Sum, count)?, 16);
+            Ok(())
+        }
         "overlap" => {
             let [first, second, third] = ["first", "second", "third"].map(region);
             drop(first);

@@ -37,13 +37,13 @@ fn play(role: &str) -> ExitCode {
         "heat" => return heat::main(),
         "cases" => einkorn_mpi::run(|ranks| {
             let space = Space::auto()?;
-            CASES.concat().iter().try_for_each(|case| case(ranks, &space))
+            Ok(CASES.concat().iter().try_for_each(|case| case(ranks, &space))?)
         }),
-        "huge" => einkorn_mpi::run(messages::above_two_gibibytes),
+        "huge" => einkorn_mpi::run(|ranks| Ok(messages::above_two_gibibytes(ranks)?)),
         "error" | "panic" => einkorn_mpi::run(|ranks| match ranks.rank() {
-            0 => ranks.all_reduce_value(1, Sum).map(drop),
+            0 => Ok(ranks.all_reduce_value(1, Sum).map(drop)?),
             _ if role == "panic" => panic!("on purpose"),
-            _ => Space::open("nonesuch").map(drop),
+            _ => Ok(Space::open("nonesuch").map(drop)?),
         }),
         "lifetime" => {
             let world = mpi::topology::SimpleCommunicator::world();

@@ -6,8 +6,17 @@ use einkorn::Result;
 use einkorn::prelude::*;
 use einkorn_mpi::Ranks;
 
-pub const CASES: &[Case] =
-    &[layouts_and_spaces, padded_elements, empty_and_rank_0, long_and_short, mismatches, bad_arguments, tags, faults];
+pub const CASES: &[Case] = &[
+    layouts_and_spaces,
+    padded_elements,
+    empty_and_rank_0,
+    long_and_short,
+    one_call_against_two,
+    mismatches,
+    bad_arguments,
+    tags,
+    faults,
+];
 
 /// More `u32`s than two messages hold.
 pub const LONG: usize = 2_200_000;
@@ -52,6 +61,21 @@ fn padded_elements(ranks: &Ranks, space: &Space) -> Result<()> {
     let mut received = View::zeros(space, "received", [7])?;
     ranks.send_receive(&sent, to, &mut received, from, 0)?;
     assert_eq!(received.to_vec()?, particles(from));
+    Ok(())
+}
+
+fn one_call_against_two(ranks: &Ranks, space: &Space) -> Result<()> {
+    let (own, peer) = (ranks.rank(), ranks.rank() ^ 1);
+    for receives_first in [true, false].into_iter().filter(|_| peer < ranks.size()) {
+        let sent = View::from_slice(space, "sent", [LONG], &vec![own as u32 + 1; LONG])?;
+        let mut received = View::<u32, 1>::zeros(space, "received", [LONG])?;
+        match (own < peer, receives_first) {
+            (true, _) => ranks.send_receive(&sent, peer, &mut received, peer, 0),
+            (false, true) => ranks.receive(&mut received, peer, 0).and_then(|()| ranks.send(&sent, peer, 0)),
+            (false, false) => ranks.send(&sent, peer, 0).and_then(|()| ranks.receive(&mut received, peer, 0)),
+        }?;
+        assert!(received.to_vec()? == vec![peer as u32 + 1; LONG]);
+    }
     Ok(())
 }
 

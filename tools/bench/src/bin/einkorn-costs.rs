@@ -145,7 +145,10 @@ fn overlap(space: &Space) -> Result<()> {
         println!("4 kernels on {count} of the instances: {:.0} us", 1e6 * time);
     }
     let first = views[0].to_vec()?;
-    views.iter().try_for_each(|view| Ok(ensure!(view.to_vec()? == first, "the instances disagree")))
+    for view in &views {
+        ensure!(view.to_vec()? == first, "the instances disagree");
+    }
+    Ok(())
 }
 
 fn main() -> Result<()> {
