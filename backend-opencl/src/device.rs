@@ -1,28 +1,13 @@
 //! Finds devices, and asks what they can do.
 
 use crate::atomics;
-use einkorn_abi::{Device, DeviceKind, Fact, Failure, FailureKind, Result};
+use crate::errors::failure;
+use einkorn_abi::{Device, DeviceKind, Fact, Failure, Result};
 use einkorn_gpu::Target;
-use ocl::core::{self, DeviceId, DeviceInfo, PlatformId, PlatformInfo, Status};
+use ocl::core::{self, DeviceId, DeviceInfo, PlatformId, PlatformInfo};
 
 /// CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV.
 const NVIDIA_ARCHITECTURE: u32 = 0x4000;
-
-pub fn failure(error: core::Error) -> Failure {
-    use Status::{CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY};
-    // `ocl` frames a status in a banner of several lines.
-    match error.api_status() {
-        Some(status @ (CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY | CL_INVALID_BUFFER_SIZE)) => {
-            Failure::new(FailureKind::OutOfMemory, format_args!("OpenCL is out of memory ({status:?})"))
-        }
-        // Queues are never released, so a driver says this of one only after it has given up on the device.
-        Some(status @ (Status::CL_INVALID_COMMAND_QUEUE | Status::CL_DEVICE_NOT_AVAILABLE)) => {
-            Failure::lost(format_args!("OpenCL failed with {status:?}"))
-        }
-        Some(status) => Failure::device(format_args!("OpenCL failed with {status:?}")),
-        None => Failure::device(format_args!("OpenCL failed: {}", error.to_string().trim())),
-    }
-}
 
 pub struct Found {
     pub platform: PlatformId,
@@ -68,7 +53,8 @@ pub fn find() -> Result<Vec<Found>> {
 pub struct Properties {
     pub target: Target,
     pub facts: Vec<Fact>,
-    pub build_options: &'static str,
+    /// Whether f32 division and `sqrt` can be correctly rounded.
+    pub exact_division: bool,
     pub memory_bytes: u64,
 }
 
@@ -103,10 +89,5 @@ pub fn properties(Found { platform, id, description }: &Found) -> Result<Propert
         Fact::verbose("compute units", target.compute_units),
         Fact::verbose("f32 division and sqrt", if exact_division { "correctly rounded" } else { "within 3 ULP" }),
     ];
-    Ok(Properties {
-        target,
-        facts,
-        memory_bytes: memory,
-        build_options: if exact_division { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" },
-    })
+    Ok(Properties { target, facts, exact_division, memory_bytes: memory })
 }

@@ -1,16 +1,14 @@
 //! One context and one in-order queue.
 
-use crate::device::{self, Properties, failure};
+use crate::compiler;
+use crate::device::{self, Properties};
+use crate::errors::failure;
 use einkorn_abi::{Fact, Failure, FailureKind, Result};
-use einkorn_gpu::cache::{Key, cached};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{self, Dialect};
 use einkorn_gpu::{Arguments, Driver, Target};
 use ocl::core::{self, ArgVal, CommandQueue, Context, ContextProperties, DeviceId, Event, Kernel, Mem};
-use ocl::core::{
-    KernelWorkGroupInfo, KernelWorkGroupInfoResult, MemInfo, MemInfoResult, ProgramInfo, ProgramInfoResult,
-};
-use std::ffi::CString;
+use ocl::core::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, MemInfo, MemInfoResult};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,9 +18,6 @@ const NO_EVENT: Option<&mut Event> = None;
 
 /// A driver may queue without limit, so the queue is drained after this many launches.
 const MAX_IN_FLIGHT: u32 = 4096;
-
-/// `-cl-fast-relaxed-math` would also assume that there is no NaN or infinity, which reductions start from.
-const FAST_MATH_OPTIONS: &str = "-w -cl-mad-enable -DFAST_MATH";
 
 pub struct OpenClDriver {
     id: DeviceId,
@@ -55,14 +50,6 @@ impl OpenClDriver {
             allocated: Arc::default(),
         })
     }
-}
-
-fn binary_of(built: &core::Program) -> Result<Vec<u8>> {
-    let binary = match core::get_program_info(built, ProgramInfo::Binaries).map_err(failure)? {
-        ProgramInfoResult::Binaries(mut binaries) => binaries.pop().filter(|binary| !binary.is_empty()),
-        _ => None,
-    };
-    binary.ok_or_else(|| Failure::device("the OpenCL driver gives out no binaries"))
 }
 
 // SAFETY: all work goes to one in-order queue.
@@ -146,21 +133,7 @@ unsafe impl Driver for OpenClDriver {
     }
 
     fn compile(&mut self, program: &Program, source: &str) -> Result<Module> {
-        let options = if program.fast_math { FAST_MATH_OPTIONS } else { self.properties.build_options };
-        let key = Key::new(&self.properties.facts, options, source);
-        let (source, options) =
-            (CString::new(source).map_err(Failure::device)?, CString::new(options).map_err(Failure::device)?);
-        let build = |created: core::Result<core::Program>| {
-            let built = created.map_err(failure)?;
-            core::build_program(&built, Some(&[self.id]), &options, None, None).map_err(failure)?;
-            Ok((core::create_kernel(&built, &program.name).map_err(failure)?, built))
-        };
-        let (kernel, _) = cached(
-            &key,
-            |binary| build(core::create_program_with_binary(&self.context, &[self.id], &[binary])),
-            || build(core::create_program_with_source(&self.context, &[source])),
-            |(_, built)| binary_of(built),
-        )?;
+        let kernel = compiler::compile(&self.context, self.id, &self.properties, program, source)?;
         Ok(Module { kernel, group_size: program.group_size as usize })
     }
 

@@ -1,8 +1,10 @@
 //! Einkorn's backend for OpenCL 1.2 and later.
 
 mod atomics;
+mod compiler;
 mod device;
 mod driver;
+mod errors;
 
 use einkorn_abi::{Device, ExecutionSpace, Plugin, Result};
 

@@ -1,0 +1,51 @@
+//! From OpenCL C to a kernel, through the driver's compiler or the disk cache.
+
+use crate::device::Properties;
+use crate::errors::failure;
+use einkorn_abi::{Failure, Result};
+use einkorn_gpu::cache::{Key, cached};
+use einkorn_gpu::code::Program;
+use ocl::core::{self, Context, DeviceId, Kernel, ProgramInfo, ProgramInfoResult};
+use std::ffi::CString;
+
+fn options(properties: &Properties, fast_math: bool) -> &'static str {
+    match (fast_math, properties.exact_division) {
+        // `-cl-fast-relaxed-math` would also assume that there is no NaN or infinity, which reductions start from.
+        (true, _) => "-w -cl-mad-enable -DFAST_MATH",
+        (false, true) => "-w -cl-fp32-correctly-rounded-divide-sqrt",
+        (false, false) => "-w",
+    }
+}
+
+pub fn compile(
+    context: &Context,
+    device: DeviceId,
+    properties: &Properties,
+    program: &Program,
+    source: &str,
+) -> Result<Kernel> {
+    let options = options(properties, program.fast_math);
+    let key = Key::new(&properties.facts, options, source);
+    let (source, options) =
+        (CString::new(source).map_err(Failure::device)?, CString::new(options).map_err(Failure::device)?);
+    let build = |created: core::Result<core::Program>| {
+        let built = created.map_err(failure)?;
+        core::build_program(&built, Some(&[device]), &options, None, None).map_err(failure)?;
+        Ok((core::create_kernel(&built, &program.name).map_err(failure)?, built))
+    };
+    let (kernel, _) = cached(
+        &key,
+        |binary| build(core::create_program_with_binary(context, &[device], &[binary])),
+        || build(core::create_program_with_source(context, &[source])),
+        |(_, built)| binary_of(built),
+    )?;
+    Ok(kernel)
+}
+
+fn binary_of(built: &core::Program) -> Result<Vec<u8>> {
+    let binary = match core::get_program_info(built, ProgramInfo::Binaries).map_err(failure)? {
+        ProgramInfoResult::Binaries(mut binaries) => binaries.pop().filter(|binary| !binary.is_empty()),
+        _ => None,
+    };
+    binary.ok_or_else(|| Failure::device("the OpenCL driver gives out no binaries"))
+}
