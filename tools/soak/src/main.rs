@@ -1,5 +1,7 @@
 //! Keeps each backend under mixed load from many threads, and checks every result.
 
+#[path = "../../common/backends.rs"]
+mod backends;
 mod exhaustion;
 mod faults;
 mod launches;
@@ -10,6 +12,7 @@ mod transfers;
 mod worker;
 
 use anyhow::{Context, Result};
+use backends::Backends;
 use clap::Parser;
 use einkorn::Space;
 use std::time::Duration;
@@ -21,9 +24,8 @@ use std::time::Duration;
 #[derive(Parser)]
 #[command(version)]
 struct Options {
-    /// A backend that must be available [default: all that are available]
-    #[arg(long = "backend", value_name = "NAME")]
-    backends: Vec<String>,
+    #[command(flatten)]
+    backends: Backends,
     /// How long to run on each backend
     #[arg(long, value_name = "N", default_value_t = 600)]
     seconds: u32,
@@ -35,21 +37,10 @@ struct Options {
     exhaust: bool,
 }
 
-fn available_backends() -> Vec<String> {
-    let mut names = Vec::new();
-    for backend in einkorn::discover().backends {
-        match backend.space {
-            Ok(_) => names.push(backend.name.to_owned()),
-            Err(reason) => println!("{}: skipped: {reason}", backend.name),
-        }
-    }
-    names
-}
-
 fn main() -> Result<()> {
     let Options { backends, seconds, seed, exhaust } = Options::parse();
     memory::prepare()?;
-    for name in if backends.is_empty() { available_backends() } else { backends } {
+    for name in backends.names() {
         let space = Space::open(&name)?;
         let summary = run::soak(&space, Duration::from_secs(seconds.into()), seed)
             .with_context(|| format!("{name} failed with seed {seed}"))?;
