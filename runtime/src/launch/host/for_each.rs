@@ -1,0 +1,42 @@
+//! `parallel_for`, where a unit is one index.
+
+use super::execute;
+use super::frame::Frame;
+use crate::launch::call::Call;
+use crate::launch::private::PrivateCopy;
+use crate::launch::variants::Job;
+use crate::{Index, Kernel, Result};
+
+struct ForJob<'a, K, I>(Frame<'a, K, I>);
+
+impl<K: Kernel<I>, I: Index> Job for ForJob<'_, K, I> {
+    const IS_BOX: bool = Frame::<K, I>::RANK > 1;
+
+    #[inline(always)]
+    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
+        let frame = &self.0;
+        // SAFETY: the caller vouches for the facts.
+        unsafe {
+            frame.localized::<FACTS>(
+                private,
+                #[inline(always)]
+                |captures| {
+                    frame.rows::<FACTS>(
+                        first,
+                        end,
+                        #[inline(always)]
+                        |row| {
+                            for step in 0..row.len {
+                                frame.kernel.call(captures.get(), row.at(step));
+                            }
+                        },
+                    );
+                },
+            );
+        }
+    }
+}
+
+pub fn run_for<K: Kernel<I>, I: Index>(call: &Call, kernel: &K) -> Result<()> {
+    execute(call, &ForJob(Frame::new(call, kernel)), call.items)
+}

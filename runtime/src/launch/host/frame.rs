@@ -1,0 +1,129 @@
+//! What every pattern's loop shares: its own copy of the captures, and the walk through the range's rows.
+
+use crate::Capture;
+use crate::launch::call::Call;
+use crate::launch::kernel::Compiled;
+use crate::launch::private::PrivateCopy;
+use crate::launch::scratch::{HostScratch, Loan};
+use crate::launch::variants::{self, GENERAL, PROVED_LEFT};
+use crate::launch::{Index, MAX_DIMENSIONS};
+use crate::types::Berth;
+use einkorn_abi::Dimension;
+use einkorn_ir::Domain;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+/// A kernel and the range that it runs over.
+pub(super) struct Frame<'a, K, I> {
+    pub kernel: &'a K,
+    range: &'a [Dimension],
+    pub items: u64,
+    scratch: &'a HostScratch,
+    fallbacks: u16,
+    index: PhantomData<fn(I)>,
+}
+
+/// A run of indices along the fastest dimension.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    first: [u64; MAX_DIMENSIONS],
+    axis: usize,
+    pub len: u64,
+    items: u64,
+}
+
+impl Row {
+    #[inline(always)]
+    pub fn at<I: Index>(&self, step: u64) -> I {
+        I::at(
+            #[inline(always)]
+            |axis| self.first[axis].wrapping_add(if axis == self.axis { step } else { 0 }),
+            self.items,
+        )
+    }
+}
+
+/// The row that starts at a position in the range's order, and goes no further than `end`.
+fn row_at(range: &[Dimension], position: u64, end: u64) -> ([u64; MAX_DIMENSIONS], u64) {
+    let (mut first, mut rest) = ([0; MAX_DIMENSIONS], position);
+    for dimension in range {
+        first[dimension.axis as usize] = dimension.start.wrapping_add(rest % dimension.len);
+        rest /= dimension.len;
+    }
+    (first, (range[0].len - position % range[0].len).min(end - position))
+}
+
+impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
+    pub const RANK: usize = I::DOMAIN.rank();
+
+    pub fn new(call: &'a Call, kernel: &'a K) -> Self {
+        let (items, scratch, fallbacks) = (call.items, &call.scratch, call.prepared.fallbacks);
+        Self { kernel, range: call.range(), items, scratch, fallbacks, index: PhantomData }
+    }
+
+    /// Calls `work` with a source of localised captures.
+    ///
+    /// # Safety
+    ///
+    /// `FACTS` hold, `private` is this thread's, and `work` uses one copy of the captures at a time.
+    #[inline(always)]
+    pub unsafe fn localized<const FACTS: u8>(&self, private: PrivateCopy, work: impl FnOnce(Captures<K::Captures>)) {
+        let has_teams = const { matches!(I::DOMAIN, Domain::Teams) };
+        let mut loan = if has_teams { Some(self.scratch.lend()) } else { None };
+        let scratch = loan.as_mut().map(Loan::start);
+        let mut outer = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
+        let mut middle = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
+        let mut inner = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
+        let levels = [outer.as_mut_ptr().cast(), middle.as_mut_ptr().cast(), inner.as_mut_ptr().cast()];
+        let mut mode = variants::mode::<FACTS>(self.fallbacks, scratch, private, levels);
+        let mut room = MaybeUninit::uninit();
+        // SAFETY: the room, the levels and the scratch outlive `work`, and nothing drops the copy.
+        let captures = MaybeUninit::new(unsafe { self.kernel.captures().localize(room.as_mut_ptr(), &mut mode) });
+        work(Captures(&captures));
+    }
+
+    #[inline(always)]
+    pub fn rows<const FACTS: u8>(&self, first: u64, end: u64, mut each: impl FnMut(Row)) {
+        let axis = match FACTS {
+            _ if Self::RANK == 1 => 0,
+            GENERAL => self.range[0].axis as usize,
+            PROVED_LEFT => 0,
+            _ => Self::RANK - 1,
+        };
+        let (mut position, mut row) = (first, Row { first: [0; MAX_DIMENSIONS], axis, len: 0, items: self.items });
+        let mut next = if Self::RANK == 1 {
+            ([self.range[0].start.wrapping_add(first); MAX_DIMENSIONS], end - first)
+        } else {
+            row_at(self.range, first, end)
+        };
+        while position < end {
+            (row.first, row.len) = next;
+            each(row);
+            if Self::RANK == 1 {
+                break;
+            }
+            position += row.len;
+            next.1 = self.range[0].len.min(end - position);
+            next.0[axis] = self.range[0].start;
+            for dimension in &self.range[1..Self::RANK] {
+                let coordinate = &mut next.0[dimension.axis as usize];
+                *coordinate = coordinate.wrapping_add(1);
+                if coordinate.wrapping_sub(dimension.start) < dimension.len {
+                    break;
+                }
+                *coordinate = dimension.start;
+            }
+        }
+    }
+}
+
+/// A chunk's captures, which each call of the body takes by value.
+pub(super) struct Captures<'a, C>(&'a MaybeUninit<C>);
+
+impl<C> Captures<'_, C> {
+    #[inline(always)]
+    pub fn get(&self) -> C {
+        // SAFETY: captures are references and `Copy` values, and one call of the body ends before the next begins.
+        unsafe { self.0.assume_init_read() }
+    }
+}
