@@ -3,6 +3,7 @@
 mod capture;
 mod mode;
 mod number;
+mod scalars;
 mod value;
 
 pub(crate) use capture::gathered_words;
