@@ -3,6 +3,7 @@
 //! Helpers are inlined, and tuples, structs and options are split into scalars. The order of effects and checks here
 //! must be that of the native body, as a proof may rely on a check to bound what comes after it.
 
+mod access;
 mod builder;
 mod call;
 mod control;

@@ -1,0 +1,145 @@
+//! Loads, stores and atomic updates of places.
+
+use super::builder::Builder;
+use super::limits::check_scalars;
+use super::place::{Place, SHORT_ARRAY, Storage};
+use super::{Flow, Value, ill_typed, refuse};
+use crate::types::Type;
+use einkorn_ir::{Address, AtomicOp, Binary, Expr, Scalar, Steps, Stmt, Var};
+use std::slice::from_ref;
+
+impl Builder {
+    /// A new local that holds `value`.
+    pub fn materialize(&mut self, value: &Value) -> Flow<Storage> {
+        let storage = self.storage(value, None);
+        self.store_local(&storage, None, value).map(|()| storage)
+    }
+
+    pub fn load(&mut self, place: &Place) -> Flow {
+        Ok(Value::Scalar(match place {
+            Place::Value(value) => return Ok(value.clone()),
+            Place::Local(Storage::Variable(var), _) => self.define(self.ty(*var), Expr::Get(*var)),
+            Place::Local(Storage::Column(array), Some(row)) => {
+                self.define(self.arrays[array.index()].item, Expr::Item(*array, *row))
+            }
+            Place::Element { at, ty, atomic } if let Type::Scalar(scalar) = **ty => match (atomic, scalar) {
+                (true, Scalar::Bool) => {
+                    let (byte, zero) =
+                        (self.atomic(AtomicOp::Load, *at, Scalar::U8, &[]), self.constant(Scalar::U8, 0));
+                    self.binary(Binary::Ne, byte, zero)
+                }
+                (true, _) => self.atomic(AtomicOp::Load, *at, scalar, &[]),
+                (false, _) => {
+                    let into = self.var(scalar);
+                    self.push(Stmt::Load { into, at: *at });
+                    into
+                }
+            },
+            _ => {
+                if let Place::Element { ty, .. } = place {
+                    check_scalars(ty)?;
+                }
+                let (kind, len) = Self::outline(place)?;
+                let fields = (0..len).map(|position| self.part(place, position).and_then(|part| self.load(&part)));
+                return Ok(Value::Record(kind, fields.collect::<Flow<_>>()?));
+            }
+        }))
+    }
+
+    pub fn store(&mut self, place: &Place, value: &Value) -> Flow<()> {
+        self.check_guard(place)?;
+        match (place, value) {
+            (Place::Local(storage, row), _) if !storage.overlaps(&self.shared_vars, &self.shared_arrays) => {
+                return self.store_local(storage, *row, value);
+            }
+            (Place::Value(_), _) if value.leaves().is_empty() => {}
+            (Place::Value(_) | Place::Local(..), _) => {
+                return refuse(
+                    "it changes a captured or temporary value through `&mut`; write to a view, or to a `let mut` variable",
+                );
+            }
+            (&Place::Element { at, atomic: false, .. }, &Value::Scalar(value)) => self.push(Stmt::Store { at, value }),
+            (&Place::Element { at, .. }, &Value::Scalar(value)) => {
+                let value = if self.ty(value) == Scalar::Bool { self.cast(value, Scalar::U8) } else { value };
+                self.atomic(AtomicOp::Store, at, self.ty(value), &[value]);
+            }
+            _ => {
+                for (position, field) in value.fields()?.iter().enumerate() {
+                    let part = self.part(place, position)?;
+                    self.store(&part, field)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a write that would outlast the match guard that makes it.
+    fn check_guard(&self, written: &Place) -> Flow<()> {
+        let Some((vars, arrays)) = self.before_guard else { return Ok(()) };
+        match written {
+            Place::Local(storage, _) if !storage.overlaps(from_ref(&(0..vars)), from_ref(&(0..arrays))) => Ok(()),
+            _ => refuse("a guard changes a variable or a view; do that before the `match`"),
+        }
+    }
+
+    fn store_local(&mut self, storage: &Storage, row: Option<Var>, value: &Value) -> Flow<()> {
+        match (storage, row) {
+            (Storage::Variable(target), _) => self.push(Stmt::Set { target: *target, value: value.scalar()? }),
+            (Storage::Column(array), Some(index)) => {
+                self.push(Stmt::SetItem { array: *array, index, value: value.scalar()? })
+            }
+            (Storage::Column(_), None) => return ill_typed(),
+            (Storage::Fixed(_), _) => {}
+            (Storage::Record(_, fields), _) => {
+                fields
+                    .iter()
+                    .zip(value.fields()?)
+                    .try_for_each(|(field, value)| self.store_local(field, row, value))?;
+            }
+            (Storage::Array(len, item), _) => {
+                let items = value.fields()?;
+                let first = items[0].leaves();
+                if *len > SHORT_ARRAY && items.iter().all(|other| other.leaves() == first) {
+                    let (index, steps) =
+                        (self.var(Scalar::Usize), Steps::Below { start: self.size(0), end: self.size(*len) });
+                    let outer = self.open();
+                    let row = self.row(row, *len, index);
+                    self.store_local(item, Some(row), &items[0])?;
+                    let body = self.close(outer);
+                    let body = self.seal(body);
+                    self.push(Stmt::For { index, steps, body });
+                    return Ok(());
+                }
+                for (position, value) in items.iter().enumerate() {
+                    let index = self.size(position);
+                    let row = self.row(row, *len, index);
+                    self.store_local(item, Some(row), value)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn atomic(&mut self, op: AtomicOp, at: Address, ty: Scalar, operands: &[Var]) -> Var {
+        let old = self.var(ty);
+        self.push(Stmt::Atomic { old, op, at, operands: operands.to_vec() });
+        old
+    }
+
+    /// An atomic update of each scalar of an element, which gives the old value.
+    pub fn update(&mut self, op: AtomicOp, place: &Place, operands: &[Value]) -> Flow {
+        let &Place::Element { at, .. } = place else { return ill_typed() };
+        self.check_guard(place)?;
+        if let [Value::Record(kind, parts)] = operands {
+            let old = parts.iter().enumerate().map(|(position, part)| {
+                self.part(place, position).and_then(|place| self.update(op, &place, from_ref(part)))
+            });
+            return Ok(Value::Record(*kind, old.collect::<Flow<_>>()?));
+        }
+        let operands = operands.iter().map(Value::scalar).collect::<Flow<Vec<_>>>()?;
+        if matches!(op, AtomicOp::Div | AtomicOp::Rem) {
+            self.check_divisor(operands[0])?;
+        }
+        Ok(Value::Scalar(self.atomic(op, at, self.ty(operands[0]), &operands)))
+    }
+}
