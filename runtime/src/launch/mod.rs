@@ -21,4 +21,4 @@ pub(crate) use predicate::Predicate;
 pub(crate) use private::PrivateCopy;
 pub use program::Programs;
 pub(crate) use program::Site;
-pub(crate) use variants::instruction_set;
+pub(crate) use variants::{check_instruction_set, instruction_set};

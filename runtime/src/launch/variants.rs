@@ -6,6 +6,7 @@
 use super::PrivateCopy;
 use super::call::Call;
 use crate::types::{Mode, UnitStride};
+use crate::{Error, Result};
 use einkorn_abi::{Memory, ViewArg};
 use std::sync::LazyLock;
 
@@ -87,16 +88,31 @@ enum Level {
     Avx512,
 }
 
+/// The most that `EINKORN_ISA` allows.
+fn cap() -> Result<Level> {
+    match &*std::env::var_os("EINKORN_ISA").unwrap_or_default().to_string_lossy() {
+        "baseline" => Ok(Level::Baseline),
+        "avx2" => Ok(Level::Avx2),
+        "avx512" | "" => Ok(Level::Avx512),
+        other => Err(Error::invalid(format_args!("EINKORN_ISA: `{other}` is not `baseline`, `avx2` or `avx512`"))),
+    }
+}
+
+/// No space opens unless this passes.
+pub(crate) fn check_instruction_set() -> Result<()> {
+    cap().map(drop)
+}
+
 static LEVEL: LazyLock<Level> = LazyLock::new(|| {
     #[cfg(target_arch = "x86_64")]
     {
         use std::is_x86_feature_detected as has;
-        let limit = std::env::var("EINKORN_ISA").unwrap_or_default();
+        let cap = cap().unwrap_or(Level::Baseline);
         let avx2 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
-        if avx2 && limit != "baseline" {
+        if avx2 && cap >= Level::Avx2 {
             let avx512 =
                 has!("avx512f") && has!("avx512bw") && has!("avx512cd") && has!("avx512dq") && has!("avx512vl");
-            return if avx512 && limit != "avx2" { Level::Avx512 } else { Level::Avx2 };
+            return if avx512 { cap } else { Level::Avx2 };
         }
     }
     Level::Baseline

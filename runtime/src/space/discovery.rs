@@ -1,7 +1,7 @@
 //! A report on every backend that the program can find.
 
 use super::Space;
-use super::registry::{Entry, REGISTRY};
+use super::registry::{Entry, REGISTRY, read_settings};
 use crate::Result;
 use std::fmt;
 use std::path::PathBuf;
@@ -79,7 +79,7 @@ pub fn discover() -> Discovery {
             name: entry.backend.name(),
             path: entry.path.clone(),
             devices: entry.backend.devices().into_iter().flatten().map(describe).collect(),
-            space: entry.try_open(0).map(Space::on),
+            space: read_settings().and_then(|()| entry.try_open(0)).map(Space::on),
         }
     };
     let rejected =

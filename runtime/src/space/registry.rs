@@ -136,10 +136,11 @@ pub(super) fn find(name: &str) -> Result<&'static Entry> {
                 let names: Vec<_> = REGISTRY.entries.iter().map(|entry| entry.backend.name()).collect();
                 let folders: Vec<_> = REGISTRY.folders.iter().map(|folder| folder.to_string_lossy()).collect();
                 format!(
-                    "there is no {} in {}; name its folder in EINKORN_PLUGIN_PATH, or choose one of {}",
+                    "choose one of {}, or install its plugin: Einkorn's own with `cargo xtask install`, or any by naming \
+                     its folder in EINKORN_PLUGIN_PATH. There is no {} in {}",
+                    names.join(", "),
                     file_name(name),
-                    folders.join(", "),
-                    names.join(", ")
+                    folders.join(", ")
                 )
             }
         };
@@ -163,6 +164,12 @@ pub(super) fn best_gpu(placement: Placement) -> Result<Option<&'static Device>> 
     Ok(None)
 }
 
+/// A bad value is no backend's fault.
+pub(super) fn read_settings() -> Result<()> {
+    static INSTRUCTION_SET: LazyLock<Result<()>> = LazyLock::new(crate::launch::check_instruction_set);
+    INSTRUCTION_SET.clone().and_then(|()| crate::profile::start().map(drop))
+}
+
 impl Entry {
     pub fn leak(backend: Backend, path: Option<PathBuf>) -> &'static Self {
         Box::leak(Box::new(Self { backend, path, devices: Mutex::default() }))
@@ -177,13 +184,13 @@ impl Entry {
     }
 
     pub fn open(&self, index: u32) -> Result<&'static Device> {
+        read_settings()?;
         self.try_open(index)
             .map_err(|error| error.during(format_args!("backend `{}` is unavailable", self.backend.name())))
     }
 
     /// An error is the bare reason.
     pub fn try_open(&self, index: u32) -> Result<&'static Device> {
-        crate::profile::start()?;
         let mut devices = self.devices.lock();
         if let Some(&device) = devices.iter().find(|device| device.index == index) {
             return Ok(device);

@@ -19,7 +19,7 @@ impl Translator {
             let takes = if position == 0 { 1..=1 } else { 2..=3 };
             if !takes.contains(&closure.inputs.len()) {
                 let forms = if position == 0 {
-                    "`|i|` or `|[i, j]|`; it returns the value to reduce or scan, and takes no accumulator"
+                    "`|i|`, or `|[i, j]|` for several dimensions; a reduction returns its value, and takes no accumulator"
                 } else {
                     "`|i, before|` or `|i, before, value|`"
                 };

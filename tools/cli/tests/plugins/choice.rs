@@ -59,3 +59,14 @@ fn our_device_number_comes_before_kokkoss() {
     installation.set("KOKKOS_DEVICE_ID", "none");
     assert_eq!(installation.json()["auto"]["backend"], "threads");
 }
+
+#[test]
+fn a_bad_setting_is_not_blamed_on_a_backend() {
+    for variable in ["EINKORN_ISA", "EINKORN_PROFILE"] {
+        let mut installation = Installation::new();
+        installation.set(variable, "banana");
+        let reason = installation.json()["auto"]["reason"].take();
+        assert_reason(&reason, &["banana"]);
+        assert!(reason.as_str().is_some_and(|reason| reason.starts_with(variable)), "{reason}");
+    }
+}
