@@ -113,7 +113,8 @@ impl<const N: usize> Header<N> {
     }
 
     fn slab<T, const M: usize>(&self, axis: usize, index: usize) -> Result<Header<M>> {
-        if self.layout.extents.get(axis).is_none_or(|&extent| index >= extent) {
+        let extent = self.layout.extents.get(axis).ok_or_else(|| self.refuse(format_args!("dimension {axis}")))?;
+        if index >= *extent {
             return Err(self.refuse(format_args!("index {index} in dimension {axis}")));
         }
         let without = |values: [usize; N]| std::array::from_fn(|d| values[d + usize::from(d >= axis)]);
