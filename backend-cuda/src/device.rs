@@ -60,6 +60,7 @@ pub fn properties(device: sys::CUdevice) -> Result<Properties> {
         shared_bytes: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as u32,
         max_buffers: 256,
         max_argument_bytes: 4096,
+        max_array_bytes: 16 << 10,
         max_allocation_bytes: memory,
         atomics: atomics::table(&format!("{driver}, {compiler}"))?,
     };

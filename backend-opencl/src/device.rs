@@ -78,6 +78,7 @@ pub fn properties(Found { platform, id, description }: &Found) -> Result<Propert
         shared_bytes: get(DeviceInfo::LocalMemSize)?.min(256 << 10) as u32 - 1024,
         max_buffers: 256,
         max_argument_bytes: get(DeviceInfo::MaxParameterSize)?.min(4096) as u32,
+        max_array_bytes: 16 << 10,
         max_allocation_bytes: get(DeviceInfo::MaxMemAllocSize)? / 8 * 8,
         atomics: atomics::table(&extensions, ptx, &format!("{driver}, {compiler}"))?,
     };

@@ -87,6 +87,8 @@ pub fn target(device: &wgpu::Device) -> Result<Target> {
         shared_bytes: limits.max_compute_workgroup_storage_size,
         max_buffers: limits.max_storage_buffers_per_shader_stage.min(bindings - 1),
         max_argument_bytes: MAX_PARAM_BYTES - 8,
+        // NVIDIA's Vulkan driver 580 compiles 12 KiB, and loses the device at under 16.
+        max_array_bytes: 8 << 10,
         max_allocation_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / 8 * 8,
         atomics: atomics::table(features, &format!("{}, {COMPILER}", driver(&info)))?,
     })

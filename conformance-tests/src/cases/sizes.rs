@@ -20,22 +20,24 @@ fn fill_four_arrays<const LEN: usize>(space: &Space) -> Result<()> {
         let mut b = [20_u32; LEN];
         let mut c = [300_u32; LEN];
         let mut d = [4000_u32; LEN];
-        a[i * 3] += 1;
+        a[i + i / 2] += 1;
         b[i] += a[i];
         c[i] += b[i];
         d[LEN - 1 - i] += c[i];
         out[i] = d[LEN - 1 - i];
     });
     space.parallel_for("marks", 0..300, marks)?;
-    same("out", &out.to_vec()?, (0..300).map(|i| if i == 0 { 4322 } else { 4321 }));
+    same("out", &out.to_vec()?, (0..300).map(|i| if i < 2 { 4322 } else { 4321 }));
     Ok(())
 }
 
-/// Every backend takes 16 KiB. One that cannot take the language's most must say so.
+/// Every backend takes 8 KiB. One that cannot take more, up to the language's most, must say so.
 fn large_local_arrays_run_or_are_refused(space: &Space) -> Result<()> {
-    fill_four_arrays::<1024>(space)?;
-    if let refused @ Err(_) = fill_four_arrays::<{ 16 << 10 }>(space) {
-        fails(refused, ErrorKind::Unsupported, &["`marks`"]);
+    fill_four_arrays::<512>(space)?;
+    for refused in [fill_four_arrays::<1024>(space), fill_four_arrays::<{ 16 << 10 }>(space)] {
+        if refused.is_err() {
+            fails(refused, ErrorKind::Unsupported, &["`marks`"]);
+        }
     }
     Ok(())
 }

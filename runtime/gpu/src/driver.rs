@@ -25,6 +25,8 @@ pub struct Target {
     pub max_buffers: u32,
     /// The most bytes of arguments in one launch, where each parameter word and each buffer counts 8.
     pub max_argument_bytes: u32,
+    /// The most bytes of local arrays in a work-item. A GPU sets them aside for every work-item that it can run at once.
+    pub max_array_bytes: u32,
     pub max_allocation_bytes: u64,
     /// Only 32- and 64-bit entries can be native, and for floats only `Add`, `Sub`, and those that move bits.
     pub atomics: AtomicTable,

@@ -44,6 +44,7 @@ static TARGETS: LazyLock<[Target; 4]> = LazyLock::new(|| {
             shared_bytes: 32 << 10,
             max_buffers: 16,
             max_argument_bytes: 4096,
+            max_array_bytes: 16 << 10,
             max_allocation_bytes: 1 << 30,
             atomics: AtomicTable::new(route, "", &[]).expect("there are no quirks"),
         },

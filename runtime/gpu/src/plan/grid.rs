@@ -9,10 +9,7 @@ use crate::analysis::Analysis;
 use einkorn_abi::{Failure, Launch, Memory, Result};
 use einkorn_ir::{Domain, Pattern};
 
-/// The most bytes of local arrays in a work-item. A GPU sets them aside for every work-item that it can run at once,
-/// and lavapipe takes minutes to compile many more.
-const ARRAY_BYTES: u64 = 16 << 10;
-/// The same for a group without warps. PoCL keeps a whole group's arrays on one thread's stack, and overflows it.
+/// The most bytes of local arrays in a group without warps. PoCL keeps them all on one thread's stack.
 const GROUP_ARRAY_BYTES: u64 = 1 << 20;
 
 /// The bytes of exchange area that a group needs to combine values of `words` words.
@@ -42,10 +39,10 @@ impl Plan {
             }
             other => crate::unknown(other),
         };
-        if analysis.array_bytes > ARRAY_BYTES {
+        if analysis.array_bytes > target.max_array_bytes.into() {
             return Err(Failure::unsupported(format_args!(
-                "its local arrays have {} bytes, and this device gives a work-item {ARRAY_BYTES}; use a view or scratch",
-                analysis.array_bytes
+                "its local arrays have {} bytes, and this device gives a work-item {}; use a view or scratch",
+                analysis.array_bytes, target.max_array_bytes
             )));
         }
         if !target.warps {
