@@ -94,13 +94,18 @@ fn triad_by_hand(a: &mut [f64], b: &[f64], c: &[f64]) {
 fn in_cache(space: &Space, len: usize) -> Result<()> {
     let ones = |label| View::from_slice(space, label, [len], &vec![1.0_f64; len]);
     let (mut a, b, c) = (ones("a")?, ones("b")?, ones("c")?);
-    let launched = median(1000, || space.parallel_for("triad", 0..len, kernel!(|i| a[i] = b[i] + 0.4 * c[i])))?;
-    let (a, b, c) = (a.as_mut_slice()?, b.as_slice()?, c.as_slice()?);
-    ensure!(a.iter().all(|&value| value == 1.4), "the triad is wrong");
-    let by_hand = median(1000, || {
-        triad_by_hand(black_box(a), b, c);
-        Ok(())
-    })?;
+    // The two take turns, as a processor's speed drifts by more than they differ.
+    let (mut launched, mut by_hand) = (f64::INFINITY, f64::INFINITY);
+    for _ in 0..50 {
+        let launch = || space.parallel_for("triad", 0..len, kernel!(|i| a[i] = b[i] + 0.4 * c[i]));
+        launched = launched.min(median(20, launch)?);
+        let (a, b, c) = (a.as_mut_slice()?, b.as_slice()?, c.as_slice()?);
+        ensure!(a.iter().all(|&value| value == 1.4), "the triad is wrong");
+        by_hand = by_hand.min(median(20, || {
+            triad_by_hand(black_box(a), b, c);
+            Ok(())
+        })?);
+    }
     println!("{len} elements: {:.0} ns launched, {:.0} ns by hand", 1e9 * launched, 1e9 * by_hand);
     Ok(())
 }
