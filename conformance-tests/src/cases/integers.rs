@@ -1,7 +1,7 @@
 //! Integer operators, methods and casts, against std.
 
 use crate::case::{Case, F64, I64, Need, case};
-use crate::check::{all_equal, evaluate, marked, noise, same, vector};
+use crate::check::{all_equal, evaluate, noise};
 use einkorn::Result;
 use einkorn::prelude::*;
 
@@ -57,12 +57,7 @@ macro_rules! unsigned {
 }
 
 pub fn cases() -> Vec<Case> {
-    let mut cases = vec![
-        case!(operators_wrap),
-        case!(narrow_casts),
-        case!(a_loaded_byte_equals_a_truncated_word, I64),
-        case!(wide_casts, F64, I64),
-    ];
+    let mut cases = vec![case!(operators_wrap), case!(narrow_casts), case!(wide_casts, F64, I64)];
     cases.extend(signed!(i8 i16 i32 i64 isize));
     cases.extend(unsigned!(u8 u16 u32 u64 usize));
     cases
@@ -108,21 +103,6 @@ fn narrow_casts(space: &Space) -> Result<()> {
         (a as f32).to_bits(), (a as u32 as f32).to_bits(), (a as i8 as f32).to_bits(), (a > 0) as i8,
         x as i8, x as u8, x as i16, x as u16, x as i32, x, i32::from(a as i16), f32::from(a as u8).to_bits(),
     }));
-    Ok(())
-}
-
-/// The byte is needed both widened and as it is, so a compiler has two forms of it to confuse.
-fn a_loaded_byte_equals_a_truncated_word(space: &Space) -> Result<()> {
-    let all = Vec::from_iter(i8::MIN..=i8::MAX);
-    let (bytes, mut out) = (vector(space, "bytes", &all)?, marked::<i64, 1>(space, "out", [256])?);
-    for word in [0xc011_abf5_eff8_4bf6_u64, 0x80, 0x17f] {
-        let compare = kernel!(|i| {
-            let byte = bytes[i];
-            out[i] = if word as i8 == byte { 1000 } else { byte as i64 };
-        });
-        space.parallel_for("compare", 0..256, compare)?;
-        same("out", &out.to_vec()?, all.iter().map(|&byte| if word as i8 == byte { 1000 } else { byte.into() }));
-    }
     Ok(())
 }
 

@@ -129,9 +129,6 @@ impl Printer<'_> {
         let text = match stmt {
             Stmt::Assign(var, value) => format!("v{} = {};", var.0, self.expr(value)),
             Stmt::AssignItem(array, index, value) => format!("a{array}[{}] = {};", self.expr(index), self.expr(value)),
-            Stmt::Load(var, at) if at.cell.size() < 4 && self.hides_narrow_values() => {
-                format!("v{} = opaque_u32({});", var.0, self.cell(at))
-            }
             Stmt::Load(var, at) => format!("v{} = {};", var.0, self.cell(at)),
             Stmt::Store(at, value) => format!("{} = {};", self.cell(at), self.expr(value)),
             Stmt::Atomic { old, op: AtomicOp::Swap, at, value } => {
@@ -206,12 +203,6 @@ impl Printer<'_> {
         format!("{name}{suffix}({})", operands.iter().map(|operand| self.expr(operand)).collect::<Vec<_>>().join(", "))
     }
 
-    /// NVIDIA's OpenCL compiler does work on 8 bits where it can see that no more matter, and has compared two equal `i8`s
-    /// as unequal. So it is not shown where a narrow value was loaded or had its sign extended.
-    fn hides_narrow_values(&self) -> bool {
-        self.dialect == Dialect::OpenCl { ptx: true }
-    }
-
     fn binary(&self, op: Binary, a: &Expr, b: &Expr) -> String {
         let ty = a.ty;
         let symbol = match op {
@@ -220,11 +211,6 @@ impl Printer<'_> {
             Binary::Rem if ty.is_float() => return self.call("fmod", ty, &[a, b]),
             Binary::Mul if ty.is_float() && !self.program.fast_math => {
                 return format!("multiply_{ty}({}, {})", self.expr(a), self.expr(b));
-            }
-            Binary::Shr
-                if ty == Scalar::I32 && matches!(*b.node, Node::Const(16 | 24)) && self.hides_narrow_values() =>
-            {
-                return format!("(i32)opaque_u32((u32)({} >> {}))", self.expr(a), self.expr(b));
             }
             _ => super::spelling(op),
         };

@@ -67,10 +67,6 @@ static inline f64 multiply_f64(f64 a, f64 b) {
   asm("mul.rn.f64 %0, %1, %2;" : "=d"(a) : "d"(a), "d"(b));
   return a;
 }
-static inline u32 opaque_u32(u32 value) {
-  asm("mov.b32 %0, %1;" : "=r"(value) : "r"(value));
-  return value;
-}
 static inline f32 atomic_add_f32(__global f32* at, f32 value) {
   asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(value) : "l"(at), "f"(value) : "memory");
   return value;
