@@ -10,15 +10,9 @@ mod sort;
 pub use copy_if::copy_if;
 pub use sort::{sort, sort_by_key};
 
-use crate::{Element, Error, Result, Space, ViewRef};
+use crate::{Element, Result, Space, ViewRef};
 
 /// A launch checks this too, but a short or sorted input may need no launch that touches the view.
 fn check_space<T: Element>(space: &Space, view: &ViewRef<T, 1>) -> Result<()> {
-    let (home, device, label) = (view.header.origin().device()?, space.device, view.label());
-    if device.shares_memory(home) {
-        return Ok(());
-    }
-    Err(Error::invalid(format_args!(
-        "view `{label}` is in the memory of {home}, not {device}; copy it with `to_space`"
-    )))
+    view.header.origin().check_reach(space.device)
 }

@@ -28,7 +28,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 static PROFILER: OnceLock<Result<Option<Profiler>>> = OnceLock::new();
 
-/// Set once it is known that nothing listens, or no longer does. It is all that an unprofiled program looks at.
+/// Set once it is known that nothing listens, and when profiling ends. It is all that an unprofiled program looks at.
 static IS_IDLE: AtomicBool = AtomicBool::new(false);
 
 /// A named stretch of a program, which ends when this is dropped.

@@ -100,6 +100,11 @@ impl<const N: usize> Layout<N> {
         if self.is_empty() { 0 } else { (0..N).map(reach).fold(1, usize::saturating_add) }
     }
 
+    /// The bytes of the span, unless that is more than any allocation can have.
+    pub(super) fn bytes<T>(&self) -> Option<usize> {
+        self.span().checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize)
+    }
+
     /// Whether there are no gaps, in whatever order the elements lie.
     pub fn is_contiguous(&self) -> bool {
         self.span() == self.len()

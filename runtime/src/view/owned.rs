@@ -43,8 +43,8 @@ impl<T: Element, const N: usize> View<T, N> {
     }
 
     fn allocate(device: &'static Device, label: &str, layout: Layout<N>) -> Result<Self> {
-        let bytes = layout.span().checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize);
-        let origin = bytes
+        let origin = layout
+            .bytes::<T>()
             .ok_or_else(|| Error::new(ErrorKind::OutOfMemory, "its size in bytes overflows"))
             .and_then(|bytes| Origin::allocate(device, label, bytes as u64))
             .map_err(|error| {

@@ -112,8 +112,7 @@ unsafe fn adopt<T: Element, const N: usize>(
     layout: Layout<N>,
     first: *const T,
 ) -> Result<Header<N>> {
-    let bytes = layout.span().checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize);
-    let origin = match bytes {
+    let origin = match layout.bytes::<T>() {
         None => Err(Error::invalid("its size in bytes overflows")),
         Some(1..) if first.is_null() || !first.is_aligned() => {
             Err(Error::invalid(format_args!("the pointer {first:p} is null or misaligned")))
