@@ -1,7 +1,7 @@
 //! Float arithmetic and functions, against std.
 
 use crate::case::{Case, F64, I64, Need, case};
-use crate::check::{all_agree, evaluate, marked, noise, vector};
+use crate::check::{all_agree, all_equal, evaluate, marked, noise, same, vector};
 use einkorn::prelude::*;
 use einkorn::{Complex, Result};
 
@@ -124,7 +124,12 @@ float_cases!(single f32);
 float_cases!(double f64);
 
 pub fn cases() -> Vec<Case> {
-    let mut cases = vec![case!(nothing_is_fused), case!(literals), case!(wide_literals, F64, I64)];
+    let mut cases = vec![
+        case!(nothing_is_fused),
+        case!(literals),
+        case!(wide_literals, F64, I64),
+        case!(low_bits_of_a_bounded_double, F64, I64),
+    ];
     cases.extend(single::cases().into_iter().chain(double::cases()));
     cases
 }
@@ -150,7 +155,7 @@ fn literals(space: &Space) -> Result<()> {
         f32::NEG_INFINITY, f32::NAN, -0.0_f32, 1e-16_f32, f32::MIN, f32::MIN_POSITIVE, 0.1_f32, 16_777_217_i32,
     });
     all_agree(floats, |_, found, expected| found.to_bits() == expected.to_bits());
-    crate::check::all_equal(evaluate!(space, [0_u32], |_| -> i32 {
+    all_equal(evaluate!(space, [0_u32], |_| -> i32 {
         i32::MIN, -2_147_483_648_i32, u32::MAX, -128_i8, 0xffff_u16, b'a', true,
     }));
     Ok(())
@@ -161,8 +166,29 @@ fn wide_literals(space: &Space) -> Result<()> {
         f64::NEG_INFINITY, f64::NAN, -0.0_f64, 1e-16_f64, f64::MIN, 1e-300_f64, 0.1_f64, std::f64::consts::PI,
     });
     all_agree(floats, |_, found, expected| found.to_bits() == expected.to_bits());
-    crate::check::all_equal(evaluate!(space, [0_u32], |_| -> u64 {
+    all_equal(evaluate!(space, [0_u32], |_| -> u64 {
         u64::MAX, i64::MIN, 0x1_0000_0001_u64, -1_i32, usize::MAX,
     }));
+    Ok(())
+}
+
+/// A compiler that works on each half of an `f64` may drop the unused high half, which the comparison still needs.
+fn low_bits_of_a_bounded_double(space: &Space) -> Result<()> {
+    let inputs = Vec::from_iter((0..64).map(|at| around_zero(at, 4.0_f64.powi(at as i32 % 10 - 3))));
+    macro_rules! check {
+        (|$x:ident| $($bounded:expr),*) => {$(
+            all_equal(evaluate!(space, inputs.clone(), |$x| -> u8 { $bounded.to_bits(), }));
+            let mut out = marked::<u32, 1>(space, "out", [256])?;
+            for &$x in &inputs[..10] {
+                space.parallel_for("bounded", 0..256, kernel!(|i| {
+                    let bounded: f64 = if $x.abs() < 0.0625 { 0.75 } else { $bounded };
+                    out[i] = (bounded.to_bits() as u8 == i as u8) as u32;
+                }))?;
+                let bounded: f64 = if $x.abs() < 0.0625 { 0.75 } else { $bounded };
+                same(stringify!($bounded), &out.to_vec()?, (0..=255).map(|i| u32::from(bounded.to_bits() as u8 == i)));
+            }
+        )*};
+    }
+    check!(|x| x.min(1024.0), x.max(-1024.0), x.max(-1024.0).min(1024.0), if x < 1024.0 { x } else { 1024.0 });
     Ok(())
 }

@@ -40,7 +40,12 @@ typedef float f32;
 #define bits_to_f32 as_float
 #define bits_to_f64 as_double
 #define f32_to_bits as_uint
+#ifdef PTX
+// The shift by zero keeps the high half in use, for the reason that prelude.cuh gives.
+#define f64_to_bits(x) (as_ulong(x) >> get_group_id(2))
+#else
 #define f64_to_bits as_ulong
+#endif
 
 #define count_ones_u32 (u32)popcount
 #define count_ones_u64 (u32)popcount

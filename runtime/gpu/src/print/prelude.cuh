@@ -28,7 +28,9 @@ extern __shared__ u64 shared_words[];
 #define bits_to_f32 __uint_as_float
 #define bits_to_f64(bits) __longlong_as_double((i64)(bits))
 #define f32_to_bits __float_as_uint
-#define f64_to_bits (u64)__double_as_longlong
+// From sm_90 on, NVIDIA's assembler can miscompile an f64 minimum or maximum of which only the low half is used.
+// Grids have one dimension, so this shifts by a zero that it cannot see, and keeps the high half in use.
+#define f64_to_bits(x) ((u64)__double_as_longlong(x) >> blockIdx.z)
 
 #define count_ones_u32 (u32)__popc
 #define count_ones_u64 (u32)__popcll
