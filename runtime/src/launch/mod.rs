@@ -13,6 +13,7 @@ mod private;
 mod program;
 mod scratch;
 mod variants;
+mod working;
 
 pub use kernel::{Kernel, ScanKernel, draft};
 pub(crate) use policy::MAX_DIMENSIONS;

@@ -6,9 +6,10 @@
 use super::call::Call;
 use super::dispatch::dispatch;
 use super::merge::{BLOCK, Copies, Mirrored};
+use super::working::WorkingMemory;
 use crate::Result;
 use crate::space::Device;
-use einkorn_abi::{Buffer, KernelId, Memory};
+use einkorn_abi::{KernelId, Memory};
 use einkorn_ir::Access;
 use std::cell::Cell;
 use std::ptr::NonNull;
@@ -51,25 +52,11 @@ impl PrivateCopy {
     }
 }
 
-/// Memory from the backend, whose pages suit scattered access and cost nothing until a worker touches them.
-struct Allocation {
-    device: &'static Device,
-    buffer: Buffer,
-    bytes: usize,
-}
-
-impl Drop for Allocation {
-    fn drop(&mut self) {
-        // SAFETY: the buffer came from this device with this size, and no launch is using it.
-        unsafe { self.device.space.free(self.buffer, self.bytes as u64) };
-    }
-}
-
 /// What a launching thread reuses, so that a launch allocates nothing.
 #[derive(Default)]
 struct Store {
     views: Vec<Mirrored>,
-    memory: Option<Allocation>,
+    memory: Option<WorkingMemory>,
 }
 
 thread_local! {
@@ -109,12 +96,11 @@ impl Store {
     }
 
     fn reserve(&mut self, device: &'static Device, bytes: usize) -> Option<*mut u8> {
-        self.memory.take_if(|memory| memory.bytes < bytes + SEPARATION);
+        self.memory.take_if(|memory| memory.bytes() < bytes + SEPARATION);
         if self.memory.is_none() {
-            let bytes = bytes.next_power_of_two() + SEPARATION;
-            self.memory = Some(Allocation { device, buffer: device.space.allocate(bytes as u64).ok()?, bytes });
+            self.memory = WorkingMemory::new(device, bytes.next_power_of_two() + SEPARATION).ok();
         }
-        Some(self.memory.as_ref()?.buffer.0.next_multiple_of(SEPARATION as u64) as *mut u8)
+        Some(self.memory.as_ref()?.start().map_addr(|start| start.next_multiple_of(SEPARATION)))
     }
 }
 

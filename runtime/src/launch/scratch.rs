@@ -3,10 +3,10 @@
 //! It starts as zeros, since another kernel's bytes need not be valid elements of this one's.
 
 use super::arena::{Arena, SCRATCH};
+use super::working::WorkingMemory;
 use crate::Result;
 use crate::native::fault;
 use crate::space::Device;
-use crate::view::Origin;
 use parking_lot::Mutex;
 
 /// A worker keeps this much from launch to launch. More is zeroed only where it is touched, and freed with the launch.
@@ -16,13 +16,13 @@ pub(super) struct HostScratch {
     device: &'static Device,
     bytes: usize,
     /// The large allocations that no chunk is using.
-    idle: Mutex<Vec<Origin>>,
+    idle: Mutex<Vec<WorkingMemory>>,
 }
 
 /// One chunk's scratch.
 pub(super) enum Loan<'a> {
     Kept(Option<Arena>),
-    Large(&'a HostScratch, Option<Origin>),
+    Large(&'a HostScratch, Option<WorkingMemory>),
 }
 
 impl HostScratch {
@@ -34,14 +34,16 @@ impl HostScratch {
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {
         self.bytes = bytes;
         if bytes > KEPT_BYTES {
-            let first = self.allocate().map_err(|error| error.during("cannot allocate its scratch"))?;
+            let first = self
+                .allocate()
+                .map_err(|error| error.during(format_args!("cannot allocate its {bytes} bytes of scratch")))?;
             self.idle.get_mut().push(first);
         }
         Ok(())
     }
 
-    fn allocate(&self) -> Result<Origin> {
-        Origin::allocate_unprofiled(self.device, "scratch", self.bytes as u64)
+    fn allocate(&self) -> Result<WorkingMemory> {
+        WorkingMemory::new(self.device, self.bytes)
     }
 
     /// A worker for which there is no room waits for another's chunk to end.
@@ -52,12 +54,12 @@ impl HostScratch {
             );
         }
         let take = || self.idle.lock().pop();
-        let mut origin = take().or_else(|| self.allocate().ok());
-        while origin.is_none() {
+        let mut memory = take().or_else(|| self.allocate().ok());
+        while memory.is_none() {
             std::thread::yield_now();
-            origin = take();
+            memory = take();
         }
-        Loan::Large(self, origin)
+        Loan::Large(self, memory)
     }
 }
 
@@ -65,15 +67,15 @@ impl Loan<'_> {
     pub fn start(&mut self) -> *mut u8 {
         match self {
             Self::Kept(arena) => Arena::start(arena),
-            Self::Large(_, origin) => origin.as_ref().expect("a loan has memory until it ends").buffer.0 as *mut u8,
+            Self::Large(_, memory) => memory.as_ref().expect("a loan has memory until it ends").start(),
         }
     }
 }
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        if let Self::Large(scratch, origin) = self {
-            scratch.idle.lock().extend(origin.take());
+        if let Self::Large(scratch, memory) = self {
+            scratch.idle.lock().extend(memory.take());
         }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 static CLAIMED: AtomicU64 = AtomicU64::new(0);
 
 /// Bytes of the host's memory, which are counted until this is dropped.
-pub(super) struct Claim(u64);
+pub(crate) struct Claim(u64);
 
 impl Claim {
     pub fn new(bytes: u64) -> Result<Self> {

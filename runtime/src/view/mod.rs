@@ -15,6 +15,7 @@ mod subview;
 mod unmanaged;
 
 pub use atomic::AtomicView;
+pub(crate) use budget::Claim;
 pub use copy::deep_copy;
 pub use layout::{IntoLayout, Layout};
 pub(crate) use origin::{Home, Origin};

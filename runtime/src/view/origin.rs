@@ -29,7 +29,7 @@ pub(crate) struct Origin {
 /// Who frees an origin's memory.
 enum Tenure {
     /// The origin does. It has this many bytes, above 0.
-    Owned { bytes: u64, is_profiled: bool, _on_host: Option<Claim> },
+    Owned { bytes: u64, _on_host: Option<Claim> },
     /// The user does, once the device has finished with it.
     Adopted,
     /// It is the user's host memory, or there is none.
@@ -38,15 +38,6 @@ enum Tenure {
 
 impl Origin {
     pub fn allocate(device: &'static Device, label: &str, bytes: u64) -> Result<Self> {
-        Self::allocate_as(true, device, label, bytes)
-    }
-
-    /// For a launch's workers, which must not wait for the profiler while their launch has its turn.
-    pub fn allocate_unprofiled(device: &'static Device, label: &str, bytes: u64) -> Result<Self> {
-        Self::allocate_as(false, device, label, bytes)
-    }
-
-    fn allocate_as(is_profiled: bool, device: &'static Device, label: &str, bytes: u64) -> Result<Self> {
         let limit = device.capabilities.max_allocation_bytes;
         if bytes == 0 {
             return Self::borrowed(device, label, Buffer::default());
@@ -61,10 +52,8 @@ impl Origin {
         let is_on_host = device.capabilities.host_memory || device.kind == DeviceKind::Emulated;
         let _on_host = is_on_host.then(|| Claim::new(bytes)).transpose().map_err(refused)?;
         let buffer = device.ask(|space| space.allocate(bytes)).map_err(refused)?;
-        if is_profiled {
-            profile::allocated(Place { device, label, buffer }, bytes);
-        }
-        Self::new(device, label, buffer, Tenure::Owned { bytes, is_profiled, _on_host })
+        profile::allocated(Place { device, label, buffer }, bytes);
+        Self::new(device, label, buffer, Tenure::Owned { bytes, _on_host })
     }
 
     /// Memory of the user's: on the host any address, and on a device one that its backend can adopt.
@@ -126,7 +115,7 @@ impl Origin {
 impl Drop for Origin {
     fn drop(&mut self) {
         let Home::Device(device) = self.home else { return };
-        if let Tenure::Owned { bytes, is_profiled: true, .. } = self.tenure {
+        if let Tenure::Owned { bytes, .. } = self.tenure {
             profile::freeing(Place { device, label: &self.label, buffer: self.buffer }, bytes);
         }
         let freed = device.unheard(|| match self.tenure {
