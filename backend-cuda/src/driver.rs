@@ -10,7 +10,7 @@ use einkorn_abi::{Fact, Failure, Result};
 use einkorn_gpu::cache::{Key, cached};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{self, Dialect};
-use einkorn_gpu::{Arguments, Driver, Handles, Mailbox, Target};
+use einkorn_gpu::{Arguments, Byte, Driver, Handles, Mailbox, Target};
 use std::ffi::{CString, c_void};
 use std::ptr::{NonNull, null_mut};
 use std::sync::Arc;
@@ -183,14 +183,14 @@ unsafe impl Driver for CudaDriver {
         })
     }
 
-    fn write(&mut self, buffer: &CUdeviceptr, offset: u64, bytes: &[u8]) -> Result {
+    fn write(&mut self, buffer: &CUdeviceptr, offset: u64, bytes: &[Byte]) -> Result {
         // SAFETY: the range is inside the buffer, and the copy ends before `bytes` does.
         self.with_stream(|stream| unsafe {
             result::memcpy_htod_async(buffer + offset, bytes, stream).and_then(|()| result::stream::synchronize(stream))
         })
     }
 
-    fn read(&mut self, buffer: &CUdeviceptr, offset: u64, bytes: &mut [u8]) -> Result {
+    fn read(&mut self, buffer: &CUdeviceptr, offset: u64, bytes: &mut [Byte]) -> Result {
         // SAFETY: as in `write`.
         self.with_stream(|stream| unsafe {
             result::memcpy_dtoh_async(bytes, buffer + offset, stream).and_then(|()| result::stream::synchronize(stream))

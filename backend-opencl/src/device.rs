@@ -4,7 +4,7 @@ use crate::atomics;
 use crate::errors::failure;
 use einkorn_abi::{Device, DeviceKind, Fact, Failure, Result};
 use einkorn_gpu::Target;
-use ocl::core::{self, DeviceId, DeviceInfo, PlatformId, PlatformInfo};
+use ocl::core::{self, DeviceId, DeviceInfo, PlatformId, PlatformInfo, Status};
 
 /// CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV.
 const NVIDIA_ARCHITECTURE: u32 = 0x4000;
@@ -24,26 +24,42 @@ fn number(id: DeviceId, info: u32) -> Result<u64> {
     Ok(bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
 }
 
+fn devices_of(platform: PlatformId) -> Result<Vec<Found>> {
+    let ids = match core::get_device_ids(platform, Some(core::DEVICE_TYPE_ALL), None) {
+        Err(error) if error.api_status() == Some(Status::CL_DEVICE_NOT_FOUND) => Vec::new(),
+        listed => listed.map_err(failure)?,
+    };
+    let describe = |id| {
+        let is_cpu = number(id, DeviceInfo::Type as u32)? & core::DEVICE_TYPE_CPU.bits() != 0;
+        let kind = if is_cpu { DeviceKind::Emulated } else { DeviceKind::Gpu };
+        Ok(Found { platform, id, description: Device::new(text(id, DeviceInfo::Name)?, kind) })
+    };
+    ids.into_iter().map(describe).collect()
+}
+
 /// The devices of every platform, GPUs first.
 pub fn find() -> Result<Vec<Found>> {
     let mut platforms = 0;
     // `ocl` sleeps for 10 s and then panics if there is no platform.
     // SAFETY: this asks only for the count, through a valid pointer.
     unsafe { ocl::ffi::clGetPlatformIDs(0, std::ptr::null_mut(), &mut platforms) };
-    let mut found = Vec::new();
+    let (mut found, mut broken) = (Vec::new(), None);
     for platform in if platforms == 0 { Vec::new() } else { core::get_platform_ids().map_err(failure)? } {
-        // A platform without devices reports an error.
-        for id in core::get_device_ids(platform, None, None).unwrap_or_default() {
-            let is_cpu = number(id, DeviceInfo::Type as u32)? & core::DEVICE_TYPE_CPU.bits() != 0;
-            let description =
-                Device::new(text(id, DeviceInfo::Name)?, if is_cpu { DeviceKind::Emulated } else { DeviceKind::Gpu });
-            found.push(Found { platform, id, description });
+        // One vendor's broken driver must not hide another's devices.
+        match devices_of(platform) {
+            Ok(devices) => found.extend(devices),
+            Err(cause) => {
+                let name = core::get_platform_info(platform, PlatformInfo::Name).map_err(failure)?;
+                let reason = format!("the OpenCL platform `{name}` cannot list its devices: {cause}");
+                tracing::warn!("{reason}");
+                broken = Some(reason);
+            }
         }
     }
     if found.is_empty() {
-        return Err(Failure::unavailable(
+        return Err(Failure::unavailable(broken.as_deref().unwrap_or(
             "there is no OpenCL platform with a device; install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd)",
-        ));
+        )));
     }
     found.sort_by_key(|found| found.description.kind());
     Ok(found)

@@ -2,13 +2,15 @@
 
 use crate::compiler;
 use crate::device::{self, Properties};
-use crate::errors::failure;
+use crate::errors::{check, failure};
 use einkorn_abi::{Fact, Failure, FailureKind, Result};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{self, Dialect};
-use einkorn_gpu::{Arguments, Driver, Target};
+use einkorn_gpu::{Arguments, Byte, Driver, Target};
 use ocl::core::{self, ArgVal, CommandQueue, Context, ContextProperties, DeviceId, Event, Kernel, Mem};
 use ocl::core::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, MemInfo, MemInfoResult};
+use ocl::ffi::{CL_TRUE, clEnqueueReadBuffer, clEnqueueWriteBuffer};
+use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -101,17 +103,21 @@ unsafe impl Driver for OpenClDriver {
         drop(buffer);
     }
 
-    fn write(&mut self, buffer: &Mem, offset: u64, bytes: &[u8]) -> Result {
+    fn write(&mut self, buffer: &Mem, offset: u64, bytes: &[Byte]) -> Result {
+        let (queue, buffer, from) = (self.queue.as_ptr(), buffer.as_ptr(), bytes.as_ptr().cast());
         // SAFETY: the call blocks until it is done with `bytes`.
-        unsafe { core::enqueue_write_buffer(&self.queue, buffer, true, offset as usize, bytes, NO_WAIT, NO_EVENT) }
-            .map_err(failure)
+        check(unsafe {
+            clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset as usize, bytes.len(), from, 0, null(), null_mut())
+        })
     }
 
-    fn read(&mut self, buffer: &Mem, offset: u64, bytes: &mut [u8]) -> Result {
+    fn read(&mut self, buffer: &Mem, offset: u64, bytes: &mut [Byte]) -> Result {
         self.in_flight = 0;
+        let (queue, buffer, to) = (self.queue.as_ptr(), buffer.as_ptr(), bytes.as_mut_ptr().cast());
         // SAFETY: the call blocks until it is done with `bytes`.
-        unsafe { core::enqueue_read_buffer(&self.queue, buffer, true, offset as usize, bytes, NO_WAIT, NO_EVENT) }
-            .map_err(failure)
+        check(unsafe {
+            clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset as usize, bytes.len(), to, 0, null(), null_mut())
+        })
     }
 
     fn copy(&mut self, to: (&Mem, u64), from: (&Mem, u64), bytes: u64) -> Result {

@@ -9,7 +9,7 @@ use crate::{device, probe};
 use einkorn_abi::{Fact, Failure, FailureKind, Result};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{WgslOptions, wgsl};
-use einkorn_gpu::{Arguments, Driver, Target};
+use einkorn_gpu::{Arguments, Byte, Driver, Target};
 use std::sync::Arc;
 use wgpu::{BufferUsages, Features};
 
@@ -108,11 +108,11 @@ unsafe impl Driver for WgpuDriver {
         self.queue.hold(buffer.raw.size());
     }
 
-    fn write(&mut self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result {
+    fn write(&mut self, buffer: &Buffer, offset: u64, bytes: &[Byte]) -> Result {
         self.queue.write(&buffer.raw, offset, bytes)
     }
 
-    fn read(&mut self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result {
+    fn read(&mut self, buffer: &Buffer, offset: u64, bytes: &mut [Byte]) -> Result {
         self.queue.read(&buffer.raw, offset, bytes)
     }
 

@@ -18,10 +18,11 @@ fn fuses(driver: &mut WgpuDriver, ty: Scalar, bits: u32) -> Result<bool> {
     let buffer = driver.allocate(8)?;
     // SAFETY: the program stores one cell of at most 8 bytes, at index 0.
     unsafe { driver.launch(&mut module, &Arguments { groups: 1, buffers: &[&buffer], params: &params })? };
-    let mut result = [0; 8];
-    driver.read(&buffer, 0, &mut result)?;
+    let mut result = [0; 2];
+    // SAFETY: the buffer is this function's own.
+    unsafe { driver.read_words(&buffer, &mut result) }?;
     driver.free(buffer);
-    Ok(u64::from_le_bytes(result) == ty.float(e * e))
+    Ok(u64::from(result[0]) | u64::from(result[1]) << 32 == ty.float(e * e))
 }
 
 fn mul_add_program(ty: Scalar) -> Program {

@@ -3,6 +3,8 @@
 use crate::compiler::Pipeline;
 use crate::errors::Errors;
 use einkorn_abi::{Failure, Result};
+use einkorn_gpu::Byte;
+use std::num::NonZero;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 use wgpu::wgt::PollType;
@@ -103,11 +105,17 @@ impl Queue {
         self.recorded(false)
     }
 
-    pub fn write(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result {
+    pub fn write(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: &[Byte]) -> Result {
         for (chunk, offset) in bytes.chunks(STAGING_BYTES).zip((offset..).step_by(STAGING_BYTES)) {
             // wgpu puts a write ahead of the batch that is submitted with it.
             self.submit()?;
-            self.queue.write_buffer(buffer, offset, chunk);
+            let size = NonZero::new(chunk.len() as u64).expect("no chunk is empty");
+            let Some(mut staging) = self.queue.write_buffer_with(buffer, offset, size) else {
+                return self.errors.check().and(Err(Failure::device("wgpu has no staging buffer for a write")));
+            };
+            // SAFETY: the staging buffer has the chunk's size, and only the device reads it.
+            unsafe { staging.slice(..).as_raw_element_ptr().as_ptr().copy_from(chunk.as_ptr().cast(), chunk.len()) };
+            drop(staging);
             self.has_writes = true;
             self.hold(chunk.len() as u64);
             self.relieve()?;
@@ -115,7 +123,7 @@ impl Queue {
         self.errors.check()
     }
 
-    pub fn read(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: &mut [u8]) -> Result {
+    pub fn read(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: &mut [Byte]) -> Result {
         let readback = self.readback.clone();
         for (chunk, offset) in bytes.chunks_mut(STAGING_BYTES).zip((offset..).step_by(STAGING_BYTES)) {
             let len = chunk.len() as u64;
@@ -125,7 +133,7 @@ impl Queue {
             readback.map_async(wgpu::MapMode::Read, ..len, move |result| drop(sender.send(result)));
             let result = self.wait().and_then(|()| {
                 mapped.try_recv().map_err(Failure::device)?.map_err(Failure::device)?;
-                chunk.copy_from_slice(&readback.get_mapped_range(..len).map_err(Failure::device)?);
+                chunk.write_copy_of_slice(&readback.get_mapped_range(..len).map_err(Failure::device)?);
                 Ok(())
             });
             readback.unmap();

@@ -18,6 +18,7 @@ pub fn cases() -> Vec<Case> {
         case!(many_views),
         case!(narrow_neighbours),
         case!(struct_layout),
+        case!(padded_elements_that_end_inside_a_word),
         case!(mixed_fields, F64, I64),
         case!(rank_zero_and_eight_in_kernels),
         case!(end_of_five_gib, Need::Allocation(FIVE_GIB), I64).only_on_gpus(),
@@ -187,6 +188,17 @@ fn struct_layout(space: &Space) -> Result<()> {
     let changed =
         |ArrayFirst { position: [x, y, z], mass }| ArrayLast { mass: mass * 200.0, position: [x, y - 7.0, z] };
     same("bodies", &to.to_vec()?, (0..37).map(body).map(changed));
+    Ok(())
+}
+
+fn padded_elements_that_end_inside_a_word(space: &Space) -> Result<()> {
+    let element = |at: usize| (at as u16, !(at as u16), at as u8);
+    for (start, end) in (0..3).flat_map(|start| (start..start + 4).map(move |end| (start, end))) {
+        let mut view = filled(space, "view", [6], element(99))?;
+        view.subview_mut((start..end,))?.copy_from_slice(&Vec::from_iter((start..end).map(element)))?;
+        same("part", &view.subview((start..end,))?.to_vec()?, (start..end).map(element));
+        same("all", &view.to_vec()?, (0..6).map(|at| element(if (start..end).contains(&at) { at } else { 99 })));
+    }
     Ok(())
 }
 

@@ -3,7 +3,11 @@
 use crate::code::Program;
 use einkorn_abi::{AtomicTable, Fact, Result};
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
+
+/// A byte of a transfer. It may be an element's padding, which can be copied but not looked at.
+pub type Byte = MaybeUninit<u8>;
 
 /// The properties of a device that the lowering depends on.
 #[derive(Clone, Debug)]
@@ -11,7 +15,7 @@ pub struct Target {
     pub has_f64: bool,
     pub has_i64: bool,
     /// Whether a buffer is bound at most once in a launch, as an array of one type of at least 32 bits, and transfers
-    /// move whole 32-bit words.
+    /// move whole 32-bit words. Such a driver has one queue.
     pub typed_memory: bool,
     /// Whether groups run as warps of 32 lanes, with masked shuffles and barriers, and fences that span the device.
     pub warps: bool,
@@ -62,6 +66,7 @@ pub struct Handles<D: Driver> {
 /// # Safety
 ///
 /// An implementation runs exactly the program it is given, in the order of the calls, on the buffers it is given.
+/// A `read` that succeeds has set every byte, and one that fails has set each or left it alone.
 pub unsafe trait Driver: Sized + Send + 'static {
     type Buffer: Send + Sync;
     type Module: Send;
@@ -94,10 +99,20 @@ pub unsafe trait Driver: Sized + Send + 'static {
     }
 
     /// Writes after all earlier work. `bytes` may be reused on return.
-    fn write(&mut self, buffer: &Self::Buffer, offset: u64, bytes: &[u8]) -> Result;
+    fn write(&mut self, buffer: &Self::Buffer, offset: u64, bytes: &[Byte]) -> Result;
 
     /// Reads after all earlier work, and waits.
-    fn read(&mut self, buffer: &Self::Buffer, offset: u64, bytes: &mut [u8]) -> Result;
+    fn read(&mut self, buffer: &Self::Buffer, offset: u64, bytes: &mut [Byte]) -> Result;
+
+    /// Reads words that no padding was ever written to.
+    ///
+    /// # Safety
+    ///
+    /// The buffer is not a view's.
+    unsafe fn read_words(&mut self, buffer: &Self::Buffer, words: &mut [u32]) -> Result {
+        // SAFETY: the bytes are those of `words`, and all that `read` puts there are initialised.
+        self.read(buffer, 0, unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), size_of_val(words)) })
+    }
 
     /// Queues a copy between two different buffers, each given with a byte offset.
     fn copy(&mut self, to: (&Self::Buffer, u64), from: (&Self::Buffer, u64), bytes: u64) -> Result;

@@ -5,7 +5,7 @@ use crate::lower::Binding;
 use crate::plan::{Plan, Word};
 use crate::transfer::Transfer;
 use crate::variants::Variants;
-use crate::{Arguments, Driver, Target, buffer};
+use crate::{Arguments, Byte, Driver, Target, buffer};
 use einkorn_abi::{Failure, Fault, KernelId, Launch, Memory, Result};
 use einkorn_ir::{Kernel, Pattern};
 use smallvec::SmallVec;
@@ -168,7 +168,8 @@ impl<D: Driver> Engine<D> {
         let len = RESULT + 2 * results.len() as u32;
         let mut words = SmallVec::<[u32; 64]>::from_elem(0, len as usize);
         match &self.mapping {
-            None => self.driver.read(&self.mailbox, 0, bytemuck::cast_slice_mut(&mut words))?,
+            // SAFETY: the mailbox is the engine's own.
+            None => unsafe { self.driver.read_words(&self.mailbox, &mut words) }?,
             Some(mapping) => {
                 let arrived = || {
                     std::hint::spin_loop();
@@ -197,11 +198,12 @@ impl<D: Driver> Engine<D> {
             return Ok(Vec::new());
         }
         let mut records = vec![0_u32; RECORDS_BYTES as usize / 4];
-        self.driver.read(&self.records, 0, bytemuck::cast_slice_mut(&mut records))?;
-        self.driver.write(&self.records, 0, &vec![0; RECORDS_BYTES as usize])?;
+        // SAFETY: the records are the engine's own.
+        unsafe { self.driver.read_words(&self.records, &mut records) }?;
+        self.driver.write(&self.records, 0, &vec![Byte::new(0); RECORDS_BYTES as usize])?;
         match &self.mapping {
             Some(mapping) => mapping.word(FAULTED).store(0, Ordering::Release),
-            None => self.driver.write(&self.mailbox, 4 * u64::from(FAULTED), &[0; 4])?,
+            None => self.driver.write(&self.mailbox, 4 * u64::from(FAULTED), &[Byte::new(0); 4])?,
         }
         self.unchecked = false;
         Ok(control::faults(&records))

@@ -20,7 +20,7 @@ mod space;
 mod transfer;
 mod variants;
 
-pub use driver::{Arguments, Driver, Handles, Mailbox, Target};
+pub use driver::{Arguments, Byte, Driver, Handles, Mailbox, Target};
 pub use space::open;
 
 /// For IR that is newer than this crate. The ABI turns the panic into the launch's error.

@@ -55,11 +55,11 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
     }
 
     unsafe fn upload(&self, buffer: Buffer, offset: u64, from: *const u8, len: u64) -> Result {
-        unsafe { self.engine.lock().upload(buffer, offset, std::slice::from_raw_parts(from, len as usize)) }
+        unsafe { self.engine.lock().upload(buffer, offset, std::slice::from_raw_parts(from.cast(), len as usize)) }
     }
 
     unsafe fn download(&self, buffer: Buffer, offset: u64, to: *mut u8, len: u64) -> Result {
-        unsafe { self.engine.lock().download(buffer, offset, std::slice::from_raw_parts_mut(to, len as usize)) }
+        unsafe { self.engine.lock().download(buffer, offset, std::slice::from_raw_parts_mut(to.cast(), len as usize)) }
     }
 
     unsafe fn copy(&self, shape: &Shape, to: &Region, from: &Region) -> Result {

@@ -3,7 +3,7 @@
 mod kernels;
 
 use crate::engine::Engine;
-use crate::{Driver, buffer};
+use crate::{Byte, Driver, buffer};
 use einkorn_abi::{Buffer, Dimension, FAULT_TICKETS, Launch, Memory, Region, Result, Shape, ViewArg};
 use einkorn_ir::{MAX_RANK, Scalar};
 pub use kernels::Transfer;
@@ -110,35 +110,38 @@ impl<D: Driver> Engine<D> {
         Ok(())
     }
 
-    pub unsafe fn upload(&mut self, buffer: Buffer, offset: u64, bytes: &[u8]) -> Result {
-        // The driver writes the whole words in the middle, and a kernel any bytes around them.
-        let head = if self.is_aligned(&[offset]) { 0 } else { bytes.len().min((offset.wrapping_neg() % 4) as usize) };
-        let middle = if self.target.typed_memory { (bytes.len() - head) / 4 * 4 } else { bytes.len() };
-        if middle > 0 {
-            // SAFETY: the buffer is live.
-            self.driver.write(unsafe { buffer::get(buffer) }, offset + head as u64, &bytes[head..head + middle])?;
+    pub unsafe fn upload(&mut self, buffer: Buffer, offset: u64, bytes: &[Byte]) -> Result {
+        // SAFETY: the buffer is live.
+        let buffer = unsafe { buffer::get(buffer) };
+        if self.is_aligned(&[offset, bytes.len() as u64]) {
+            return self.driver.write(buffer, offset, bytes);
         }
-        for edge in (0..head).chain(head + middle..bytes.len()) {
-            // SAFETY: the byte is one of those that the caller vouches for.
-            unsafe {
-                self.fill(
-                    &Shape { element_size: 1, extents: [1; MAX_RANK] },
-                    &run_of(buffer, offset + edge as u64),
-                    &bytes[edge..=edge],
-                )
-            }?;
-        }
-        Ok(())
+        let (head, rest) = bytes.split_at(bytes.len().min((offset.wrapping_neg() % 4) as usize));
+        let (middle, tail) = rest.split_at(rest.len() / 4 * 4);
+        self.patch_word(buffer, offset, head)?;
+        self.patch_word(buffer, offset + (head.len() + middle.len()) as u64, tail)?;
+        if middle.is_empty() { Ok(()) } else { self.driver.write(buffer, offset + head.len() as u64, middle) }
     }
 
-    pub unsafe fn download(&mut self, buffer: Buffer, offset: u64, bytes: &mut [u8]) -> Result {
+    /// Writes part of one word. Such a driver has one queue, so nothing changes the rest of the word meanwhile.
+    fn patch_word(&mut self, buffer: &D::Buffer, offset: u64, bytes: &[Byte]) -> Result {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let mut word = [Byte::uninit(); 4];
+        self.driver.read(buffer, offset / 4 * 4, &mut word)?;
+        word[offset as usize % 4..][..bytes.len()].copy_from_slice(bytes);
+        self.driver.write(buffer, offset / 4 * 4, &word)
+    }
+
+    pub unsafe fn download(&mut self, buffer: Buffer, offset: u64, bytes: &mut [Byte]) -> Result {
         // SAFETY: the buffer is live.
         let buffer = unsafe { buffer::get(buffer) };
         if self.is_aligned(&[offset, bytes.len() as u64]) {
             return self.driver.read(buffer, offset, bytes);
         }
         let skipped = offset as usize % 4;
-        let mut words = vec![0; (skipped + bytes.len()).next_multiple_of(4)];
+        let mut words = vec![Byte::uninit(); (skipped + bytes.len()).next_multiple_of(4)];
         self.driver.read(buffer, offset - skipped as u64, &mut words)?;
         bytes.copy_from_slice(&words[skipped..][..bytes.len()]);
         Ok(())

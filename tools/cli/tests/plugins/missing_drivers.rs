@@ -29,7 +29,7 @@ fn assert_unavailable(installation: &Installation, name: &str, missing: &str) {
 }
 
 #[test]
-fn no_gpu_driver_of_any_kind() {
+fn no_working_gpu_driver_of_any_kind() {
     let mut installation = without_libraries(&CUDA_DRIVER);
     let nothing = installation.folder("nothing");
     installation.set("OCL_ICD_VENDORS", &nothing);
@@ -41,6 +41,10 @@ fn no_gpu_driver_of_any_kind() {
         if built.contains(&name) {
             assert_unavailable(&installation, name, missing);
         }
+    }
+    if built.contains(&"opencl") {
+        fs::write(nothing.join("ailing.icd"), fixture("ailing").as_os_str().as_encoded_bytes()).unwrap();
+        assert_reason(&backend(&installation.json(), "opencl")["reason"], &["`Ailing`", "CL_OUT_OF_RESOURCES"]);
     }
 }
 
