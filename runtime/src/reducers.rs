@@ -22,7 +22,14 @@ pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed<V> {
     #[doc(hidden)]
     fn lift(&self, value: V, location: L) -> Self::Output;
 
-    /// `earlier` is never a lifted value alone: it has been joined to the identity.
+    /// Fits a lifted value to be the `earlier` of a join, at no cost to a reducer that takes any.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn lead(&self, lifted: Self::Output) -> Self::Output {
+        lifted
+    }
+
+    /// `earlier` is the identity, or comes from a join or from [`Self::lead`].
     #[doc(hidden)]
     fn join(&self, earlier: Self::Output, later: Self::Output) -> Self::Output;
 }
@@ -88,7 +95,7 @@ markers! {
 }
 
 macro_rules! folds {
-    ($($name:ident)*) => {$(
+    ($($name:ident)*; skips_nan = $skips_nan:literal) => {$(
         impl<V: Fold<$name>> sealed::Sealed<V> for $name {}
 
         impl<V: Fold<$name>, L> Reducer<V, L> for $name {
@@ -105,13 +112,19 @@ macro_rules! folds {
             }
 
             #[inline(always)]
+            fn lead(&self, lifted: V) -> V {
+                if $skips_nan { V::fold_join(V::fold_identity(), lifted) } else { lifted }
+            }
+
+            #[inline(always)]
             fn join(&self, earlier: V, later: V) -> V {
                 V::fold_join(earlier, later)
             }
         }
     )*};
 }
-folds!(Sum Prod Min Max All Any BitAnd BitOr BitXor);
+folds!(Sum Prod All Any BitAnd BitOr BitXor; skips_nan = false);
+folds!(Min Max; skips_nan = true);
 
 macro_rules! fold {
     ($reducer:ident for $T:ty $([$($generics:tt)*])?: $identity:expr, |$a:ident, $b:ident| $join:expr) => {
@@ -214,6 +227,11 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
+            fn lead(&self, lifted: Self::Output) -> Self::Output {
+                ($(self.$i.lead(lifted.$i),)*)
+            }
+
+            #[inline(always)]
             fn join(&self, earlier: Self::Output, later: Self::Output) -> Self::Output {
                 ($(self.$i.join(earlier.$i, later.$i),)*)
             }
@@ -283,6 +301,12 @@ impl<V: Value, L, F: Fn(V, V) -> Called<C, V> + Copy + Sync, C: Callee> Reducer<
     #[inline(always)]
     fn lift(&self, value: V, _: L) -> V {
         value
+    }
+
+    /// A user's join may skip NaN as `Min` does, by a comparison that only its second operand can win.
+    #[inline(always)]
+    fn lead(&self, lifted: V) -> V {
+        (self.join)(self.identity, lifted).into_result()
     }
 
     #[inline(always)]

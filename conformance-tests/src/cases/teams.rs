@@ -15,6 +15,7 @@ pub fn cases() -> Vec<Case> {
         case!(barriers_in_loops),
         case!(written_memory_steers_the_team),
         case!(reduction_over_teams),
+        case!(nested_extremes_skip_nan),
     ]
 }
 
@@ -198,5 +199,29 @@ fn reduction_over_teams(space: &Space) -> Result<()> {
         )?;
         assert_eq!(found, expected);
     }
+    Ok(())
+}
+
+/// Each team has another choice of NaNs among its ten values.
+fn nested_extremes_skip_nan(space: &Space) -> Result<()> {
+    let value = |[team, k]: [usize; 2]| if team >> k & 1 == 1 { f32::NAN } else { ((team + 3 * k) % 11) as f32 };
+    let values = View::from_slice(space, "values", [1024, 10], &Vec::from_iter(indices([1024, 10]).map(value)))?;
+    let mut found = filled(space, "found", [1024], (0.0_f32, 0.0_f32, 0.0_f32))?;
+    space.parallel_for(
+        "extremes",
+        Teams::new(1024),
+        kernel!(|team: Team| {
+            let row = team.index();
+            let (least, greatest) = team.reduce(0..10, (Min, Max), |k| (values[[row, k]], values[[row, k]]));
+            found[row] = (least, greatest, team.reduce(0..10, Min, |k| values[[row, k]]));
+        }),
+    )?;
+    let fold = |row, from, join: fn(f32, f32) -> f32| (0..10).map(|k| value([row, k])).fold(from, join);
+    let least = |row| fold(row, f32::INFINITY, f32::min);
+    same(
+        "found",
+        &found.to_vec()?,
+        (0..1024).map(|row| (least(row), fold(row, f32::NEG_INFINITY, f32::max), least(row))),
+    );
     Ok(())
 }

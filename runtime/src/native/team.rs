@@ -11,7 +11,13 @@ pub trait NestedRange<I>: Policy<I> + Sized {
 
     /// Joins the values of all indices to `total`, in their order but in any grouping.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn fold<V: Value>(self, mut total: V, mut value: impl FnMut(I) -> V, join: impl Fn(V, V) -> V) -> V {
+    fn fold<V: Value>(
+        self,
+        mut total: V,
+        mut value: impl FnMut(I) -> V,
+        _lead: impl Fn(V) -> V,
+        join: impl Fn(V, V) -> V,
+    ) -> V {
         self.each(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |index| total = join(total, value(index)),
@@ -57,6 +63,7 @@ fn fold_of<C: Coordinate, V: Value>(
     (mut next, end): (C, C),
     mut total: V,
     mut value: impl FnMut(C) -> V,
+    lead: impl Fn(V) -> V,
     join: impl Fn(V, V) -> V,
 ) -> V {
     if const { V::HAS_FLOAT && size_of::<V>() <= 16 } {
@@ -70,7 +77,7 @@ fn fold_of<C: Coordinate, V: Value>(
                 // SAFETY: the sum is below `end`.
                 four[lane] = value(unsafe { next.checked_add(&C::cast(lane)).unwrap_unchecked() });
             }
-            total = join(total, join(join(four[0], four[1]), join(four[2], four[3])));
+            total = join(total, join(join(lead(four[0]), four[1]), join(lead(four[2]), four[3])));
             next += C::cast(4);
         }
     }
@@ -91,8 +98,8 @@ macro_rules! ranges {
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn fold<V: Value>(self, total: V, value: impl FnMut(C) -> V, join: impl Fn(V, V) -> V) -> V {
-                fold_of(self.ends(), total, value, join)
+            fn fold<V: Value>(self, total: V, value: impl FnMut(C) -> V, lead: impl Fn(V) -> V, join: impl Fn(V, V) -> V) -> V {
+                fold_of(self.ends(), total, value, lead, join)
             }
         }
 
@@ -150,6 +157,8 @@ pub fn reduce<I: Index, V, R: Reducer<V, I::Location>>(
         reducer.identity(),
         #[cfg_attr(not(debug_assertions), inline(always))]
         |index| reducer.lift(map(index), index.location()),
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |lifted| reducer.lead(lifted),
         #[cfg_attr(not(debug_assertions), inline(always))]
         |left, right| reducer.join(left, right),
     )
