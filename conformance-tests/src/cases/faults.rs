@@ -118,6 +118,10 @@ fn in_reductions_and_scans(space: &Space) -> Result<()> {
     fails(sum(1002), ErrorKind::Fault, &["`sum`", "`x`", "1001"]);
     let scanned = space.parallel_scan("scan", 0..1001, Sum, kernel!(|i| x[i], |i, before| out[i] = before));
     fails(scanned, ErrorKind::Fault, &["`scan`", "`out`", "1000"]);
+    let mut stray = || space.parallel_for("stray", 0..1001, kernel!(|i| out[i] = 0));
+    fails(stray().and_then(|()| sum(0)), ErrorKind::Fault, &["`stray`"]);
+    let empty_scan = || space.parallel_scan("empty", 0..0, Sum, kernel!(|i| x[i], |_, _| ()));
+    fails(stray().and_then(|()| empty_scan()), ErrorKind::Fault, &["`stray`"]);
     assert_eq!(sum(1001)?, 1001 * MARKER);
     Ok(())
 }

@@ -49,11 +49,12 @@ impl Space {
         reducer: R,
         kernel: K,
     ) -> Result<R::Output> {
-        self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
-            None => Ok(reducer.identity()),
-            Some(call) if call.device.capabilities.host_memory => host::run_reduce(call, &kernel, reducer),
-            Some(call) => Ok(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied())),
-        })
+        let total = self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
+            None => Ok(None),
+            Some(call) if call.device.capabilities.host_memory => host::run_reduce(call, &kernel, reducer).map(Some),
+            Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
+        })?;
+        total.map_or_else(|| self.await_device().map(|()| reducer.identity()), Ok)
     }
 
     /// As [`Self::parallel_reduce`], but stores the result in a view of rank 0, so that a device need not be waited for.
@@ -97,11 +98,17 @@ impl Space {
         reducer: R,
         kernel: K,
     ) -> Result<K::Output> {
-        self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
-            None => Ok(reducer.identity()),
-            Some(call) if call.device.capabilities.host_memory => host::run_scan(call, &kernel, reducer),
-            Some(call) => Ok(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied())),
-        })
+        let total = self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
+            None => Ok(None),
+            Some(call) if call.device.capabilities.host_memory => host::run_scan(call, &kernel, reducer).map(Some),
+            Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
+        })?;
+        total.map_or_else(|| self.await_device().map(|()| reducer.identity()), Ok)
+    }
+
+    /// An empty reduction or scan still waits for a device, so that it returns an earlier fault as any other does.
+    fn await_device(&self) -> Result<()> {
+        if self.device.capabilities.host_memory { Ok(()) } else { self.fence() }
     }
 
     /// `run` gets no call if the range is empty.
