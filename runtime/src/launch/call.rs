@@ -2,7 +2,8 @@
 
 use super::MAX_DIMENSIONS;
 use super::policy::Bounds;
-use super::program::{Prepared, Program, fits_32_bits};
+use super::prepared::{Prepared, fits_32_bits};
+use super::program::Program;
 use super::scratch::HostScratch;
 use crate::print::Records;
 use crate::space::{Device, Suspect, Use};

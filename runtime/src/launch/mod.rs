@@ -2,16 +2,20 @@
 
 mod arena;
 mod call;
+mod chain;
 mod dispatch;
+mod guide;
 mod host;
 mod kernel;
 mod merge;
 mod patterns;
 mod policy;
 mod predicate;
+mod prepared;
 mod private;
 mod program;
 mod scratch;
+mod site;
 mod variants;
 mod working;
 
@@ -21,5 +25,5 @@ pub use policy::{Coordinate, Index, Policy, Team, Teams};
 pub(crate) use predicate::Predicate;
 pub(crate) use private::PrivateCopy;
 pub use program::Programs;
-pub(crate) use program::Site;
+pub(crate) use site::Site;
 pub(crate) use variants::{check_instruction_set, instruction_set};

@@ -1,0 +1,87 @@
+//! Checks a kernel against what a device can do, and hands it over.
+
+use crate::space::Device;
+use crate::{Error, Result};
+use einkorn_abi::{AddressSpace, Capabilities, KernelId, RouteKind};
+use einkorn_ir::{Expr, Kernel, Scalar, Stmt};
+
+/// A program as one device has it.
+pub(super) struct Prepared {
+    pub id: KernelId,
+    /// The name under which a host merges private copies, if the kernel can have any there.
+    pub merge_id: Option<KernelId>,
+    /// The atomics that the device lacks, which matter if the view turns out to be in that address space.
+    pub refusals: Vec<(usize, AddressSpace, Error)>,
+    /// A bit for each atomic operation that has been rerouted to its fallback.
+    pub fallbacks: u16,
+}
+
+impl Prepared {
+    pub fn new(kernel: &Kernel, accumulates: bool, device: &Device) -> Result<Self> {
+        if let Some(missing) = missing_type(kernel, &device.capabilities) {
+            return Err(Error::unsupported(format_args!("{device} has no {missing}, or choose another backend")));
+        }
+        let (views, mut refusals, mut fallbacks) = (kernel.element_views(), Vec::new(), 0);
+        for stmt in kernel.statements() {
+            let &Stmt::Atomic { old, op, at, .. } = stmt else { continue };
+            let ty = kernel.ty(old);
+            for memory in AddressSpace::ALL {
+                let route = device.space.atomic_route(op, ty, memory);
+                if route.kind() == RouteKind::Unsupported {
+                    let message = format_args!(
+                        "{device} has no atomic {op} on {ty} in {memory} memory ({}); use another type, or another backend",
+                        route.reason()
+                    );
+                    refusals.push((views[&at.element].index(), memory, Error::unsupported(message)));
+                }
+                let is_rerouted = einkorn_host::has_instruction(op, ty) && route.kind() == RouteKind::Fallback;
+                fallbacks |= u16::from(is_rerouted) << op as u16;
+            }
+        }
+        let prepare = || device.ask(|space| space.prepare(&kernel.encode()));
+        // Whoever reroutes an operation by hand wants to see that route taken.
+        let merges = device.capabilities.host_memory && fallbacks == 0 && accumulates;
+        Ok(Self { id: prepare()?, merge_id: merges.then(prepare).transpose()?, refusals, fallbacks })
+    }
+}
+
+/// Whether a `usize` or `isize` survives on a device where it has 32 bits.
+pub(super) fn fits_32_bits(ty: Scalar, word: u64) -> bool {
+    match ty {
+        Scalar::Usize => u32::try_from(word).is_ok(),
+        Scalar::Isize => i32::try_from(word as i64).is_ok(),
+        _ => true,
+    }
+}
+
+/// What the kernel needs and the device lacks, with the remedy.
+fn missing_type(kernel: &Kernel, can: &Capabilities) -> Option<String> {
+    let narrow_usize = |ty| !can.has_i64 && matches!(ty, Scalar::Usize | Scalar::Isize);
+    let lacking = |ty: Scalar| (!can.supports(ty)).then(|| format!("{ty}; use a 32-bit type"));
+    let params = kernel.closures().flat_map(|closure| &closure.params);
+    params.into_iter().find_map(|&param| lacking(kernel.ty(param))).or_else(|| {
+        kernel.statements().into_iter().find_map(|stmt| match *stmt {
+            Stmt::Let(var, Expr::Const(word))
+                if narrow_usize(kernel.ty(var)) && !fits_32_bits(kernel.ty(var), word) =>
+            {
+                Some(format!(
+                    "64-bit integers, so its {} cannot hold {}; use a smaller constant",
+                    kernel.ty(var),
+                    kernel.ty(var).show(word)
+                ))
+            }
+            Stmt::Load { into: var, .. } | Stmt::Store { value: var, .. } | Stmt::Atomic { old: var, .. }
+                if narrow_usize(kernel.ty(var)) =>
+            {
+                Some(format!(
+                    "64-bit integers, so its kernels cannot use views of {}; use a 32-bit type",
+                    kernel.ty(var)
+                ))
+            }
+            Stmt::Let(var, _) | Stmt::Declare(var) | Stmt::Load { into: var, .. } | Stmt::Atomic { old: var, .. } => {
+                lacking(kernel.ty(var))
+            }
+            _ => None,
+        })
+    })
+}
