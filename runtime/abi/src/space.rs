@@ -37,7 +37,8 @@ pub unsafe trait ExecutionSpace: Send + Sync {
     /// How an atomic operation is carried out.
     fn atomic_route(&self, op: AtomicOp, ty: Scalar, space: AddressSpace) -> Route;
 
-    /// Allocates more than 0 bytes, zeroed. Host memory is aligned to 64 bytes.
+    /// Allocates zeroed memory, which on the host is aligned to 64 bytes. The runtime never asks for 0 bytes; a backend may
+    /// refuse that, but must stay safe.
     fn allocate(&self, bytes: u64) -> Result<Buffer>;
 
     /// Frees a buffer once the work already queued is done with it.

@@ -19,10 +19,13 @@ fn stagger() -> usize {
 }
 
 pub(crate) fn allocate(bytes: u64) -> Result<Buffer> {
+    if bytes == 0 {
+        return Err(Failure::unsupported("an allocation has at least 1 byte"));
+    }
     let refused = || Failure::out_of_memory("the system refused the allocation");
     let layout = Layout::from_size_align(bytes as usize, ALIGNMENT).map_err(|_| refused())?;
     if layout.size() < MAPPED_BYTES {
-        // SAFETY: the ABI never asks for 0 bytes.
+        // SAFETY: the size is above 0.
         let start = unsafe { alloc_zeroed(layout) };
         return if start.is_null() { Err(refused()) } else { Ok(Buffer(start as u64)) };
     }

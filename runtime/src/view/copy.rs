@@ -60,9 +60,10 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         let mut unused = side.region;
         simplify(&mut shape, &mut side.region, &mut unused);
         // Stored scalar by scalar over zeros, so that no byte of padding is uninitialised.
-        let mut element = std::mem::MaybeUninit::<T>::zeroed();
+        let mut element = std::mem::MaybeUninit::<T>::uninit();
         // SAFETY: `element` is valid, local and then wholly initialised.
         let bytes = unsafe {
+            element.as_mut_ptr().write_bytes(0, 1);
             T::store_relaxed(element.as_mut_ptr(), value);
             std::slice::from_raw_parts(element.as_ptr().cast::<u8>(), size_of::<T>())
         };
