@@ -106,11 +106,11 @@ fn main() -> Result<ExitCode> {
 
     let found = einkorn::discover();
     let devices = found.backends.iter().filter_map(|backend| backend.devices.first());
-    let width = devices.map(|(name, _)| name.len()).max().unwrap_or(0);
+    let width = devices.map(|device| device.name.len()).max().unwrap_or(0);
     println!("{:8} {:width$} {:>10} {:>9}  against serial", "backend", "device", "ms", "GB/s");
     let mut all_agree = true;
     for backend in &found.backends {
-        let (name, device) = (backend.name, backend.devices.first().map_or("", |(device, _)| device));
+        let (name, device) = (backend.name, backend.devices.first().map_or("", |device| &device.name));
         match backend.space.as_ref().map(|space| solve(space, side, steps)) {
             Ok(Ok((field, seconds))) => {
                 let differences = field.iter().zip(&reference).map(|(ours, theirs)| (ours - theirs).abs());

@@ -40,7 +40,7 @@ pub use num_complex::Complex;
 pub use random::Random;
 pub use reducers::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Reducer, Sum};
 pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
-pub use space::{BackendReport, DeviceKind, Discovery, RejectedFile, discover, print_configuration};
+pub use space::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
 pub use types::{Capture, Element, Integer, Number, Real, Value};
 pub use view::{AtomicView, IntoLayout, Layout, OneLess, Ranges, Rank, Scratch, Subview, SubviewMut};
 pub use view::{Unmanaged, UnmanagedMut, View, ViewIndex, ViewRef, deep_copy};

@@ -26,10 +26,20 @@ pub struct BackendReport {
     pub name: &'static str,
     /// The plugin file, or `None` if the backend is built in.
     pub path: Option<PathBuf>,
-    /// The name and kind of each device, in the order of their numbers.
-    pub devices: Vec<(String, DeviceKind)>,
+    /// Its devices, in the order of their numbers.
+    pub devices: Vec<DeviceReport>,
     /// The first device, or why it does not open.
     pub space: Result<Space>,
+}
+
+/// One device of a backend.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DeviceReport {
+    /// The name that its driver gives.
+    pub name: String,
+    /// What sort of hardware it is.
+    pub kind: DeviceKind,
 }
 
 /// What sort of hardware a device is.
@@ -74,7 +84,10 @@ pub struct RejectedFile {
 /// Opens the first device of every backend, which starts every driver.
 pub fn discover() -> Discovery {
     let report = |entry: &&'static Entry| {
-        let describe = |device: einkorn_abi::Device| (device.name().to_owned(), DeviceKind::of(device.kind()));
+        let describe = |device: einkorn_abi::Device| DeviceReport {
+            name: device.name().to_owned(),
+            kind: DeviceKind::of(device.kind()),
+        };
         BackendReport {
             name: entry.backend.name(),
             path: entry.path.clone(),
@@ -107,8 +120,8 @@ impl fmt::Display for Discovery {
                     writeln!(f, "{name} is unavailable: {reason}{file}")?;
                 }
             }
-            for (index, (device, _)) in devices.iter().enumerate().skip(1) {
-                writeln!(f, "{name}:{index} is {device}")?;
+            for (index, device) in devices.iter().enumerate().skip(1) {
+                writeln!(f, "{name}:{index} is {}", device.name)?;
             }
             writeln!(f)?;
         }

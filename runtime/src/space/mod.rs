@@ -18,7 +18,7 @@ mod unreliable;
 
 pub use configuration::{AtomicKind, AtomicRoute, Configuration, Limits};
 pub(crate) use device::Device;
-pub use discovery::{BackendReport, DeviceKind, Discovery, RejectedFile, discover, print_configuration};
+pub use discovery::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
 pub(crate) use holding::inside_a_launch;
 pub(crate) use ledger::Suspect;
 pub(crate) use marks::{Marks, Use};

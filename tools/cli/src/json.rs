@@ -17,7 +17,7 @@ pub fn report(discovery: &Discovery, auto: &einkorn::Result<Space>, verbose: boo
 
 fn backend(report: &BackendReport, verbose: bool) -> Value {
     let space = report.space.as_ref().ok();
-    let devices = report.devices.iter().map(|(name, kind)| json!({ "name": name, "kind": lowercase(kind) }));
+    let devices = report.devices.iter().map(|device| json!({ "name": device.name, "kind": lowercase(&device.kind) }));
     let mut entry = json!({
         "name": report.name,
         "available": space.is_some(),
