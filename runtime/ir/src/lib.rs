@@ -27,6 +27,8 @@
 //! end. A plugin built with an older release fails to decode a kernel that uses a newer variant, with
 //! [`IrError::Unknown`]. One that is rebuilt with the newer release meets the variant in a wildcard arm, where it should
 //! refuse the kernel.
+//!
+//! The serde impls serve [`Kernel::encode`] and [`Kernel::decode`] alone. They check nothing, and are no part of the stable API.
 
 #![warn(missing_docs)]
 

@@ -17,8 +17,15 @@ pub struct Unit {
     /// The local that holds each capture.
     pub captures: Vec<Local>,
     pub functions: Vec<Function>,
-    /// Whether this is a method that takes `&self` or `&mut self`.
-    pub borrows_receiver: bool,
+    pub receiver: Receiver,
+}
+
+/// How a method takes `self`. Any other body counts as `Value`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Receiver {
+    Value,
+    Shared,
+    Mutable,
 }
 
 impl Unit {
@@ -202,4 +209,11 @@ pub enum Expr {
         pieces: Vec<String>,
         values: Vec<Expr>,
     },
+}
+
+impl Expr {
+    /// Whether this names a place, where any other expression gives a temporary.
+    pub fn is_place(&self) -> bool {
+        matches!(self, Self::Local(_) | Self::Field(..) | Self::Index(..) | Self::Deref(_))
+    }
 }

@@ -5,6 +5,7 @@
 //! name, which `use` and `use .. as` carry along.
 
 use crate::translate::{Translator, at, hidden, inline, refuse, refuse_cfg, sibling_name};
+use einkorn_ir::syntax::Receiver;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -140,9 +141,13 @@ fn split(
         }
     }
     let (function, native) = translator.helper(&patterns, &arguments, body)?;
-    let borrows_receiver = signature.receiver().is_some_and(|receiver| receiver.reference.is_some());
+    let receiver = match signature.receiver() {
+        Some(syn::Receiver { reference: Some(_), mutability: Some(_), .. }) => Receiver::Mutable,
+        Some(syn::Receiver { reference: Some(_), .. }) => Receiver::Shared,
+        _ => Receiver::Value,
+    };
     let scale = translator.scale();
-    let (slots, description) = translator.finish(vec![function], borrows_receiver);
+    let (slots, description) = translator.finish(vec![function], receiver);
 
     let span = Span::mixed_site();
     let (k, inline) = (hidden(span), inline());

@@ -2,7 +2,7 @@
 
 use crate::captures::{self, Capture};
 use crate::translate::{Translator, at, hidden, inline, plain, refuse, refuse_cfg};
-use einkorn_ir::syntax::Function;
+use einkorn_ir::syntax::{Function, Receiver};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
@@ -41,7 +41,7 @@ pub fn kernel(Arguments(arguments): &Arguments) -> Result<TokenStream> {
     let mut translator = Translator::for_kernel(captures);
     let (functions, bodies): (Vec<Function>, Vec<_>) =
         translator.indexed_closures(&closures, Some(pattern))?.into_iter().unzip();
-    let (slots, description) = translator.finish(functions, false);
+    let (slots, description) = translator.finish(functions, Receiver::Value);
 
     let span = Span::mixed_site();
     let k = hidden(span);
@@ -69,7 +69,7 @@ pub fn reducer(Arguments(arguments): &Arguments) -> Result<TokenStream> {
     let mut translator = Translator::for_reducer();
     let (function, params, body) = translator.closure(join, false)?;
     let scale = translator.scale();
-    let (slots, description) = translator.finish(vec![function], false);
+    let (slots, description) = translator.finish(vec![function], Receiver::Value);
 
     let span = at(Span::call_site());
     let (k, inline) = (hidden(span), inline());

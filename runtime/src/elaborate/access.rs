@@ -10,9 +10,25 @@ use std::slice::from_ref;
 
 impl Builder {
     /// A new local that holds `value`.
-    pub fn materialize(&mut self, value: &Value) -> Flow<Storage> {
+    fn materialize(&mut self, value: &Value) -> Flow<Place> {
         let storage = self.storage(value, None);
-        self.store_local(&storage, None, value).map(|()| storage)
+        self.store_local(&storage, None, value).map(|()| Place::local(storage, None))
+    }
+
+    /// A `mut` variable or a mutable temporary, whose type rustc has checked to be plain data.
+    pub fn variable(&mut self, value: &Value) -> Flow<Place> {
+        // Before Rust 2024, `mut` in a pattern that matches through a reference takes a copy.
+        let value = self.load(&Place::Value(value.clone()).referent())?;
+        if value.is_data() { self.materialize(&value) } else { ill_typed() }
+    }
+
+    /// A copy of `value` that can be indexed at run time, and never written.
+    pub fn frozen(&mut self, value: &Value) -> Flow<Place> {
+        let (vars, arrays) = (self.vars.len(), self.arrays.len());
+        let place = self.materialize(value)?;
+        self.frozen_vars.push(vars..self.vars.len());
+        self.frozen_arrays.push(arrays..self.arrays.len());
+        Ok(place)
     }
 
     pub fn load(&mut self, place: &Place) -> Flow {
@@ -49,7 +65,7 @@ impl Builder {
     pub fn store(&mut self, place: &Place, value: &Value) -> Flow<()> {
         self.check_guard(place)?;
         match (place, value) {
-            (Place::Local(storage, row), _) if !storage.overlaps(&self.shared_vars, &self.shared_arrays) => {
+            (Place::Local(storage, row), _) if !storage.overlaps(&self.frozen_vars, &self.frozen_arrays) => {
                 return self.store_local(storage, *row, value);
             }
             (Place::Value(_), _) if value.leaves().is_empty() => {}

@@ -15,9 +15,9 @@ pub(super) struct Builder {
     pub sites: Vec<Site>,
     /// Holds the constants and the parameters.
     pub setup: Block,
-    /// The variables and arrays that hold captures and constants, which all iterations share.
-    pub shared_vars: Vec<Range<usize>>,
-    pub shared_arrays: Vec<Range<usize>>,
+    /// The variables and arrays that are only stored copies of values, so that a write to them would be lost.
+    pub frozen_vars: Vec<Range<usize>>,
+    pub frozen_arrays: Vec<Range<usize>>,
     /// Inside a match guard, the numbers of variables and of arrays that were there before it.
     pub before_guard: Option<(usize, usize)>,
     block: Block,

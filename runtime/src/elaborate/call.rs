@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::{Elaborator, Flow, Frame, Place, Value, ill_typed};
 use crate::native::{Description, Fact};
 use crate::types::{Kind, Type};
-use einkorn_ir::syntax::{Expr, Function, Slot, Unit};
+use einkorn_ir::syntax::{Expr, Function, Receiver, Slot, Unit};
 use einkorn_ir::{self as ir, AtomicOp, Binary, Math, Scalar, Unary, Var, ViewId};
 
 impl Elaborator {
@@ -14,11 +14,18 @@ impl Elaborator {
         let unit = helper.as_ref().map(|helper| Unit::decode(helper.syntax));
         let mut values = Vec::new();
         if method {
-            let receiver = self.place(&args[0])?.referent();
+            let mut receiver = self.place(&args[0])?.referent();
             if let (Some(len), None) = (Builder::array_len(&receiver), &unit) {
                 return Ok(Value::Scalar(self.builder.size(len)));
             }
-            let borrowed = receiver.reference().filter(|_| unit.as_ref().is_some_and(|unit| unit.borrows_receiver));
+            let taken = unit.as_ref().map_or(Receiver::Value, |unit| unit.receiver);
+            // These give plain data, where another temporary might be a reference.
+            if let (Receiver::Mutable, Expr::Call { .. } | Expr::Struct { .. }, Place::Value(value)) =
+                (taken, &args[0], &receiver)
+            {
+                receiver = self.builder.variable(value)?;
+            }
+            let borrowed = receiver.reference().filter(|_| taken != Receiver::Value);
             values.push(borrowed.map_or_else(|| self.builder.load(&receiver), Ok)?);
         }
         values.extend(self.values(&args[usize::from(method)..])?);

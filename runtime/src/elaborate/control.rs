@@ -215,7 +215,7 @@ impl Elaborator {
         let (start, end, inclusive, array) = match &source {
             Value::Record(Kind::Range { inclusive }, ends) => (ends[0].scalar()?, ends[1].scalar()?, *inclusive, None),
             Value::Record(Kind::Array, items) => {
-                let stored = Place::local(self.builder.materialize(&source)?, None);
+                let stored = self.builder.frozen(&source)?;
                 (self.builder.size(0), self.builder.size(items.len()), false, Some(stored))
             }
             _ => return ill_typed(),

@@ -125,14 +125,11 @@ impl Elaborator {
             return Ok(Place::Value(value));
         }
         let outer = self.builder.open();
-        let (vars, arrays) = (self.builder.vars.len(), self.builder.arrays.len());
-        let storage = self.builder.materialize(&value)?;
-        self.builder.shared_vars.push(vars..self.builder.vars.len());
-        self.builder.shared_arrays.push(arrays..self.builder.arrays.len());
+        let place = self.builder.frozen(&value)?;
         let stores = self.builder.close(outer);
         let stores = self.builder.seal(stores);
         self.builder.setup.extend(stores);
-        Ok(Place::local(storage, None))
+        Ok(place)
     }
 
     pub(super) fn place(&mut self, expr: &Expr) -> Flow<Place> {
@@ -178,9 +175,7 @@ impl Elaborator {
                 Value::Scalar(self.builder.literal(literal, from).map(|value| self.builder.cast(value, to))?)
             }
             Expr::Constant(slot) => self.constant(*slot)?,
-            Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_) => {
-                self.place(expr).and_then(|place| self.builder.load(&place))?
-            }
+            _ if expr.is_place() => self.place(expr).and_then(|place| self.builder.load(&place))?,
             Expr::Tuple(items) => Value::Record(Kind::Tuple, self.values(items)?),
             Expr::Array(items) => Value::Record(Kind::Array, self.values(items)?),
             Expr::Repeat(item, slot) => {
@@ -237,14 +232,13 @@ impl Elaborator {
     }
 
     fn borrow(&mut self, expr: &Expr, mutable: bool) -> Flow {
-        let is_temporary = !matches!(expr, Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(_));
         let place = match self.place(expr)? {
             Place::Value(Value::Reference(_)) if mutable => {
                 return refuse("it borrows a reference mutably; pass `&mut *r` in place of `&mut r`");
             }
             // Nothing can change behind a shared borrow, so a copy serves, whatever number of `*` follow.
             reference @ Place::Value(Value::Reference(_)) => return self.builder.load(&reference.referent()),
-            Place::Value(value) if mutable && is_temporary => Place::local(self.builder.materialize(&value)?, None),
+            Place::Value(value) if mutable && !expr.is_place() => self.builder.variable(&value)?,
             place => place,
         };
         place.reference().map_or_else(|| self.builder.load(&place), Ok)

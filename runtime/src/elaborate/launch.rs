@@ -10,7 +10,7 @@ use crate::print::Print;
 use crate::types::{Kind, Type};
 use crate::{Error, ErrorKind, Result};
 use einkorn_ir::syntax::{Expr, Function, Unit};
-use einkorn_ir::{AtomicOp, Binary, Closure, Domain, Kernel, Pattern, Scalar, Stmt, Var};
+use einkorn_ir::{Access, AtomicOp, Binary, Closure, Domain, Kernel, Pattern, Scalar, Stmt, Var};
 
 /// Everything about a launch that its types decide.
 pub(crate) struct Request {
@@ -53,6 +53,21 @@ fn unnest(value: &Value, count: usize) -> Flow<Vec<Value>> {
     })
 }
 
+/// A view that is never stored to is only read. Its type may allow more, and may allow it to overlap another.
+fn narrow_access(kernel: &mut Kernel) {
+    let (views, mut is_stored) = (kernel.element_views(), vec![false; kernel.views.len()]);
+    for stmt in kernel.statements() {
+        if let Stmt::Store { at, .. } = stmt {
+            is_stored[views[&at.element].index()] = true;
+        }
+    }
+    for (view, is_stored) in kernel.views.iter_mut().zip(is_stored) {
+        if view.access == Access::Write && !is_stored {
+            view.access = Access::Read;
+        }
+    }
+}
+
 impl Elaborator {
     fn kernel(mut self, request: Request) -> Flow<Elaborated> {
         self.frame = Frame::new(request.description.facts.clone())?;
@@ -61,6 +76,7 @@ impl Elaborator {
         let mut kernel = Kernel { vars, arrays, params, views, domain: request.domain, setup, pattern, sink };
         check_finished(&kernel)?;
         kernel.prune();
+        narrow_access(&mut kernel);
         Ok(Elaborated { kernel, sites, prints: self.prints.formats })
     }
 

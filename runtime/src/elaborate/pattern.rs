@@ -83,11 +83,10 @@ impl Elaborator {
         };
         match pat {
             Pat::Bind { local, mutable, inner } => {
-                let stored = *mutable || value.longest_array() > SHORT_ARRAY;
-                let place = if stored {
-                    Place::local(self.builder.materialize(value)?, None)
-                } else {
-                    Place::Value(value.clone())
+                let place = match mutable {
+                    true => self.builder.variable(value)?,
+                    false if value.longest_array() > SHORT_ARRAY => self.builder.frozen(value)?,
+                    false => Place::Value(value.clone()),
                 };
                 self.frame.locals.insert(*local, place);
                 inner.as_ref().map_or(Ok(()), |inner| self.bind(inner, value))

@@ -165,6 +165,7 @@ impl Builder {
             (Place::Value(array), Some(position)) => {
                 array.fields()?.get(position as usize).cloned().map(Place::Value).ok_or(Stop::Diverged)
             }
+            (Place::Value(array), None) if !array.is_data() => ill_typed(),
             (Place::Value(array), None) if array.fields()?.len() <= SHORT_ARRAY => {
                 let Some((last, others)) = array.fields()?.split_last() else { return Err(Stop::Diverged) };
                 let mut chosen = last.clone();
@@ -175,10 +176,7 @@ impl Builder {
                 }
                 Ok(Place::Value(chosen))
             }
-            (Place::Value(array), None) => {
-                let stored = Place::local(self.materialize(array)?, None);
-                if matches!(stored, Place::Local(..)) { self.item(&stored, index) } else { ill_typed() }
-            }
+            (Place::Value(array), None) => self.frozen(array).and_then(|stored| self.item(&stored, index)),
             (Place::Local(Storage::Array(len, item), row), _) => {
                 Ok(Place::local((**item).clone(), Some(self.row(*row, *len, index))))
             }

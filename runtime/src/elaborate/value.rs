@@ -8,13 +8,14 @@ use einkorn_ir::syntax::Member;
 use einkorn_ir::{Access, Binary, Expr, Scalar, Var, ViewId, ViewParam};
 use std::rc::Rc;
 
-/// A shared reference to something that cannot change is that thing itself.
+/// A reference to anything but a local is the thing itself. That is exact for a shared one, behind which nothing changes.
+/// A write through a mutable one is refused, since only plain data is ever put where it can be written.
 #[derive(Clone)]
 pub(super) enum Value {
     Scalar(Var),
     Record(Kind, Vec<Value>),
     View(ViewId, Rc<Type>),
-    /// A reference to a mutable local.
+    /// A reference to a local.
     Reference(Rc<Place>),
     /// A team, by its number.
     Team(Var),

@@ -88,7 +88,7 @@ pub trait NestedCopy: Copy {
 
 impl<T: Copy> NestedCopy for T {}
 
-/// A nested closure may write through a mutable reference only to a view. One to a value resolves to a copy of that.
+/// A nested closure may write through a mutable reference only to a view.
 pub trait NestedMut: Sized {
     #[inline(always)]
     fn __nested(self) -> Self {
@@ -97,6 +97,18 @@ pub trait NestedMut: Sized {
 }
 
 impl<T: Writable + ?Sized> NestedMut for &mut T {}
+
+/// Through one to a value, it may read.
+pub trait NestedShared<'a, T> {
+    fn __nested(self) -> &'a T;
+}
+
+impl<'a, T: Value> NestedShared<'a, T> for &'a mut T {
+    #[inline(always)]
+    fn __nested(self) -> &'a T {
+        self
+    }
+}
 
 #[diagnostic::on_unimplemented(
     message = "a nested closure cannot change an outer variable of type `{Self}`",

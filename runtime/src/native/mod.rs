@@ -5,6 +5,7 @@
 mod annotation;
 mod borrow;
 mod cell;
+mod data;
 pub(crate) mod fault;
 mod library;
 pub mod ops;
@@ -15,14 +16,15 @@ pub mod team;
 
 pub use annotation::{annotated, stand_in};
 pub use borrow::{Writable, copied, shared};
+pub use data::{data, item, variable};
 pub use fault::{fail, shown};
 pub(crate) use slots::{Builtin, Fact};
-pub use slots::{CallSlot, Called, Callee, Description, Plain, TypeSlot, data, scalar, typed, unreached};
+pub use slots::{CallSlot, Called, Callee, Description, Plain, TypeSlot, scalar, typed, unreached};
 pub use steps::{iterate, step_by};
 
 /// The traits whose methods a native body calls.
 pub mod traits {
-    pub use super::borrow::{NestedCopy as _, NestedMut as _, PassedCopy as _, PassedMut as _};
+    pub use super::borrow::{NestedCopy as _, NestedMut as _, NestedShared as _, PassedCopy as _, PassedMut as _};
     pub use super::borrow::{NotWritten as _, OuterValue as _, OuterView as _, Written as _};
     pub use super::cell::{ArrayPlace as _, NotIndexed as _};
     pub use super::library::{BoolMethods as _, ComplexMethods as _, InclusiveMethods as _, IntegerMethods as _};

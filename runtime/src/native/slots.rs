@@ -6,9 +6,8 @@
 use crate::elaborate::{MAX_CALLS, is_small_enough};
 use crate::print::Format;
 use crate::types::{Primitive, Type, gathered_words};
-use crate::{Capture, Number, Value};
+use crate::{Capture, Value};
 use std::marker::PhantomData;
-use std::ops::{Range, RangeInclusive};
 
 /// What one slot has learnt.
 #[derive(Clone)]
@@ -216,25 +215,6 @@ impl<R> Called<Builtin<R>, R> {
     pub(crate) fn builtin(result: R) -> Self {
         Self(result, PhantomData)
     }
-}
-
-/// What a variable can be set to, and a branch can give.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot choose or assign a `{Self}` at run time",
-    note = "references and views are fixed when a kernel is compiled; choose an index or a value instead"
-)]
-pub trait Data {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Value> Data for T {}
-#[diagnostic::do_not_recommend]
-impl<T: Number> Data for Range<T> {}
-#[diagnostic::do_not_recommend]
-impl<T: Number> Data for RangeInclusive<T> {}
-
-#[inline(always)]
-pub fn data<T: Data>(value: T) -> T {
-    value
 }
 
 #[inline(always)]

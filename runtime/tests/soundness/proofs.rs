@@ -160,6 +160,89 @@ fn a_change_through_a_reference_reaches_the_proof() -> Result<()> {
     Ok(())
 }
 
+#[derive(Clone, Copy, Capture)]
+struct Settings {
+    at: usize,
+    table: [usize; 20],
+}
+
+#[derive(Clone, Copy, Capture)]
+struct Short {
+    at: usize,
+}
+
+#[kernel_fn]
+impl Short {
+    fn stray(&mut self) -> usize {
+        self.at = BEYOND;
+        self.at
+    }
+}
+
+#[derive(Clone, Copy, Element)]
+struct Table([usize; 20]);
+
+#[kernel_fn]
+impl Table {
+    fn stray(&mut self, i: usize) -> usize {
+        self.0[i] = BEYOND;
+        self.0[i]
+    }
+}
+
+#[test]
+fn a_change_that_the_proof_would_miss_is_refused() -> Result<()> {
+    let (mut settings, mut short) = (Settings { at: 0, table: [0; 20] }, Short { at: 0 });
+    assert_each_fails!(Unsupported, |x| [
+        |_| {
+            let all = &mut settings;
+            all.at = BEYOND;
+            x[settings.at]
+        },
+        |i| {
+            let held = (&mut settings, [0; 20]);
+            held.0.table[i] = BEYOND;
+            x[settings.table[i]]
+        },
+        |_| x[(&mut short).stray() * 0 + short.at],
+        |i| {
+            let part = &mut (i, 1).0;
+            x[set(part, BEYOND) + *part]
+        },
+        |i| {
+            let part = &mut (Table([0; 20]), 1).0;
+            x[part.stray(i) * 0 + part.0[i]]
+        },
+    ]);
+    Ok(())
+}
+
+#[test]
+fn a_temporary_can_change() -> Result<()> {
+    assert_each_fails!(Fault, |x| [
+        |i| x[Table([0; 20]).stray(i)],
+        |i| {
+            let at = &mut (i + 1);
+            x[set(at, BEYOND) + *at]
+        },
+    ]);
+    Ok(())
+}
+
+#[test]
+fn a_nested_closure_reads_through_a_mutable_reference() -> Result<()> {
+    let x = View::from_slice(&threads(), "x", [2], &[1, 10])?;
+    let read = kernel!(|team: Team| {
+        let mut at = Position(team.index());
+        let held = &mut at;
+        held.0 += 1;
+        let inner = &mut held.0;
+        team.reduce(0..3, Sum, |_| x[*inner])
+    });
+    assert_eq!(threads().parallel_reduce("read", Teams::new(1), Sum, read)?, 30);
+    Ok(())
+}
+
 #[test]
 fn an_index_that_wraps_is_checked() -> Result<()> {
     let (minus_one, huge) = (-1_i8, usize::MAX);

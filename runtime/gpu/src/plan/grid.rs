@@ -1,7 +1,7 @@
 //! Chooses the size and the number of a launch's groups.
 //!
 //! The group size, the items of each work-item and the number of groups fix the order of a reduction. They depend only
-//! on the kernel, the range and the hints, never on which variants have been compiled.
+//! on the kernel, the range and the hints, unless a driver says that some variant needs smaller groups.
 
 use super::{LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, SEGMENT, WARP, Word};
 use crate::Target;

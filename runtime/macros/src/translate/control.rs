@@ -118,6 +118,7 @@ impl Translator {
             let (Pat::Bind { local, inner: None, .. }, native) = self.pattern(&binding.pat)? else {
                 return refuse(&binding.pat, "give this pattern a value, or declare each name on its own");
             };
+            self.variables.clear();
             let name = super::local_name(&self.bindings[self.bindings.len() - 1].name, local);
             let k = hidden(span);
             let (slot, tied) = self.tie(quote_spanned!(span=> #k::unreached()), span);
@@ -136,7 +137,11 @@ impl Translator {
             init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise)).transpose()?.unzip();
         let diverges = diverges.map(|diverges| quote_spanned!(span=> else { #diverges }));
         let (pat, native) = self.subpattern(&binding.pat, otherwise.is_some())?;
-        Ok((Stmt::Let { pat, value, otherwise }, quote_spanned!(span=> let #native = (#native_value) #diverges;)))
+        let checks = self.variable_checks();
+        Ok((
+            Stmt::Let { pat, value, otherwise },
+            quote_spanned!(span=> let #native = (#native_value) #diverges; #checks;),
+        ))
     }
 
     fn branch(
@@ -152,7 +157,8 @@ impl Translator {
         };
         let (tested, native_tested) = self.expr(tested)?;
         let ((pattern, native_pattern), (then, native_then)) = self.scoped(|this| {
-            Ok((pattern.map(|pattern| this.subpattern(pattern, true)).transpose()?.unzip(), then(this)?))
+            let pattern = pattern.map(|pattern| this.subpattern(pattern, true)).transpose()?.unzip();
+            Ok((pattern, this.after_pattern(then)?))
         })?;
         let (otherwise, native_otherwise) = otherwise(self)?.unzip();
         let node = match pattern {
@@ -169,14 +175,22 @@ impl Translator {
         ))
     }
 
+    /// A block in which the last pattern's names come into scope.
+    pub(super) fn after_pattern(&mut self, block: impl FnOnce(&mut Self) -> Result<Both>) -> Result<Both> {
+        let checks = self.variable_checks();
+        let (node, native) = block(self)?;
+        Ok((node, if checks.is_empty() { native } else { quote!({ #checks; (#native) }) }))
+    }
+
     fn arm(&mut self, arm: &syn::Arm) -> Result<Both<Arm>> {
         self.scoped(|this| {
             let (pat, native) = this.subpattern(&arm.pat, true)?;
+            let checks = this.variable_checks();
             let was_in_guard = std::mem::replace(&mut this.in_guard, true);
             let (guard, native_guard) = arm.guard.as_ref().map(|(_, guard)| this.expr(guard)).transpose()?.unzip();
             this.in_guard = was_in_guard;
             let ((body, native_body), native_guard) = (this.result(&arm.body)?, native_guard.into_iter());
-            Ok((Arm { pat, guard, body }, quote!(#native #(if #native_guard)* => (#native_body),)))
+            Ok((Arm { pat, guard, body }, quote!(#native #(if #native_guard)* => { #checks; (#native_body) },)))
         })
     }
 
@@ -234,8 +248,9 @@ impl Translator {
         }
         self.scoped(|this| {
             let ((pat, native_pattern), end, next) = (this.pattern(&repeat.pat)?, this.fresh(), this.fresh());
-            let (body, native_body) =
-                this.inside(repeat.label.as_ref(), end, Some(next), |this| this.block(&repeat.body, true))?;
+            let (body, native_body) = this.after_pattern(|this| {
+                this.inside(repeat.label.as_ref(), end, Some(next), |this| this.block(&repeat.body, true))
+            })?;
             let node = Node::For {
                 pat: pat.into(),
                 source: source.into(),

@@ -86,8 +86,11 @@ impl Translator {
                 if mutability.is_some() {
                     self.refuse_in_guard(reference)?;
                 }
-                let (place, native) =
+                let (place, mut native) =
                     self.place(&reference.expr, if mutability.is_some() { Access::Mutable } else { Access::Shared })?;
+                if mutability.is_some() && !place.is_place() {
+                    native = quote_spanned!(span=> #k::variable(#native));
+                }
                 (
                     Node::Borrow { place: place.into(), mutable: mutability.is_some() },
                     quote_spanned!(span=> (&#mutability #native)),
@@ -121,7 +124,9 @@ impl Translator {
                 (Node::Tuple(items), quote_spanned!(span=> (#(#native,)*)))
             }
             Expr::Array(array) => {
-                let (items, native) = self.exprs(&array.elems)?;
+                let (items, mut native) = self.exprs(&array.elems)?;
+                // The others have the type of the first.
+                native.iter_mut().take(1).for_each(|first| *first = quote_spanned!(span=> #k::item(#first)));
                 (Node::Array(items), quote_spanned!(span=> [#(#native),*]))
             }
             Expr::Repeat(repeat) => {

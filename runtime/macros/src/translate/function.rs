@@ -103,7 +103,7 @@ impl Translator {
     ) -> Result<Both<Function>> {
         let target = self.fresh();
         let outer = std::mem::replace(&mut self.enclosing, vec![Enclosing { label: None, end: target, next: None }]);
-        let (body, native) = body(self)?;
+        let (body, native) = self.after_pattern(body)?;
         self.enclosing = outer;
         let label = label(target);
         Ok((Function { params, body, target, result: None }, quote!(#label: { #native })))

@@ -14,7 +14,7 @@ mod print;
 
 use crate::captures::Capture;
 use crate::names;
-use einkorn_ir::syntax::{self, Function, Local, Slot, Target, Unit};
+use einkorn_ir::syntax::{self, Function, Local, Receiver, Slot, Target, Unit};
 use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::HashSet;
@@ -111,6 +111,8 @@ pub struct Translator {
     borrowed: Vec<Vec<(Local, Ident)>>,
     /// Statements for the start of the current closure, which explain its writes to outer locals.
     checks: TokenStream,
+    /// The `mut` names of the pattern that was just translated.
+    variables: Vec<Ident>,
     /// Statements with no effect, which compile only if rustc reads the user's names as this crate does.
     name_checks: TokenStream,
     /// The closures that hold the body's `const` blocks.
@@ -160,9 +162,9 @@ impl Translator {
     }
 
     /// The statements that declare the slots, and a closure that describes the unit once rustc has filled them.
-    pub fn finish(self, functions: Vec<Function>, borrows_receiver: bool) -> (TokenStream, TokenStream) {
+    pub fn finish(self, functions: Vec<Function>, receiver: Receiver) -> (TokenStream, TokenStream) {
         let captures = (0..self.captures.map_or(0, |captures| captures.len() as u32)).collect();
-        let bytes = Literal::byte_string(&Unit { captures, functions, borrows_receiver }.encode());
+        let bytes = Literal::byte_string(&Unit { captures, functions, receiver }.encode());
         let span = Span::mixed_site();
         let k = hidden(span);
         let names: Vec<_> = (0..self.slots.len() as u32).map(|slot| slot_name(slot, span)).collect();

@@ -1,9 +1,9 @@
 //! Patterns.
 
 use super::expr::literal;
-use super::{Both, Translator, at, is_capitalised, is_option, member, plain, refuse};
+use super::{Both, Translator, at, hidden, is_capitalised, is_option, member, plain, refuse};
 use einkorn_ir::syntax::{Limit, Member, Pat as Node};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Pat, Result};
@@ -12,6 +12,16 @@ impl Translator {
     /// Translates a pattern and brings its names into scope.
     pub(super) fn pattern(&mut self, pattern: &Pat) -> Result<Both<Node>> {
         self.subpattern(pattern, false)
+    }
+
+    /// Statements for where the last pattern's names come into scope. The IR copies what a `mut` name is bound to, which
+    /// is right only if that holds no reference.
+    pub(super) fn variable_checks(&mut self) -> TokenStream {
+        let check = |name: Ident| {
+            let (span, k) = (at(name.span()), hidden(at(name.span())));
+            quote_spanned!(span=> if false { #k::variable(#name); loop {} })
+        };
+        self.variables.drain(..).map(check).collect()
     }
 
     /// Where the pattern may fail to match, a capitalised name is taken to be a constant.
@@ -42,6 +52,7 @@ impl Translator {
                 let (inner, native) =
                     binding.subpat.as_ref().map(|(_, inner)| self.subpattern(inner, refutable)).transpose()?.unzip();
                 let ((local, name), mutability) = (self.bind(&binding.ident), binding.mutability);
+                self.variables.extend(mutability.map(|_| name.clone()));
                 // With the `@`, no constant can turn the binding into a test.
                 let native = native.unwrap_or_else(|| quote!(_));
                 let node = Node::Bind { local, mutable: mutability.is_some(), inner: inner.map(Box::new) };
