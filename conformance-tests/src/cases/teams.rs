@@ -16,6 +16,7 @@ pub fn cases() -> Vec<Case> {
         case!(written_memory_steers_the_team),
         case!(reduction_over_teams),
         case!(nested_extremes_skip_nan),
+        case!(the_smallest_teams),
     ]
 }
 
@@ -223,5 +224,25 @@ fn nested_extremes_skip_nan(space: &Space) -> Result<()> {
         &found.to_vec()?,
         (0..1024).map(|row| (least(row), fold(row, f32::NEG_INFINITY, f32::max), least(row))),
     );
+    Ok(())
+}
+
+fn the_smallest_teams(space: &Space) -> Result<()> {
+    let x = View::from_slice(space, "x", [1000], &Vec::from_iter((0..1000).map(|i: i32| (i - 321).abs())))?;
+    for (size, lanes) in [(1, 1), (2, 1), (1, 2), (2, 2), (3, 1)] {
+        let mut found = marked::<u32, 1>(space, "found", [2])?;
+        let teams = Teams::new(1).size(size).lanes(lanes);
+        let locate = kernel!(|team: Team| {
+            if let Some((_, at)) = team.reduce(0..1000, MinLoc, |i| x[i]) {
+                found[0] = at as u32;
+            }
+        });
+        space.parallel_for("locate", teams, locate)?;
+        let in_rows = kernel!(|team: Team| {
+            found[1] = team.reduce(0..10, Min, |row| team.reduce(0..100, Sum, |k| x[100 * row + k] as u32));
+        });
+        space.parallel_for("rows", teams, in_rows)?;
+        assert_eq!(found.to_vec()?, [321, 21 * 22 / 2 + 78 * 79 / 2]);
+    }
     Ok(())
 }

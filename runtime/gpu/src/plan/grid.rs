@@ -58,6 +58,10 @@ impl Plan {
             }
             size /= 2;
         }
+        // PoCL 3.1 compiles a group of two by repeating its code, and can abort on a loop with a barrier.
+        if size == 2 {
+            size = 1;
+        }
         self.variant.group_size = size;
         (self.variant.lanes, self.variant.row_lanes) = if target.warps { (lanes, 1) } else { (1, lanes.min(size)) };
         Ok(())
