@@ -110,7 +110,9 @@ macro_rules! float_cases {
                     (z + w).re, (z - w).im, (z * w).re, (z * w).im, (z / w).re, (z / w).im, (-z).im, (z * w.re).im,
                     z.conj().im, z.norm(), z.norm_sqr(), z.l1_norm(), z.arg(), z.inv().im, z.scale(3.0).re,
                     z.exp().re, z.ln().re, z.sqrt().re, z.sqrt().im, z.powi(-2).im, z.powu(3).re, z.powf(1.5).im,
-                    (z == w) as u8,
+                    (z == w) as u8, z.powc(w * 0.25).re, z.powc(w * 0.25).im, (z * 0.0).powc(w * 0.0).re,
+                    z.sin().re, z.sin().im, z.cos().re, z.cos().im, (z * 0.5).tan().re, (z * 0.5).tan().im,
+                    z.sinh().re, z.sinh().im, z.cosh().re, z.cosh().im, (z * 0.5).tanh().re, (z * 0.5).tanh().im,
                 });
                 // Parts can cancel, so the error is measured against the size of the operands.
                 all_agree(rows, |_, found, expected| (found - expected).abs() <= 64.0 * $T::EPSILON);

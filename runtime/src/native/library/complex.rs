@@ -81,6 +81,43 @@ impl<T: Real> Complex<T> {
         Complex::from_polar(self.norm().powf(exponent), self.arg() * exponent)
     }
 
+    fn powc(self, exponent: Complex<T>) -> Complex<T> {
+        let zero = Complex::new(T::ZERO, T::ZERO);
+        match (self == zero, exponent == zero) {
+            (_, true) => Complex::new(T::ONE, T::ZERO),
+            (true, _) if exponent.re > T::ZERO => zero,
+            _ => (exponent * self.ln()).exp(),
+        }
+    }
+
+    fn sinh(self) -> Complex<T> {
+        Complex::new(self.re.sinh() * self.im.cos(), self.re.cosh() * self.im.sin())
+    }
+
+    fn cosh(self) -> Complex<T> {
+        Complex::new(self.re.cosh() * self.im.cos(), self.re.sinh() * self.im.sin())
+    }
+
+    /// From the real functions by the addition theorem, which cannot overflow as `sinh / cosh` does.
+    fn tanh(self) -> Complex<T> {
+        let (re, im) = (self.re.tanh(), self.im.tan());
+        Complex::new(re, im) / Complex::new(T::ONE, re * im)
+    }
+
+    fn sin(self) -> Complex<T> {
+        let turned = Complex::new(self.im, self.re).sinh();
+        Complex::new(turned.im, turned.re)
+    }
+
+    fn cos(self) -> Complex<T> {
+        Complex::new(-self.im, self.re).cosh()
+    }
+
+    fn tan(self) -> Complex<T> {
+        let turned = Complex::new(self.im, self.re).tanh();
+        Complex::new(turned.im, turned.re)
+    }
+
     fn powu(self, mut exponent: u32) -> Complex<T> {
         let (mut base, mut power) = (self, Complex::new(T::ONE, T::ZERO));
         while exponent > 0 {
