@@ -7,6 +7,7 @@ mod borrow;
 mod cell;
 mod data;
 pub(crate) mod fault;
+mod habits;
 mod library;
 pub mod ops;
 mod primitives;
@@ -27,6 +28,7 @@ pub mod traits {
     pub use super::borrow::{NestedCopy as _, NestedMut as _, NestedShared as _, PassedCopy as _, PassedMut as _};
     pub use super::borrow::{NotWritten as _, OuterValue as _, OuterView as _, Written as _};
     pub use super::cell::{ArrayPlace as _, NotIndexed as _};
+    pub use super::habits::{Barriers as _, Fetches as _, Ranks as _};
     pub use super::library::{BoolMethods as _, ComplexMethods as _, InclusiveMethods as _, IntegerMethods as _};
     pub use super::library::{NumberMethods as _, OptionMethods as _, RangeMethods as _, RealMethods as _};
     pub use super::primitives::{ArrayPrimitives as _, ComplexPrimitives as _, InclusivePrimitives as _};

@@ -1,0 +1,48 @@
+//! Methods that users expect and kernels lack. Each has a bound that nothing meets, whose error says what to write.
+
+use super::{Builtin, Called};
+use crate::Team;
+use crate::types::Primitive;
+
+macro_rules! habits {
+    ($name:ident [$($implementor:tt)*], $bound:ident, $message:literal, $note:literal,
+       $($method:ident($($param:ty),*) -> $R:ty;)*) => {
+        #[diagnostic::on_unimplemented(message = $message, label = "kernels do not have this method", note = $note)]
+        pub trait $bound {}
+
+        pub trait $name: Sized {
+            $(fn $method(&self, $(_: $param),*) -> Called<Builtin<$R>, $R> where Self: $bound {
+                unreachable!("nothing meets the bound")
+            })*
+        }
+
+        $($implementor)* {}
+    };
+}
+
+habits! {
+    Barriers [impl Barriers for Team], NeedsBarriers,
+    "a team has no barrier to call", "remove the call; a barrier is placed wherever two accesses could conflict",
+    barrier_marked_kernel_fn() -> ();
+    team_barrier_marked_kernel_fn() -> ();
+}
+
+habits! {
+    Ranks [impl Ranks for Team], HasRanks,
+    "a team has only `index()` and `count()`",
+    "they are Kokkos's `league_rank` and `league_size`; a team's threads have no numbers, and share `team.for_each(range, ..)`",
+    league_rank_marked_kernel_fn() -> usize;
+    league_size_marked_kernel_fn() -> usize;
+    team_rank_marked_kernel_fn() -> usize;
+    team_size_marked_kernel_fn() -> usize;
+}
+
+habits! {
+    Fetches [impl<T: Primitive> Fetches for T], IsAtomic,
+    "atomic methods are those of a view, not of its element", "write `view.fetch_add(i, value)`, on a view from `as_atomic()`",
+    fetch_add_marked_kernel_fn(Self) -> Self;
+    fetch_sub_marked_kernel_fn(Self) -> Self;
+    fetch_min_marked_kernel_fn(Self) -> Self;
+    fetch_max_marked_kernel_fn(Self) -> Self;
+    compare_exchange_marked_kernel_fn(Self, Self) -> Self;
+}
