@@ -73,12 +73,13 @@ pub use einkorn_macros::kernel_fn;
 
 /// Makes a [`Reducer`] from an identity and a closure that joins two values.
 ///
-/// The join must be associative, and for a reduction commutative as well. It can name constants, but captures nothing.
+/// The join must be associative, and for a reduction commutative as well. Otherwise the result depends on the
+/// backend, as it does if a tie goes to whichever value came first. It can name constants, but captures nothing.
 ///
 /// ```
 /// use einkorn::prelude::*;
 ///
-/// let farthest = reducer!(0_i32, |a, b| if b.abs() > a.abs() { b } else { a });
+/// let farthest = reducer!(0_i32, |a, b| if b.abs() > a.abs() || (b == -a && b > a) { b } else { a });
 /// let space = Space::auto()?;
 /// assert_eq!(space.parallel_reduce("far", -7..5, farthest, kernel!(|i: i32| i))?, -7);
 /// # Ok::<(), einkorn::Error>(())

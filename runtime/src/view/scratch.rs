@@ -50,7 +50,8 @@ impl<T: Element, const N: usize> Scratch<T, N> {
         Self { header: Header { offset: MADE.fetch_add(1 << 27, Ordering::Relaxed), ..header }, marker: PhantomData }
     }
 
-    /// The bytes that scratch of this layout takes from a team's limit, with room to align it. Sizes saturate.
+    /// The bytes that scratch of this layout takes from a team's limit. To align it, that includes one more element, or
+    /// 8 bytes if that is more. Sizes saturate.
     #[inline]
     pub fn shmem_size(layout: impl IntoLayout<N>) -> usize {
         let padding = size_of::<T>().max(align_of::<T>()).max(8);
