@@ -191,6 +191,6 @@ fn low_bits_of_a_bounded_double(space: &Space) -> Result<()> {
             }
         )*};
     }
-    check!(|x| x.min(1024.0), x.max(-1024.0), x.max(-1024.0).min(1024.0), if x < 1024.0 { x } else { 1024.0 });
+    check!(|x| x.min(1024.0), x.max(-1024.0), x.clamp(-1024.0, 1024.0), if x < 1024.0 { x } else { 1024.0 });
     Ok(())
 }
