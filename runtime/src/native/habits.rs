@@ -10,6 +10,7 @@ macro_rules! habits {
         #[diagnostic::on_unimplemented(message = $message, label = "kernels do not have this method", note = $note)]
         pub trait $bound {}
 
+        #[doc(hidden)]
         pub trait $name: Sized {
             $(fn $method(&self, $(_: $param),*) -> Called<Builtin<$R>, $R> where Self: $bound {
                 unreachable!("nothing meets the bound")
