@@ -39,10 +39,17 @@ pub(super) struct State {
 }
 
 impl Lowering<'_> {
+    /// A lone work-item has nobody to wait for.
+    fn meet(&mut self, buffers: bool) {
+        if self.variant.group_size > 1 {
+            self.push(Stmt::Barrier { buffers });
+        }
+    }
+
     /// A barrier for shared memory.
     pub(super) fn barrier(&mut self) {
         self.team.touched.retain(|touch| touch.memory != Home::Scratch);
-        self.push(Stmt::Barrier { buffers: false });
+        self.meet(false);
     }
 
     fn halt_flag(&mut self) -> Address {
@@ -132,7 +139,7 @@ impl Lowering<'_> {
     fn settle(&mut self) {
         if self.team.together == Together::Group && !self.team.touched.is_empty() {
             let buffers = self.team.touched.drain(..).any(|touch| touch.memory != Home::Scratch);
-            self.push(Stmt::Barrier { buffers });
+            self.meet(buffers);
         }
     }
 

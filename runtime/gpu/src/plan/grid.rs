@@ -58,7 +58,7 @@ impl Plan {
             }
             size /= 2;
         }
-        // PoCL 3.1 compiles a group of two by repeating its code, and can abort on a loop with a barrier.
+        // PoCL 3.1 can abort on a barrier in a group of one or two. A group of one gets no barriers.
         if size == 2 {
             size = 1;
         }
