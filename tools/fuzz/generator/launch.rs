@@ -124,7 +124,8 @@ impl Generator {
     }
 
     fn teams(&mut self, ty: Scalar) {
-        let (size, lanes) = (self.pick(&["", ".size(1)", ".size(4)", ".size(32)"]), self.pick(&["", ".lanes(4)"]));
+        let (size, lanes) =
+            (self.pick(&["", ".size(1)", ".size(2)", ".size(4)", ".size(32)"]), self.pick(&["", ".lanes(4)"]));
         let constructor = self.pick(&["new", "new", "large"]);
         self.line(format!("let mut tile = Scratch::<{ty}, 1>::{constructor}([{WIDTH}]);"));
         let open =
