@@ -79,6 +79,7 @@ macro_rules! float_cases {
                     a.is_nan() as u8, a.is_infinite() as u8, a.is_finite() as u8, a.is_normal() as u8,
                     a.is_sign_negative() as u8, a.is_sign_positive() as u8,
                     a.min(b), a.max(b), a.abs(), -a, a.signum(), a.copysign(-1.0), a.clamp(-1.0, 1.0),
+                    a.clamp(0.0, 1.0),
                 });
                 all_agree(rows, |_, found, expected| ulps(found, expected) == 0);
                 Ok(())
@@ -116,6 +117,9 @@ macro_rules! float_cases {
                 });
                 // Parts can cancel, so the error is measured against the size of the operands.
                 all_agree(rows, |_, found, expected| (found - expected).abs() <= 64.0 * $T::EPSILON);
+                let extremes = [$T::MAX * 0.75, $T::MIN_POSITIVE * 4.0].map(|re| Complex::new(re, 0.0));
+                let roots = evaluate!(space, extremes, |z| -> $T { z.sqrt().re, (-z).sqrt().im, });
+                all_agree(roots, |_, found, expected| ulps(found, expected) <= 4);
                 Ok(())
             }
         }

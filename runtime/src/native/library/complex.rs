@@ -71,8 +71,10 @@ impl<T: Real> Complex<T> {
     }
 
     fn sqrt(self) -> Complex<T> {
-        let larger = (T::of(0.5) * (self.norm() + self.re.abs())).sqrt();
-        let smaller = if larger == T::ZERO { T::ZERO } else { T::of(0.5) * self.im.abs() / larger };
+        // Halving first would lose the least numbers, and adding first the greatest.
+        let (half, norm, across) = (T::of(0.5), self.norm(), self.re.abs());
+        let larger = if norm > T::ONE { half * norm + half * across } else { half * (norm + across) }.sqrt();
+        let smaller = if larger == T::ZERO { T::ZERO } else { half * self.im.abs() / larger };
         let (re, im) = if self.re < T::ZERO { (smaller, larger) } else { (larger, smaller) };
         Complex::new(re, im.copysign(self.im))
     }

@@ -22,6 +22,12 @@ pub use real::RealMethods;
 impl<T: Number> T {
     fn clamp(self, min: T, max: T) -> T {
         assert!(min <= max, "`clamp` needs min <= max, but has {min} and {max}");
-        if T::HAS_FLOAT && self != self { self } else { self.max(min).min(max) }
+        // Proofs see through `min` and `max`, but those would lose a NaN, and may change the sign of a zero.
+        if T::HAS_FLOAT {
+            let raised = if self < min { min } else { self };
+            if raised > max { max } else { raised }
+        } else {
+            self.max(min).min(max)
+        }
     }
 }
