@@ -189,6 +189,13 @@ fn evaluation_order(space: &Space) -> Result<()> {
         }),
     )?;
     assert_eq!(t.to_vec()?, [21_345, 12, 12]);
+
+    let mut pairs = vector(space, "pairs", &[[1_u32, 2]])?;
+    let overwrite = kernel!(|i| pairs[i][{
+        pairs[i] = [5, 6];
+        i + 1
+    }]);
+    assert_eq!(space.parallel_reduce("element first", 0..1, Sum, overwrite)?, 2);
     Ok(())
 }
 

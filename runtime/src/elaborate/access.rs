@@ -8,6 +8,13 @@ use crate::types::Type;
 use einkorn_ir::{Address, AtomicOp, Binary, Expr, Scalar, Steps, Stmt, Var};
 use std::slice::from_ref;
 
+pub(super) fn writes_views(block: &[Stmt]) -> bool {
+    let writes = |stmt: &Stmt| {
+        matches!(stmt, Stmt::Store { .. }) || matches!(stmt, Stmt::Atomic { op, .. } if *op != AtomicOp::Load)
+    };
+    block.iter().any(|stmt| stmt.contains(writes))
+}
+
 impl Builder {
     /// A new local that holds `value`.
     fn materialize(&mut self, value: &Value) -> Flow<Place> {

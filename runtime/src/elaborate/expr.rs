@@ -1,5 +1,6 @@
 //! Literals, operators, constructors and assignment.
 
+use super::access::writes_views;
 use super::builder::Builder;
 use super::control::reached;
 use super::place::SHORT_ARRAY;
@@ -137,13 +138,22 @@ impl Elaborator {
             Expr::Local(local) => self.frame.locals.get(local).cloned().map_or_else(ill_typed, Ok),
             Expr::Constant(slot) => self.constant(*slot).and_then(|value| self.invariant(value)),
             Expr::Field(base, member) => self.place(base).and_then(|base| self.builder.field(&base.referent(), member)),
-            Expr::Index(base, index) => {
-                let (base, index) = (self.place(base)?.referent(), self.value(index)?);
-                self.builder.index(&base, &index)
-            }
+            Expr::Index(base, index) => self.place(base).and_then(|base| self.indexed(base.referent(), index)),
             Expr::Deref(reference) => Ok(self.place(reference)?.referent()),
             _ => self.value(expr).map(Place::Value),
         }
+    }
+
+    /// The native body copies an element before it runs an index into it, which shows only if that index writes.
+    fn indexed(&mut self, mut base: Place, index: &Expr) -> Flow<Place> {
+        let outer = self.builder.open();
+        let index = reached(self.value(index))?;
+        let inner = self.builder.close(outer);
+        if matches!(base, Place::Element { .. }) && writes_views(&inner.stmts) {
+            base = Place::Value(self.builder.load(&base)?);
+        }
+        self.builder.splice(inner);
+        self.builder.index(&base, &index.ok_or(Stop::Diverged)?)
     }
 
     pub(super) fn values(&mut self, exprs: &[Expr]) -> Flow<Vec<Value>> {

@@ -1,5 +1,6 @@
 //! Patterns, at the top of a kernel and nested in a team.
 
+use super::access::writes_views;
 use super::builder::Builder;
 use super::control::reached;
 use super::limits::{MAX_COMBINED, STACK_BYTES, check_finished};
@@ -10,7 +11,7 @@ use crate::print::Print;
 use crate::types::{Kind, Type};
 use crate::{Error, ErrorKind, Result};
 use einkorn_ir::syntax::{Expr, Function, Unit};
-use einkorn_ir::{Access, AtomicOp, Binary, Closure, Domain, Kernel, Pattern, Scalar, Stmt, Var};
+use einkorn_ir::{Access, Binary, Closure, Domain, Kernel, Pattern, Scalar, Stmt, Var};
 
 /// Everything about a launch that its types decide.
 pub(crate) struct Request {
@@ -163,10 +164,7 @@ impl Elaborator {
             return refuse("a reducer cannot print, as how often it runs is not fixed");
         }
         let Some(second) = functions.get(1) else { return Ok((Pattern::Reduce { map, reducer }, total)) };
-        let writes = |stmt: &Stmt| {
-            matches!(stmt, Stmt::Store { .. }) || matches!(stmt, Stmt::Atomic { op, .. } if *op != AtomicOp::Load)
-        };
-        if map.body.iter().any(|stmt| stmt.contains(writes)) {
+        if writes_views(&map.body) {
             return refuse("a scan's first closure cannot write, as it may run more than once; write in its second");
         }
         let args = [like, &total, &total].map(|like| self.builder.fresh(like));
