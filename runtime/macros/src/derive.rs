@@ -48,9 +48,10 @@ impl<'a> Fields<'a> {
         generics
     }
 
-    /// The `Capture` impl, with `room` as its items that localise views.
-    fn capture(&self, generics: &Generics, room: TokenStream) -> TokenStream {
-        let (Self { members, types, .. }, name, k) = (self, &self.input.ident, hidden(Span::mixed_site()));
+    /// The `Capture` impl, with `room` as its items that localise views. `describe` finds each field's type from the field
+    /// itself, as a later attribute may change what is written.
+    fn capture(&self, generics: &Generics, describe: TokenStream, room: TokenStream) -> TokenStream {
+        let (Self { members, .. }, name, k) = (self, &self.input.ident, hidden(Span::mixed_site()));
         let (params, arguments, bounds) = generics.split_for_impl();
         let names = members.iter().map(|member| match member {
             Member::Named(name) => name.unraw().to_string(),
@@ -61,7 +62,7 @@ impl<'a> Fields<'a> {
                 #room
 
                 fn ty() -> #k::Type {
-                    let fields = [#((::core::mem::offset_of!(Self, #members), <#types as ::einkorn::Capture>::ty())),*];
+                    let fields = [#((::core::mem::offset_of!(Self, #members), #k::Type::#describe(|whole: &Self| &whole.#members))),*];
                     #k::Type::record::<Self>(#k::Kind::Struct(&[#(#names),*]), fields)
                 }
 
@@ -82,6 +83,7 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
     let generics = fields.bounded(&quote!(::einkorn::Element));
     let capture = fields.capture(
         &generics,
+        quote!(of_element_field),
         quote!(
             type Room = ();
         ),
@@ -141,7 +143,7 @@ pub fn capture(input: &DeriveInput) -> Result<TokenStream> {
     let generics = if generic { fields.bounded(&quote!(::einkorn::Capture)) } else { input.generics.clone() };
     let (params, arguments, bounds) = generics.split_for_impl();
     let rooms = (0..members.len()).map(syn::Index::from);
-    let capture = fields.capture(&generics, quote_spanned!(Span::mixed_site()=>
+    let capture = fields.capture(&generics, quote!(of_field), quote_spanned!(Span::mixed_site()=>
         type Room = __Room #arguments;
 
         #[inline(always)]

@@ -104,6 +104,14 @@ impl Type {
         Self::Record { kind, size: size_of::<T>(), fields: fields.into() }
     }
 
+    pub fn of_field<S, F: Capture>(_: fn(&S) -> &F) -> Self {
+        F::ty()
+    }
+
+    pub fn of_element_field<S, F: crate::Element>(_: fn(&S) -> &F) -> Self {
+        F::ty()
+    }
+
     /// The bytes of an element.
     pub fn size(&self) -> usize {
         match self {

@@ -75,4 +75,15 @@ impl Countdown {
     }
 }
 
+struct Identity<const N: usize>;
+
+impl<const N: usize> Identity<N> {
+    const N: usize = N;
+}
+
+fn a_macro_that_would_be_expanded_twice() {
+    _ = kernel!(|_| Identity::<{ line!() as usize }>::N);
+    _ = kernel!(|i| matches!(i, Identity::<{ line!() as usize }>::N));
+}
+
 fn main() {}

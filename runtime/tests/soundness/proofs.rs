@@ -218,6 +218,21 @@ fn a_change_that_the_proof_would_miss_is_refused() -> Result<()> {
 }
 
 #[test]
+fn a_field_has_the_type_that_it_ends_up_with() -> Result<()> {
+    #[derive(Clone, Copy, Capture)]
+    #[einkorn_fixture_widen::widen]
+    struct Captured(u8);
+
+    #[derive(Clone, Copy, Element)]
+    #[einkorn_fixture_widen::widen]
+    struct Stored(u8, usize);
+
+    let (captured, stored) = (Captured(BEYOND), Stored(BEYOND, 0));
+    assert_each_fails!(Fault, |x| [|_| x[(&captured,).0.0], |_| x[(&stored,).0.0]]);
+    Ok(())
+}
+
+#[test]
 fn a_temporary_can_change() -> Result<()> {
     assert_each_fails!(Fault, |x| [
         |i| x[Table([0; 20]).stray(i)],

@@ -5,6 +5,7 @@
 
 mod call;
 mod control;
+mod expansion;
 mod expr;
 mod function;
 mod message;
@@ -15,7 +16,9 @@ mod print;
 use crate::captures::Capture;
 use crate::names;
 use einkorn_ir::syntax::{self, Function, Local, Receiver, Slot, Target, Unit};
-use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
+use expansion::has_macro;
+pub use expansion::refuse_cfg;
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::HashSet;
 use syn::ext::IdentExt;
@@ -46,29 +49,6 @@ pub fn sibling_name(name: &Ident) -> Ident {
 
 pub fn refuse<T>(tokens: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {
     Err(syn::Error::new_spanned(tokens, message))
-}
-
-/// rustc applies these attributes after the macro, so they would reach neither form of the body, or only one.
-pub fn refuse_cfg(code: impl ToTokens) -> Result<()> {
-    fn is_cfg(attribute: TokenStream) -> bool {
-        match attribute.into_iter().next() {
-            Some(TokenTree::Ident(name)) => name.unraw() == "cfg" || name.unraw() == "cfg_attr",
-            Some(TokenTree::Group(fragment)) => is_cfg(fragment.stream()),
-            _ => false,
-        }
-    }
-    let mut after_hash = false;
-    for token in code.into_token_stream() {
-        if let TokenTree::Group(group) = &token {
-            if after_hash && group.delimiter() == Delimiter::Bracket && is_cfg(group.stream()) {
-                return refuse(group, "kernels have no `#[cfg]` or `#[cfg_attr]`; write `if const { cfg!(..) }`");
-            }
-            refuse_cfg(group.stream())?;
-        }
-        after_hash =
-            matches!(token, TokenTree::Punct(mark) if mark.as_char() == '#' || (after_hash && mark.as_char() == '!'));
-    }
-    Ok(())
 }
 
 /// An expression without its parentheses, visible or from a `macro_rules!` fragment.
@@ -193,11 +173,14 @@ impl Translator {
     }
 
     /// A path whose value rustc knows. It fails to compile if the path names anything else.
-    fn constant(&mut self, path: &impl ToTokens, span: Span) -> Both<Slot> {
+    fn constant(&mut self, path: &impl ToTokens, span: Span) -> Result<Both<Slot>> {
+        if has_macro(path.to_token_stream()) {
+            return refuse(path, "a kernel cannot have a macro inside a constant's path; give its value a `const`");
+        }
         let value = quote_spanned!(at(span)=> const { #path });
         // By reference, as a constant that is too large must be refused before it is on a stack.
         let (slot, name) = self.slot(quote!(TypeSlot), quote_spanned!(at(span)=> value(&#value)), span);
-        (slot, quote_spanned!(at(span)=> #name.constant(#value)))
+        Ok((slot, quote_spanned!(at(span)=> #name.constant(#value))))
     }
 
     /// Both forms share one copy of the block, as a macro in it need not give the same value twice.

@@ -137,7 +137,7 @@ impl Translator {
     fn limit(&mut self, expr: &Expr) -> Result<Limit> {
         match (literal(expr)?, plain(expr)) {
             (Some(value), _) => Ok(Limit::Literal(value)),
-            (None, Expr::Path(path)) => Ok(Limit::Constant(self.constant(path, path.span()).0)),
+            (None, Expr::Path(path)) => Ok(Limit::Constant(self.constant(path, path.span())?.0)),
             (None, other) => refuse(other, "expected a literal or a constant"),
         }
     }

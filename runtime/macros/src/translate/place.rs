@@ -90,7 +90,7 @@ impl Translator {
                     }
                     Some(local) => local,
                     None => {
-                        let (slot, native) = self.constant(path, span);
+                        let (slot, native) = self.constant(path, span)?;
                         (Node::Constant(slot), native)
                     }
                 }
