@@ -150,6 +150,8 @@ impl Printer<'_> {
             Binary::Rem => "remainder",
             Binary::Min => "minimum",
             Binary::Max => "maximum",
+            // Drivers turn a choice between the two operands into `min` or `max`, which loses a NaN or a zero's sign.
+            Binary::Lt | Binary::Le if exact => return built_in(op, a, &format!("opaque_{ty}({b})")),
             Binary::Eq => "equals",
             Binary::Ne => return format!("(!equals_{ty}({a}, {b}))"),
             _ => return built_in(op, a, b),
