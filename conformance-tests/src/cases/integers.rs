@@ -57,7 +57,8 @@ macro_rules! unsigned {
 }
 
 pub fn cases() -> Vec<Case> {
-    let mut cases = vec![case!(operators_wrap), case!(narrow_casts), case!(wide_casts, F64, I64)];
+    let mut cases =
+        vec![case!(operators_wrap), case!(narrow_casts), case!(narrow_negations_wrap), case!(wide_casts, F64, I64)];
     cases.extend(signed!(i8 i16 i32 i64 isize));
     cases.extend(unsigned!(u8 u16 u32 u64 usize));
     cases
@@ -103,6 +104,20 @@ fn narrow_casts(space: &Space) -> Result<()> {
         (a as f32).to_bits(), (a as u32 as f32).to_bits(), (a as i8 as f32).to_bits(), (a > 0) as i8,
         x as i8, x as u8, x as i16, x as u16, x as i32, x, i32::from(a as i16), f32::from(a as u8).to_bits(),
     }));
+    Ok(())
+}
+
+/// Each has a kernel of its own, so that a compiler is free to work on 16 bits.
+fn narrow_negations_wrap(space: &Space) -> Result<()> {
+    macro_rules! check {
+        ($inputs:expr, |$x:ident| $($expression:expr),*) => {
+            $(all_equal(evaluate!(space, $inputs, |$x| -> i32 { $expression, }));)*
+        };
+    }
+    let shorts = [i16::MIN, -1, 0, i16::MAX];
+    check!(shorts, |x| x.wrapping_neg(), x.wrapping_neg() < 0, x.wrapping_abs(), x.wrapping_mul(-1), (x as i32).abs());
+    check!([0x8000_u16, 1, 0], |x| x.wrapping_neg() >= 0x8000, x.wrapping_neg() as i16);
+    check!([i8::MIN, -1, i8::MAX], |x| x.wrapping_neg(), x.wrapping_neg() < 0, x.wrapping_abs());
     Ok(())
 }
 

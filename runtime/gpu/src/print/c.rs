@@ -214,7 +214,13 @@ impl Printer<'_> {
             }
             _ => super::spelling(op),
         };
-        let (a, b, unsigned) = (self.expr(a), self.expr(b), ty.unsigned());
+        let keeps_16_bits =
+            matches!((op, &*b.node), (Binary::Shl, Node::Const(16)) | (Binary::And, Node::Const(0xffff)));
+        let (mut a, b, unsigned) = (self.expr(a), self.expr(b), ty.unsigned());
+        // CUDA 13.0's assembler does not wrap a 16-bit negation or `abs`, so the compiler is kept from narrowing to one.
+        if keeps_16_bits && unsigned == Scalar::U32 && self.dialect != (Dialect::OpenCl { ptx: false }) {
+            a = format!("({ty})opaque_u32({a})");
+        }
         // Signed overflow is undefined in C.
         if ty.is_signed() && matches!(op, Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl) {
             format!("({ty})(({unsigned}){a} {symbol} ({unsigned}){b})")

@@ -63,6 +63,10 @@ static inline u32 reverse_bits_u32(u32 x) {
 #define reverse_bits_u64(x) upsample(reverse_bits_u32((u32)(x)), reverse_bits_u32((u32)((x) >> 32)))
 
 #ifdef PTX
+static inline u32 opaque_u32(u32 value) {
+  asm("mov.b32 %0, %1;" : "=r"(value) : "r"(value));
+  return value;
+}
 // NVIDIA's assembler may fuse a product whose rounding is not spelt out.
 static inline f32 multiply_f32(f32 a, f32 b) {
   asm("mul.rn.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));

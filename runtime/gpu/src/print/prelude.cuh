@@ -32,6 +32,11 @@ extern __shared__ u64 shared_words[];
 // Grids have one dimension, so this shifts by a zero that it cannot see, and keeps the high half in use.
 #define f64_to_bits(x) ((u64)__double_as_longlong(x) >> blockIdx.z)
 
+static __device__ __forceinline__ u32 opaque_u32(u32 value) {
+  asm("mov.b32 %0, %1;" : "=r"(value) : "r"(value));
+  return value;
+}
+
 #define count_ones_u32 (u32)__popc
 #define count_ones_u64 (u32)__popcll
 #define leading_zeros_u32 (u32)__clz
