@@ -80,6 +80,7 @@ macro_rules! float_cases {
                     a.is_sign_negative() as u8, a.is_sign_positive() as u8,
                     a.min(b), a.max(b), a.abs(), -a, a.signum(), a.copysign(-1.0), a.clamp(-1.0, 1.0),
                     a.clamp(0.0, 1.0), if a < 1.0 { 1.0 } else { a }, if a > b { b } else { a },
+                    if a < b.abs() { b.abs() } else { a },
                 });
                 all_agree(rows, |_, found, expected| ulps(found, expected) == 0);
                 Ok(())

@@ -144,14 +144,14 @@ impl Printer<'_> {
         let function = match op {
             Binary::Add if exact => "add",
             // Drivers fold x - x to 0, even for an infinity or a NaN.
-            Binary::Sub if exact => return format!("sub_{ty}({a}, opaque_{ty}({b}))"),
+            Binary::Sub if exact => return format!("sub_{ty}({a}, distinct_{ty}({b}))"),
             Binary::Mul if exact => "mul",
             Binary::Div if exact => "div",
             Binary::Rem => "remainder",
             Binary::Min => "minimum",
             Binary::Max => "maximum",
             // Drivers turn a choice between the two operands into `min` or `max`, which loses a NaN or a zero's sign.
-            Binary::Lt | Binary::Le if exact => return built_in(op, a, &format!("opaque_{ty}({b})")),
+            Binary::Lt | Binary::Le if exact => return built_in(op, a, &format!("distinct_{ty}({b})")),
             Binary::Eq => "equals",
             Binary::Ne => return format!("(!equals_{ty}({a}, {b}))"),
             _ => return built_in(op, a, b),

@@ -15,6 +15,11 @@ fn opaque(x: real) -> real {
     return bitcast<f32>(bitcast<u32>(x) | params.zero);
 }
 
+// As `opaque`, but also unlike an x that is opaque already, where a second `|` would be dropped.
+fn distinct(x: real) -> real {
+    return bitcast<f32>(bitcast<u32>(x) + params.zero);
+}
+
 fn top_word(x: real) -> u32 {
     return bitcast<u32>(x);
 }

@@ -14,6 +14,10 @@ fn opaque(x: real) -> real {
     return bitcast<f64>(bitcast<u64>(x) | u64(params.zero));
 }
 
+fn distinct(x: real) -> real {
+    return bitcast<f64>(bitcast<u64>(x) + u64(params.zero));
+}
+
 fn top_word(x: real) -> u32 {
     return u32(bitcast<u64>(x) >> 32u);
 }
