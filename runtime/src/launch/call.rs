@@ -1,4 +1,4 @@
-//! One launch: its checks, which are the same for every backend, and its hand-over to a device.
+//! One launch: its checks, which are the same for every backend.
 
 use super::MAX_DIMENSIONS;
 use super::policy::Bounds;
@@ -6,11 +6,11 @@ use super::prepared::{Prepared, fits_32_bits};
 use super::program::Program;
 use super::scratch::HostScratch;
 use crate::print::Records;
-use crate::space::{Device, Suspect, Use};
+use crate::space::Device;
 use crate::types::Arguments;
 use crate::view::{Home, Origin};
 use crate::{Error, Result};
-use einkorn_abi::{AddressSpace, Dimension, Launch, Memory, ViewArg};
+use einkorn_abi::{AddressSpace, Dimension, Memory, ViewArg};
 use einkorn_ir::{Access, Domain, Inputs, Proof, Scalar};
 use std::cell::Cell;
 
@@ -18,8 +18,8 @@ use std::cell::Cell;
 #[derive(Default)]
 pub(super) struct Workspace {
     pub arguments: Arguments,
-    proof: Proof,
-    results: Vec<u64>,
+    pub proof: Proof,
+    pub results: Vec<u64>,
 }
 
 thread_local! {
@@ -46,8 +46,8 @@ pub(super) struct Call<'a> {
     pub program: &'static Program,
     pub prepared: &'static Prepared,
     pub workspace: &'a mut Workspace,
-    bounds: &'a Bounds,
-    range: [Dimension; MAX_DIMENSIONS],
+    pub bounds: &'a Bounds,
+    pub range: [Dimension; MAX_DIMENSIONS],
     /// The number of indices.
     pub items: u64,
     /// Both kinds of scratch together, on the host.
@@ -94,7 +94,7 @@ impl<'a> Call<'a> {
         &self.range[..self.program.kernel().domain.rank()]
     }
 
-    fn origin(arguments: &Arguments, view: usize) -> &Origin {
+    pub fn origin(arguments: &Arguments, view: usize) -> &Origin {
         // SAFETY: the kernel borrows its views for the whole call.
         unsafe { &*arguments.origins[view].0 }
     }
@@ -208,45 +208,5 @@ impl<'a> Call<'a> {
         let wide_usize = self.device.capabilities.has_i64;
         self.program.prover.prove(&Inputs { params: words, indices, extent: &extent, wide_usize }, proof);
         views.iter_mut().enumerate().for_each(|(position, view)| view.in_bounds = proof.in_bounds(position));
-    }
-
-    /// Queues the launch on a device, and returns the words of its result if it has one.
-    pub fn submit(&mut self, fast_math: bool) -> Result<&[u64]> {
-        let (kernel, range) = (self.program.kernel(), self.range);
-        let Workspace { arguments, proof, results } = &mut *self.workspace;
-        let arguments = &*arguments;
-        results.clear();
-        results.resize(kernel.result_types().count(), 0);
-        // The buffer for prints has no origin, so a fault never spoils it.
-        let global = (0..arguments.origins.len()).filter(|&view| arguments.views[view].memory == Memory::Global);
-        let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
-        let uses = global.map(|view| (Self::origin(arguments, view), usage(view)));
-        let label_of = |view| Self::origin(arguments, view).label.clone();
-        let suspect =
-            Suspect { label: self.label, sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
-        let waits = !results.is_empty();
-        let outcome = self.device.launch(uses, proof.can_fault().then_some(suspect), waits, |ticket| {
-            if self.program.first_tag.is_some() {
-                self.device.records.mark_used();
-            }
-            let launch = Launch {
-                kernel: self.prepared.id,
-                label: self.label.into(),
-                range: range[..kernel.domain.rank()].into(),
-                params: arguments.words[..].into(),
-                views: arguments.views[..].into(),
-                team_size: self.bounds.team_size,
-                lanes: self.bounds.lanes,
-                fast_math,
-                ticket,
-            };
-            // SAFETY: the arguments were gathered from the captures that the kernel was built for, and are borrowed.
-            let launched = self.device.ask(|space| unsafe { space.launch(&launch, results) });
-            launched.map_err(|error| error.in_kernel(self.label))
-        });
-        if waits || outcome.is_err() {
-            self.device.write_prints();
-        }
-        outcome.map(|()| &results[..])
     }
 }

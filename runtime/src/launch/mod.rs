@@ -16,6 +16,7 @@ mod private;
 mod program;
 mod scratch;
 mod site;
+mod submit;
 mod variants;
 mod working;
 

@@ -1,0 +1,49 @@
+//! Hands a checked launch over to a device.
+
+use super::call::{Call, Workspace};
+use crate::Result;
+use crate::space::{Suspect, Use};
+use einkorn_abi::{Launch, Memory};
+use einkorn_ir::Access;
+
+impl Call<'_> {
+    /// Queues the launch on a device, and returns the words of its result if it has one.
+    pub fn submit(&mut self, fast_math: bool) -> Result<&[u64]> {
+        let (kernel, range) = (self.program.kernel(), self.range);
+        let Workspace { arguments, proof, results } = &mut *self.workspace;
+        let arguments = &*arguments;
+        results.clear();
+        results.resize(kernel.result_types().count(), 0);
+        // The buffer for prints has no origin, so a fault never spoils it.
+        let global = (0..arguments.origins.len()).filter(|&view| arguments.views[view].memory == Memory::Global);
+        let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
+        let uses = global.map(|view| (Self::origin(arguments, view), usage(view)));
+        let label_of = |view| Self::origin(arguments, view).label.clone();
+        let suspect =
+            Suspect { label: self.label, sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
+        let waits = !results.is_empty();
+        let outcome = self.device.launch(uses, proof.can_fault().then_some(suspect), waits, |ticket| {
+            if self.program.first_tag.is_some() {
+                self.device.records.mark_used();
+            }
+            let launch = Launch {
+                kernel: self.prepared.id,
+                label: self.label.into(),
+                range: range[..kernel.domain.rank()].into(),
+                params: arguments.words[..].into(),
+                views: arguments.views[..].into(),
+                team_size: self.bounds.team_size,
+                lanes: self.bounds.lanes,
+                fast_math,
+                ticket,
+            };
+            // SAFETY: the arguments were gathered from the captures that the kernel was built for, and are borrowed.
+            let launched = self.device.ask(|space| unsafe { space.launch(&launch, results) });
+            launched.map_err(|error| error.in_kernel(self.label))
+        });
+        if waits || outcome.is_err() {
+            self.device.write_prints();
+        }
+        outcome.map(|()| &results[..])
+    }
+}
