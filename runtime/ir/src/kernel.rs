@@ -115,7 +115,7 @@ impl Domain {
 pub enum Pattern {
     /// The closure takes the index, and gives nothing.
     For(Closure),
-    /// Joins the values of all indices.
+    /// Joins the values of all indices, in any order.
     Reduce {
         /// Takes the index, and gives a value of at least one scalar.
         map: Closure,
@@ -130,6 +130,13 @@ pub enum Pattern {
         reducer: Reducer,
         /// Takes the index, the join of all values before it, and its own value. It runs once for each index.
         apply: Closure,
+    },
+    /// Joins the values of all indices in row-major order, in any grouping. The operands of a join are never swapped.
+    OrderedReduce {
+        /// Takes the index, and gives a value of at least one scalar.
+        map: Closure,
+        /// Joins the values.
+        reducer: Reducer,
     },
 }
 
@@ -152,7 +159,7 @@ pub struct Reducer {
     pub identity: Closure,
     /// Takes the earlier tuple, then the later one.
     pub join: Closure,
-    /// Whether the operands of `join` may be swapped in a scan. In a reduction they always may.
+    /// Whether the operands of `join` may be swapped in a scan. A reduction's pattern says so itself.
     pub commutative: bool,
 }
 
@@ -174,7 +181,14 @@ impl Pattern {
     pub fn reducer(&self) -> Option<&Reducer> {
         match self {
             Self::For(_) => None,
-            Self::Reduce { reducer, .. } | Self::Scan { reducer, .. } => Some(reducer),
+            Self::Reduce { reducer, .. } | Self::Scan { reducer, .. } | Self::OrderedReduce { reducer, .. } => {
+                Some(reducer)
+            }
         }
+    }
+
+    /// Whether this is a reduction, ordered or not.
+    pub fn is_reduction(&self) -> bool {
+        matches!(self, Self::Reduce { .. } | Self::OrderedReduce { .. })
     }
 }

@@ -88,7 +88,7 @@ impl Validator<'_> {
         let total = self.pattern(&kernel.pattern, &index)?;
         match (&kernel.sink, &kernel.pattern) {
             (None, _) => Ok(()),
-            (Some(sink), Pattern::Reduce { .. }) => {
+            (Some(sink), pattern) if pattern.is_reduction() => {
                 require(!has(&sink.body, is_nested), "a sink has a nested pattern")?;
                 self.closure(sink, &total).map(drop)
             }
@@ -98,7 +98,7 @@ impl Validator<'_> {
 
     /// Returns the types of the pattern's results.
     fn pattern(&mut self, pattern: &Pattern, index: &[Scalar]) -> Checked<Vec<Scalar>> {
-        let (Pattern::For(map) | Pattern::Reduce { map, .. } | Pattern::Scan { map, .. }) = pattern;
+        let map = pattern.map();
         require(index.iter().all(|ty| ty.is_integer() && ty.size() >= 4), "an index is not a wide integer")?;
         let value = self.closure(map, index)?;
         require(value.is_empty() == pattern.reducer().is_none(), "a value lacks a reducer, or a reducer a value")?;

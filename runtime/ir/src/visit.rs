@@ -17,13 +17,16 @@ impl Expr {
 }
 
 impl Pattern {
+    /// The closure that takes the index alone.
+    pub fn map(&self) -> &Closure {
+        let (Self::For(map) | Self::Reduce { map, .. } | Self::Scan { map, .. } | Self::OrderedReduce { map, .. }) =
+            self;
+        map
+    }
+
     /// The closures whose first parameters are the index.
     pub fn indexed_closures(&self) -> impl Iterator<Item = &Closure> {
-        let (first, second) = match self {
-            Self::For(map) | Self::Reduce { map, .. } => (map, None),
-            Self::Scan { map, apply, .. } => (map, Some(apply)),
-        };
-        std::iter::once(first).chain(second)
+        std::iter::once(self.map()).chain(if let Self::Scan { apply, .. } = self { Some(apply) } else { None })
     }
 
     /// Every closure, with the reducer's.
@@ -34,7 +37,9 @@ impl Pattern {
     pub(crate) fn bodies_mut(&mut self) -> Vec<&mut Block> {
         match self {
             Self::For(closure) => vec![&mut closure.body],
-            Self::Reduce { map, reducer } => vec![&mut map.body, &mut reducer.identity.body, &mut reducer.join.body],
+            Self::Reduce { map, reducer } | Self::OrderedReduce { map, reducer } => {
+                vec![&mut map.body, &mut reducer.identity.body, &mut reducer.join.body]
+            }
             Self::Scan { map, reducer, apply } => {
                 vec![&mut map.body, &mut reducer.identity.body, &mut reducer.join.body, &mut apply.body]
             }

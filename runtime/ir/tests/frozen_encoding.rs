@@ -108,6 +108,7 @@ fn patterns_keep_their_bytes() {
             Pattern::Scan { map: taking(21), reducer: reducer(), apply: taking(24) },
             &[1, 21, 0, 0, 1, 22, 0, 0, 1, 23, 0, 0, 1, 1, 24, 0, 0],
         ),
+        (Pattern::OrderedReduce { map: taking(21), reducer: reducer() }, &[1, 21, 0, 0, 1, 22, 0, 0, 1, 23, 0, 0, 1]),
     ]);
 }
 

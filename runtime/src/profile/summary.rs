@@ -36,7 +36,7 @@ impl Key {
         let (kind, space, label) = match *activity {
             Activity::Kernel { device, label, pattern } => {
                 let kind = match pattern {
-                    Pattern::Reduce { .. } => "reduce",
+                    Pattern::Reduce { .. } | Pattern::OrderedReduce { .. } => "reduce",
                     Pattern::Scan { .. } => "scan",
                     _ => "for",
                 };

@@ -113,7 +113,9 @@ impl Tool {
         let frame = match *activity {
             Activity::Kernel { device, label, pattern } => {
                 let pair = match pattern {
-                    Pattern::Reduce { .. } => (callbacks.begin_parallel_reduce, callbacks.end_parallel_reduce),
+                    Pattern::Reduce { .. } | Pattern::OrderedReduce { .. } => {
+                        (callbacks.begin_parallel_reduce, callbacks.end_parallel_reduce)
+                    }
                     Pattern::Scan { .. } => (callbacks.begin_parallel_scan, callbacks.end_parallel_scan),
                     _ => (callbacks.begin_parallel_for, callbacks.end_parallel_for),
                 };
