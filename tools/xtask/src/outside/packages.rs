@@ -1,12 +1,14 @@
 //! The crates as a registry would serve them.
 
 use super::{kept, quoted};
-use crate::api::STABLE_CRATES;
 use crate::workspace::Workspace;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use std::path::PathBuf;
 use xshell::cmd;
+
+/// The crates that promise a stable API.
+const STABLE_CRATES: [&str; 4] = ["einkorn", "einkorn-abi", "einkorn-ir", "einkorn-mpi"];
 
 #[derive(Deserialize)]
 struct Package {
@@ -39,7 +41,7 @@ impl Package {
         let is_internal = self.description.as_ref().is_some_and(|text| text.starts_with("Internal to Einkorn"));
         ensure!(
             is_internal != STABLE_CRATES.contains(&name.as_str()),
-            "{name} needs either a description that starts \"Internal to Einkorn\", or a snapshot of its API"
+            "{name} needs either a description that starts \"Internal to Einkorn\", or a place among the stable crates"
         );
         for Dependency { name: other, req, .. } in self.dependencies.iter().filter(|other| other.path.is_some()) {
             // Only a development dependency, which is left out of the package, can have no version.
