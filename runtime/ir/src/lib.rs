@@ -33,19 +33,20 @@
 #![warn(missing_docs)]
 
 mod accumulate;
+mod atomic;
 mod encoding;
-mod exclusive;
-mod interval;
 mod kernel;
 mod ops;
 mod proof;
 mod prune;
+mod rewrite;
 mod scalar;
 mod statement;
 #[doc(hidden)]
 pub mod syntax;
 mod validate;
 mod visit;
+mod zero;
 
 pub use accumulate::Accumulation;
 pub use encoding::IrError;
@@ -57,7 +58,7 @@ pub use statement::{Address, Block, Expr, Steps, Stmt};
 
 // What is hidden serves only the runtime and the macros, which name this crate's exact version.
 #[doc(hidden)]
-pub use proof::{Inputs, Proof, Prover};
+pub use proof::{Inputs, Proof, Prover, Race, Sharing};
 
 /// The most dimensions that a view or a range can have.
 pub const MAX_RANK: usize = 8;

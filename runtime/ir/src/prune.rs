@@ -31,10 +31,7 @@ impl Kernel {
             Stmt::SetItem { array, .. } => live_arrays[array.index()],
             _ => true,
         };
-        let sink = self.sink.as_mut().map(|sink| &mut sink.body);
-        for block in self.pattern.bodies_mut().into_iter().chain(sink).chain([&mut self.setup]) {
-            retain(block, &keep);
-        }
+        self.bodies_mut().0.into_iter().for_each(|block| retain(block, &keep));
     }
 }
 

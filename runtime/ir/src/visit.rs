@@ -1,6 +1,6 @@
 //! Ways to walk a kernel.
 
-use crate::{Block, Closure, ElementId, Expr, Kernel, MAX_DEPTH, Pattern, Steps, Stmt, Var, ViewId};
+use crate::{Block, Closure, ElementId, Expr, Kernel, Label, MAX_DEPTH, Pattern, Scalar, Steps, Stmt, Var, ViewId};
 use std::collections::HashMap;
 
 impl Expr {
@@ -97,9 +97,30 @@ impl Stmt {
         self.walk(&mut |stmt| found |= test(stmt));
         found
     }
+
+    /// Whether an exit, here or inside, can leave the block that this statement is in.
+    pub(crate) fn can_leave(&self) -> bool {
+        fn leaves(stmt: &Stmt, inner_labels: &mut Vec<Label>) -> bool {
+            let outer = inner_labels.len();
+            match stmt {
+                Stmt::Exit(label) => return !inner_labels.contains(label),
+                Stmt::Block(label, _) => inner_labels.push(*label),
+                _ => {}
+            }
+            let found = stmt.blocks().into_iter().flatten().any(|inner| leaves(inner, inner_labels));
+            inner_labels.truncate(outer);
+            found
+        }
+        leaves(self, &mut Vec::new())
+    }
 }
 
 impl Kernel {
+    /// The type of each coordinate of the launch's index.
+    pub fn index_type(&self) -> Scalar {
+        self.ty(self.pattern.map().params[0])
+    }
+
     /// The closures at the top level.
     pub fn closures(&self) -> impl Iterator<Item = &Closure> {
         self.pattern.closures().chain(&self.sink)

@@ -3,7 +3,7 @@
 use crate::{Binary, Scalar};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Interval {
+pub(super) struct Interval {
     pub low: i128,
     pub high: i128,
 }
@@ -24,6 +24,39 @@ impl Interval {
 
     pub fn hull(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
+    pub fn contains(self, value: i128) -> bool {
+        self.low <= value && value <= self.high
+    }
+
+    /// The value, if there is exactly one.
+    pub fn single(self) -> Option<i128> {
+        (self.low == self.high).then_some(self.low)
+    }
+
+    /// Every value from here less one from `other`.
+    pub fn minus(self, other: Self) -> Self {
+        Self { low: self.low - other.high, high: self.high - other.low }
+    }
+
+    /// The interval of `constant` plus each factor times a value from its interval, unless that is too vast to work with.
+    pub fn of_sum(constant: i128, terms: impl IntoIterator<Item = (i128, Self)>) -> Option<Self> {
+        terms.into_iter().try_fold(Self::point(constant), |sum, (factor, values)| {
+            let term = Self::corners(Self::point(factor), values, i128::checked_mul)?;
+            let sum = Self { low: sum.low.checked_add(term.low)?, high: sum.high.checked_add(term.high)? };
+            (sum.low > -(1 << 100) && sum.high < 1 << 100).then_some(sum)
+        })
+    }
+
+    /// The integers that give a value in this interval when multiplied by `factor`, which is not 0.
+    pub fn divided_by(self, factor: i128) -> Self {
+        let Self { low, high } = if factor < 0 { Self::point(0).minus(self) } else { self };
+        Self { low: -(-low).div_euclid(factor.abs()), high: high.div_euclid(factor.abs()) }
     }
 
     /// What is left of the interval after wrapping to `ty`.
@@ -55,7 +88,7 @@ impl Interval {
             Binary::Lt => return Self::truth(a.high < b.low, a.low >= b.high),
             Binary::Le => return Self::truth(a.high <= b.low, a.low > b.high),
             Binary::Add => Some(Self { low: a.low + b.low, high: a.high + b.high }),
-            Binary::Sub => Some(Self { low: a.low - b.high, high: a.high - b.low }),
+            Binary::Sub => Some(a.minus(b)),
             Binary::Mul => Self::corners(a, b, i128::checked_mul),
             Binary::Div if b.low > 0 || b.high < 0 => Self::corners(a, b, i128::checked_div),
             Binary::Rem if b.low > 0 => {

@@ -1,59 +1,55 @@
-//! Proves, from the numbers of one launch, which bounds checks cannot fail.
+//! Gives each integer an interval, and so proves which bounds checks cannot fail.
 //!
-//! One pass gives each integer an interval. Nothing is known of a float, of a value read from memory, or of a variable
-//! that a loop carries, so no result depends on rounding or on a race, and no fixed point is needed.
+//! One pass does it. Nothing is known of a float, of a value read from memory, or of a variable that a loop carries, so
+//! no result depends on rounding or on a race, and no fixed point is needed.
 
-use crate::interval::Interval;
-use crate::{Binary, Block, Closure, Expr, Kernel, Pattern, Scalar, Steps, Stmt, Unary, Var, ViewId};
+use super::Inputs;
+use super::interval::Interval;
+use crate::{Binary, Block, Closure, ElementId, Expr, Kernel, Pattern, Scalar, Steps, Stmt, Unary, Var};
 
 /// How far into a condition's formula its outcome is followed. Comparing two long arrays makes a chain as long.
-const FORMULA_DEPTH: u32 = 64;
+pub(super) const FORMULA_DEPTH: u32 = 64;
 
-/// The numbers of one launch.
-#[doc(hidden)]
-pub struct Inputs<'a> {
-    pub params: &'a [u64],
-    /// The first and last index in each dimension of a range that is not empty.
-    pub indices: &'a [(i128, i128)],
-    pub extent: &'a dyn Fn(ViewId, usize) -> u64,
-    /// If not, `usize` and `isize` have 32 bits on the device.
-    pub wide_usize: bool,
+/// A valid kernel, with the tables that make each pass quick.
+pub(super) struct Tables {
+    pub kernel: Kernel,
+    pub definitions: Vec<Option<Expr>>,
+    /// Whether a loop inside the variable's scope sets it.
+    carried: Vec<bool>,
 }
 
-/// What holds for one launch. Reusing a proof saves its allocations.
+/// What a pass has found. After it, each variable has the interval that it was introduced with.
 #[derive(Default)]
-#[doc(hidden)]
-pub struct Proof {
-    in_bounds: Vec<bool>,
-    can_fail: bool,
+pub(super) struct Bounds {
+    pub in_bounds: Vec<bool>,
+    pub can_fail: bool,
+    wide_usize: bool,
     intervals: Vec<Interval>,
     /// The intervals that enclosing conditions have narrowed, as they were before.
     trail: Vec<(Var, Interval)>,
 }
 
-impl Proof {
-    /// Whether every index into the view is within its extents.
-    pub fn in_bounds(&self, view: usize) -> bool {
-        self.in_bounds[view]
+impl Bounds {
+    pub fn get(&self, var: Var) -> Interval {
+        self.intervals[var.index()]
     }
 
-    /// Whether the launch might fault for any reason.
-    pub fn can_fault(&self) -> bool {
-        self.can_fail || self.in_bounds.contains(&false)
+    /// The variable's interval, without what later conditions have shown of it.
+    pub fn as_introduced(&self, var: Var) -> Interval {
+        self.trail.iter().find(|(narrowed, _)| *narrowed == var).map_or(self.get(var), |&(_, before)| before)
+    }
+
+    /// The type as the device has it.
+    pub fn held_as(&self, ty: Scalar) -> Scalar {
+        match ty {
+            Scalar::Usize if !self.wide_usize => Scalar::U32,
+            Scalar::Isize if !self.wide_usize => Scalar::I32,
+            ty => ty,
+        }
     }
 }
 
-/// A valid kernel, with the tables that make each proof quick.
-#[doc(hidden)]
-pub struct Prover {
-    kernel: Kernel,
-    definitions: Vec<Option<Expr>>,
-    /// Whether a loop inside the variable's scope sets it.
-    carried: Vec<bool>,
-}
-
-#[doc(hidden)]
-impl Prover {
+impl Tables {
     pub fn new(kernel: Kernel) -> Self {
         let definitions = kernel.definitions().into_iter().map(Option::<&Expr>::cloned).collect();
         let mut depths = vec![0; kernel.vars.len()];
@@ -63,24 +59,28 @@ impl Prover {
         Self { kernel, definitions, carried }
     }
 
-    pub fn kernel(&self) -> &Kernel {
-        &self.kernel
-    }
-
-    pub fn prove(&self, inputs: &Inputs, proof: &mut Proof) {
-        proof.can_fail = false;
-        proof.in_bounds.clear();
-        proof.in_bounds.resize(self.kernel.views.len(), true);
-        if proof.intervals.len() < self.kernel.vars.len() {
-            proof.intervals.resize(self.kernel.vars.len(), Interval::default());
+    /// Without inputs, the result holds for every launch. `located` sees the intervals at each element that is reached.
+    pub fn bound(
+        &self,
+        inputs: Option<&Inputs>,
+        wide_usize: bool,
+        bounds: &mut Bounds,
+        located: &mut dyn FnMut(ElementId, &Bounds),
+    ) {
+        let kernel = &self.kernel;
+        (bounds.can_fail, bounds.wide_usize) = (false, wide_usize);
+        bounds.in_bounds.clear();
+        bounds.in_bounds.resize(kernel.views.len(), true);
+        if bounds.intervals.len() < kernel.vars.len() {
+            bounds.intervals.resize(kernel.vars.len(), Interval::default());
         }
-        let mut pass = Pass { prover: self, inputs, proof };
-        pass.block(&self.kernel.setup);
-        pass.pattern(&self.kernel.pattern, inputs.indices.len(), &|_, d| {
-            let (low, high) = inputs.indices[d];
-            Interval { low, high }
+        let mut pass = Pass { tables: self, inputs, bounds, located };
+        pass.block(&kernel.setup);
+        pass.pattern(&kernel.pattern, kernel.domain.rank(), &|pass, d| match inputs {
+            Some(inputs) => Interval { low: inputs.indices[d].0, high: inputs.indices[d].1 },
+            None => Interval::full(pass.ty(kernel.pattern.map().params[d])),
         });
-        self.kernel.sink.iter().for_each(|sink| pass.closure(sink, 0));
+        kernel.sink.iter().for_each(|sink| pass.closure(sink, 0));
     }
 }
 
@@ -100,26 +100,23 @@ fn mark_carried(block: &Block, depth: u32, depths: &mut [u32], carried: &mut [bo
 }
 
 struct Pass<'a> {
-    prover: &'a Prover,
-    inputs: &'a Inputs<'a>,
-    proof: &'a mut Proof,
+    tables: &'a Tables,
+    inputs: Option<&'a Inputs<'a>>,
+    bounds: &'a mut Bounds,
+    located: &'a mut dyn FnMut(ElementId, &Bounds),
 }
 
 impl Pass<'_> {
     fn get(&self, var: Var) -> Interval {
-        self.proof.intervals[var.index()]
+        self.bounds.get(var)
     }
 
     fn set(&mut self, var: Var, interval: Interval) {
-        self.proof.intervals[var.index()] = interval;
+        self.bounds.intervals[var.index()] = interval;
     }
 
     fn ty(&self, var: Var) -> Scalar {
-        match self.prover.kernel.ty(var) {
-            Scalar::Usize if !self.inputs.wide_usize => Scalar::U32,
-            Scalar::Isize if !self.inputs.wide_usize => Scalar::I32,
-            ty => ty,
-        }
+        self.bounds.held_as(self.tables.kernel.ty(var))
     }
 
     fn unknown(&mut self, var: Var) {
@@ -146,15 +143,15 @@ impl Pass<'_> {
 
     /// Returns whether control can reach the end of the block.
     fn block(&mut self, block: &Block) -> bool {
-        let mark = self.proof.trail.len();
+        let mark = self.bounds.trail.len();
         let ends = block.iter().all(|stmt| self.statement(stmt));
         self.undo(mark);
         ends
     }
 
     fn undo(&mut self, mark: usize) {
-        while self.proof.trail.len() > mark
-            && let Some((var, interval)) = self.proof.trail.pop()
+        while self.bounds.trail.len() > mark
+            && let Some((var, interval)) = self.bounds.trail.pop()
         {
             self.set(var, interval);
         }
@@ -167,14 +164,16 @@ impl Pass<'_> {
                 let interval = self.expression(expr, self.ty(*var));
                 self.set(*var, interval);
             }
-            Stmt::Declare(var) if !self.prover.carried[var.index()] => self.set(*var, Interval::point(0)),
+            Stmt::Declare(var) if !self.tables.carried[var.index()] => self.set(*var, Interval::point(0)),
             Stmt::Declare(var) | Stmt::Load { into: var, .. } | Stmt::Atomic { old: var, .. } => self.unknown(*var),
             Stmt::Set { target, value } => self.set(*target, self.get(*target).hull(self.get(*value))),
             Stmt::SetItem { .. } | Stmt::Store { .. } => {}
-            Stmt::Locate { view, indices, .. } => {
-                let inside = |(d, &index)| self.get(index).high < (self.inputs.extent)(*view, d).into();
+            Stmt::Locate { element, view, indices, .. } => {
+                (self.located)(*element, self.bounds);
+                let extent = |d| self.inputs.map_or(0, |inputs| (inputs.extent)(*view, d));
+                let inside = |(d, &index)| self.get(index).high < extent(d).into();
                 let inside = indices.iter().enumerate().all(inside);
-                self.proof.in_bounds[view.index()] &= inside;
+                self.bounds.in_bounds[view.index()] &= inside;
             }
             Stmt::If { condition, then, otherwise } => {
                 return match (self.branch(*condition, true, then), self.branch(*condition, false, otherwise)) {
@@ -196,7 +195,7 @@ impl Pass<'_> {
             }
             Stmt::Exit(_) => return false,
             Stmt::Fail { .. } => {
-                self.proof.can_fail = true;
+                self.bounds.can_fail = true;
                 return false;
             }
             Stmt::Nested { ranges, pattern, results } => {
@@ -212,7 +211,7 @@ impl Pass<'_> {
     }
 
     fn branch(&mut self, condition: Var, holds: bool, block: &Block) -> bool {
-        let mark = self.proof.trail.len();
+        let mark = self.bounds.trail.len();
         let ends = self.assume(condition, holds) && self.block(block);
         self.undo(mark);
         ends
@@ -221,9 +220,9 @@ impl Pass<'_> {
     fn expression(&mut self, expr: &Expr, ty: Scalar) -> Interval {
         match *expr {
             Expr::Const(word) => Interval::point(ty.integer(word)),
-            Expr::Param(param) => Interval::point(ty.integer(self.inputs.params[param as usize])),
-            Expr::Extent(view, d) => Interval::point((self.inputs.extent)(view, d.into()).into()),
-            Expr::TeamCount => Interval::point(self.inputs.indices[0].1 + 1),
+            Expr::Param(_) | Expr::Extent(..) | Expr::TeamCount => {
+                self.inputs.map_or(Interval::full(ty), |inputs| Interval::point(inputs.value(expr, ty)))
+            }
             Expr::Get(var) => self.get(var),
             Expr::Unary(Unary::Not, a) if ty == Scalar::Bool => {
                 Interval::binary(Binary::Sub, ty, Interval::point(1), self.get(a))
@@ -250,7 +249,7 @@ impl Pass<'_> {
         }
         self.narrow(condition, Interval::point(holds.into()));
         let Some(depth) = depth.checked_sub(1) else { return true };
-        match self.prover.definitions[condition.index()] {
+        match self.tables.definitions[condition.index()] {
             Some(Expr::Unary(Unary::Not, a)) => self.follow(a, !holds, depth),
             Some(Expr::Binary(Binary::And, a, b)) if holds => {
                 self.follow(a, true, depth) && self.follow(b, true, depth)
@@ -285,7 +284,7 @@ impl Pass<'_> {
     }
 
     fn narrow(&mut self, var: Var, interval: Interval) -> bool {
-        self.proof.trail.push((var, self.get(var)));
+        self.bounds.trail.push((var, self.get(var)));
         self.set(var, interval);
         !interval.is_empty()
     }

@@ -1,0 +1,149 @@
+//! What the numbers of one launch prove: which indices are in bounds, where iterations can meet, and which scratch is
+//! stored before it is read.
+
+mod accesses;
+mod affine;
+mod bounds;
+mod cover;
+mod exclusive;
+mod interval;
+mod race;
+mod sharing;
+
+use crate::{Expr, Kernel, Scalar, ViewId};
+use accesses::Accesses;
+use bounds::{Bounds, Tables};
+use cover::Cover;
+pub use race::Race;
+pub use sharing::Sharing;
+use sharing::{EXCLUSIVE, ViewSharing};
+use std::sync::{Mutex, PoisonError};
+
+/// A program may alternate between a few sizes, as the levels of a multigrid solver do.
+const REMEMBERED_LAUNCHES: usize = 16;
+
+/// The numbers of one launch.
+#[doc(hidden)]
+pub struct Inputs<'a> {
+    pub params: &'a [u64],
+    /// The first and last index in each dimension of a range that is not empty.
+    pub indices: &'a [(i128, i128)],
+    pub extent: &'a dyn Fn(ViewId, usize) -> u64,
+    /// If not, `usize` and `isize` have 32 bits on the device.
+    pub wide_usize: bool,
+}
+
+impl Inputs<'_> {
+    /// The value of a parameter, an extent or the number of teams, as an integer of type `ty`.
+    fn value(&self, input: &Expr, ty: Scalar) -> i128 {
+        match *input {
+            Expr::Param(param) => ty.integer(self.params[param as usize]),
+            Expr::Extent(view, d) => (self.extent)(view, d.into()).into(),
+            _ => self.indices[0].1 + 1,
+        }
+    }
+}
+
+/// What holds for one launch. Reusing a proof saves its allocations.
+#[derive(Default)]
+#[doc(hidden)]
+pub struct Proof {
+    bounds: Bounds,
+    /// Empty if every view is exclusive at every level.
+    sharing: Vec<ViewSharing>,
+    reads_unstored: Vec<bool>,
+}
+
+impl Proof {
+    /// Whether every index into the view is within its extents.
+    pub fn in_bounds(&self, view: usize) -> bool {
+        self.bounds.in_bounds[view]
+    }
+
+    /// Whether the launch might fault for any reason.
+    pub fn can_fault(&self) -> bool {
+        self.bounds.can_fail || self.bounds.in_bounds.contains(&false)
+    }
+
+    /// How the launch's iterations, or its teams, share a view that is written plainly. It means nothing for scratch.
+    pub fn between_iterations(&self, view: usize) -> &Sharing {
+        self.sharing.get(view).map_or(&EXCLUSIVE, |sharing| &sharing.between_iterations)
+    }
+
+    /// How the iterations of each pattern that is nested in a team share such a view.
+    pub fn within_teams(&self, view: usize) -> &Sharing {
+        self.sharing.get(view).map_or(&EXCLUSIVE, |sharing| &sharing.within_teams)
+    }
+
+    /// Whether a team might read a part of the view that it has not stored.
+    pub fn reads_unstored(&self, view: usize) -> bool {
+        self.reads_unstored.get(view).is_some_and(|&reads| reads)
+    }
+}
+
+/// A valid kernel, with the tables that make each proof quick.
+#[doc(hidden)]
+pub struct Prover {
+    tables: Tables,
+    /// `None` if every view is exclusive at every level in every launch.
+    accesses: Option<Accesses>,
+    /// One for each view of a kernel over teams.
+    covers: Vec<Cover>,
+    /// The numbers that decided recent launches' sharing, which takes longer to prove than a short launch to run.
+    remembered: Mutex<Vec<(Vec<i128>, Vec<ViewSharing>)>>,
+}
+
+#[doc(hidden)]
+impl Prover {
+    pub fn new(kernel: Kernel) -> Self {
+        let (accesses, covers, tables) = (Accesses::new(&kernel), Cover::of_views(&kernel), Tables::new(kernel));
+        let is_exclusive = |view: &ViewSharing| view.between_iterations.exclusive && view.within_teams.exclusive;
+        let is_settled = |wide| sharing::prove(&tables, &accesses, None, wide).iter().all(is_exclusive);
+        let accesses = (!(is_settled(true) && is_settled(false))).then_some(accesses);
+        Self { tables, accesses, covers, remembered: Mutex::default() }
+    }
+
+    pub fn kernel(&self) -> &Kernel {
+        &self.tables.kernel
+    }
+
+    pub fn prove(&self, inputs: &Inputs, proof: &mut Proof) {
+        self.tables.bound(Some(inputs), inputs.wide_usize, &mut proof.bounds, &mut |_, _| ());
+        proof.reads_unstored.clear();
+        for (view, cover) in (0..).zip(&self.covers) {
+            proof.reads_unstored.push(!cover.holds(&proof.bounds, |axis| (inputs.extent)(ViewId(view), axis)));
+        }
+        proof.sharing.clear();
+        let Some(accesses) = &self.accesses else { return };
+        let numbers = || {
+            let ends = inputs.indices.iter().flat_map(|&(first, last)| [first, last]);
+            let others = accesses.inputs.iter().map(|(input, ty)| inputs.value(input, *ty));
+            ends.chain(others).chain([inputs.wide_usize.into()])
+        };
+        let mut remembered = self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
+        let position = remembered.iter().position(|(known, _)| known.iter().copied().eq(numbers()));
+        if position.is_none() {
+            let sharing = sharing::prove(&self.tables, accesses, Some(inputs), inputs.wide_usize);
+            remembered.truncate(REMEMBERED_LAUNCHES - 1);
+            remembered.insert(0, (numbers().collect(), sharing));
+        }
+        proof.sharing.extend_from_slice(&remembered[position.unwrap_or(0)].1);
+    }
+}
+
+impl Kernel {
+    /// For each view, whether in every launch no iteration (or team) touches an element that another one writes.
+    /// Atomic views never count as exclusive.
+    pub fn exclusive_views(&self) -> Vec<bool> {
+        let (accesses, tables) = (Accesses::new(self), Tables::new(self.clone()));
+        let mut exclusive = Vec::from_iter(self.views.iter().map(|view| view.access != crate::Access::Atomic));
+        // A device whose `usize` is narrow has no wider index.
+        let has_wide_index = matches!(self.index_type(), Scalar::I64 | Scalar::U64);
+        for wide_usize in [true, false].into_iter().filter(|&wide| wide || !has_wide_index) {
+            for (exclusive, view) in exclusive.iter_mut().zip(sharing::prove(&tables, &accesses, None, wide_usize)) {
+                *exclusive &= view.between_iterations.exclusive;
+            }
+        }
+        exclusive
+    }
+}

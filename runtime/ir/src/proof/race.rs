@@ -1,0 +1,175 @@
+//! Finds two iterations that are certain to race: both reach their access, and their indices are equal.
+
+use super::accesses::{Accesses, Located, Touch, coordinate_bit};
+use super::affine::{Affine, AtomId, Atoms};
+use super::bounds::{Bounds, FORMULA_DEPTH, Tables};
+use super::exclusive::coordinates;
+use super::interval::Interval;
+use crate::{Binary, Expr, Unary, Var};
+
+/// The most values that one search tries.
+const MAX_TRIES: u32 = 500;
+
+/// Two iterations of one pattern that meet in an element, unless the launch faults.
+#[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
+pub struct Race {
+    /// The index of one that writes it.
+    pub writer: Vec<i128>,
+    pub other: Vec<i128>,
+    /// If not, the other one reads it.
+    pub both_write: bool,
+}
+
+/// Whether the access is reached for every choice of its counts' values, unless the launch faults.
+pub(super) fn is_always_reached(located: &Located, access: &Affine, tables: &Tables, bounds: &Bounds) -> bool {
+    let guards = Guards { access, tables, bounds };
+    let hold = |all: &Vec<_>| all.iter().all(|&(condition, outcome)| guards.gives(condition, outcome, FORMULA_DEPTH));
+    access.counts.iter().all(|count| count.is_fixed) && located.guards.as_ref().is_some_and(hold)
+}
+
+struct Guards<'a> {
+    access: &'a Affine,
+    tables: &'a Tables,
+    bounds: &'a Bounds,
+}
+
+impl Guards<'_> {
+    /// Any other variable that a guard has narrowed need not take all the values that are left to it.
+    fn values(&self, var: Var) -> Interval {
+        let count = self.access.counts.iter().find(|count| count.var == var && count.is_direct);
+        count.map_or_else(|| self.bounds.as_introduced(var), |count| count.values)
+    }
+
+    fn gives(&self, condition: Var, outcome: bool, depth: u32) -> bool {
+        let is_outcome = |values: Interval| values.single() == Some(outcome.into());
+        let Some(depth) = depth.checked_sub(1) else { return false };
+        is_outcome(self.values(condition))
+            || match (&self.tables.definitions[condition.index()], outcome) {
+                (&Some(Expr::Unary(Unary::Not, a)), _) => self.gives(a, !outcome, depth),
+                (&Some(Expr::Binary(Binary::And, a, b)), true) | (&Some(Expr::Binary(Binary::Or, a, b)), false) => {
+                    self.gives(a, outcome, depth) && self.gives(b, outcome, depth)
+                }
+                (&Some(Expr::Binary(op, a, b)), _) if op.compares() && self.tables.kernel.ty(a).is_integer() => {
+                    is_outcome(Interval::binary(op, self.tables.kernel.ty(a), self.values(a), self.values(b)))
+                }
+                _ => false,
+            }
+    }
+}
+
+/// One integer that the search chooses.
+struct Unknown {
+    /// What it adds to the difference between the two indices, in each position.
+    factors: Vec<i128>,
+    values: Interval,
+    /// The axis, if it is the difference between the iterations' coordinates.
+    axis: Option<usize>,
+}
+
+/// Looks for a race between iterations of the pattern at `level`. Both accesses are always reached, and the first stores.
+pub(super) fn find(
+    [(written, writer), (touched, other)]: [(&Located, &Affine); 2],
+    accesses: &Accesses,
+    atoms: &Atoms,
+    level: usize,
+) -> Option<Race> {
+    let pairs = Vec::from_iter(coordinates(writer, atoms, level).zip(coordinates(other, atoms, level)));
+    let is_in_place = writer.indices.iter().zip(&other.indices).all(|((one, _), (other, _))| one == other);
+    // The iterations race if they differ in one of these coordinates.
+    let telling = |store: &Touch, touch: &Touch| match (store.stored, touch.stored) {
+        (None, _) => 0,
+        _ if store.bytes.start >= touch.bytes.end || touch.bytes.start >= store.bytes.end => 0,
+        // All that store one value, or that read it back, cannot tell who else has stored it.
+        (Some(value), Some(same)) if value == same && !touched.is_update() => accesses.sources[value.index()],
+        (Some(value), None) if is_in_place && written.position < touched.position && !written.is_update() => {
+            accesses.sources[value.index()]
+        }
+        _ => u64::MAX,
+    };
+    let touches = written.touches.iter().flat_map(|store| touched.touches.iter().map(move |touch| (store, touch)));
+    let (mask, both_write) = touches.map(|(store, touch)| (telling(store, touch), touch.stored.is_some())).max()?;
+
+    let mut unknowns = unknowns(writer, other, atoms, level)?;
+    unknowns.sort_by_key(|unknown| std::cmp::Reverse(unknown.factors.iter().map(|factor| factor.abs()).max()));
+    let gaps = writer.indices.iter().zip(&other.indices).map(|((one, _), (other, _))| one.constant - other.constant);
+    let mut search = Search { changes: vec![0; pairs.len()], mask, level, tries_left: MAX_TRIES };
+    if mask == 0 || !search.choose(&unknowns, &Vec::from_iter(gaps)) {
+        return None;
+    }
+    let ends = pairs.iter().zip(search.changes).map(|((one, other), change)| {
+        let second = other.values.low.max(one.values.low - change);
+        (second + change, second)
+    });
+    let (writer, other) = ends.unzip();
+    Some(Race { writer, other, both_write })
+}
+
+/// There are none unless each atom is a count, or is the same at both accesses and cancels out.
+fn unknowns(first: &Affine, second: &Affine, atoms: &Atoms, level: usize) -> Option<Vec<Unknown>> {
+    let factors =
+        |access: &Affine, atom: AtomId| Vec::from_iter(access.indices.iter().map(|(sum, _)| sum.factor(atom)));
+    let count = |access: &Affine, atom| access.counts.iter().find(|count| count.atom == atom).map(|count| count.values);
+    for access in [first, second] {
+        for &atom in access.indices.iter().flat_map(|(sum, _)| sum.terms.keys()) {
+            let cancels = factors(first, atom) == factors(second, atom);
+            (if atoms.levels[atom] < level { cancels } else { count(access, atom).is_some() }).then_some(())?;
+        }
+    }
+    let (mut unknowns, mut axes) = (Vec::new(), 0..);
+    for own in &first.counts {
+        let (factors, others) = (factors(first, own.atom), (factors(second, own.atom), count(second, own.atom)));
+        if atoms.levels[own.atom] < level {
+            (!own.values.intersection(others.1?).is_empty()).then_some(())?;
+        } else if own.is_coordinate && atoms.levels[own.atom] == level {
+            (factors == others.0).then_some(())?;
+            unknowns.push(Unknown { factors, values: own.values.minus(others.1?), axis: axes.next() });
+        } else {
+            unknowns.push(Unknown { factors, values: own.values, axis: None });
+        }
+    }
+    for own in &second.counts {
+        if atoms.levels[own.atom] > level || (atoms.levels[own.atom] == level && !own.is_coordinate) {
+            let factors = factors(second, own.atom).into_iter().map(|factor| -factor).collect();
+            unknowns.push(Unknown { factors, values: own.values, axis: None });
+        }
+    }
+    Some(unknowns)
+}
+
+struct Search {
+    /// The difference in each coordinate.
+    changes: Vec<i128>,
+    /// The [`coordinate_bit`] of each coordinate in which a difference makes a race.
+    mask: u64,
+    level: usize,
+    tries_left: u32,
+}
+
+impl Search {
+    /// Whether some values of the unknowns close the gap in each position of the index.
+    fn choose(&mut self, unknowns: &[Unknown], gaps: &[i128]) -> bool {
+        let Some((unknown, rest)) = unknowns.split_first() else {
+            let tells =
+                |(axis, &change): (usize, &i128)| change != 0 && self.mask & coordinate_bit(self.level, axis) != 0;
+            return gaps.iter().all(|&gap| gap == 0) && self.changes.iter().enumerate().any(tells);
+        };
+        let mut values = unknown.values;
+        for (position, (&gap, &factor)) in gaps.iter().zip(&unknown.factors).enumerate() {
+            match Interval::of_sum(gap, rest.iter().map(|later| (later.factors[position], later.values))) {
+                Some(others) if factor != 0 => values = values.intersection(others.divided_by(-factor)),
+                Some(others) if others.contains(0) => {}
+                _ => return false,
+            }
+        }
+        let nearest = values.low.max(values.high.min(0));
+        let is_idle = unknown.axis.is_none() && unknown.factors.iter().all(|&factor| factor == 0);
+        let tries = [nearest, nearest - 1, nearest + 1, nearest - 2, nearest + 2];
+        tries[..if is_idle { 1 } else { tries.len() }].iter().filter(|&&value| values.contains(value)).any(|&value| {
+            self.tries_left = self.tries_left.saturating_sub(1);
+            unknown.axis.into_iter().for_each(|axis| self.changes[axis] = value);
+            let gaps = Vec::from_iter(gaps.iter().zip(&unknown.factors).map(|(gap, factor)| gap + factor * value));
+            self.tries_left > 0 && self.choose(rest, &gaps)
+        })
+    }
+}
