@@ -1,9 +1,8 @@
 //! The optional features that the backend uses, and the setting that leaves some off.
 
+use einkorn_abi::settings::{Value, WGPU_DISABLE};
 use einkorn_abi::{Failure, Result};
 use wgpu::Features;
-
-const VARIABLE: &str = "EINKORN_WGPU_DISABLE";
 
 const OPTIONAL: [(&str, Features); 5] = [
     ("f64", Features::SHADER_F64),
@@ -25,18 +24,18 @@ pub struct Disabled {
 
 impl Disabled {
     pub fn from_env() -> Result<Self> {
-        Self::parse(&std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy())
+        Self::parse(WGPU_DISABLE.get())
     }
 
-    fn parse(list: &str) -> Result<Self> {
+    fn parse(list: Option<Value>) -> Result<Self> {
         let mut disabled = Self::default();
-        for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+        for name in list.iter().flat_map(Value::words) {
             match OPTIONAL.iter().find(|(known, _)| *known == name) {
                 Some((_, feature)) => disabled.features |= *feature,
                 None if name == FMA => disabled.fma = true,
                 None => {
                     let known = names(Features::all(), true);
-                    return Err(Failure::unsupported(format_args!("{VARIABLE}: `{name}` is not one of {known}")));
+                    return Err(Failure::unsupported(format_args!("{WGPU_DISABLE}: `{name}` is not one of {known}")));
                 }
             }
         }
@@ -67,19 +66,19 @@ mod tests {
     use super::*;
 
     fn left(list: &str) -> String {
-        let disabled = Disabled::parse(list).unwrap();
+        let disabled = Disabled::parse(WGPU_DISABLE.holding(list.as_ref())).unwrap();
         names(disabled.select(Features::all()), !disabled.fma)
     }
 
     #[test]
     fn a_feature_takes_with_it_those_that_need_it() {
-        assert_eq!(left("f64, fma,"), "i64, i64-atomics, f32-atomics, immediates");
+        assert_eq!(left("F64, fma,"), "i64, i64-atomics, f32-atomics, immediates");
         assert_eq!(left("i64"), "f32-atomics, immediates, fma");
     }
 
     #[test]
     fn a_bad_name_is_reported_with_the_variable() {
-        let message = Disabled::parse("f64,f65").unwrap_err().to_string();
-        assert!(message.contains(VARIABLE) && message.contains("`f65`"), "{message}");
+        let message = Disabled::parse(WGPU_DISABLE.holding("f64,f65".as_ref())).unwrap_err().to_string();
+        assert!(message.contains(WGPU_DISABLE.0) && message.contains("`f65`"), "{message}");
     }
 }

@@ -1,13 +1,12 @@
 //! How a backend carries out each atomic operation, and what can reroute one.
 
+use crate::settings::{ATOMICS, Value};
 use crate::{Failure, Result};
 use abi_stable::StableAbi;
 use abi_stable::std_types::RString;
 use einkorn_ir::{AtomicOp, Scalar};
 use std::collections::HashMap;
 use std::fmt::{self, Display};
-
-const VARIABLE: &str = "EINKORN_ATOMICS";
 
 /// The memory that an atomic operation works on. Large scratch is global memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, StableAbi)]
@@ -125,14 +124,14 @@ impl AtomicTable {
         toolchain: &str,
         quirks: &[Quirk],
     ) -> Result<Self> {
-        Self::with_rules(best, toolchain, quirks, &std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy())
+        Self::with_rules(best, toolchain, quirks, ATOMICS.get())
     }
 
     fn with_rules(
         best: impl Fn(AtomicOp, Scalar, AddressSpace) -> Route,
         toolchain: &str,
         quirks: &[Quirk],
-        rules: &str,
+        rules: Option<Value>,
     ) -> Result<Self> {
         let both = |route: Route| (route.clone(), route);
         let routes = Self::entries().map(|(op, ty, space)| ((op, ty, space), both(best(op, ty, space))));
@@ -140,8 +139,8 @@ impl AtomicTable {
         for quirk in quirks.iter().filter(|quirk| toolchain.contains(quirk.toolchain)) {
             table.apply(quirk.rule, &format!("quirk of {}: {}", quirk.toolchain, quirk.reason))?;
         }
-        for rule in rules.split(',').map(str::trim).filter(|rule| !rule.is_empty()) {
-            table.apply(rule, &format!("set by {VARIABLE}"))?;
+        for rule in rules.iter().flat_map(Value::words) {
+            table.apply(&rule, &format!("set by {ATOMICS}"))?;
         }
         Ok(table)
     }
@@ -168,7 +167,7 @@ impl AtomicTable {
     fn apply(&mut self, rule: &str, reason: &str) -> Result {
         let invalid = |why: &str| {
             Failure::unsupported(format_args!(
-                "{VARIABLE}: `{rule}` {why}; write `fallback`, or rules like `add.f64=fallback`"
+                "{ATOMICS}: `{rule}` {why}; write `fallback`, or rules like `add.f64=fallback`"
             ))
         };
         let (selector, kind) = rule.split_once('=').unwrap_or(("", rule));
@@ -180,7 +179,7 @@ impl AtomicTable {
         let mut matched = false;
         for ((op, ty, space), (best, route)) in &mut self.routes {
             let names = [op.to_string(), ty.to_string(), space.to_string()];
-            if selector.trim().split_terminator('.').all(|part| names.iter().any(|name| name == part)) {
+            if selector.trim().split_terminator('.').all(|part| names.iter().any(|name| name == part.trim())) {
                 matched = true;
                 *route = if kind as u8 > best.kind as u8 { Route::new(kind, reason) } else { best.clone() };
             }
@@ -196,6 +195,7 @@ mod tests {
     const QUIRK: Quirk = Quirk { toolchain: "cc 1.2", rule: "add.f64.scratch=fallback", reason: "loses updates" };
 
     fn rerouted(toolchain: &str, rules: &str) -> Result<Vec<String>> {
+        let rules = ATOMICS.holding(rules.as_ref());
         let table = AtomicTable::with_rules(|_, _, _| Route::native("built in"), toolchain, &[QUIRK], rules)?;
         let changed =
             AtomicTable::entries().filter(|&(op, ty, space)| table.route(op, ty, space).kind != RouteKind::Native);
@@ -211,7 +211,7 @@ mod tests {
     #[test]
     fn rules_apply_in_order_and_override_quirks() {
         assert!(rerouted("cc 1.2", "add.f64=native").unwrap().is_empty());
-        assert_eq!(rerouted("", "min.u8=fallback, global=native").unwrap(), ["min.u8.scratch"]);
+        assert_eq!(rerouted("", "Min.U8 = Fallback, global=native").unwrap(), ["min.u8.scratch"]);
         assert_eq!(rerouted("", "fallback").unwrap().len(), AtomicTable::entries().count());
     }
 
@@ -219,7 +219,7 @@ mod tests {
     fn a_bad_rule_names_the_variable() {
         for rule in ["add.f65=fallback", "slow", "xor.f32=fallback"] {
             let message = rerouted("", rule).unwrap_err().to_string();
-            assert!(message.contains(VARIABLE) && message.contains(rule), "{message}");
+            assert!(message.contains(ATOMICS.0) && message.contains(rule), "{message}");
         }
     }
 }

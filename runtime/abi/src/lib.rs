@@ -35,6 +35,8 @@ mod extensions;
 mod failure;
 mod launch;
 mod library;
+#[doc(hidden)]
+pub mod settings;
 mod space;
 mod tables;
 mod telemetry;

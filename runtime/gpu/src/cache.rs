@@ -4,7 +4,7 @@
 //! Nothing here can fail a launch: whatever goes wrong costs a compile and a warning.
 
 use blake3::Hash;
-use einkorn_abi::{Fact, Result};
+use einkorn_abi::{Fact, Result, settings};
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::PathBuf;
@@ -67,12 +67,11 @@ impl Cache {
     }
 
     fn from_environment() -> Option<Self> {
-        let chosen = std::env::var_os("EINKORN_CACHE_DIR").filter(|folder| !folder.is_empty());
-        if chosen.as_ref().is_some_and(|folder| folder == "off") {
-            return None;
-        }
-        let folder =
-            chosen.map(PathBuf::from).or_else(|| Some(directories::BaseDirs::new()?.cache_dir().join("einkorn")));
+        let folder = match settings::CACHE_DIR.get().map(|value| value.switch().map_err(|_| value.path())) {
+            Some(Ok(false)) => return None,
+            Some(Ok(true)) | None => directories::BaseDirs::new().map(|user| user.cache_dir().join("einkorn")),
+            Some(Err(folder)) => Some(folder),
+        };
         if folder.is_none() {
             tracing::warn!("compiled kernels are not kept, as the user has no cache folder; set EINKORN_CACHE_DIR");
         }

@@ -4,10 +4,10 @@ use crate::analysis::Analysis;
 use crate::lower::{Binding, lower};
 use crate::plan::{Plan, Variant};
 use crate::{Driver, Target};
+use einkorn_abi::settings::DUMP_DIR;
 use einkorn_abi::{Failure, Launch, Result};
 use einkorn_ir::Kernel;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::Path;
 
 /// After this many compiles, small numbers are passed at run time.
 const SPECIALISED: usize = 8;
@@ -95,14 +95,7 @@ impl<M> Variants<M> {
             )));
         }
         let source = driver.print(&program);
-        if let Some(folder) = std::env::var_os("EINKORN_DUMP_DIR").filter(|folder| !folder.is_empty()) {
-            let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&source) as u32;
-            let path = Path::new(&folder).join(format!("{}-{hash:08x}.{}", program.name, D::SOURCE_EXTENSION));
-            let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, &source));
-            written.map_err(|error| {
-                Failure::device(format_args!("EINKORN_DUMP_DIR: cannot write {}: {error}", path.display()))
-            })?;
-        }
+        dump(&program.name, &source, D::SOURCE_EXTENSION)?;
         self.compiles += 1;
         Ok(Compiled {
             variant: variant.clone(),
@@ -112,4 +105,18 @@ impl<M> Variants<M> {
             bindings,
         })
     }
+}
+
+/// Writes a kernel's source to the folder that the user names, if any.
+fn dump(name: &str, source: &str, extension: &str) -> Result {
+    let Some(value) = DUMP_DIR.get() else { return Ok(()) };
+    let folder = match value.switch() {
+        Ok(false) => return Ok(()),
+        Ok(true) => return Err(Failure::device(value.invalid("a folder; name one, such as `./kernels`"))),
+        Err(_) => value.path(),
+    };
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(source) as u32;
+    let path = folder.join(format!("{name}-{hash:08x}.{extension}"));
+    let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, source));
+    written.map_err(|error| Failure::device(format_args!("{DUMP_DIR}: cannot write {}: {error}", path.display())))
 }

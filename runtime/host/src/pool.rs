@@ -5,7 +5,7 @@
 //! chunks from the others' shares when its own is done. A worker spins for a moment after each job, then parks.
 //! It stays in its one rayon job meanwhile, as spawning another would allocate.
 
-use einkorn_abi::{Failure, Result};
+use einkorn_abi::{Failure, Result, settings};
 use parking_lot::Mutex;
 use std::cell::UnsafeCell;
 use std::num::NonZero;
@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 
 const LINGER: Duration = Duration::from_micros(500);
 const SPINS_PER_YIELD: u32 = 1024;
-const MAX_THREADS: usize = 4096;
+const MAX_THREADS: u32 = 4096;
 
 /// Where the chunks of a share end, in 64ths.
 pub(crate) type Chunks = &'static [u64];
@@ -64,17 +64,9 @@ pub(crate) struct Pool {
 impl Pool {
     /// A pool of the size that the user asks for, or none if that is one thread.
     pub fn from_environment() -> Result<Option<Self>> {
-        let mut names = ["EINKORN_NUM_THREADS", "KOKKOS_NUM_THREADS"].into_iter();
-        let threads = match names.find_map(|name| Some((name, std::env::var_os(name).filter(|text| !text.is_empty())?)))
-        {
+        let threads = match settings::NUM_THREADS.get().or_else(|| settings::KOKKOS_NUM_THREADS.get()) {
             None => std::thread::available_parallelism().map_or(1, NonZero::get),
-            Some((name, text)) => {
-                let count =
-                    text.to_string_lossy().trim().parse().ok().filter(|count| (1..=MAX_THREADS).contains(count));
-                count.ok_or_else(|| {
-                    Failure::unavailable(format_args!("{name} is {text:?}; it must be from 1 to {MAX_THREADS}"))
-                })?
-            }
+            Some(value) => value.number(1..=MAX_THREADS).map_err(Failure::unavailable)? as usize,
         };
         (threads > 1).then(|| Self::new(threads)).transpose()
     }

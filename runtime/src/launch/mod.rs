@@ -27,4 +27,4 @@ pub(crate) use predicate::Predicate;
 pub(crate) use private::PrivateCopy;
 pub use program::Programs;
 pub(crate) use site::Site;
-pub(crate) use variants::{check_instruction_set, instruction_set};
+pub(crate) use variants::{check_caps, host_form, instruction_set};

@@ -7,7 +7,7 @@ use super::PrivateCopy;
 use super::call::Call;
 use crate::types::{Mode, UnitStride};
 use crate::{Error, Result};
-use einkorn_abi::{Memory, ViewArg};
+use einkorn_abi::{Memory, ViewArg, settings};
 use std::sync::LazyLock;
 
 /// Nothing is known.
@@ -81,48 +81,69 @@ pub(super) trait Job: Sync {
 
 pub(super) type Variant<J> = unsafe fn(&J, u64, u64, PrivateCopy);
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy)]
 enum Level {
     Baseline,
     Avx2,
-    Avx512,
 }
 
-/// The most that `EINKORN_ISA` allows.
-fn cap() -> Result<Level> {
-    match &*std::env::var_os("EINKORN_ISA").unwrap_or_default().to_string_lossy() {
-        "baseline" => Ok(Level::Baseline),
-        "avx2" => Ok(Level::Avx2),
-        "avx512" | "" => Ok(Level::Avx512),
-        other => Err(Error::invalid(format_args!("EINKORN_ISA: `{other}` is not `baseline`, `avx2` or `avx512`"))),
-    }
+/// There is no form for AVX-512, under which rustc 1.95 and 1.96 miscompile shifts that stand beside masks.
+const LEVELS: [(&str, Level); 3] = [("baseline", Level::Baseline), ("avx2", Level::Avx2), ("avx512", Level::Avx2)];
+
+const FORMS: [(&str, u8); 4] = [("general", GENERAL), ("racy", RACY), ("checked", CHECKED), ("proved", PROVED)];
+
+/// The most that the processor and the user's settings allow.
+#[derive(Clone, Copy)]
+struct Caps {
+    level: Level,
+    form: u8,
 }
+
+static CAPS: LazyLock<Result<Caps>> = LazyLock::new(|| {
+    let level = settings::ISA.get().map_or(Ok(Level::Avx2), |value| value.one_of(&LEVELS)).map_err(Error::invalid)?;
+    let form = settings::HOST_FORM.get().map_or(Ok(PROVED), |value| value.one_of(&FORMS)).map_err(Error::invalid)?;
+    Ok(Caps { level: if has_avx2() { level } else { Level::Baseline }, form })
+});
 
 /// No space opens unless this passes.
-pub(crate) fn check_instruction_set() -> Result<()> {
-    cap().map(drop)
+pub(crate) fn check_caps() -> Result<()> {
+    CAPS.clone().map(drop)
 }
 
-static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+fn caps() -> Caps {
+    *CAPS.as_ref().unwrap_or(&Caps { level: Level::Baseline, form: GENERAL })
+}
+
+fn has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]
     {
         use std::is_x86_feature_detected as has;
-        let cap = cap().unwrap_or(Level::Baseline);
-        let avx2 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
-        if avx2 && cap >= Level::Avx2 {
-            let avx512 =
-                has!("avx512f") && has!("avx512bw") && has!("avx512cd") && has!("avx512dq") && has!("avx512vl");
-            return if avx512 { cap } else { Level::Avx2 };
-        }
+        has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
     }
-    Level::Baseline
-});
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
 
 pub(crate) fn instruction_set() -> &'static str {
-    match *LEVEL {
+    match caps().level {
+        _ if cfg!(target_feature = "avx512f") => "AVX-512, which this program's build turns on",
         Level::Baseline => "the baseline instruction set",
         Level::Avx2 => "AVX2",
-        Level::Avx512 => "AVX-512",
+    }
+}
+
+/// The name of the best form that is allowed, if the user has ruled some out.
+pub(crate) fn host_form() -> Option<&'static str> {
+    FORMS.iter().find(|&&(_, form)| form == caps().form && form < PROVED).map(|&(name, _)| name)
+}
+
+/// The best form up to `cap` that is sound where `facts` hold. Each form up to `PROVED` assumes all that the one before
+/// it does, but only `GENERAL` leaves open which dimension is the fastest.
+fn capped(facts: u8, cap: u8) -> u8 {
+    match facts {
+        _ if cap == PROVED => facts,
+        PROVED_LEFT => GENERAL,
+        _ => facts.min(cap),
     }
 }
 
@@ -140,20 +161,15 @@ instruction_sets! {
     baseline,
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
     usual,
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
-    widest,
 }
 
-/// The best form that is sound for this call on this processor. Every form costs compile time, so only proved loops,
-/// which vectorise, get the widest vectors, an x86 without AVX2 gets only the general form, and a box has its left form
-/// in place of the racy one.
+/// The best form that is sound for this call on this processor. Every form costs compile time, so an x86 without AVX2
+/// gets only the general form, and a box has its left form in place of the racy one.
 pub(super) fn choose<J: Job>(call: &Call) -> Variant<J> {
-    match (facts(call), *LEVEL) {
+    let Caps { level, form } = caps();
+    match (capped(facts(call), form), level) {
         #[cfg(target_arch = "x86_64")]
         (_, Level::Baseline) => baseline::<J, GENERAL>,
-        #[cfg(target_arch = "x86_64")]
-        (PROVED, Level::Avx512) => widest::<J, PROVED>,
         (PROVED, _) => usual::<J, PROVED>,
         (CHECKED, _) => usual::<J, CHECKED>,
         (RACY, _) => {
@@ -171,5 +187,19 @@ pub(super) fn choose<J: Job>(call: &Call) -> Variant<J> {
             }
         }
         _ => usual::<J, GENERAL>,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cap_gives_the_best_form_that_assumes_no_more_than_is_known() {
+        let under = |cap| [GENERAL, RACY, CHECKED, PROVED, PROVED_LEFT].map(|facts| capped(facts, cap));
+        assert_eq!(under(GENERAL), [GENERAL; 5]);
+        assert_eq!(under(RACY), [GENERAL, RACY, RACY, RACY, GENERAL]);
+        assert_eq!(under(CHECKED), [GENERAL, RACY, CHECKED, CHECKED, GENERAL]);
+        assert_eq!(under(PROVED), [GENERAL, RACY, CHECKED, PROVED, PROVED_LEFT]);
     }
 }

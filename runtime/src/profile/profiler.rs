@@ -4,6 +4,7 @@ use super::summary::{Key, Summary};
 use super::tool::Tool;
 use super::{Activity, Place, devices};
 use crate::{Error, Result};
+use einkorn_abi::settings;
 use parking_lot::ReentrantMutex;
 use std::cell::RefCell;
 use std::io::Write;
@@ -63,11 +64,8 @@ impl Drop for Ending<'_> {
 
 impl Profiler {
     pub(super) fn from_environment() -> Result<Option<Self>> {
-        let summary = match std::env::var_os("EINKORN_PROFILE").unwrap_or_default() {
-            value if value.is_empty() || value == "0" => None,
-            value if value == "1" => Some(Summary::new()),
-            value => return Err(Error::invalid(format_args!("EINKORN_PROFILE must be 0 or 1, not {value:?}"))),
-        };
+        let is_on = settings::PROFILE.get().map_or(Ok(false), |value| value.switch()).map_err(Error::invalid)?;
+        let summary = is_on.then(Summary::new);
         let tool = Tool::from_environment()?;
         Ok((summary.is_some() || tool.is_some()).then(|| Self {
             waits: summary.is_some() || tool.as_ref().is_some_and(Tool::needs_fences),

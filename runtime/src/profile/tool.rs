@@ -8,6 +8,7 @@ use super::label::harmless;
 use super::{Activity, Place, devices};
 use crate::space::Device;
 use crate::{Error, Result};
+use einkorn_abi::settings::{KOKKOS_TOOLS_ARGS, KOKKOS_TOOLS_LIBS};
 use einkorn_ir::Pattern;
 use std::ffi::{CString, c_int, c_void};
 use std::ptr;
@@ -59,15 +60,13 @@ extern "C" fn fence(_device: u32) {
 impl Tool {
     /// Only the first library of the list is loaded. A tool that filters or samples loads the next itself.
     pub fn from_environment() -> Result<Option<Self>> {
-        let Some(list) = std::env::var_os("KOKKOS_TOOLS_LIBS").filter(|list| !list.is_empty()) else { return Ok(None) };
-        let Some(name) = list.to_str().and_then(|list| list.split(';').next()).filter(|name| !name.is_empty()) else {
-            return Err(Error::invalid(format_args!(
-                "KOKKOS_TOOLS_LIBS must be libraries separated by `;`, in UTF-8, not {list:?}"
-            )));
-        };
+        let Some(list) = KOKKOS_TOOLS_LIBS.get() else { return Ok(None) };
+        let first =
+            list.as_typed().to_str().and_then(|list| KOKKOS_TOOLS_LIBS.holding(list.split(';').next()?.as_ref()));
+        let name = first.ok_or_else(|| Error::invalid(list.invalid("libraries separated by `;`, in UTF-8")))?.path();
         // SAFETY: whoever can set the variable is trusted as the program itself is.
         let callbacks = unsafe { Callbacks::load(name.as_ref()) }
-            .map_err(|error| error.during(format_args!("KOKKOS_TOOLS_LIBS: cannot load {name:?}")))?;
+            .map_err(|error| error.during(format_args!("{KOKKOS_TOOLS_LIBS}: cannot load {name:?}")))?;
         Ok(Some(Self::start(callbacks)))
     }
 
@@ -75,7 +74,7 @@ impl Tool {
         let mut settings = Settings { requires_global_fencing: 1, reserved: [0; 255] };
         // A tool may keep pointers to these two, so they are leaked.
         let actions = Box::leak(Box::new(Actions { fence, reserved: [0; 31] }));
-        let given = std::env::var_os("KOKKOS_TOOLS_ARGS").unwrap_or_default().to_string_lossy().into_owned();
+        let given = KOKKOS_TOOLS_ARGS.get().map(|value| value.to_string()).unwrap_or_default();
         let program = std::env::args_os().next().unwrap_or_default().to_string_lossy().into_owned();
         let words = [&*program].into_iter().chain(given.split_whitespace());
         let words = words.map(|word| CString::new(word).unwrap_or_default().into_raw());

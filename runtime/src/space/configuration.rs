@@ -1,7 +1,7 @@
 //! What a space says about its device.
 
 use super::Space;
-use crate::launch::instruction_set;
+use crate::launch::{host_form, instruction_set};
 use einkorn_abi::{AtomicTable, Fact, RouteKind};
 use einkorn_ir::Scalar;
 use std::fmt;
@@ -123,6 +123,7 @@ impl Space {
         facts.extend(own.unwrap_or_else(|error| vec![Fact::brief("error", error)]));
         if can.host_memory {
             facts.push(Fact::brief("compiler", format_args!("{}, for {}", env!("EINKORN_RUSTC"), instruction_set())));
+            facts.extend(host_form().map(|form| Fact::brief("host form", format_args!("at most {form}"))));
         }
         let verbose = |fact: Fact| Fact::verbose(fact.key(), fact.value());
         facts.extend([

@@ -25,6 +25,7 @@ pub(crate) use marks::{Marks, Use};
 
 use crate::profile::{self, Activity};
 use crate::{Error, Result};
+use einkorn_abi::settings;
 use placement::Placement;
 use std::fmt;
 use std::path::Path;
@@ -55,13 +56,14 @@ impl Space {
     /// it chooses as [`Self::open`] does.
     pub fn auto() -> Result<Self> {
         let placement = Placement::from_environment()?;
-        match std::env::var_os("EINKORN_BACKEND").filter(|name| !name.is_empty()) {
-            Some(name) => Self::open(&name.to_string_lossy()).map_err(|error| error.during("EINKORN_BACKEND")),
+        match settings::BACKEND.get() {
+            Some(name) => Self::open(&name.to_string()).map_err(|error| error.during(name.setting)),
             None => registry::best_gpu(placement)?.map_or_else(|| Self::open("threads"), |device| Ok(Self::on(device))),
         }
     }
 
     /// Opens a backend (`"cuda"`), or one of its devices by number (`"opencl:1"`). It never falls back to another.
+    /// The name may be in any case.
     ///
     /// Without a number the device is that of `EINKORN_DEVICE_ID`. Failing that, the MPI ranks of a node take the GPUs in
     /// turn, and any other process takes the best device.
@@ -70,10 +72,10 @@ impl Space {
             let entry = registry::find(name.trim())?;
             return Ok(Self::on(entry.open(entry.place(Placement::from_environment()?)?)?));
         };
-        let index = number.parse().map_err(|_| {
+        let index = number.trim().parse().map_err(|_| {
             Error::invalid(format_args!("`{name}` is not a backend with a device number, such as `cuda` or `opencl:1`"))
         })?;
-        Ok(Self::on(registry::find(backend)?.open(index)?))
+        Ok(Self::on(registry::find(backend.trim())?.open(index)?))
     }
 
     /// Opens a device, by its number, of the plugin in a file of any name.

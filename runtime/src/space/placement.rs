@@ -1,9 +1,10 @@
 //! Which device of a backend a process takes when it names none.
 
 use crate::{Error, Result};
+use einkorn_abi::settings::{DEVICE_ID, KOKKOS_DEVICE_ID, Setting};
 use einkorn_abi::{Device, DeviceKind};
 
-const NUMBERS: [&str; 2] = ["EINKORN_DEVICE_ID", "KOKKOS_DEVICE_ID"];
+const NUMBERS: [Setting; 2] = [DEVICE_ID, KOKKOS_DEVICE_ID];
 
 /// Where Open MPI, MVAPICH, MPICH, Slurm, Cray's PMI and PALS give a process its rank on the node.
 const LOCAL_RANKS: [&str; 6] = [
@@ -18,7 +19,7 @@ const LOCAL_RANKS: [&str; 6] = [
 #[derive(Clone, Copy)]
 pub(super) enum Placement {
     First,
-    Number { variable: &'static str, number: u32 },
+    Number { variable: Setting, number: u32 },
     LocalRank(u32),
 }
 
@@ -26,7 +27,7 @@ impl Placement {
     pub fn from_environment() -> Result<Self> {
         Ok(match first_set(&NUMBERS)? {
             Some((variable, number)) => Self::Number { variable, number },
-            None => first_set(&LOCAL_RANKS)?.map_or(Self::First, |(_, rank)| Self::LocalRank(rank)),
+            None => first_set(&LOCAL_RANKS.map(Setting))?.map_or(Self::First, |(_, rank)| Self::LocalRank(rank)),
         })
     }
 
@@ -50,13 +51,9 @@ impl Placement {
     }
 }
 
-fn first_set(variables: &[&'static str]) -> Result<Option<(&'static str, u32)>> {
-    let set = |&variable| Some((variable, std::env::var_os(variable).filter(|value| !value.is_empty())?));
-    let Some((variable, value)) = variables.iter().find_map(set) else { return Ok(None) };
-    let value = value.to_string_lossy();
-    let number = value.trim().parse();
-    let invalid = |_| Error::invalid(format_args!("{variable}: `{value}` is not a whole number from 0"));
-    Ok(Some((variable, number.map_err(invalid)?)))
+fn first_set(variables: &[Setting]) -> Result<Option<(Setting, u32)>> {
+    let Some(value) = variables.iter().find_map(|variable| variable.get()) else { return Ok(None) };
+    Ok(Some((value.setting, value.number(0..=u32::MAX).map_err(Error::invalid)?)))
 }
 
 #[cfg(test)]
@@ -76,7 +73,7 @@ mod tests {
 
     #[test]
     fn a_number_is_exact_on_devices_and_ignored_on_the_host() {
-        let second = Placement::Number { variable: "KOKKOS_DEVICE_ID", number: 1 };
+        let second = Placement::Number { variable: KOKKOS_DEVICE_ID, number: 1 };
         assert_eq!(choose(second, &[Gpu, Emulated]).unwrap(), 1);
         assert_eq!(choose(second, &[Host]).unwrap(), 0);
         assert!(choose(second, &[Gpu]).unwrap_err().to_string().starts_with("KOKKOS_DEVICE_ID: "));

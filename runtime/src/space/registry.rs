@@ -2,7 +2,7 @@
 
 use super::{Device, Placement};
 use crate::{Error, ErrorKind, Result};
-use einkorn_abi::{Backend, DeviceKind};
+use einkorn_abi::{Backend, DeviceKind, settings};
 use parking_lot::Mutex;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::{Path, PathBuf};
@@ -36,10 +36,8 @@ fn file_name(backend: &str) -> String {
 }
 
 fn folders() -> Vec<PathBuf> {
-    let listed = std::env::var_os("EINKORN_PLUGIN_PATH").unwrap_or_default();
-    // An empty entry would mean the working directory.
-    let mut folders: Vec<_> =
-        std::env::split_paths(&listed).filter_map(|folder| std::path::absolute(folder).ok()).collect();
+    let listed = settings::PLUGIN_PATH.get().map(|value| value.paths()).unwrap_or_default();
+    let mut folders = Vec::from_iter(listed.into_iter().filter_map(|folder| std::path::absolute(folder).ok()));
     if let Some(own) = std::env::current_exe().ok().as_deref().and_then(Path::parent) {
         folders.push(own.to_owned());
         folders.extend(own.parent().map(|prefix| prefix.join("lib").join("einkorn")));
@@ -98,7 +96,7 @@ impl Registry {
     }
 
     fn get(&self, name: &str) -> Option<&'static Entry> {
-        self.entries.iter().copied().find(|entry| entry.backend.name() == name)
+        self.entries.iter().copied().find(|entry| entry.backend.name().eq_ignore_ascii_case(name))
     }
 }
 
@@ -130,7 +128,7 @@ pub(super) unsafe fn load(path: &Path) -> Result<&'static Entry> {
 
 pub(super) fn find(name: &str) -> Result<&'static Entry> {
     REGISTRY.get(name).ok_or_else(|| {
-        let reason = match REGISTRY.rejections.iter().find(|rejection| rejection.name == name) {
+        let reason = match REGISTRY.rejections.iter().find(|rejection| rejection.name.eq_ignore_ascii_case(name)) {
             Some(Rejection { path, reason, .. }) => format!("{} was rejected: {reason}", path.display()),
             None => {
                 let names: Vec<_> = REGISTRY.entries.iter().map(|entry| entry.backend.name()).collect();
@@ -139,7 +137,7 @@ pub(super) fn find(name: &str) -> Result<&'static Entry> {
                     "choose one of {}, or install its plugin: Einkorn's own with `cargo xtask install`, or any by naming \
                      its folder in EINKORN_PLUGIN_PATH. There is no {} in {}",
                     names.join(", "),
-                    file_name(name),
+                    file_name(&name.to_lowercase()),
                     folders.join(", ")
                 )
             }
@@ -166,8 +164,7 @@ pub(super) fn best_gpu(placement: Placement) -> Result<Option<&'static Device>> 
 
 /// A bad value is no backend's fault.
 pub(super) fn read_settings() -> Result<()> {
-    static INSTRUCTION_SET: LazyLock<Result<()>> = LazyLock::new(crate::launch::check_instruction_set);
-    INSTRUCTION_SET.clone().and_then(|()| crate::profile::start().map(drop))
+    crate::launch::check_caps().and_then(|()| crate::profile::start().map(drop))
 }
 
 impl Entry {

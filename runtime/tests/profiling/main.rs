@@ -171,7 +171,7 @@ fn bad_settings_name_their_variable() {
     let no_tool = build("no-tool", "int answer = 42;");
     let incomplete = build("incomplete", "void absent(void); void kokkosp_finalize_library(void) { absent(); }");
     let cases = [
-        ("EINKORN_PROFILE", "yes".as_ref(), "must be 0 or 1, not \"yes\""),
+        ("EINKORN_PROFILE", "loud".as_ref(), "`loud` is not `1` or `0`"),
         ("KOKKOS_TOOLS_LIBS", "/no/such/tool.so".as_ref(), "cannot load \"/no/such/tool.so\""),
         ("KOKKOS_TOOLS_LIBS", ";".as_ref(), "separated by `;`"),
         ("KOKKOS_TOOLS_LIBS", no_tool.as_os_str(), "exports no `kokkosp_` function"),

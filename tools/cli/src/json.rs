@@ -1,5 +1,6 @@
 //! The report as JSON. Scripts depend on these keys, so they are only ever added to.
 
+use crate::variables::{self, Unknown};
 use einkorn::{AtomicRoute, BackendReport, Discovery, RejectedFile, Space};
 use serde_json::{Map, Value, json};
 use std::fmt::Debug;
@@ -7,10 +8,12 @@ use std::path::Path;
 
 pub fn report(discovery: &Discovery, auto: &einkorn::Result<Space>, verbose: bool) -> Value {
     let rejected = |file: &RejectedFile| json!({ "path": file.path.to_string_lossy(), "reason": file.reason });
+    let unknown = |variable: &Unknown| json!({ "name": variable.name, "nearest": variable.nearest });
     json!({
         "backends": Value::from_iter(discovery.backends.iter().map(|report| backend(report, verbose))),
         "rejected": Value::from_iter(discovery.rejected.iter().map(rejected)),
         "folders": Value::from_iter(discovery.folders.iter().map(|folder| folder.to_string_lossy())),
+        "unknown_variables": Value::from_iter(variables::unknown().iter().map(unknown)),
         "auto": { "backend": auto.as_ref().ok().map(Space::backend), "reason": reason(auto) },
     })
 }

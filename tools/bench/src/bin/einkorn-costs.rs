@@ -84,7 +84,7 @@ fn idle(space: &Space) -> Result<()> {
     Ok(())
 }
 
-#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 fn triad_by_hand(a: &mut [f64], b: &[f64], c: &[f64]) {
     for ((a, b), c) in a.iter_mut().zip(b).zip(c) {
         *a = b + 0.4 * c;

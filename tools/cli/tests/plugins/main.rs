@@ -8,5 +8,6 @@ mod configuration;
 mod installation;
 mod missing_drivers;
 mod search;
+mod settings;
 mod telemetry;
 mod versions;
