@@ -18,6 +18,8 @@
 //!     sink: None,
 //! };
 //! assert_eq!(Kernel::decode(&nothing.encode())?, nothing);
+//! assert_eq!(nothing.to_string(), "kernel over range 1\nfor_each |v0: usize| {\n}\n");
+//! assert_eq!(nothing.to_string().parse(), Ok(nothing));
 //! # Ok::<(), IrError>(())
 //! ```
 //!
@@ -35,6 +37,8 @@
 mod accumulate;
 mod atomic;
 mod encoding;
+#[doc(hidden)]
+pub mod interpreter;
 mod kernel;
 mod ops;
 mod proof;
@@ -44,6 +48,7 @@ mod scalar;
 mod statement;
 #[doc(hidden)]
 pub mod syntax;
+mod text;
 mod validate;
 mod visit;
 mod zero;
@@ -55,6 +60,7 @@ pub use kernel::{Closure, Domain, Kernel, LocalArray, Pattern, Reducer, ViewPara
 pub use ops::{AtomicOp, Binary, Math, Unary};
 pub use scalar::Scalar;
 pub use statement::{Address, Block, Expr, Steps, Stmt};
+pub use text::ParseError;
 
 // What is hidden serves only the runtime and the macros, which name this crate's exact version.
 #[doc(hidden)]

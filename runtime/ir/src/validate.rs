@@ -49,15 +49,21 @@ struct Validator<'a> {
     elements: HashMap<ElementId, ViewParam>,
     labels: Vec<Label>,
     depth: usize,
+    /// The statements that have been begun.
+    statements: usize,
 }
 
 impl Kernel {
     /// Checks scopes, types and limits. The other methods, apart from [`Self::encode`], expect a kernel that passes.
     pub fn validate(&self) -> Result<(), IrError> {
-        let (introduced, visible, scope, elements, labels) = Default::default();
-        Validator { kernel: self, introduced, visible, scope, elements, labels, depth: 0 }
-            .kernel()
-            .map_err(IrError::Invalid)
+        self.first_flaw().map_or(Ok(()), |(_, complaint)| Err(IrError::Invalid(complaint)))
+    }
+
+    /// What is wrong, and how many statements there are up to that place, in the order of the text.
+    pub(crate) fn first_flaw(&self) -> Option<(usize, &'static str)> {
+        let (introduced, visible, scope, elements, labels, depth, statements) = Default::default();
+        let mut validator = Validator { kernel: self, introduced, visible, scope, elements, labels, depth, statements };
+        validator.kernel().err().map(|complaint| (validator.statements, complaint))
     }
 }
 
@@ -199,6 +205,7 @@ impl Validator<'_> {
     }
 
     fn statement(&mut self, stmt: &Stmt) -> Checked {
+        self.statements += 1;
         match stmt {
             Stmt::Let(var, expr) => {
                 require(self.gives(expr, self.ty(*var)?)?, "an expression has the wrong type")?;
