@@ -58,12 +58,18 @@ pub mod __export {
     pub use abi_stable::library::LibHeader;
 }
 
-/// Makes a [`Plugin`] the backend of this `cdylib`.
+/// Makes a [`Plugin`] the backend of this `cdylib`. `einkorn info` shows the version of the package that calls this.
 #[macro_export]
 macro_rules! export_backend {
     ($plugin:ty) => {
         // `abi_stable`'s own attribute would make each plugin depend on that crate, so its symbol is spelt out.
         #[unsafe(export_name = "_1as_0lib_1header_0root_bmodule_bloader")]
         static EINKORN_BACKEND: $crate::__export::LibHeader = $crate::__export::header_of::<$plugin>();
+
+        // The tables are frozen, so this is a symbol of its own, which the first plugins lack.
+        #[unsafe(no_mangle)]
+        extern "C" fn einkorn_plugin_version_1() -> *const ::core::ffi::c_char {
+            ::core::concat!(::core::env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+        }
     };
 }

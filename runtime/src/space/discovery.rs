@@ -1,8 +1,9 @@
 //! A report on every backend that the program can find.
 
 use super::Space;
-use super::registry::{Entry, REGISTRY, read_settings};
+use super::registry::{Entry, REGISTRY, Rejection, read_settings};
 use crate::Result;
+use einkorn_abi::Backend;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -14,7 +15,7 @@ pub struct Discovery {
     pub folders: Vec<PathBuf>,
     /// The backends that are built in or were loaded.
     pub backends: Vec<BackendReport>,
-    /// The files that are named like a backend and could not be loaded.
+    /// The files that are named like a backend and are damaged, or could not be loaded.
     pub rejected: Vec<RejectedFile>,
 }
 
@@ -26,6 +27,12 @@ pub struct BackendReport {
     pub name: &'static str,
     /// The plugin file, or `None` if the backend is built in.
     pub path: Option<PathBuf>,
+    /// The version of the plugin's package, or of Einkorn if the backend is built in. The first plugins state none.
+    pub version: Option<&'static str>,
+    /// The version of `einkorn-abi` that it was built with.
+    pub abi_version: &'static str,
+    /// The files of the same name that were found and are not used.
+    pub shadows: Vec<PathBuf>,
     /// Its devices, in the order of their numbers.
     pub devices: Vec<DeviceReport>,
     /// The first device, or why it does not open.
@@ -79,10 +86,15 @@ pub struct RejectedFile {
     pub path: PathBuf,
     /// Why it was rejected, in one line.
     pub reason: String,
+    /// The files of the same name further down the search path. None is used in its place.
+    pub shadows: Vec<PathBuf>,
 }
 
 /// Opens the first device of every backend, which starts every driver.
 pub fn discover() -> Discovery {
+    let shadows = |name: &str| {
+        Vec::from_iter(REGISTRY.shadowed.iter().filter(|file| file.is_named(name)).map(|file| file.path.clone()))
+    };
     let report = |entry: &&'static Entry| {
         let describe = |device: einkorn_abi::Device| DeviceReport {
             name: device.name().to_owned(),
@@ -91,16 +103,26 @@ pub fn discover() -> Discovery {
         BackendReport {
             name: entry.backend.name(),
             path: entry.path.clone(),
+            version: if entry.path.is_some() { entry.backend.version() } else { Some(env!("CARGO_PKG_VERSION")) },
+            abi_version: entry.backend.abi_version(),
+            shadows: shadows(entry.backend.name()),
             devices: entry.backend.devices().into_iter().flatten().map(describe).collect(),
             space: read_settings().and_then(|()| entry.try_open(0)).map(Space::on),
         }
     };
-    let rejected =
-        REGISTRY.rejections.iter().map(|file| RejectedFile { path: file.path.clone(), reason: file.reason.clone() });
+    let rejected = REGISTRY.rejections.iter().map(|Rejection { file, reason }| RejectedFile {
+        path: file.path.clone(),
+        reason: reason.clone(),
+        shadows: shadows(&file.name),
+    });
+    let damaged = REGISTRY.shadowed.iter().filter_map(|file| {
+        let reason = Backend::check_whole(&file.path).err()?.to_string();
+        Some(RejectedFile { path: file.path.clone(), reason, shadows: Vec::new() })
+    });
     Discovery {
         folders: REGISTRY.folders.clone(),
         backends: REGISTRY.entries.iter().map(report).collect(),
-        rejected: rejected.collect(),
+        rejected: rejected.chain(damaged).collect(),
     }
 }
 
@@ -111,24 +133,29 @@ pub fn print_configuration() {
 
 impl fmt::Display for Discovery {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for BackendReport { name, path, devices, space } in &self.backends {
+        for BackendReport { name, path, version, abi_version, shadows, devices, space } in &self.backends {
+            let file = path.as_ref().map_or("built in".into(), |path| path.to_string_lossy());
+            let origin = format!("{file}, version {}, ABI {abi_version}", version.unwrap_or("not stated"));
             match space {
-                Ok(space) if f.alternate() => writeln!(f, "{:#}", space.configuration())?,
-                Ok(space) => writeln!(f, "{}", space.configuration())?,
-                Err(reason) => {
-                    let file = path.as_ref().map(|path| format!(" ({})", path.display())).unwrap_or_default();
-                    writeln!(f, "{name} is unavailable: {reason}{file}")?;
-                }
+                Ok(space) if f.alternate() => writeln!(f, "{:#}\n{name} is {origin}", space.configuration())?,
+                Ok(space) => writeln!(f, "{}\n{name} is {origin}", space.configuration())?,
+                Err(reason) => writeln!(f, "{name} is unavailable: {reason} ({origin})")?,
             }
+            write_shadows(f, shadows)?;
             for (index, device) in devices.iter().enumerate().skip(1) {
                 writeln!(f, "{name}:{index} is {}", device.name)?;
             }
             writeln!(f)?;
         }
-        for RejectedFile { path, reason } in &self.rejected {
+        for RejectedFile { path, reason, shadows } in &self.rejected {
             writeln!(f, "Rejected {}: {reason}", path.display())?;
+            write_shadows(f, shadows)?;
         }
         write!(f, "Looked for plugins in:")?;
         self.folders.iter().try_for_each(|folder| write!(f, "\n  {}", folder.display()))
     }
+}
+
+fn write_shadows(f: &mut fmt::Formatter<'_>, files: &[PathBuf]) -> fmt::Result {
+    files.iter().try_for_each(|file| writeln!(f, "It shadows {}", file.display()))
 }

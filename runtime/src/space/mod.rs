@@ -10,6 +10,7 @@ mod marks;
 mod placement;
 mod queue;
 mod registry;
+mod search;
 #[cfg(test)]
 mod tests;
 mod thread;

@@ -1,10 +1,10 @@
-//! Finds backends, and keeps each one and its open devices for the life of the program.
+//! Loads backends, and keeps each one and its open devices for the life of the program.
 
+use super::search::{self, PluginFile, file_name};
 use super::{Device, Placement};
 use crate::{Error, ErrorKind, Result};
-use einkorn_abi::{Backend, DeviceKind, settings};
+use einkorn_abi::{Backend, DeviceKind};
 use parking_lot::Mutex;
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -18,8 +18,7 @@ pub(super) struct Entry {
 
 /// A file that is named like a backend and is not one.
 pub(super) struct Rejection {
-    pub name: String,
-    pub path: PathBuf,
+    pub file: PluginFile,
     pub reason: String,
 }
 
@@ -27,65 +26,30 @@ pub(super) struct Registry {
     pub folders: Vec<PathBuf>,
     pub entries: Vec<&'static Entry>,
     pub rejections: Vec<Rejection>,
+    /// The files that gave way to another of their name, or to a built-in backend. None has been loaded.
+    pub shadowed: Vec<PluginFile>,
 }
 
 pub(super) static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::search);
 
-fn file_name(backend: &str) -> String {
-    format!("{DLL_PREFIX}einkorn_backend_{backend}{DLL_SUFFIX}")
-}
-
-fn folders() -> Vec<PathBuf> {
-    let listed = settings::PLUGIN_PATH.get().map(|value| value.paths()).unwrap_or_default();
-    let mut folders = Vec::from_iter(listed.into_iter().filter_map(|folder| std::path::absolute(folder).ok()));
-    if let Some(own) = std::env::current_exe().ok().as_deref().and_then(Path::parent) {
-        folders.push(own.to_owned());
-        folders.extend(own.parent().map(|prefix| prefix.join("lib").join("einkorn")));
-    }
-    folders.extend(directories::BaseDirs::new().map(|user| user.data_dir().join("einkorn")));
-    let mut seen = std::collections::HashSet::new();
-    folders.retain(|folder| seen.insert(folder.clone()));
-    folders
-}
-
-/// The files in a folder that are named like a backend, with that backend's name.
-fn candidates(folder: &Path) -> Vec<(String, PathBuf)> {
-    let named = |path: PathBuf| {
-        let name = path.file_name()?.to_str()?.strip_prefix(DLL_PREFIX)?.strip_prefix("einkorn_backend_")?;
-        Some((name.strip_suffix(DLL_SUFFIX)?.to_owned(), path))
-    };
-    let mut found: Vec<_> =
-        folder.read_dir().into_iter().flatten().flatten().filter_map(|file| named(file.path())).collect();
-    found.sort();
-    found
-}
-
 impl Registry {
+    /// The first file of a name is the only one that is tried, so a damaged plugin never gives way to another copy.
     fn search() -> Self {
-        let mut registry = Self { folders: folders(), entries: Vec::new(), rejections: Vec::new() };
-        for (name, path) in registry.folders.clone().iter().flat_map(|folder| candidates(folder)) {
-            if registry.get(&name).is_some() {
-                tracing::debug!(path = %path.display(), "an earlier plugin has this name");
-                continue;
+        let built_in = [Backend::linked::<einkorn_host::Serial>(), Backend::linked::<einkorn_host::Threads>()];
+        let is_built_in = |name: &str| built_in.iter().any(|backend| backend.name().eq_ignore_ascii_case(name));
+        let folders = search::folders();
+        let files = Vec::from_iter(folders.iter().flat_map(|folder| search::files_in(folder)));
+        let mut registry = Self { folders, entries: Vec::new(), rejections: Vec::new(), shadowed: Vec::new() };
+        for file in files {
+            // An installation's copy of a built-in backend is left from another release, and nobody chose it.
+            if registry.has_tried(&file.name) || (is_built_in(&file.name) && file.is_installed()) {
+                registry.shadowed.push(file);
+            } else {
+                registry.add(file);
             }
-            // SAFETY: whoever can write to these folders, or set the variable, is trusted as the program itself is.
-            let reason = match unsafe { load_once(&path) } {
-                Ok(entry) if entry.backend.name() == name => {
-                    registry.entries.push(entry);
-                    continue;
-                }
-                Ok(entry) => format!(
-                    "it holds the backend `{}`; name it {}",
-                    entry.backend.name(),
-                    file_name(entry.backend.name())
-                ),
-                Err(failure) => failure.to_string(),
-            };
-            tracing::warn!(path = %path.display(), reason, "a plugin was rejected");
-            registry.rejections.push(Rejection { name, path, reason });
         }
-        for backend in [Backend::linked::<einkorn_host::Serial>(), Backend::linked::<einkorn_host::Threads>()] {
-            if registry.get(backend.name()).is_none() {
+        for backend in built_in {
+            if !registry.has_tried(backend.name()) {
                 registry.entries.push(Entry::leak(backend, None));
             }
         }
@@ -95,8 +59,27 @@ impl Registry {
         registry
     }
 
+    fn add(&mut self, file: PluginFile) {
+        // SAFETY: whoever can write to these folders, or set the variable, is trusted as the program itself is.
+        let reason = match unsafe { load_once(&file.path) }.map(|entry| (entry, entry.backend.name())) {
+            Ok((entry, name)) if name == file.name => return self.entries.push(entry),
+            Ok((_, name)) => format!("it holds the backend `{name}`; name it {}", file_name(name)),
+            Err(failure) => failure.to_string(),
+        };
+        tracing::warn!(path = %file.path.display(), reason, "a plugin was rejected");
+        self.rejections.push(Rejection { file, reason });
+    }
+
     fn get(&self, name: &str) -> Option<&'static Entry> {
         self.entries.iter().copied().find(|entry| entry.backend.name().eq_ignore_ascii_case(name))
+    }
+
+    fn rejection(&self, name: &str) -> Option<&Rejection> {
+        self.rejections.iter().find(|rejection| rejection.file.is_named(name))
+    }
+
+    fn has_tried(&self, name: &str) -> bool {
+        self.get(name).is_some() || self.rejection(name).is_some()
     }
 }
 
@@ -128,8 +111,8 @@ pub(super) unsafe fn load(path: &Path) -> Result<&'static Entry> {
 
 pub(super) fn find(name: &str) -> Result<&'static Entry> {
     REGISTRY.get(name).ok_or_else(|| {
-        let reason = match REGISTRY.rejections.iter().find(|rejection| rejection.name.eq_ignore_ascii_case(name)) {
-            Some(Rejection { path, reason, .. }) => format!("{} was rejected: {reason}", path.display()),
+        let reason = match REGISTRY.rejection(name) {
+            Some(Rejection { file, reason }) => format!("{} was rejected: {reason}; replace or delete it", file.path.display()),
             None => {
                 let names: Vec<_> = REGISTRY.entries.iter().map(|entry| entry.backend.name()).collect();
                 let folders: Vec<_> = REGISTRY.folders.iter().map(|folder| folder.to_string_lossy()).collect();

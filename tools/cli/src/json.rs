@@ -4,15 +4,15 @@ use crate::variables::{self, Unknown};
 use einkorn::{AtomicRoute, BackendReport, Discovery, RejectedFile, Space};
 use serde_json::{Map, Value, json};
 use std::fmt::Debug;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub fn report(discovery: &Discovery, auto: &einkorn::Result<Space>, verbose: bool) -> Value {
-    let rejected = |file: &RejectedFile| json!({ "path": file.path.to_string_lossy(), "reason": file.reason });
+    let rejected = |file: &RejectedFile| json!({ "path": file.path.to_string_lossy(), "reason": file.reason, "shadows": paths(&file.shadows) });
     let unknown = |variable: &Unknown| json!({ "name": variable.name, "nearest": variable.nearest });
     json!({
         "backends": Value::from_iter(discovery.backends.iter().map(|report| backend(report, verbose))),
         "rejected": Value::from_iter(discovery.rejected.iter().map(rejected)),
-        "folders": Value::from_iter(discovery.folders.iter().map(|folder| folder.to_string_lossy())),
+        "folders": paths(&discovery.folders),
         "unknown_variables": Value::from_iter(variables::unknown().iter().map(unknown)),
         "auto": { "backend": auto.as_ref().ok().map(Space::backend), "reason": reason(auto) },
     })
@@ -25,6 +25,9 @@ fn backend(report: &BackendReport, verbose: bool) -> Value {
         "name": report.name,
         "available": space.is_some(),
         "path": report.path.as_deref().map(Path::to_string_lossy),
+        "version": report.version,
+        "abi_version": report.abi_version,
+        "shadows": paths(&report.shadows),
         "reason": reason(&report.space),
         "devices": Value::from_iter(devices),
         "configuration": space.map(|space| configuration(space, verbose)),
@@ -47,6 +50,10 @@ fn atomic_route(route: AtomicRoute) -> Value {
         "route": lowercase(&route.kind),
         "reason": route.reason,
     })
+}
+
+fn paths(paths: &[PathBuf]) -> Value {
+    paths.iter().map(|path| path.to_string_lossy()).collect()
 }
 
 fn reason(space: &einkorn::Result<Space>) -> Option<String> {

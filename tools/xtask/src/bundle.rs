@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 const PROGRAMS: [&str; 3] = ["einkorn", "einkorn-bench", "einkorn-conformance"];
-const PLUGINS: [&str; 5] = ["serial", "threads", "cuda", "opencl", "wgpu"];
+/// Every program has `serial` and `threads` built in, in its own release's version.
+const PLUGINS: [&str; 3] = ["cuda", "opencl", "wgpu"];
 
 /// Files that have been built.
 pub struct Bundle {

@@ -1,7 +1,7 @@
 //! A bad plugin costs one line, and the other backends work.
 
-use crate::installation::{Installation, assert_reason, backend, fixture, plugin_file};
-use serde_json::Value;
+use crate::installation::{Installation, assert_reason, backend, backends, fixture, plugin_file, real_plugin};
+use serde_json::{Value, json};
 use std::fs;
 
 /// Installs `contents` as the plugin `name` beside a good one, and checks what every bad plugin must do.
@@ -76,7 +76,27 @@ fn panics_on_opening() {
 }
 
 #[test]
-fn a_broken_file_leaves_the_built_in_backend_of_its_name() {
-    let report = report_with("threads", b"", "empty");
-    assert_eq!(backend(&report, "threads")["path"], Value::Null);
+fn a_damaged_plugin_does_not_give_way_to_a_later_copy_or_to_the_built_in_backend() {
+    for (name, whole) in [("talking", fixture("talking")), ("threads", real_plugin("threads"))] {
+        let mut installation = Installation::new();
+        let damaged = installation.folder("chosen").join(plugin_file(name));
+        fs::write(&damaged, &fs::read(&whole).unwrap()[..4096]).unwrap();
+        let later = installation.add("bin", name, &whole);
+        installation.set("EINKORN_PLUGIN_PATH", installation.folder("chosen"));
+        installation.set("EINKORN_BACKEND", name);
+        let report = installation.json();
+        assert!(backends(&report).iter().all(|entry| entry["name"] != name), "{report:#}");
+        assert_reason(&report["auto"]["reason"], &[damaged.to_str().unwrap(), "truncated"]);
+        assert_eq!(report["rejected"][0]["shadows"], json!([later]));
+        assert_eq!(backend(&report, "serial")["available"], true);
+    }
+}
+
+#[test]
+fn a_damaged_leftover_is_reported_and_does_no_harm() {
+    let installation = Installation::new();
+    let leftover = installation.folder("data/einkorn").join(plugin_file("threads"));
+    fs::write(&leftover, "").unwrap();
+    let report = installation.json();
+    assert_eq!((&report["auto"]["backend"], &report["rejected"][0]["path"]), (&json!("threads"), &json!(leftover)));
 }

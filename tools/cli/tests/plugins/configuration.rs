@@ -7,7 +7,7 @@ use std::collections::HashSet;
 fn complete_installation() -> Installation {
     let installation = Installation::new();
     for name in real_backends() {
-        installation.add("lib/einkorn", name, &real_plugin(name));
+        installation.add("bin", name, &real_plugin(name));
     }
     installation
 }

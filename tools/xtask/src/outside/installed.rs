@@ -12,7 +12,7 @@ use xshell::{Cmd, cmd};
 
 pub fn check(workspace: &Workspace) -> Result<String> {
     let (outside, shell) = (Outside::new(workspace)?, &workspace.shell);
-    let bundle = Bundle::of(workspace, Debug, &["einkorn"], &["serial"]);
+    let bundle = Bundle::of(workspace, Debug, &["einkorn"], &["cuda"]);
     let tool = |places: &Places| outside.program(places.programs.join(format!("einkorn{EXE_SUFFIX}")));
 
     let tarball = dist::pack(workspace, &bundle, &outside.path("dist"))?;
@@ -41,8 +41,8 @@ fn info(einkorn: Cmd) -> Result<Value> {
 
 fn expect_plugin_in(folder: &Path, einkorn: Cmd) -> Result<()> {
     let report = info(einkorn)?;
-    let serial = report["backends"].as_array().into_iter().flatten().find(|backend| backend["name"] == "serial");
-    let file = serial.and_then(|serial| serial["path"].as_str()).context("no plugin was found")?;
+    let cuda = report["backends"].as_array().into_iter().flatten().find(|backend| backend["name"] == "cuda");
+    let file = cuda.and_then(|cuda| cuda["path"].as_str()).context("no plugin was found")?;
     ensure!(Path::new(file).canonicalize()?.starts_with(folder.canonicalize()?), "the plugin came from {file}");
     Ok(())
 }
