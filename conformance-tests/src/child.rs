@@ -7,15 +7,12 @@ use einkorn::Space;
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
 /// Drivers may print too.
 const VERDICT_PREFIX: &str = "verdict: ";
-
-/// Only a hang takes this long, even under a sanitizer.
-const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Tells a child which device its parent has.
 const DEVICE_VARIABLE: &str = "EINKORN_CONFORMANCE_DEVICE";
@@ -27,6 +24,15 @@ pub fn remember_environment() {
     LazyLock::force(&ENVIRONMENT);
 }
 
+/// Ends this process when its parent closes its input, as happens at the parent's death, so that no hung case is left.
+pub fn end_with_parent() {
+    std::thread::spawn(|| {
+        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        // `exit` would wait for the devices.
+        std::process::abort();
+    });
+}
+
 fn device_name(space: &Space) -> String {
     space.configuration().facts(false).find(|(key, _)| *key == "device").map_or("", |(_, name)| name).to_owned()
 }
@@ -36,21 +42,26 @@ pub type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 /// Runs a case in a new process, with an environment variable set to a path. It fails unless the case passes.
 pub type Rerun<'a> = &'a (dyn Fn(&str, &Path) -> Outcome + Sync);
 
-pub fn run(target: &Target, case: &Case) -> Verdict {
-    let Some(supervisor) = case.supervisor else { return run_once(target, case, None) };
-    let rerun = |variable: &str, path: &Path| match run_once(target, case, Some((variable, path))) {
+pub fn run(target: &Target, case: &Case, time_limit: Duration) -> Verdict {
+    let Some(supervisor) = case.supervisor else { return run_once(target, case, None, time_limit) };
+    let rerun = |variable: &str, path: &Path| match run_once(target, case, Some((variable, path)), time_limit) {
         Verdict::Passed | Verdict::PassedByFallback(_) => Ok(()),
         Verdict::Unsupported(reason) | Verdict::Skipped(reason) | Verdict::Failed(reason) => Err(reason.into()),
     };
     supervisor(&rerun).map_or_else(|error| Verdict::Failed(error.to_string()), |()| Verdict::Passed)
 }
 
-fn run_once(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> Verdict {
-    let verdict = supervise(target, case, setting);
+fn run_once(target: &Target, case: &Case, setting: Option<(&str, &Path)>, time_limit: Duration) -> Verdict {
+    let verdict = supervise(target, case, setting, time_limit);
     verdict.unwrap_or_else(|error| Verdict::Failed(format!("cannot run a child process: {error}")))
 }
 
-fn supervise(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> io::Result<Verdict> {
+fn supervise(
+    target: &Target,
+    case: &Case,
+    setting: Option<(&str, &Path)>,
+    time_limit: Duration,
+) -> io::Result<Verdict> {
     let mut command = Command::new(std::env::current_exe()?);
     command.envs(ENVIRONMENT.iter().cloned()).envs(setting);
     command.envs(target.space.iter().map(|space| (DEVICE_VARIABLE, device_name(space))));
@@ -63,9 +74,11 @@ fn supervise(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> io
     };
     let (mut reader, writer) = io::pipe()?;
     command.args(["--child", &case.path()]).envs(case.atomic_rules.map(|rules| ("EINKORN_ATOMICS", rules)));
-    let mut child = command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+    let mut child = command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
     // The command holds the pipe's writing end, which would keep the read from ending.
     drop(command);
+    // `wait` would close it, and so end the child.
+    let _input = child.stdin.take();
 
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
@@ -73,14 +86,16 @@ fn supervise(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> io
         _ = reader.read_to_end(&mut output);
         _ = sender.send(String::from_utf8_lossy(&output).into_owned());
     });
-    let Ok(output) = receiver.recv_timeout(PATIENCE) else {
+    let Ok(output) = receiver.recv_timeout(time_limit) else {
         child.kill()?;
         child.wait()?;
-        return Ok(Verdict::Failed("the child process hung".into()));
+        return Ok(Verdict::Failed(format!("the child process passed the --time-limit of {} s", time_limit.as_secs())));
     };
     let status = child.wait()?;
     let verdict = output.lines().find_map(|line| serde_json::from_str(line.strip_prefix(VERDICT_PREFIX)?).ok());
-    if let (Some(Verdict::Passed), Some(Err(wrong))) = (&verdict, case.output.map(|check| check(&output))) {
+    if let (Some(Verdict::Passed | Verdict::PassedByFallback(_)), Some(Err(wrong))) =
+        (&verdict, case.output.map(|check| check(&output)))
+    {
         return Ok(Verdict::Failed(format!("the child process ended with {status}, and in its output {wrong}")));
     }
     Ok(verdict
@@ -89,7 +104,7 @@ fn supervise(target: &Target, case: &Case, setting: Option<(&str, &Path)>) -> io
 }
 
 /// The child's side. It returns from `main`, so that the process is torn down as a user's would be.
-pub fn serve(target: &Target, path: &str) -> ExitCode {
+pub fn serve(target: &Target, path: &str) {
     let verdict = match (&target.space, cases::all().iter().find(|case| case.path() == path)) {
         (Ok(space), _) if std::env::var(DEVICE_VARIABLE).is_ok_and(|parents| parents != device_name(space)) => {
             Verdict::Failed(format!("the child process opened another device, {}", device_name(space)))
@@ -99,5 +114,4 @@ pub fn serve(target: &Target, path: &str) -> ExitCode {
         (_, None) => Verdict::Failed(format!("there is no case `{path}`")),
     };
     println!("\n{VERDICT_PREFIX}{}", serde_json::json!(verdict));
-    ExitCode::SUCCESS
 }

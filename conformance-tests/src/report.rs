@@ -1,24 +1,26 @@
 //! The results, as a table of backends by features and as JSON.
 
 use crate::case::Verdict;
-use crate::target::Target;
+use crate::journal::{Backend, Test};
 use serde::Serialize;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex};
 
-#[derive(Clone, Serialize)]
-struct Entry {
-    #[serde(skip)]
-    backend: String,
-    feature: &'static str,
-    case: String,
+#[derive(Serialize)]
+struct Entry<'a> {
+    feature: &'a str,
+    case: &'a str,
     #[serde(flatten)]
-    verdict: Verdict,
+    verdict: &'a Verdict,
 }
 
 #[derive(Default)]
-pub struct Report(Mutex<Vec<Entry>>);
+pub struct Report {
+    pub backends: Vec<Backend>,
+    pub verdicts: BTreeMap<Test, Verdict>,
+    /// How the run went wrong, if it did not come to its proper end.
+    pub interruption: Option<String>,
+}
 
 #[derive(Default, Serialize)]
 struct Tally {
@@ -30,7 +32,7 @@ struct Tally {
 }
 
 impl Tally {
-    fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Self {
+    fn of<'a>(entries: impl IntoIterator<Item = &'a Entry<'a>>) -> Self {
         let mut tally = Self::default();
         for entry in entries {
             *match entry.verdict {
@@ -59,21 +61,49 @@ impl Tally {
 }
 
 impl Report {
-    pub fn add(&self, target: &Target, feature: &'static str, case: String, verdict: Verdict) {
-        let entry = Entry { backend: target.name.clone(), feature, case, verdict };
-        self.0.lock().expect("nothing panics under the lock").push(entry);
+    fn entries(&self, backend: &Backend) -> Vec<Entry<'_>> {
+        let own = self.verdicts.iter().filter(|(test, _)| test.backend == backend.name);
+        own.map(|(test, verdict)| Entry { feature: &test.feature, case: &test.case, verdict }).collect()
     }
 
-    fn entries(&self, target: &Target) -> Vec<Entry> {
-        let mut entries = self.0.lock().expect("nothing panics under the lock").clone();
-        entries.retain(|entry| entry.backend == target.name);
-        entries.sort_by(|a, b| (a.feature, &a.case).cmp(&(b.feature, &b.case)));
-        entries
+    fn failures(&self) -> usize {
+        self.verdicts.values().filter(|verdict| matches!(verdict, Verdict::Failed(_))).count()
     }
 
-    pub fn table(&self, targets: &[Arc<Target>]) -> String {
-        let available = targets.iter().filter(|target| target.space.is_ok());
-        let results: Vec<_> = available.map(|target| (&target.name, self.entries(target))).collect();
+    pub fn has_failed_case(&self) -> bool {
+        self.failures() > 0
+    }
+
+    /// Every reason why the run is no pass. A run that shows nothing is none.
+    pub fn errors(&self) -> Vec<String> {
+        let has_pass = |backend: &Backend| {
+            let tally = Tally::of(&self.entries(backend));
+            tally.passed + tally.passed_by_fallback > 0
+        };
+        let required = || self.backends.iter().filter(|backend| backend.required);
+        let mut errors = Vec::from_iter(self.interruption.clone());
+        errors.extend(required().filter_map(|Backend { name, reason, .. }| {
+            reason.as_ref().map(|reason| format!("`{name}` cannot be tested: {reason}"))
+        }));
+        if self.has_failed_case() {
+            errors.push(format!("{} of {} cases failed", self.failures(), self.verdicts.len()));
+        }
+        if !errors.is_empty() {
+            return errors;
+        }
+        if self.verdicts.is_empty() {
+            return vec!["no case ran; --list shows the names that a filter can match".into()];
+        }
+        if !self.backends.iter().any(has_pass) {
+            return vec!["no case passed, as each was skipped or is unsupported".into()];
+        }
+        let untested = required().filter(|backend| !has_pass(backend));
+        untested.map(|backend| format!("`{}` is required, but no case passed on it", backend.name)).collect()
+    }
+
+    pub fn table(&self) -> String {
+        let available = self.backends.iter().filter(|backend| backend.reason.is_none());
+        let results: Vec<_> = available.map(|backend| (&backend.name, self.entries(backend))).collect();
         let features: BTreeSet<_> =
             results.iter().flat_map(|(_, entries)| entries).map(|entry| entry.feature).collect();
 
@@ -91,42 +121,41 @@ impl Report {
         let mut lines: Vec<_> = (0..features.len() + 2).map(line).collect();
 
         lines.push(String::new());
-        for target in targets {
-            match &target.space {
-                Ok(space) => {
-                    let file = space.plugin_path().map_or("built in".into(), |path| path.to_string_lossy());
-                    lines.push(format!("{}: {file}", target.name));
-                    lines.extend(self.entries(target).iter().filter_map(note));
+        for backend @ Backend { name, required, reason, path, .. } in &self.backends {
+            match reason {
+                None => {
+                    lines.push(format!("{name}: {}", path.as_deref().unwrap_or("built in")));
+                    lines.extend(self.entries(backend).iter().filter_map(note));
                 }
-                Err(reason) if target.required => lines.push(format!("{}: FAILED: {reason}", target.name)),
-                Err(reason) => lines.push(format!("{}: skipped: {reason}", target.name)),
+                Some(reason) if *required => lines.push(format!("{name}: FAILED: {reason}")),
+                Some(reason) => lines.push(format!("{name}: skipped: {reason}")),
             }
         }
         lines.join("\n") + "\n"
     }
 
-    pub fn json(&self, targets: &[Arc<Target>]) -> String {
-        let backend = |target: &Arc<Target>| {
-            let (entries, space) = (self.entries(target), target.space.as_ref().ok());
+    pub fn json(&self) -> String {
+        let backend = |backend: &Backend| {
+            let entries = self.entries(backend);
             let features = entries.chunk_by(|a, b| a.feature == b.feature);
-            let facts = |space: &einkorn::Space| json!(space.configuration().facts(false).collect::<BTreeMap<_, _>>());
             json!({
-                "name": target.name,
-                "available": space.is_some(),
-                "reason": target.space.as_ref().err(),
-                "path": space.and_then(|space| space.plugin_path()).map(|path| path.to_string_lossy()),
-                "configuration": space.map(facts),
+                "name": backend.name,
+                "available": backend.reason.is_none(),
+                "reason": backend.reason,
+                "path": backend.path,
+                "configuration": backend.configuration,
                 "totals": Tally::of(&entries),
                 "features": features.map(|group| (group[0].feature, Tally::of(group))).collect::<BTreeMap<_, _>>(),
                 "cases": entries,
             })
         };
-        format!("{:#}\n", json!({ "backends": targets.iter().map(backend).collect::<Vec<_>>() }))
+        let (errors, backends) = (self.errors(), Vec::from_iter(self.backends.iter().map(backend)));
+        format!("{:#}\n", json!({ "passed": errors.is_empty(), "errors": errors, "backends": backends }))
     }
 }
 
 /// Why a case did not pass.
-fn note(Entry { feature, case, verdict, .. }: &Entry) -> Option<String> {
+fn note(Entry { feature, case, verdict }: &Entry) -> Option<String> {
     match verdict {
         Verdict::Passed | Verdict::PassedByFallback(_) => None,
         Verdict::Unsupported(reason) => Some(format!("  {feature}::{case} is unsupported: {reason}")),

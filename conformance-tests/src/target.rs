@@ -1,6 +1,7 @@
 //! The backends under test.
 
 use crate::case::Verdict;
+use crate::journal::Backend;
 use einkorn::Space;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::{Path, PathBuf};
@@ -26,18 +27,20 @@ pub fn select(named: Vec<Source>, required: &[String]) -> Vec<Arc<Target>> {
     let mut targets: Vec<_> = named.into_iter().map(Target::open).collect();
     if targets.is_empty() {
         let found = einkorn::discover();
-        let optional = |name: String, source, space| Target { required: required.contains(&name), name, source, space };
         for backend in found.backends {
-            let space = backend.space.map_err(|error| error.to_string());
-            targets.push(optional(backend.name.into(), Source::Name(backend.name.into()), space));
+            let (name, space) = (backend.name.to_owned(), backend.space.map_err(|error| error.to_string()));
+            targets.push(Target { source: Source::Name(name.clone()), name, required: false, space });
         }
+        // A missing driver is the machine's affair, but a damaged file is a plugin that does not conform.
         for file in found.rejected {
-            targets.push(optional(file.path.display().to_string(), Source::File(file.path), Err(file.reason)));
+            let name = file.path.display().to_string();
+            targets.push(Target { name, source: Source::File(file.path), required: true, space: Err(file.reason) });
         }
     }
     for name in required {
-        if !targets.iter().any(|target| target.name == *name) {
-            targets.push(Target::open(Source::Name(name.clone())));
+        match targets.iter_mut().find(|target| target.name.eq_ignore_ascii_case(name.trim())) {
+            Some(target) => target.required = true,
+            None => targets.push(Target::open(Source::Name(name.clone()))),
         }
     }
     // Two files may hold backends of one name.
@@ -62,6 +65,19 @@ impl Target {
         Self { name, source, required: true, space: space.map_err(|error| error.to_string()) }
     }
 
+    pub fn describe(&self) -> Backend {
+        let space = self.space.as_ref().ok();
+        let facts =
+            |space: &Space| space.configuration().facts(false).map(|(key, value)| (key.into(), value.into())).collect();
+        Backend {
+            name: self.name.clone(),
+            required: self.required,
+            reason: self.space.as_ref().err().cloned(),
+            path: space.and_then(Space::plugin_path).map(|path| path.display().to_string()),
+            configuration: space.map(facts),
+        }
+    }
+
     /// A loader that gave out one library for another would make every other result meaningless.
     pub fn check_file(&self) -> Verdict {
         let space = match &self.space {
@@ -73,13 +89,12 @@ impl Target {
         let is_right = match &self.source {
             Source::File(path) => loaded.is_some_and(|loaded| loaded.canonicalize().ok() == path.canonicalize().ok()),
             Source::Name(name) => {
-                let backend = name.split_once(':').map_or(name.as_str(), |(backend, _)| backend);
-                let file = format!("{DLL_PREFIX}einkorn_backend_{backend}{DLL_SUFFIX}");
-                let lies_beside = std::env::current_exe().is_ok_and(|own| own.with_file_name(&file).exists());
-                if loaded.is_none() && !lies_beside {
-                    return Verdict::Skipped(format!("there is no {file}, so the built-in backend is tested"));
+                if loaded.is_none() {
+                    return Verdict::Skipped("no plugin file replaces the built-in backend, so that is tested".into());
                 }
-                space.backend() == backend && loaded.and_then(Path::file_name) == Some(file.as_ref())
+                let backend = name.split_once(':').map_or(name.as_str(), |(backend, _)| backend).trim();
+                let file = format!("{DLL_PREFIX}einkorn_backend_{}{DLL_SUFFIX}", space.backend());
+                space.backend().eq_ignore_ascii_case(backend) && loaded.and_then(Path::file_name) == Some(file.as_ref())
             }
         };
         if is_right { Verdict::Passed } else { Verdict::Failed(format!("{space:?} came from {loaded:?}")) }
