@@ -139,14 +139,14 @@ impl<D: Driver> Engine<D> {
         });
         let buffers: SmallVec<[_; 32]> = bound.collect();
         let second_pass = match kernel.pattern {
-            Pattern::Reduce { .. } if groups > 1 && !self.target.warps => Some(1),
+            Pattern::Reduce { .. } | Pattern::OrderedReduce { .. } if groups > 1 && !self.target.warps => Some(1),
             Pattern::Scan { .. } if groups > 1 && !plan.variant.one_pass => Some(groups),
             _ => None,
         };
         for (groups, partials) in [(groups, 0)].into_iter().chain(second_pass.map(|second| (second, groups))) {
             plan.set(kernel, Word::Groups, groups.into());
             plan.set(kernel, Word::Partials, partials.into());
-            if partials > 0 && matches!(kernel.pattern, Pattern::Reduce { .. }) {
+            if partials > 0 && kernel.pattern.is_reduction() {
                 plan.set(kernel, Word::Positions, 0);
             }
             let params: SmallVec<[_; 128]> = compiled.words.iter().map(|&word| plan.words[word]).collect();
@@ -159,7 +159,7 @@ impl<D: Driver> Engine<D> {
             self.driver.finish()?;
         }
         // Only a reduction's result is its last act.
-        let signalled = self.target.warps && matches!(kernel.pattern, Pattern::Reduce { .. });
+        let signalled = self.target.warps && kernel.pattern.is_reduction();
         if results.is_empty() { Ok(false) } else { self.collect(signalled, results) }
     }
 

@@ -59,6 +59,8 @@ impl Builder {
             ("index", &[Value::Team(index)]) => Ok(Value::Scalar(index)),
             ("count", [Value::Team(_)]) => Ok(Value::Scalar(self.define(Scalar::Usize, ir::Expr::TeamCount))),
             ("new", _) => Ok(Value::Record(Kind::Complex, args.to_vec())),
+            ("skip_nan", _) => Ok(Value::Record(Kind::SkipNan, args.to_vec())),
+            ("commutative", _) => Ok(Value::Record(Kind::Commutative, args.to_vec())),
             ("ends", [range]) => Ok(Value::Record(Kind::Tuple, range.fields()?.to_vec())),
             _ => {
                 let &Type::Scalar(ty) = result else { return ill_typed() };

@@ -146,7 +146,7 @@ pub struct Plain<F>(PhantomData<F>);
 pub struct Builtin<R>(PhantomData<R>);
 
 #[diagnostic::do_not_recommend]
-impl<R: Value> Callee for Builtin<R> {
+impl<R: Capture> Callee for Builtin<R> {
     fn fact() -> Fact {
         Fact::Builtin(R::ty())
     }

@@ -96,6 +96,10 @@ pub enum Kind {
     Located(Binary),
     /// A user's reducer. Its field is the identity.
     Custom(fn() -> Description),
+    /// The reducer in its field, made to leave out NaN.
+    SkipNan,
+    /// The user's reducer in its field, declared to commute.
+    Commutative,
 }
 
 #[doc(hidden)]
