@@ -36,6 +36,7 @@ struct Checker<'a> {
     always_exclusive: Vec<bool>,
     /// For each view, whether a team's nested patterns locate it.
     is_nested: Vec<bool>,
+    untouched: SparseMemory,
 }
 
 /// Tries the case's launch and a few near it, in several orders.
@@ -49,11 +50,6 @@ pub fn check(case: &Case, tally: &mut Tally) -> Checked {
     })
 }
 
-fn run(kernel: &Kernel, launch: &Launch, options: Options) -> Run {
-    let mut memory = SparseMemory::default();
-    Run { outcome: interpreter::run(kernel, launch, &mut memory, Options { steps: STEPS, ..options }), memory }
-}
-
 impl<'a> Checker<'a> {
     fn new(case: &'a Case, tally: &'a mut Tally) -> Self {
         let mut is_nested = vec![false; case.kernel.views.len()];
@@ -65,7 +61,20 @@ impl<'a> Checker<'a> {
             });
         }
         let (prover, always_exclusive) = (Prover::new(case.kernel.clone()), case.kernel.exclusive_views());
-        Self { case, tally, prover, proof: Proof::default(), always_exclusive, is_nested }
+        Self {
+            case,
+            tally,
+            prover,
+            proof: Proof::default(),
+            always_exclusive,
+            is_nested,
+            untouched: SparseMemory::new(&case.kernel),
+        }
+    }
+
+    fn run(&self, kernel: &Kernel, launch: &Launch, options: Options) -> Run {
+        let mut memory = self.untouched.clone();
+        Run { outcome: interpreter::run(kernel, launch, &mut memory, Options { steps: STEPS, ..options }), memory }
     }
 
     fn fail<T>(&self, launch: &Launch, what: impl ToString, details: impl ToString) -> Checked<T> {
@@ -117,7 +126,7 @@ impl<'a> Checker<'a> {
         let inputs =
             Inputs { params: &launch.params, indices: &indices, extent: &extent, wide_usize: launch.wide_usize };
         self.prover.prove(&inputs, &mut self.proof);
-        let ran = run(kernel, launch, Options { order, finds_collisions: true, ..Options::default() });
+        let ran = self.run(kernel, launch, Options { order, finds_collisions: true, ..Options::default() });
         let outcome = &ran.outcome;
         if let Some(halt @ Halt::Undefined(_)) = outcome.halt {
             return self.fail(launch, halt, format_args!("in the order {order:?}"));
@@ -177,7 +186,7 @@ impl<'a> Checker<'a> {
         let (kernel, indices) = (&self.case.kernel, self.case.indices(launch));
         let [writer, other] = [&race.writer, &race.other].map(|index| {
             let range = index.iter().map(|&coordinate| (kernel.index_type().wrap(coordinate), 1)).collect();
-            run(kernel, &Launch { range, ..launch.clone() }, Options::default())
+            self.run(kernel, &Launch { range, ..launch.clone() }, Options::default())
         });
         let is_inside =
             |index: &[i128]| index.iter().zip(&indices).all(|(at, (first, last))| (first..=last).contains(&at));
@@ -203,10 +212,10 @@ impl<'a> Checker<'a> {
         if launch.views.iter().any(|view| view.is_scratch) {
             let mut zeroed = if chosen >> 63 == 0 { atomic } else { kernel.clone() };
             zeroed.zero_first(|view| launch.views[view].is_scratch);
-            let original = run(kernel, launch, Options { fresh_scratch: 0, ..Options::default() });
+            let original = self.run(kernel, launch, Options { fresh_scratch: 0, ..Options::default() });
             let outcome = self.same_meaning(launch, "zeroing scratch", &zeroed, &original)?;
             if !outcome.unwritten_reads.is_empty() {
-                return self.fail(launch, "zeroed scratch is read before it is stored", zeroed);
+                return self.fail(launch, "zeroed scratch is read before it is stored", format_args!("{outcome:?}"));
             }
         }
         Ok(())
@@ -216,7 +225,7 @@ impl<'a> Checker<'a> {
         if let Err(error) = changed.validate() {
             return self.fail(launch, format_args!("after {pass}, {error}"), changed);
         }
-        let Run { outcome, memory } = run(changed, launch, Options::default());
+        let Run { outcome, memory } = self.run(changed, launch, Options::default());
         let is_unfinished = [outcome.halt, original.outcome.halt].contains(&Some(Halt::OutOfSteps));
         let meaning = |outcome: &Outcome| (outcome.results.clone(), outcome.faults.clone(), outcome.halt);
         if is_unfinished
@@ -225,8 +234,7 @@ impl<'a> Checker<'a> {
             return Ok(outcome);
         }
         let [before, after] = [&original.memory, &memory].map(|memory| Vec::from_iter(memory.changes()));
-        let details =
-            format_args!("{:?}, {before:x?}\nbecame {outcome:?}, {after:x?}, from\n{changed}", original.outcome);
+        let details = format_args!("{:?}, {before:x?}\nbecame {outcome:?}, {after:x?}", original.outcome);
         self.fail(launch, format_args!("{pass} changes what the kernel does"), details)
     }
 }

@@ -13,8 +13,15 @@ fn statement(lines: &[&str], first: usize) -> Range<usize> {
     first..lines[first..].iter().position(is_last).map_or(lines.len(), |last| first + last + 1)
 }
 
+fn same_failure(case: &Case, failure: &Failure) -> Option<Box<Failure>> {
+    check(case, &mut Tally::default()).err().filter(|other| other.what == failure.what)
+}
+
 /// A smaller kernel that fails in the same way, or else the same one.
 pub fn shrink(mut failure: Box<Failure>) -> Box<Failure> {
+    let mut pruned = failure.case.clone();
+    pruned.kernel.prune();
+    failure = same_failure(&pruned, &failure).unwrap_or(failure);
     'smaller: loop {
         let text = failure.case.to_string();
         let lines: Vec<_> = text.lines().filter(|line| !line.starts_with("unused")).collect();
@@ -25,9 +32,7 @@ pub fn shrink(mut failure: Box<Failure>) -> Box<Failure> {
                 let Ok(case) = [&lines[..start], kept, &lines[end..]].concat().join("\n").parse::<Case>() else {
                     continue;
                 };
-                if let Some(smaller) =
-                    check(&case, &mut Tally::default()).err().filter(|other| other.what == failure.what)
-                {
+                if let Some(smaller) = same_failure(&case, &failure) {
                     failure = smaller;
                     continue 'smaller;
                 }

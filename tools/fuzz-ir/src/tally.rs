@@ -63,6 +63,12 @@ impl Tally {
         self.counts[claim as usize][if is_proved { 0 } else { 2 - usize::from(holds) }] += 1;
     }
 
+    pub fn merge(&mut self, other: &Self) {
+        (self.launches, self.unfinished) = (self.launches + other.launches, self.unfinished + other.unfinished);
+        let pairs = self.counts.as_flattened_mut().iter_mut().zip(other.counts.as_flattened());
+        pairs.for_each(|(own, other)| *own += other);
+    }
+
     /// The shares that were proved, that held in the run without a proof, and that were false.
     pub fn shares(&self, claim: Claim) -> [f64; 3] {
         let counts = self.counts[claim as usize];

@@ -36,6 +36,8 @@ struct Digit {
     /// What is added to the counter's size to give the radix.
     excess: i128,
     is_reversed: bool,
+    /// `Div` or `Rem` with a divisor, if the digit is only that part of the counter.
+    part: Option<(Binary, u64)>,
 }
 
 impl Generator {
@@ -57,9 +59,11 @@ impl Generator {
                 Some(inner) => self.random.one_in(2 + 2 * inner),
             };
             if is_wanted {
-                let digit = Digit { counter, excess: self.slack(), is_reversed: self.random.one_in(10) };
-                let digits = &mut axes[self.random.below(rank)].digits;
-                digits.insert(if self.random.one_in(4) { 0 } else { digits.len() }, digit);
+                for part in self.parts() {
+                    let digit = Digit { counter, excess: self.slack(), is_reversed: self.random.one_in(10), part };
+                    let digits = &mut axes[self.random.below(rank)].digits;
+                    digits.insert(if self.random.one_in(4) { 0 } else { digits.len() }, digit);
+                }
             }
         }
 
@@ -81,6 +85,26 @@ impl Generator {
         self.views.push(Captured { field, is_loose, is_stencil: self.random.one_in(6), axes });
     }
 
+    /// A counter whole, or split as in `[i / n, i % n]`.
+    fn parts(&mut self) -> Vec<Option<(Binary, u64)>> {
+        let divisor = self.random.pick(&[2, 2, 3, 4]);
+        let mut part = |op| Some((op, divisor + u64::from(self.slips())));
+        let split = vec![part(Div), part(Rem)];
+        if self.random.one_in(10) { split } else { vec![None] }
+    }
+
+    /// How many values a digit takes.
+    fn count(&self, digit: Digit) -> u64 {
+        match (digit.part, self.sizes[digit.counter].value) {
+            (Some((Div, divisor)), size) => size.div_ceil(divisor),
+            (Some((_, count)), _) | (None, count) => count,
+        }
+    }
+
+    fn count_of(&mut self, digit: Digit, ty: Scalar) -> Var {
+        if digit.part.is_some() { self.constant(ty, self.count(digit).into()) } else { self.size(digit.counter, ty) }
+    }
+
     fn axis(&mut self) -> Axis {
         let ty = if self.random.one_in(4) { self.scalar(Scalar::is_integer) } else { Scalar::Usize };
         // Two steps of this wrap around, or four.
@@ -96,7 +120,7 @@ impl Generator {
 
     /// What the axis needs if nothing slips.
     fn natural_extent(&mut self, axis: &Axis) -> u64 {
-        let radices = axis.digits.iter().map(|digit| i128::from(self.sizes[digit.counter].value) + digit.excess);
+        let radices = axis.digits.iter().map(|digit| i128::from(self.count(*digit)) + digit.excess);
         let count = if axis.digits.is_empty() { self.random.pick(&[1, 4, 9]) } else { radices.product() };
         ((count - 1) * axis.scale + axis.offset + 1 + self.slack()).clamp(0, MAX_EXTENT.into()) as u64
     }
@@ -117,7 +141,18 @@ impl Generator {
             if is_stencil || self.slips() {
                 // The length of the range is the shift at which two accesses just miss each other.
                 let len = i128::from(self.sizes[0].value) * axis.scale;
-                axis.offset += self.random.pick(&[0, 0, 1, 1, -1, 2, axis.scale, len, len - axis.scale, len - 1]);
+                axis.offset += self.random.pick(&[
+                    0,
+                    0,
+                    1,
+                    1,
+                    -axis.offset.signum(),
+                    2,
+                    axis.scale,
+                    len,
+                    len - axis.scale,
+                    len - 1,
+                ]);
             }
             if self.slips() && self.random.one_in(2) {
                 axis = Axis { digits: axis.digits, ..self.axis() };
@@ -143,10 +178,11 @@ impl Generator {
         };
         let mut number = self.digit(first, axis.ty);
         for &digit in rest {
-            let size = self.size(digit.counter, axis.ty);
+            let size = self.count_of(digit, axis.ty);
             let radix = self.plus(size, digit.excess);
             let (high, low) = (self.commuted(Mul, number, radix), self.digit(digit, axis.ty));
-            number = self.commuted(Add, high, low);
+            let op = if self.random.one_in(12) { Or } else { Add };
+            number = self.commuted(op, high, low);
         }
         let scaled = match axis.scale {
             1 => number,
@@ -175,10 +211,20 @@ impl Generator {
         };
         let value = if self.slips() && self.random.one_in(2) { self.disturb(value) } else { value };
         let value = self.convert(value, ty);
+        let value = match digit.part {
+            Some((Div, divisor @ (2 | 4))) if self.random.one_in(2) => {
+                self.with_constant(Shr, value, divisor.ilog2().into())
+            }
+            Some((Rem, divisor @ (2 | 4))) if self.random.one_in(2) => {
+                self.with_constant(And, value, (divisor - 1).into())
+            }
+            Some((op, divisor)) => self.with_constant(op, value, divisor.into()),
+            None => value,
+        };
         if !digit.is_reversed {
             return value;
         }
-        let size = self.size(digit.counter, ty);
+        let size = self.count_of(digit, ty);
         let last = self.plus(size, -1);
         self.binary(Sub, last, value)
     }

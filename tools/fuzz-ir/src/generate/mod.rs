@@ -83,7 +83,7 @@ pub fn generate(seed: u64, number: u64) -> Case {
     let pattern = Pattern::For(Closure::default());
     let generator = Generator {
         care: random.pick(&[100, 25, 12, 12, 6]),
-        bulk: random.pick(&[1, 2, 2, 3, 3, 5]),
+        bulk: random.pick(&[1, 1, 1, 2, 2, 2, 3, 4]),
         kernel: Kernel { vars, arrays, params, views, domain, setup, pattern, sink: None },
         launch: Launch { range: Vec::new(), params: Vec::new(), views: Vec::new(), wide_usize: !random.one_in(4) },
         sizes: Vec::new(),

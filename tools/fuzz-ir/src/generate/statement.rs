@@ -5,7 +5,7 @@ use einkorn_ir::Binary::*;
 use einkorn_ir::{Domain, Label, Scalar, Steps, Stmt, Var};
 
 /// The depth of blocks at which no statement opens another.
-const DEEPEST: usize = 5;
+const DEEPEST: usize = 4;
 
 impl Generator {
     pub fn statements(&mut self) {
@@ -30,7 +30,13 @@ impl Generator {
             4..7 if nests => self.for_loop(),
             7 if nests => self.counted_loop(),
             8 if nests => self.labelled(Self::statements),
-            9..12 => self.jump(),
+            9..12 if !self.scope.labels.is_empty() || self.random.one_in(4) => self.jump(),
+            9..12 if nests && has_views => {
+                return self.labelled(|this| {
+                    this.jump();
+                    this.access();
+                });
+            }
             12 | 13 if nests => {
                 let target = self.declare();
                 self.change(target);
@@ -120,7 +126,7 @@ impl Generator {
     /// An early exit, or an assertion.
     pub fn jump(&mut self) {
         let condition = self.condition(1);
-        if !self.scope.no_faults && self.random.one_in(4) {
+        if !self.scope.no_faults && self.random.one_in(6) {
             return self.fail_if(condition);
         }
         let (then, otherwise) = (self.inner(Self::leave).0, Vec::new());

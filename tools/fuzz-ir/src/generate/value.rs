@@ -120,7 +120,7 @@ impl Generator {
     /// Makes `b` fit to divide by, with the checks that the runtime would put first, or by changing it.
     pub fn divisor(&mut self, dividend: Option<Var>, b: Var) -> Var {
         let ty = self.kernel.ty(b);
-        if self.scope.no_faults || self.random.one_in(2) {
+        if self.scope.no_faults || !self.random.one_in(4) {
             let negates = ty.is_signed() && self.random.one_in(3);
             let small = if negates || self.random.one_in(2) { self.with_constant(And, b, 7) } else { b };
             let positive = self.with_constant(Max, small, 1 + i128::from(negates));
@@ -139,10 +139,11 @@ impl Generator {
 
     /// A `usize` below `end`, which is not 0.
     pub fn bounded(&mut self, end: u64) -> Var {
-        let any = self.integer(Scalar::Usize, 1);
-        match self.random.below(3) {
-            0 => self.with_constant(Rem, any, end.into()),
-            1 if !self.scope.no_faults => {
+        let depth = self.random.below(2);
+        let any = self.integer(Scalar::Usize, depth);
+        match self.random.below(10) {
+            0..5 => self.with_constant(Rem, any, end.into()),
+            5 if !self.scope.no_faults => {
                 let end = self.constant(Scalar::Usize, end.into());
                 let is_outside = self.binary(Le, end, any);
                 self.fail_if(is_outside);

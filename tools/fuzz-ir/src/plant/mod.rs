@@ -98,13 +98,16 @@ fn catch(output: &Output) -> Option<(u64, &str)> {
 }
 
 /// Whether each fault fails within that many kernels, and the copy passes without any.
-pub fn all_are_caught(seed: u64, kernels: u64) -> Result<bool> {
+pub fn all_are_caught(seed: u64, kernels: u64, jobs: u64) -> Result<bool> {
     let own = env::current_exe()?;
     let target = own.ancestors().nth(2).ok_or("this program is not in a target folder")?;
     build(target)?;
     let run = |fault: &str, kernels: u64| {
         let mut program = Command::new(target.join("release").join(PROGRAM));
-        program.args([format!("--seed={seed}"), format!("--kernels={kernels}")]).env(VARIABLE, fault).output()
+        program
+            .args([format!("--seed={seed}"), format!("--kernels={kernels}"), format!("--jobs={jobs}")])
+            .env(VARIABLE, fault)
+            .output()
     };
     let (mut caught, mut needed) = (0, 1);
     for (number, fault) in FAULTS.iter().enumerate() {
