@@ -74,7 +74,12 @@ fn count_variants(rerun: Rerun) -> Outcome {
     const MOST: usize = 24;
     let dump = tempfile::tempdir()?;
     rerun("EINKORN_DUMP_DIR", dump.path())?;
-    match files_in(dump.path())?.len() {
+    let (ir, sources): (Vec<_>, Vec<_>) =
+        files_in(dump.path())?.into_iter().partition(|file| file.extension() == Some("ir".as_ref()));
+    for file in ir {
+        fs::read_to_string(file)?.parse::<einkorn_abi::ir::Kernel>()?;
+    }
+    match sources.len() {
         ..=MOST => Ok(()),
         count => Err(format!("one kernel was compiled in {count} variants, and {MOST} are allowed").into()),
     }

@@ -95,7 +95,7 @@ impl<M> Variants<M> {
             )));
         }
         let source = driver.print(&program);
-        dump(&program.name, &source, D::SOURCE_EXTENSION)?;
+        dump(&program.name, &self.analysis.kernel, &source, D::SOURCE_EXTENSION)?;
         self.compiles += 1;
         Ok(Compiled {
             variant: variant.clone(),
@@ -107,8 +107,8 @@ impl<M> Variants<M> {
     }
 }
 
-/// Writes a kernel's source to the folder that the user names, if any.
-fn dump(name: &str, source: &str, extension: &str) -> Result {
+/// Writes a kernel's source and its IR to the folder that the user names, if any.
+fn dump(name: &str, kernel: &Kernel, source: &str, extension: &str) -> Result {
     let Some(value) = DUMP_DIR.get() else { return Ok(()) };
     let folder = match value.switch() {
         Ok(false) => return Ok(()),
@@ -116,7 +116,9 @@ fn dump(name: &str, source: &str, extension: &str) -> Result {
         Err(_) => value.path(),
     };
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(source) as u32;
-    let path = folder.join(format!("{name}-{hash:08x}.{extension}"));
-    let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, source));
-    written.map_err(|error| Failure::device(format_args!("{DUMP_DIR}: cannot write {}: {error}", path.display())))
+    [(extension, source), ("ir", &kernel.to_string())].into_iter().try_for_each(|(extension, text)| {
+        let path = folder.join(format!("{name}-{hash:08x}.{extension}"));
+        let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, text));
+        written.map_err(|error| Failure::device(format_args!("{DUMP_DIR}: cannot write {}: {error}", path.display())))
+    })
 }

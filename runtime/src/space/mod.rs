@@ -89,6 +89,13 @@ impl Space {
         Ok(Self::on(unsafe { registry::load(path.as_ref()) }?.open(number.try_into().unwrap_or(u32::MAX))?))
     }
 
+    /// Opens the first device of a backend that is part of this program. It serves Einkorn's own tools, and each call
+    /// opens the device anew.
+    #[doc(hidden)]
+    pub fn open_linked<P: einkorn_abi::Plugin>() -> Result<Self> {
+        registry::Entry::leak(einkorn_abi::Backend::linked::<P>(), None).open(0).map(Self::on)
+    }
+
     /// A handle to the same space whose launches trade exact floats for speed.
     ///
     /// A device may then fuse multiplies with adds, reorder float operations, approximate `f32` division and square
