@@ -44,7 +44,7 @@ impl Generator {
         if field.size() > 1 && self.slips() && self.random.one_in(3) { Scalar::U8 } else { field }
     }
 
-    fn load(&mut self, view: usize, at: Address, ty: Scalar) -> Var {
+    pub fn load(&mut self, view: usize, at: Address, ty: Scalar) -> Var {
         if self.kernel.views[view].access == Access::Atomic {
             return self.atomic(AtomicOp::Load, at, ty, Vec::new());
         }
@@ -63,7 +63,7 @@ impl Generator {
 
     /// A value from any view, whose index loads nothing itself.
     pub fn loaded_value(&mut self) -> Option<Var> {
-        if self.scope.no_views {
+        if self.scope.no_views || self.is_arithmetic {
             return None;
         }
         let view = self.random.below(self.views.len());
@@ -71,6 +71,20 @@ impl Generator {
         let at = self.address(view);
         self.scope.no_views = false;
         Some(self.load(view, at, self.views[view].field))
+    }
+
+    /// The first element of a view, which is the same for all iterations unless they count it down.
+    pub fn shared_value(&mut self, ty: Scalar) -> Var {
+        let view = self.random.below(self.views.len());
+        let indices = vec![self.constant(Scalar::Usize, 0); self.kernel.views[view].rank.into()];
+        let (at, field) =
+            (Address { element: self.locate(view, indices), offset: 0, dynamic: None }, self.views[view].field);
+        let value = self.load(view, at, field);
+        if field.is_integer() && !self.scope.no_writes && self.kernel.views[view].access != Access::Read {
+            let next = self.plus(value, -1);
+            self.store(view, at, next);
+        }
+        self.convert(value, ty)
     }
 
     fn keep(&mut self, var: Var) {

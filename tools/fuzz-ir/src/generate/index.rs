@@ -44,14 +44,21 @@ impl Generator {
     pub fn capture_view(&mut self) {
         let is_scratch = self.kernel.domain == Domain::Teams && self.random.one_in(3);
         let access = match self.random.below(10) {
+            _ if self.is_arithmetic => Access::Read,
             0 => Access::Atomic,
             1..4 if !self.views.is_empty() && (!is_scratch || self.slips()) => Access::Read,
             _ => Access::Write,
         };
-        let rank =
-            if self.random.one_in(25) { self.random.pick(&[0, 0, 8]) } else { self.random.pick(&[1, 1, 1, 2, 2, 3]) };
+        let rank = match self.random.below(60) {
+            _ if self.is_arithmetic => 1,
+            0 | 1 => 0,
+            2 => 8,
+            3..8 => 3,
+            8..28 => 2,
+            _ => 1,
+        };
         let mut axes: Vec<_> = (0..rank).map(|_| self.axis()).collect();
-        let is_free = self.random.one_in(if access == Access::Read { 2 } else { 5 });
+        let is_free = self.is_arithmetic || self.random.one_in(if access == Access::Read { 2 } else { 5 });
         for counter in 0..if is_free || rank == 0 { 0 } else { self.sizes.len() } {
             let is_wanted = match counter.checked_sub(self.kernel.domain.rank()) {
                 None => !is_scratch != self.slips(),
@@ -106,7 +113,8 @@ impl Generator {
     }
 
     fn axis(&mut self) -> Axis {
-        let ty = if self.random.one_in(4) { self.scalar(Scalar::is_integer) } else { Scalar::Usize };
+        let ty =
+            if self.is_arithmetic || self.random.one_in(4) { self.scalar(Scalar::is_integer) } else { Scalar::Usize };
         // Two steps of this wrap around, or four.
         let wrapping = 1 << (self.on_device(ty).bits() - self.random.pick(&[1, 2]));
         let scale = if self.slips() {
@@ -166,11 +174,11 @@ impl Generator {
 
     fn index(&mut self, axis: &Axis) -> Var {
         let Some((&first, rest)) = axis.digits.split_first() else {
-            let depth = self.random.below(3);
+            let depth = self.random.below(3).max(self.is_arithmetic.into());
             let any = self.integer(axis.ty, depth);
             // This shows the lower end of an interval, which no bounds check looks at.
             let bound = self.constant(axis.ty, 40);
-            return match self.random.below(6) {
+            return match self.random.below(if axis.ty.is_signed() { 2 } else { 6 }) {
                 0 => self.binary(Sub, bound, any),
                 1 => self.binary(Add, bound, any),
                 _ => any,
@@ -232,7 +240,11 @@ impl Generator {
     /// Changes an integer in a way that may or may not keep distinct values apart.
     pub fn disturb(&mut self, var: Var) -> Var {
         let ty = self.kernel.ty(var);
-        match self.random.below(8) {
+        match self.random.below(9) {
+            8 if !self.scope.no_views => {
+                let base = self.shared_value(ty);
+                self.binary(Add, var, base)
+            }
             0 | 1 => {
                 let (op, by) =
                     self.random.pick(&[(Div, 2), (Shr, 1), (Rem, 3), (Rem, 4), (And, 3), (And, -2), (Or, 1), (Xor, 1)]);

@@ -59,6 +59,8 @@ struct Generator {
     care: usize,
     /// The most statements in a closure's body.
     bulk: usize,
+    /// Whether it has one view, whose index is free arithmetic on small numbers of either sign. That tries the intervals.
+    is_arithmetic: bool,
     kernel: Kernel,
     launch: Launch,
     /// One for each counter.
@@ -73,17 +75,19 @@ struct Generator {
 pub fn generate(seed: u64, number: u64) -> Case {
     let mut random = Random::of(&[seed, number]);
     let (vars, arrays, params, views, setup) = Default::default();
-    let domain = match random.below(100) {
-        0..40 => Domain::Range(1),
-        40..55 => Domain::Range(2),
-        55..59 => Domain::Range(3),
-        59 => Domain::Range(8),
+    let is_arithmetic = random.one_in(3);
+    let domain = match random.below(if is_arithmetic { 110 } else { 200 }) {
+        0..80 => Domain::Range(1),
+        80..110 => Domain::Range(2),
+        110..115 => Domain::Range(3),
+        115 => Domain::Range(8),
         _ => Domain::Teams,
     };
     let pattern = Pattern::For(Closure::default());
     let generator = Generator {
         care: random.pick(&[100, 25, 12, 12, 6]),
-        bulk: random.pick(&[1, 1, 1, 2, 2, 2, 3, 4]),
+        bulk: if is_arithmetic { 1 } else { random.pick(&[1, 1, 1, 2, 2, 2, 3, 4]) },
+        is_arithmetic,
         kernel: Kernel { vars, arrays, params, views, domain, setup, pattern, sink: None },
         launch: Launch { range: Vec::new(), params: Vec::new(), views: Vec::new(), wide_usize: !random.one_in(4) },
         sizes: Vec::new(),
@@ -99,7 +103,7 @@ pub fn generate(seed: u64, number: u64) -> Case {
 impl Generator {
     fn case(mut self) -> Case {
         self.choose_sizes();
-        for _ in 0..self.random.pick(&[1, 1, 1, 2, 2, 3]) {
+        for _ in 0..if self.is_arithmetic { 1 } else { self.random.pick(&[1, 1, 1, 2, 2, 3]) } {
             self.capture_view();
         }
         self.take_sizes_from_views();
@@ -120,6 +124,7 @@ impl Generator {
                 2 if counter == 0 && rank == 1 && self.random.one_in(4) => {
                     self.random.pick(if self.launch.wide_usize { &[65_537, (1 << 32) + 1] } else { &[65_537] })
                 }
+                _ if counter < rank && self.is_arithmetic => self.random.pick(&[3, 5, 8]),
                 _ if counter == 0 => self.random.pick(&[1, 2, 2, 3, 3, 4, 5, 8]),
                 _ => self.random.pick(&[1, 2, 2, 2, 3, 3, 4]),
             };

@@ -37,6 +37,12 @@ impl Generator {
                 let start = start.clone().map(|start| this.define(ty, start));
                 let counter = start.map_or(coordinate, |start| this.binary(Sub, coordinate, start));
                 this.start_counter(counter);
+                if this.is_arithmetic {
+                    let (signed, shift) = (this.scalar(Scalar::is_signed), this.random.pick(&[-1, -2, -4, -9]));
+                    let converted = this.convert(counter, signed);
+                    let shifted = this.plus(converted, shift);
+                    this.scope.values.push(shifted);
+                }
             }
             if is_team {
                 (0..this.views.len()).for_each(|view| this.maybe_fill(view));
@@ -159,7 +165,34 @@ impl Generator {
             }
             this.fill(view, &[]);
         };
-        if self.slips() { self.labelled(fill) } else { fill(self) }
+        if self.random.one_in(4) {
+            self.labelled(fill)
+        } else {
+            fill(self)
+        }
+        if self.random.one_in(2) {
+            self.read_whole(view);
+        }
+    }
+
+    /// Shows any byte that a fill has missed.
+    fn read_whole(&mut self, view: usize) {
+        let (rank, start) = (self.kernel.views[view].rank, self.constant(Scalar::Usize, 0));
+        let read = |this: &mut Self, index: &[Var]| {
+            let (element, ty) = (this.locate(view, index.to_vec()), this.views[view].field);
+            for field in 0..this.fields(view) {
+                this.load(view, Address { element, offset: field * ty.size(), dynamic: None }, ty);
+            }
+            Vec::new()
+        };
+        if rank == 0 {
+            return drop(read(self, &[]));
+        }
+        let ranges = (0..rank)
+            .map(|axis| (start, self.define(Scalar::Usize, Expr::Extent(ViewId(view as u32), axis))))
+            .collect();
+        let pattern = Pattern::For(self.closure(&vec![Scalar::Usize; rank.into()], read)).into();
+        self.block.push(Stmt::Nested { ranges, pattern, results: Vec::new() });
     }
 
     /// Runs over the axes after those that `outer` indexes.
@@ -177,14 +210,14 @@ impl Generator {
         let rest = |this: &mut Self, index: &[Var]| {
             this.scope.values.extend(index);
             let fill = |this: &mut Self| {
-                if this.slips() && !this.scope.labels.is_empty() {
+                if !this.scope.labels.is_empty() && this.random.one_in(2) {
                     this.jump();
                 }
                 this.fill(view, &[outer, index].concat());
             };
             if this.slips() { this.labelled(fill) } else { fill(this) }
         };
-        if let ([(start, end)], true) = (&ranges[..], self.random.one_in(4)) {
+        if let ([(start, end)], true) = (&ranges[..], self.random.one_in(3)) {
             let (index, steps) = (self.fresh(ty), Steps::Below { start: *start, end: *end });
             let (body, ()) = self.inner(|this| rest(this, &[index]));
             return self.block.push(Stmt::For { index, steps, body });
@@ -206,8 +239,9 @@ impl Generator {
         let end = if high { self.with_constant(Max, extent, 1) } else { extent };
         let end = self.plus(end, -i128::from(high));
         // An end that differs between teams, or that no proof can know.
-        let end = if self.slips() && self.random.one_in(2) {
-            let other = self.integer(Scalar::Usize, 1);
+        let end = if self.slips() {
+            let depth = self.random.below(2);
+            let other = self.integer(Scalar::Usize, depth);
             self.binary(Min, end, other)
         } else {
             end

@@ -120,7 +120,7 @@ impl Generator {
     /// Makes `b` fit to divide by, with the checks that the runtime would put first, or by changing it.
     pub fn divisor(&mut self, dividend: Option<Var>, b: Var) -> Var {
         let ty = self.kernel.ty(b);
-        if self.scope.no_faults || !self.random.one_in(4) {
+        if self.scope.no_faults || !self.random.one_in(if self.is_arithmetic { 2 } else { 4 }) {
             let negates = ty.is_signed() && self.random.one_in(3);
             let small = if negates || self.random.one_in(2) { self.with_constant(And, b, 7) } else { b };
             let positive = self.with_constant(Max, small, 1 + i128::from(negates));

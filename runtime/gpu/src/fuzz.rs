@@ -2,8 +2,6 @@
 //!
 //! For a long campaign, set `PROPTEST_CASES`, and `PROPTEST_RNG_SEED` for other kernels.
 
-mod generate;
-
 use crate::Target;
 use crate::analysis::Analysis;
 use crate::lower::lower;
@@ -12,16 +10,11 @@ use crate::print::{self, Dialect, WgslOptions};
 use einkorn_abi::{AtomicTable, Buffer, Dimension, FAULT_TICKETS, KernelId, Launch, Memory, Route, ViewArg};
 use einkorn_ir::{AtomicOp, Closure, Domain, Expr, Inputs, Kernel, MAX_DEPTH, Pattern, Proof, Prover, Scalar, Stmt};
 use einkorn_ir::{Var, ViewId};
-use generate::Generator;
+
 use proptest::prelude::{Just, ProptestConfig, Rng, Strategy};
 use proptest::test_runner::{RngSeed, TestRunner};
 use std::cell::Cell;
 use std::sync::LazyLock;
-
-const NARROW_TYPES: &[Scalar] = {
-    use Scalar::*;
-    &[Bool, I8, I16, I32, U8, U16, U32, F32]
-};
 
 /// Like CUDA, OpenCL, wgpu, and wgpu without 64-bit types.
 static TARGETS: LazyLock<[Target; 4]> = LazyLock::new(|| {
@@ -124,8 +117,9 @@ fn valid_kernels_reach_source_text() {
     }
     let (cases, compiled) = (config.cases, Cell::new(0));
     let outcome = TestRunner::new(config).run(&Just(()).prop_perturb(|(), random| random), |mut random| {
-        let target = &TARGETS[random.next_u32() as usize % TARGETS.len()];
-        let whole = Generator::kernel(&mut random, if target.has_i64 { Scalar::ALL } else { NARROW_TYPES }).encode();
+        let case = einkorn_fuzz_ir::generate(random.next_u64(), 0);
+        let target = &TARGETS[if case.launch.wide_usize { random.next_u32() as usize % 3 } else { 3 }];
+        let whole = case.kernel.encode();
         for edits in [0, 1, 1, 1, 2] {
             let mut bytes = whole.clone();
             (0..edits).for_each(|_| bytes[random.next_u32() as usize % whole.len()] = random.next_u32() as u8 % 20);
