@@ -13,6 +13,9 @@ use std::{env, fs};
 const VARIABLE: &str = "PLANTED_FAULT";
 const PROGRAM: &str = "einkorn-fuzz-ir-planted";
 
+/// Cargo names what it builds by a crate's path in its workspace. At the same paths, the copies would replace the real ones.
+const CRATES: &str = "copies";
+
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 fn repository() -> &'static Path {
@@ -46,7 +49,10 @@ fn edited(path: &str, text: &str) -> Result<String> {
     Ok(match path {
         "Cargo.toml" => {
             let (_, shared) = text.split_once("[workspace.package]").ok_or("Cargo.toml has no [workspace.package]")?;
-            format!("[workspace]\nresolver = \"3\"\nmembers = [\"tools/fuzz-ir\"]\n\n[workspace.package]{shared}")
+            let shared = shared.replace("path = \"", &format!("path = \"{CRATES}/"));
+            format!(
+                "[workspace]\nresolver = \"3\"\nmembers = [\"{CRATES}/tools/fuzz-ir\"]\n\n[workspace.package]{shared}"
+            )
         }
         "tools/fuzz-ir/Cargo.toml" => format!("{text}\n[[bin]]\nname = \"{PROGRAM}\"\npath = \"src/main.rs\"\n"),
         "runtime/ir/src/lib.rs" => format!(
@@ -78,10 +84,11 @@ fn copy(path: &str, into: &Path) -> Result {
 /// Builds the copy in this program's own target folder, whose dependencies it shares.
 fn build(target: &Path) -> Result {
     let folder = target.join("planted");
-    let crates = ["runtime/ir", "tools/fuzz-ir"]
+    let mut crates = ["runtime/ir", "tools/fuzz-ir"]
         .into_iter()
         .flat_map(|name| ["Cargo.toml", "src"].map(|part| format!("{name}/{part}")));
-    crates.chain(["Cargo.toml", "Cargo.lock"].map(str::to_owned)).try_for_each(|path| copy(&path, &folder))?;
+    crates.try_for_each(|path| copy(&path, &folder.join(CRATES)))?;
+    ["Cargo.toml", "Cargo.lock"].into_iter().try_for_each(|path| copy(path, &folder))?;
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo
         .current_dir(folder)
