@@ -3,7 +3,7 @@
 use crate::errors::Errors;
 use einkorn_abi::{Failure, Result};
 use einkorn_gpu::code::{Program, Storage};
-use einkorn_gpu::print::WgslOptions;
+use einkorn_gpu::print::{WgslOptions, check_wgsl_depth};
 use wgpu::BufferBindingType;
 
 pub struct Pipeline {
@@ -24,6 +24,7 @@ impl Pipeline {
         source: &str,
         options: WgslOptions,
     ) -> Result<Self> {
+        check_wgsl_depth(program)?;
         let label = Some(program.name.as_str());
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
         // SAFETY: the lowering checks every index and divisor, which the caller of `Driver::launch` vouches for. A

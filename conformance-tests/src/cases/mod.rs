@@ -4,6 +4,7 @@ mod accumulation;
 mod algorithms;
 mod applications;
 mod atomics;
+mod branches;
 mod compilation;
 mod configuration;
 mod faults;
@@ -23,6 +24,7 @@ mod scans;
 mod scratch;
 mod sharing;
 mod shortcuts;
+mod signed_zeros;
 mod sizes;
 mod teams;
 mod views;
@@ -37,8 +39,10 @@ pub fn all() -> Vec<Case> {
         ("layouts", layouts::cases()),
         ("ranges", ranges::cases()),
         ("language", language::cases()),
+        ("branches", branches::cases()),
         ("integers", integers::cases()),
         ("maths", maths::cases()),
+        ("signed_zeros", signed_zeros::cases()),
         ("reductions", reductions::cases()),
         ("scans", scans::cases()),
         ("teams", teams::cases()),

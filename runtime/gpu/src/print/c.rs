@@ -12,6 +12,8 @@ pub enum Dialect {
     OpenCl { ptx: bool },
 }
 
+const PLAIN_OPENCL: Dialect = Dialect::OpenCl { ptx: false };
+
 struct Printer<'a> {
     program: &'a Program,
     dialect: Dialect,
@@ -212,13 +214,16 @@ impl Printer<'_> {
             Binary::Mul if ty.is_float() && !self.program.fast_math => {
                 return format!("multiply_{ty}({}, {})", self.expr(a), self.expr(b));
             }
+            Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le if ty.is_float() && self.dialect == PLAIN_OPENCL => {
+                return format!("(compared_{ty}({}) {} {})", self.expr(a), super::spelling(op), self.expr(b));
+            }
             _ => super::spelling(op),
         };
         let keeps_16_bits =
             matches!((op, &*b.node), (Binary::Shl, Node::Const(16)) | (Binary::And, Node::Const(0xffff)));
         let (mut a, b, unsigned) = (self.expr(a), self.expr(b), ty.unsigned());
         // CUDA 13.0's assembler does not wrap a 16-bit negation or `abs`, so the compiler is kept from narrowing to one.
-        if keeps_16_bits && unsigned == Scalar::U32 && self.dialect != (Dialect::OpenCl { ptx: false }) {
+        if keeps_16_bits && unsigned == Scalar::U32 && self.dialect != PLAIN_OPENCL {
             a = format!("({ty})opaque_u32({a})");
         }
         // Signed overflow is undefined in C.

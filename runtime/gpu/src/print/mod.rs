@@ -4,7 +4,7 @@ mod c;
 mod wgsl;
 
 pub use c::{Dialect, c};
-pub use wgsl::{WgslOptions, wgsl};
+pub use wgsl::{WgslOptions, check_wgsl_depth, wgsl};
 
 use crate::code::Binary;
 

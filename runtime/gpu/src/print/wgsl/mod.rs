@@ -5,9 +5,12 @@
 //! uniform buffer at the next binding.
 
 mod expr;
+mod flatten;
 mod flow;
 mod library;
 mod memory;
+
+pub use flatten::check_wgsl_depth;
 
 use crate::code::{Program, Scalar};
 use std::collections::HashMap;
@@ -39,6 +42,8 @@ impl WgslOptions {
 
 /// Prints a module whose entry point has the program's name.
 pub fn wgsl(program: &Program, options: WgslOptions) -> String {
+    let flattened = flatten::flattened(program);
+    let program = flattened.as_ref().unwrap_or(program);
     let mut printer = Printer {
         program,
         memories: memory::Usage::survey(program, options),
