@@ -1,5 +1,6 @@
 //! Counter-based random numbers: Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
 
+use crate::native::{Builtin, Called};
 use crate::{Element, Integer, Real, kernel_fn};
 use std::ops::Range;
 
@@ -23,7 +24,8 @@ fn wide_product(a: u32, b: u32) -> (u32, u32) {
 /// A generator of random numbers, for kernels and the host alike.
 ///
 /// Its numbers depend only on its seed, its [`stream`](Self::stream) and its [`step`](Self::step). So give each
-/// iteration a stream, and the results depend on no backend, device or order of execution. It is not cryptographic.
+/// iteration a stream, and the results depend on no backend, device or order of execution. A launch in which every
+/// iteration would draw the same numbers is an error. It is not cryptographic.
 ///
 /// ```
 /// use einkorn::{Random, prelude::*};
@@ -39,18 +41,49 @@ fn wide_product(a: u32, b: u32) -> (u32, u32) {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Element)]
 pub struct Random {
-    key: [u32; 2],
-    /// That of the next block: its number, the step, and the stream's low and high words.
-    counter: [u32; 4],
+    origin: Origin,
+    /// The number of the next block, low word first. Its high word adds to the step.
+    block: (u32, u32),
     /// The first `left` of these are the rest of the last block.
-    words: [u32; 4],
+    words: (u32, u32, u32, u32),
     left: u32,
+}
+
+/// What chooses a generator's numbers. No draw changes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Element)]
+struct Origin {
+    key: (u32, u32),
+    step: u32,
+    stream: (u32, u32),
+    has_stream: bool,
+    /// Clear only in a view of zeros.
+    is_seeded: bool,
+}
+
+impl Origin {
+    /// Tells the elaborator of a draw, so that a launch can be refused if all its iterations would share it.
+    #[inline(always)]
+    fn draws_from_marked_kernel_fn(self) -> Called<Builtin<()>, ()> {
+        Called::builtin(())
+    }
+}
+
+/// The key of the streams inside a stream: its number, enciphered by Philox2x32-10. So no two streams share one.
+#[kernel_fn]
+fn inner_key((mut low, mut high): (u32, u32), (mut key, mut other): (u32, u32)) -> (u32, u32) {
+    for _ in 0..10 {
+        let product = wide_product(0xd256_d193, low);
+        (low, high, key, other) = (product.0 ^ high ^ key, product.1, other, key + 0x9e37_79b9);
+    }
+    (low, high)
 }
 
 impl Random {
     /// The start of step 0 of stream 0. Call this on the host, and let kernels capture the result.
     pub const fn new(seed: u64) -> Self {
-        Self { key: [seed as u32, (seed >> 32) as u32], counter: [0; 4], words: [0; 4], left: 0 }
+        let key = (seed as u32, (seed >> 32) as u32);
+        let origin = Origin { key, step: 0, stream: (0, 0), has_stream: false, is_seeded: true };
+        Self { origin, block: (0, 0), words: (0, 0, 0, 0), left: 0 }
     }
 }
 
@@ -67,30 +100,48 @@ impl Random {
         [a, b, c, d]
     }
 
-    /// The start of another stream, with this seed and step. Streams never overlap.
+    /// The start of a stream, at this step. Streams never overlap.
+    ///
+    /// They nest: those of `random.stream(rank)` are new ones, which no other rank has.
     #[must_use]
     pub fn stream(self, index: usize) -> Random {
-        let counter = [0, self.counter[1], index as u32, (index >> 16 >> 16) as u32];
-        Random { key: self.key, counter, words: [0; 4], left: 0 }
+        let Origin { key, step, stream, has_stream, .. } = self.origin;
+        Random::start(Origin {
+            key: if has_stream { inner_key(stream, key) } else { key },
+            step: step + self.block.1,
+            stream: (index as u32, (index >> 16 >> 16) as u32),
+            has_stream: true,
+            is_seeded: true,
+        })
     }
 
     /// The start of another step, such as a time step, with this seed and stream. A step lasts for 2^34 words, and
     /// then runs on into the next.
     #[must_use]
     pub fn step(self, step: u32) -> Random {
-        Random { key: self.key, counter: [0, step, self.counter[2], self.counter[3]], words: [0; 4], left: 0 }
+        Random::start(Origin { step, ..self.origin })
+    }
+
+    fn start(origin: Origin) -> Random {
+        Random { origin, block: (0, 0), words: (0, 0, 0, 0), left: 0 }
     }
 
     /// The next word.
     pub fn next_u32(&mut self) -> u32 {
+        self.origin.draws_from();
         if self.left == 0 {
-            self.words = Random::philox(self.counter, self.key);
-            self.left = 4;
-            self.counter[0] += 1;
-            self.counter[1] += u32::from(self.counter[0] == 0);
+            let Origin { key, step, stream, is_seeded, .. } = self.origin;
+            assert!(
+                is_seeded,
+                "a random generator is all zeros, as in a new view, so every iteration would draw the same numbers; store `random.stream(i)` in each element first"
+            );
+            let [a, b, c, d] = Random::philox([self.block.0, step + self.block.1, stream.0, stream.1], [key.0, key.1]);
+            (self.words, self.left) = ((a, b, c, d), 4);
+            self.block.0 += 1;
+            self.block.1 += u32::from(self.block.0 == 0);
         }
-        let [word, second, third, fourth] = self.words;
-        self.words = [second, third, fourth, 0];
+        let (word, second, third, fourth) = self.words;
+        self.words = (second, third, fourth, 0);
         self.left -= 1;
         word
     }
@@ -173,7 +224,7 @@ mod tests {
 
     #[test]
     fn a_step_runs_on_into_the_next() {
-        let mut random = Random { counter: [u32::MAX, 6, 0, 0], ..Random::new(1) };
+        let mut random = Random { block: (u32::MAX, 0), ..Random::new(1).step(6) };
         (0..4).for_each(|_| _ = random.next_u32());
         assert_eq!(random.next_u32(), Random::new(1).step(7).next_u32());
     }

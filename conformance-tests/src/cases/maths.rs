@@ -133,6 +133,8 @@ float_cases!(double f64);
 pub fn cases() -> Vec<Case> {
     let mut cases = vec![
         case!(nothing_is_fused),
+        Case::new("complex_quotients_f32", complex_quotients::<f32>),
+        Case::new("complex_quotients_f64", complex_quotients::<f64>).needs(F64),
         case!(literals),
         case!(wide_literals, F64, I64),
         case!(low_bits_of_a_bounded_double, F64, I64),
@@ -197,5 +199,34 @@ fn low_bits_of_a_bounded_double(space: &Space) -> Result<()> {
         )*};
     }
     check!(|x| x.min(1024.0), x.max(-1024.0), x.clamp(-1024.0, 1024.0), if x < 1024.0 { x } else { 1024.0 });
+    Ok(())
+}
+
+/// Powers of two scale each operand, and so the quotient, which is 2 + i for 5 + 10i over 4 + 3i.
+fn complex_quotients<T: Real>(space: &Space) -> Result<()> {
+    let (huge, tiny) = (T::MAX.log2().round() - T::of(6.0), T::MIN_POSITIVE.log2().round() + T::of(2.0));
+    let (half, one) = (T::of(0.5), T::ONE);
+    let scales =
+        [(huge, huge), (tiny, tiny), (huge, one), (tiny, -one), (one, huge * half + huge / T::of(4.0)), (-one, tiny)];
+    let number = |re: f64, im: f64, scale: T| Complex::new(T::of(re), T::of(im)) * scale.exp2();
+    let mut rows =
+        Vec::from_iter(scales.map(|(a, b)| (number(5.0, 10.0, a), number(4.0, 3.0, b), number(2.0, 1.0, a - b))));
+    // The parts of one number are far apart.
+    let (big, small) = (huge.exp2(), tiny.exp2());
+    rows.push((Complex::new(big, small), Complex::new(one, T::ZERO), Complex::new(big, small)));
+    let (inputs, mut out) = (vector(space, "inputs", &rows)?, View::zeros(space, "out", [rows.len()])?);
+    let divide = kernel!(|i| {
+        let (a, b, _) = inputs[i];
+        let mut same = b;
+        same /= b;
+        out[i] = [a / b, same, b.inv() * b, T::ONE / b * b];
+    });
+    space.parallel_for("divide", 0..rows.len(), divide)?;
+    for ((a, b, quotient), found) in rows.into_iter().zip(out.to_vec()?) {
+        let is_close = |found: T, exact: T| ulps(found, exact) <= 4;
+        let is_one = |z: &Complex<T>| (z.re - one).abs() + z.im.abs() <= T::of(8.0) * T::EPSILON;
+        let is_right = is_close(found[0].re, quotient.re) && is_close(found[0].im, quotient.im);
+        assert!(is_right && found[1..].iter().all(is_one), "{a:?} and {b:?} give {found:?}");
+    }
     Ok(())
 }

@@ -14,9 +14,11 @@ mod integers;
 mod language;
 mod layouts;
 mod lifetimes;
+mod literals;
 mod maths;
 mod nested_sums;
 mod printing;
+mod races;
 mod random;
 mod ranges;
 mod reductions;
@@ -27,6 +29,7 @@ mod shortcuts;
 mod signed_zeros;
 mod sizes;
 mod teams;
+mod updates;
 mod views;
 
 use crate::case::Case;
@@ -41,6 +44,7 @@ pub fn all() -> Vec<Case> {
         ("language", language::cases()),
         ("branches", branches::cases()),
         ("integers", integers::cases()),
+        ("literals", literals::cases()),
         ("maths", maths::cases()),
         ("signed_zeros", signed_zeros::cases()),
         ("reductions", reductions::cases()),
@@ -52,6 +56,8 @@ pub fn all() -> Vec<Case> {
         ("scratch", scratch::cases()),
         ("atomics", atomics::cases()),
         ("accumulation", accumulation::cases()),
+        ("updates", updates::cases()),
+        ("races", races::cases()),
         ("faults", faults::cases()),
         ("printing", printing::cases()),
         ("sizes", sizes::cases()),

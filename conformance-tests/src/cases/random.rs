@@ -1,9 +1,9 @@
 //! Random numbers in kernels, against the published answers and against the host.
 
 use crate::case::{Case, F64, I64, case};
-use crate::check::{faults, filled, marked, same, vector};
+use crate::check::{fails, faults, filled, marked, same, vector};
 use einkorn::prelude::*;
-use einkorn::{Random, Result};
+use einkorn::{ErrorKind, Random, Result};
 
 pub fn cases() -> Vec<Case> {
     vec![
@@ -13,6 +13,9 @@ pub fn cases() -> Vec<Case> {
         Case::new("floats_f32", floats::<f32>),
         Case::new("floats_f64", floats::<f64>).needs(F64),
         case!(an_empty_range_faults),
+        case!(streams_nest),
+        case!(shared_numbers_are_refused),
+        case!(own_numbers_are_not),
     ]
 }
 
@@ -94,5 +97,72 @@ fn an_empty_range_faults(space: &Space) -> Result<()> {
         out[i] = own.range(3..i as i32);
     });
     faults(space, space.parallel_for("draw", 0..1, draw), &["empty range 3..0"]);
+    Ok(())
+}
+
+fn streams_nest(space: &Space) -> Result<()> {
+    let mut out = marked::<u32, 2>(space, "out", [20, 21])?;
+    let draw = kernel!(|[rank, i]| {
+        let mut own = if i < 20 { RANDOM.stream(rank).step(3).stream(i) } else { RANDOM.step(3).stream(rank) };
+        out[[rank, i]] = own.next_u32();
+    });
+    space.parallel_for("draw", [0..20, 0..21], draw)?;
+    let words = out.to_vec()?;
+    assert_eq!(words[2 * 21 + 7], RANDOM.stream(2).stream(7).step(3).next_u32());
+    assert_eq!(words[2 * 21 + 20], Random::philox([0, 3, 2, 0], [0x89ab_cdef, 0x0123_4567])[0]);
+    assert_eq!(std::collections::HashSet::<u32>::from_iter(words).len(), 20 * 21);
+    Ok(())
+}
+
+fn shared_numbers_are_refused(space: &Space) -> Result<()> {
+    let (mut out, ranked) = (marked::<u32, 1>(space, "out", [9])?, RANDOM.stream(4));
+    let refused = |launch| fails(launch, ErrorKind::InvalidArgument, &["same random numbers", ".stream("]);
+    let copied = kernel!(|i| {
+        let mut own = ranked;
+        for _ in 0..out[i] % 5 {
+            out[i] += own.range(0..10);
+        }
+    });
+    refused(space.parallel_for("copied", 0..9, copied));
+    refused(space.parallel_for(
+        "stepped",
+        0..9,
+        kernel!(|i| if i > 2 {
+            out[i] = ranked.step(1).next_u32()
+        }),
+    ));
+    let nested = kernel!(|team: Team| team.for_each(0..9, |k| out[k] = ranked.stream(team.index()).next_u32()));
+    refused(space.parallel_for("nested", Teams::new(1), nested));
+
+    let mut generators = View::<Random, 1>::zeros(space, "generators", [9])?;
+    let kept = kernel!(|i| {
+        let mut own = generators[i];
+        out[i] = own.next_u32();
+        generators[i] = own;
+    });
+    faults(space, space.parallel_for("kept", 0..9, kept), &["all zeros", "random.stream(i)"]);
+    Ok(())
+}
+
+fn own_numbers_are_not(space: &Space) -> Result<()> {
+    let mut out = View::<u32, 1>::zeros(space, "out", [3])?;
+    space.parallel_for("by step", 0..3, kernel!(|i| out[i] ^= RANDOM.step(i as u32).next_u32()))?;
+    space.parallel_for(
+        "first",
+        0..3,
+        kernel!(|i| if i == 0 {
+            out[i] ^= RANDOM.step(0).next_u32()
+        }),
+    )?;
+    let counted = kernel!(|i| {
+        let mut count = 0;
+        while count < i {
+            count += 1;
+        }
+        out[i] ^= RANDOM.stream(count).next_u32();
+    });
+    space.parallel_for("counted", 0..3, counted)?;
+    let word = |i| RANDOM.stream(i).next_u32() ^ if i == 0 { 0 } else { RANDOM.step(i as u32).next_u32() };
+    same("out", &out.to_vec()?, (0..3).map(word));
     Ok(())
 }

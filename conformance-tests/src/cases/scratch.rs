@@ -6,7 +6,14 @@ use einkorn::prelude::*;
 use einkorn::{Complex, ErrorKind, Result};
 
 pub fn cases() -> Vec<Case> {
-    vec![case!(strided, F64), case!(padding, F64), case!(exact_limit), case!(large)]
+    vec![
+        case!(strided, F64),
+        case!(padding, F64),
+        case!(exact_limit),
+        case!(large),
+        case!(starts_as_zeros),
+        case!(zeros_where_not_stored),
+    ]
 }
 
 fn strided(space: &Space) -> Result<()> {
@@ -90,5 +97,49 @@ fn large(space: &Space) -> Result<()> {
         assert_eq!(intact_cells(space, teams, Scratch::large([n]))?, teams * n);
     }
     fails(intact_cells(space, 1, Scratch::large([limit / 4])), ErrorKind::Unsupported, &[&limit.to_string()]);
+    Ok(())
+}
+
+/// Far more teams than any device has workers, each of which leaves its scratch full.
+const TEAMS: usize = 20_000;
+
+fn starts_as_zeros(space: &Space) -> Result<()> {
+    for (mut words, mut mixed, mut single) in [
+        (Scratch::<u32, 1>::new([70]), Scratch::<(bool, [u8; 3], f32), 2>::new([2, 3]), Scratch::<i32, 0>::new([])),
+        (Scratch::large([70]), Scratch::large([2, 3]), Scratch::large([])),
+    ] {
+        let (unwritten, shared) = (Scratch::<u32, 1>::new([70]), single.as_atomic());
+        let left_over = kernel!(|team: Team| {
+            let found = team.reduce(0..70, Sum, |k| {
+                let (flag, bytes, number) =
+                    (mixed[[k % 2, k % 3]].0, mixed[[k % 2, k % 3]].1[k % 3], mixed[[k % 2, k % 3]].2);
+                words[k] + unwritten[k] + u32::from(flag || bytes != 0 || number != 0.0)
+            });
+            team.for_each(0..70, |k| words[k] = 9);
+            team.for_each([0..2, 0..3], |[i, j]| mixed[[i, j]] = (true, [9; 3], 9.0));
+            found + shared.fetch_add([], 9) as u32
+        });
+        assert_eq!(space.parallel_reduce("left over", Teams::new(TEAMS), Sum, left_over)?, 0);
+    }
+    Ok(())
+}
+
+/// Each first access looks as if it stored everything, which would spare the zeros.
+fn zeros_where_not_stored(space: &Space) -> Result<()> {
+    let tile = || Scratch::<(u32, u32), 1>::new([8]);
+    for stored in [8, 5, 8] {
+        let (mut short, mut half, mut some) = (tile(), tile(), tile());
+        let total = kernel!(|team: Team| {
+            team.for_each(0..stored, |k| short[k] = (1, 1));
+            team.for_each(0..8, |k| half[k].0 = 1);
+            if team.index() % 2 == 0 {
+                team.for_each(0..8, |k| some[k] = (1, 1));
+            }
+            let sum = team.reduce(0..8, Sum, |k| short[k].0 + half[k].0 + half[k].1 + some[k].1);
+            team.for_each(0..8, |k| (short[k], half[k], some[k]) = ((9, 9), (9, 9), (9, 9)));
+            sum
+        });
+        assert_eq!(space.parallel_reduce("total", Teams::new(TEAMS), Sum, total)? as usize, TEAMS * (stored + 12));
+    }
     Ok(())
 }

@@ -5,7 +5,9 @@
 //! compare-and-swap finds each scalar unchanged.
 
 use crate::rewrite::Writer;
-use crate::{Access, Address, ArrayId, AtomicOp, Binary, Block, ElementId, Expr, Kernel, Label, Scalar, Stmt, Var};
+use crate::{
+    Access, Address, ArrayId, AtomicOp, Binary, Block, ElementId, Expr, Kernel, Label, Scalar, Stmt, Var, ViewId,
+};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -52,17 +54,36 @@ struct Change {
     new: Var,
 }
 
+/// Whether one scalar's old value flows into another's new one, where both change.
+fn mixes_scalars(update: &[Stmt], changes: &[Change]) -> bool {
+    let changed = || changes.iter().filter(|change| change.old != Some(change.new));
+    changed().any(|source| {
+        let mut reached = HashSet::<Var>::from_iter(source.old);
+        for stmt in update {
+            stmt.walk(&mut |stmt| {
+                if let Stmt::Let(var, _) | Stmt::Set { target: var, .. } = stmt
+                    && stmt.operands().iter().any(|operand| reached.contains(operand))
+                {
+                    reached.insert(*var);
+                }
+            });
+        }
+        changed().any(|other| other.at != source.at && reached.contains(&other.new))
+    })
+}
+
 impl Kernel {
     /// Makes the chosen views atomic, and turns each plain load and store of an atomic view into an atomic one.
+    ///
+    /// Returns the views with an update that has no atomic form: it has another effect, or one scalar's new value
+    /// depends on another that it changes, as in a complex product.
     #[doc(hidden)]
-    pub fn make_atomic(&mut self, is_chosen: impl Fn(usize) -> bool) {
+    pub fn make_atomic(&mut self, is_chosen: impl Fn(usize) -> bool) -> Vec<ViewId> {
         (0..self.views.len()).filter(|&view| is_chosen(view)).for_each(|view| self.views[view].access = Access::Atomic);
-        let is_atomic = |(element, view): (ElementId, crate::ViewId)| {
-            (self.views[view.index()].access == Access::Atomic).then_some(element)
-        };
-        let elements: HashSet<_> = self.element_views().into_iter().filter_map(is_atomic).collect();
+        let mut elements = self.element_views();
+        elements.retain(|_, view| self.views[view.index()].access == Access::Atomic);
         if elements.is_empty() {
-            return;
+            return Vec::new();
         }
         let (mut uses, mut next_label) = (Uses::default(), 0);
         uses.add(self.closures().flat_map(|closure| &closure.results).copied().map(Name::Var));
@@ -73,18 +94,22 @@ impl Kernel {
             }
         }
         let (bodies, vars) = self.bodies_mut();
-        let mut pass = Pass { writer: Writer { vars, block: Vec::new() }, elements, uses, next_label };
+        let mut pass =
+            Pass { writer: Writer { vars, block: Vec::new() }, elements, uses, next_label, inexact: Vec::new() };
         for body in bodies {
             pass.replace_updates(body);
             pass.replace_accesses(body);
         }
+        pass.inexact.iter().map(|element| pass.elements[element]).collect()
     }
 }
 
 struct Pass<'a> {
     writer: Writer<'a>,
     /// Those of atomic views.
-    elements: HashSet<ElementId>,
+    elements: HashMap<ElementId, ViewId>,
+    /// Those whose update has no atomic form.
+    inexact: Vec<ElementId>,
     uses: Uses,
     next_label: u32,
 }
@@ -95,7 +120,7 @@ impl Pass<'_> {
         let mut last_stores = HashMap::new();
         for (position, stmt) in block.iter().enumerate() {
             if let Stmt::Store { at, .. } = stmt
-                && self.elements.contains(&at.element)
+                && self.elements.contains_key(&at.element)
             {
                 last_stores.insert(at.element, position);
             }
@@ -106,17 +131,25 @@ impl Pass<'_> {
         let (old, mut next) = (std::mem::take(block), 0);
         while let Some(stmt) = old.get(next) {
             let update = match stmt {
-                Stmt::Load { at, .. } => last_stores.remove(&at.element).filter(|&last| last > next).and_then(|last| {
-                    let changes = self.changes(&old[next..=last], at.element)?;
-                    let update = self.as_operations(&old[next..=last], &changes);
-                    Some((update.or_else(|| self.as_exchanges(&old[next..=last], &changes))?, last))
-                }),
+                Stmt::Load { at, .. }
+                    if let Some(last) = last_stores.remove(&at.element).filter(|&last| last > next) =>
+                {
+                    let replacement = self.replacement(&old[next..=last], at.element);
+                    self.inexact.extend(replacement.is_none().then_some(at.element));
+                    replacement.map(|stmts| (stmts, last))
+                }
                 _ => None,
             };
             let (stmts, last) = update.unwrap_or_else(|| (vec![stmt.clone()], next));
             block.extend(stmts);
             next = last + 1;
         }
+    }
+
+    fn replacement(&mut self, update: &[Stmt], element: ElementId) -> Option<Block> {
+        let changes = self.changes(update, element)?;
+        self.inexact.extend(mixes_scalars(update, &changes).then_some(element));
+        self.as_operations(update, &changes).or_else(|| self.as_exchanges(update, &changes))
     }
 
     /// What the update stores, if it loads and stores each scalar at most once, in that order, and has no other effect.
@@ -265,10 +298,10 @@ impl Pass<'_> {
         *block = self.writer.inner(|writer| {
             for stmt in std::mem::take(block) {
                 match stmt {
-                    Stmt::Load { into, at } if elements.contains(&at.element) => {
+                    Stmt::Load { into, at } if elements.contains_key(&at.element) => {
                         writer.atomic(AtomicOp::Load, at, &[], into, true);
                     }
-                    Stmt::Store { at, value } if elements.contains(&at.element) => {
+                    Stmt::Store { at, value } if elements.contains_key(&at.element) => {
                         let unused = writer.var(writer.ty(value));
                         writer.atomic(AtomicOp::Store, at, &[value], unused, false);
                     }

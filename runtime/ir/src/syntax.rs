@@ -1,7 +1,7 @@
 //! The untyped tree that the macros hand to the runtime. It is private to Einkorn and never crosses the ABI.
 //!
-//! Names are resolved to numbers. Where a type cannot be had from the operands, a node names a slot, which rustc's
-//! inference fills.
+//! Names are resolved to numbers. For each constant, and each type that cannot be had from the operands, a node
+//! names a slot, which rustc fills.
 
 use crate::Binary;
 use serde::{Deserialize, Serialize};
@@ -69,10 +69,11 @@ pub enum Pat {
     Or(Vec<Pat>),
 }
 
-/// A constant in a pattern. A literal takes the type of the value it is matched with.
+/// A constant in a pattern.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Limit {
-    Literal(Literal),
+    /// The slot has an `i64`, or an `f32` and an `f64`. It takes the type of the value that it is matched with.
+    Literal(Slot),
     Constant(Slot),
 }
 
@@ -97,14 +98,6 @@ pub enum Stmt {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Literal {
-    Bool(bool),
-    Integer(i128),
-    /// Decimal digits, so that an `f32` is rounded once.
-    Float(String),
-}
-
-#[derive(Debug, Serialize, Deserialize)]
 pub enum Adaptor {
     Rev,
     StepBy(Expr),
@@ -119,9 +112,6 @@ pub struct Arm {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Expr {
-    Literal(Literal, Slot),
-    /// A literal under a cast to the slot's type.
-    CastLiteral(Literal, Slot),
     Constant(Slot),
     Local(Local),
     Tuple(Vec<Expr>),
@@ -166,6 +156,15 @@ pub enum Expr {
         place: Box<Expr>,
         op: Option<Binary>,
         value: Box<Expr>,
+    },
+    /// `place = formula`, where the `operands` have read `old` from a place that is spelt alike.
+    Update {
+        operands: Vec<Stmt>,
+        place: Box<Expr>,
+        /// They all hold if it is the same place.
+        same: Vec<Expr>,
+        old: Local,
+        formula: Box<Expr>,
     },
     /// A helper or a built-in. A method's receiver is its first argument.
     Call {

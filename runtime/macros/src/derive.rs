@@ -108,6 +108,11 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
                 }
 
                 #[inline(always)]
+                fn each_scalar(&self, visit: &mut impl ::core::ops::FnMut(*const u8, usize)) {
+                    #(::einkorn::Value::each_scalar(&self.#members, visit);)*
+                }
+
+                #[inline(always)]
                 unsafe fn load_relaxed(from: *mut Self) -> Self {
                     unsafe { Self { #(#members: ::einkorn::Value::load_relaxed(&raw mut (*from).#members)),* } }
                 }

@@ -1,11 +1,11 @@
-//! Loads, stores and atomic updates of places.
+//! Loads, stores and atomic updates of places. An atomic view's loads and stores are plain until `Kernel::make_atomic`.
 
 use super::builder::Builder;
 use super::limits::check_scalars;
 use super::place::{Place, SHORT_ARRAY, Storage};
 use super::{Flow, Value, ill_typed, refuse};
 use crate::types::Type;
-use einkorn_ir::{Address, AtomicOp, Binary, Expr, Scalar, Steps, Stmt, Var};
+use einkorn_ir::{AtomicOp, Expr, Scalar, Steps, Stmt, Var, ViewId};
 use std::slice::from_ref;
 
 pub(super) fn writes_views(block: &[Stmt]) -> bool {
@@ -45,19 +45,7 @@ impl Builder {
             Place::Local(Storage::Column(array), Some(row)) => {
                 self.define(self.arrays[array.index()].item, Expr::Item(*array, *row))
             }
-            Place::Element { at, ty, atomic } if let Type::Scalar(scalar) = **ty => match (atomic, scalar) {
-                (true, Scalar::Bool) => {
-                    let (byte, zero) =
-                        (self.atomic(AtomicOp::Load, *at, Scalar::U8, &[]), self.constant(Scalar::U8, 0));
-                    self.binary(Binary::Ne, byte, zero)
-                }
-                (true, _) => self.atomic(AtomicOp::Load, *at, scalar, &[]),
-                (false, _) => {
-                    let into = self.var(scalar);
-                    self.push(Stmt::Load { into, at: *at });
-                    into
-                }
-            },
+            Place::Element { at, ty, .. } if let Type::Scalar(scalar) = **ty => self.read(*at, scalar),
             _ => {
                 if let Place::Element { ty, .. } = place {
                     check_scalars(ty)?;
@@ -81,10 +69,9 @@ impl Builder {
                     "it changes a captured or temporary value through `&mut`; write to a view, or to a `let mut` variable",
                 );
             }
-            (&Place::Element { at, atomic: false, .. }, &Value::Scalar(value)) => self.push(Stmt::Store { at, value }),
             (&Place::Element { at, .. }, &Value::Scalar(value)) => {
-                let value = if self.ty(value) == Scalar::Bool { self.cast(value, Scalar::U8) } else { value };
-                self.atomic(AtomicOp::Store, at, self.ty(value), &[value]);
+                *self.stores.entry(self.elements[&at.element].0).or_default() += 1;
+                self.push(Stmt::Store { at, value });
             }
             _ => {
                 for (position, field) in value.fields()?.iter().enumerate() {
@@ -143,10 +130,9 @@ impl Builder {
         Ok(())
     }
 
-    fn atomic(&mut self, op: AtomicOp, at: Address, ty: Scalar, operands: &[Var]) -> Var {
-        let old = self.var(ty);
-        self.push(Stmt::Atomic { old, op, at, operands: operands.to_vec() });
-        old
+    /// The view that a place lies in, if any.
+    pub fn view_of(&self, place: &Place) -> Option<ViewId> {
+        if let Place::Element { at, .. } = place { Some(self.elements[&at.element].0) } else { None }
     }
 
     /// An atomic update of each scalar of an element, which gives the old value.
@@ -163,6 +149,8 @@ impl Builder {
         if matches!(op, AtomicOp::Div | AtomicOp::Rem) {
             self.check_divisor(operands[0])?;
         }
-        Ok(Value::Scalar(self.atomic(op, at, self.ty(operands[0]), &operands)))
+        let old = self.var(self.ty(operands[0]));
+        self.push(Stmt::Atomic { old, op, at, operands });
+        Ok(Value::Scalar(old))
     }
 }

@@ -2,9 +2,18 @@
 
 use super::{Flow, Stop};
 use crate::launch::Site;
-use einkorn_ir::{self as ir, Binary, Block, Expr, Label, LocalArray, Scalar, Stmt, Unary, Var, ViewParam};
+use einkorn_ir::{self as ir, Access, Address, Binary, Block, ElementId, Expr, Label, LocalArray, Scalar, Stmt, Unary};
+use einkorn_ir::{Var, ViewId, ViewParam};
 use std::collections::HashMap;
 use std::ops::Range;
+
+/// Something that has one value wherever it is in scope.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Known {
+    Computed(Expr),
+    /// From a view that nothing writes: the indices, and the fixed and the varying offset.
+    Loaded(ViewId, Vec<Var>, u32, Option<Var>),
+}
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -20,11 +29,17 @@ pub(super) struct Builder {
     pub frozen_arrays: Vec<Range<usize>>,
     /// Inside a match guard, the numbers of variables and of arrays that were there before it.
     pub before_guard: Option<(usize, usize)>,
+    /// The view and the indices of each element.
+    pub elements: HashMap<ElementId, (ViewId, Vec<Var>)>,
+    /// How many stores to each view there are so far.
+    pub stores: HashMap<ViewId, u32>,
+    /// For each draw of a random number, a variable that marks its place, and those that choose its stream.
+    pub draws: Vec<(Var, Vec<Var>)>,
     block: Block,
     constants: HashMap<Var, u64>,
-    known: HashMap<(Expr, Scalar), Var>,
+    known: HashMap<(Known, Scalar), Var>,
     /// The entries of `known` that end with their block.
-    scoped: Vec<(Expr, Scalar)>,
+    scoped: Vec<(Known, Scalar)>,
     handles: u32,
 }
 
@@ -78,7 +93,7 @@ impl Builder {
     }
 
     pub fn define(&mut self, ty: Scalar, expr: Expr) -> Var {
-        let key = (expr.clone(), ty);
+        let key = (Known::Computed(expr.clone()), ty);
         if let Some(&var) = self.known.get(&key) {
             return var;
         }
@@ -99,6 +114,21 @@ impl Builder {
             }
         }
         var
+    }
+
+    pub fn read(&mut self, at: Address, ty: Scalar) -> Var {
+        let (view, indices) = self.elements[&at.element].clone();
+        let key = (Known::Loaded(view, indices, at.offset, at.dynamic), ty);
+        if let Some(&var) = self.known.get(&key) {
+            return var;
+        }
+        let into = self.var(ty);
+        self.push(Stmt::Load { into, at });
+        if self.views[view.index()].access == Access::Read {
+            self.scoped.push(key.clone());
+            self.known.insert(key, into);
+        }
+        into
     }
 
     pub fn constant(&mut self, ty: Scalar, word: u64) -> Var {
@@ -142,6 +172,7 @@ impl Builder {
             return self.constant(ty, word);
         }
         match (op, from, words) {
+            (Binary::Eq, ..) if a == b && !from.is_float() => self.truth(true),
             (Binary::And, Scalar::Bool, (Some(1), _) | (_, Some(0)))
             | (Binary::Or, Scalar::Bool, (Some(0), _) | (_, Some(1))) => b,
             (Binary::And | Binary::Or, Scalar::Bool, (Some(_), _) | (_, Some(_))) => a,

@@ -58,6 +58,12 @@ impl Builder {
             (_, [view @ Value::View(id, _), rest @ ..]) => self.view_method(name, view, *id, rest),
             ("index", &[Value::Team(index)]) => Ok(Value::Scalar(index)),
             ("count", [Value::Team(_)]) => Ok(Value::Scalar(self.define(Scalar::Usize, ir::Expr::TeamCount))),
+            ("draws_from", [origin]) => {
+                let marker = self.var(Scalar::Bool);
+                self.push(ir::Stmt::Declare(marker));
+                self.draws.push((marker, origin.leaves()));
+                Ok(Value::UNIT)
+            }
             ("new", _) => Ok(Value::Record(Kind::Complex, args.to_vec())),
             ("skip_nan", _) => Ok(Value::Record(Kind::SkipNan, args.to_vec())),
             ("commutative", _) => Ok(Value::Record(Kind::Commutative, args.to_vec())),

@@ -50,7 +50,7 @@ impl Elaborator {
         self.pending(build).map(|(inner, value)| (self.builder.seal(inner), value))
     }
 
-    fn branch(
+    pub(super) fn branch(
         &mut self,
         condition: Var,
         then: impl FnOnce(&mut Self) -> Flow,
@@ -144,7 +144,7 @@ impl Elaborator {
         expr.map_or(Ok(Value::UNIT), |expr| self.value(expr))
     }
 
-    fn statement(&mut self, stmt: &syntax::Stmt) -> Flow<()> {
+    pub(super) fn statement(&mut self, stmt: &syntax::Stmt) -> Flow<()> {
         match stmt {
             syntax::Stmt::Expr(expr) => self.value(expr).map(drop),
             syntax::Stmt::Declare(local, slot) => {

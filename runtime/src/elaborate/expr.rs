@@ -1,4 +1,4 @@
-//! Literals, operators, constructors and assignment.
+//! Constants, operators and constructors.
 
 use super::access::writes_views;
 use super::builder::Builder;
@@ -6,22 +6,12 @@ use super::control::reached;
 use super::place::SHORT_ARRAY;
 use super::value::position;
 use super::{Elaborator, Flow, Place, Stop, Value, ill_typed, refuse};
-use crate::native::{Fact, fault};
+use crate::native::{Fact, fault, quotient};
 use crate::types::{Kind, Type};
-use einkorn_ir::syntax::{Expr, Literal, Slot};
-use einkorn_ir::{self as ir, AtomicOp, Binary, Scalar, Unary, Var};
+use einkorn_ir::syntax::{Expr, Slot, Unit};
+use einkorn_ir::{self as ir, Binary, Scalar, Unary, Var};
 
 impl Builder {
-    pub fn literal(&mut self, literal: &Literal, ty: Scalar) -> Flow<Var> {
-        let word = match literal {
-            Literal::Bool(value) => Some(u64::from(*value)),
-            Literal::Integer(value) => Some(ty.wrap(*value)),
-            Literal::Float(digits) if ty == Scalar::F32 => digits.parse().ok().map(|value: f32| value.to_bits().into()),
-            Literal::Float(digits) => digits.parse().ok().map(f64::to_bits),
-        };
-        word.map_or_else(ill_typed, |word| Ok(self.constant(ty, word)))
-    }
-
     pub fn check_divisor(&mut self, divisor: Var) -> Flow<()> {
         let ty = self.ty(divisor);
         if ty.is_float() {
@@ -80,15 +70,6 @@ impl Builder {
         };
         Ok(match (op, left, right) {
             (Mul, &[a, b], &[c, d]) => [products(Sub, a, c, b, d), products(Add, a, d, b, c)],
-            (Div, &[a, b], &[c, d]) => {
-                let norm = products(Add, c, c, d, d);
-                [products(Add, a, c, b, d), products(Sub, b, c, a, d)].map(|part| self.binary(Div, part, norm))
-            }
-            (Div, &[a], &[c, d]) => {
-                let norm = products(Add, c, c, d, d);
-                let [re, im] = [c, d].map(|part| self.binary(Mul, a, part)).map(|part| self.binary(Div, part, norm));
-                [re, self.binary(Sub, zero, im)]
-            }
             (Add | Sub, &[a, b], &[c, d]) => [self.binary(op, a, c), self.binary(op, b, d)],
             (Add | Sub, &[a, b], &[c]) => [self.binary(op, a, c), b],
             (Add, &[a], &[c, d]) => [self.binary(Add, a, c), d],
@@ -173,17 +154,6 @@ impl Elaborator {
 
     fn evaluate(&mut self, expr: &Expr) -> Flow {
         Ok(match expr {
-            Expr::Literal(literal, slot) => Value::Scalar(self.builder.literal(literal, self.slot_scalar(*slot)?)?),
-            Expr::CastLiteral(literal, slot) => {
-                let to = self.slot_scalar(*slot)?;
-                let from = match literal {
-                    Literal::Bool(_) => Scalar::Bool,
-                    Literal::Integer(_) if to.is_float() => Scalar::I32,
-                    Literal::Float(_) if !to.is_float() => Scalar::F64,
-                    _ => to,
-                };
-                Value::Scalar(self.builder.literal(literal, from).map(|value| self.builder.cast(value, to))?)
-            }
             Expr::Constant(slot) => self.constant(*slot)?,
             _ if expr.is_place() => self.place(expr).and_then(|place| self.builder.load(&place))?,
             Expr::Tuple(items) => Value::Record(Kind::Tuple, self.values(items)?),
@@ -218,17 +188,16 @@ impl Elaborator {
             Expr::Not(operand) => Value::Scalar(self.scalar(operand).map(|operand| self.builder.not(operand))?),
             Expr::Binary { op, swapped, left, right } => {
                 let (left, right) = (self.value(left)?, self.value(right)?);
-                if *swapped {
-                    self.builder.operate(*op, &right, &left)?
-                } else {
-                    self.builder.operate(*op, &left, &right)?
-                }
+                if *swapped { self.operate(*op, &right, &left)? } else { self.operate(*op, &left, &right)? }
             }
             Expr::Cast(operand, slot) => {
                 let (operand, to) = (self.scalar(operand)?, self.slot_scalar(*slot)?);
                 Value::Scalar(self.builder.cast(operand, to))
             }
             Expr::Assign { place, op, value } => self.assign(place, *op, value).map(|()| Value::UNIT)?,
+            Expr::Update { operands, place, same, old, formula } => {
+                self.update(operands, place, same, *old, formula).map(|()| Value::UNIT)?
+            }
             Expr::Call { callee, name, method, args } => self.call(*callee, name, *method, args)?,
             Expr::Team { args, closures } => self.nested(args, closures)?,
             Expr::Print { format, values } => self.print(*format, values).map(|()| Value::UNIT)?,
@@ -254,16 +223,16 @@ impl Elaborator {
         place.reference().map_or_else(|| self.builder.load(&place), Ok)
     }
 
-    fn assign(&mut self, place: &Expr, op: Option<Binary>, value: &Expr) -> Flow<()> {
-        let (value, place) = (self.value(value)?, self.place(place)?);
-        let stored = match (op, &place) {
-            (None, _) => value,
-            (Some(op), Place::Element { atomic: true, .. }) => {
-                let op = AtomicOp::ALL.iter().find(|atomic| atomic.binary() == Some(op));
-                return op.map_or_else(ill_typed, |&op| self.builder.update(op, &place, &[value]).map(drop));
-            }
-            (Some(op), _) => self.builder.load(&place).and_then(|old| self.builder.operate(op, &old, &value))?,
+    /// As [`Builder::operate`], and also the quotient by a complex number, which is written in the kernel language.
+    pub(super) fn operate(&mut self, op: Binary, left: &Value, right: &Value) -> Flow {
+        let (Binary::Div, Value::Record(Kind::Complex, parts)) = (op, right) else {
+            return self.builder.operate(op, left, right);
         };
-        self.builder.store(&place, &stored)
+        let ty = self.builder.ty(parts[0].scalar()?);
+        let dividend =
+            Value::of(Kind::Complex, left.leaves().into_iter().chain([self.builder.constant(ty, 0)]).take(2));
+        let helper = if ty == Scalar::F32 { quotient::describe::<f32>() } else { quotient::describe::<f64>() };
+        let unit = Unit::decode(helper.syntax);
+        self.inline(helper, &unit, &[dividend, right.clone()])
     }
 }

@@ -4,7 +4,7 @@ use super::access::writes_views;
 use super::builder::Builder;
 use super::control::reached;
 use super::limits::{MAX_COMBINED, STACK_BYTES, check_finished};
-use super::{Elaborator, Flow, Frame, Place, Stop, Value, ill_typed, refuse};
+use super::{Elaborator, Flow, Frame, Place, SharedDraws, Stop, Value, ill_typed, refuse};
 use crate::launch::Site;
 use crate::native::{Description, fault};
 use crate::print::Print;
@@ -29,6 +29,7 @@ pub(crate) struct Elaborated {
     pub sites: Vec<Site>,
     /// If there are any, the kernel's last view and last parameter are those of `Records::gather`.
     pub prints: Vec<Print>,
+    pub shared_draws: SharedDraws,
 }
 
 /// Runs on a thread of its own, as the work is recursive and nothing is known of the caller's stack.
@@ -73,12 +74,14 @@ impl Elaborator {
     fn kernel(mut self, request: Request) -> Flow<Elaborated> {
         self.frame = Frame::new(request.description.facts.clone())?;
         let (pattern, sink) = self.launch(&request, &Unit::decode(request.description.syntax))?;
-        let Builder { vars, arrays, params, views, sites, setup, .. } = self.builder;
+        let Builder { vars, arrays, params, views, sites, setup, draws, .. } = self.builder;
         let mut kernel = Kernel { vars, arrays, params, views, domain: request.domain, setup, pattern, sink };
         check_finished(&kernel)?;
-        kernel.prune();
         narrow_access(&mut kernel);
-        Ok(Elaborated { kernel, sites, prints: self.prints.formats })
+        let shared_draws = SharedDraws::find(&kernel, &draws);
+        kernel.prune();
+        kernel.make_atomic(|_| false);
+        Ok(Elaborated { kernel, sites, prints: self.prints.formats, shared_draws })
     }
 
     fn launch(&mut self, request: &Request, unit: &Unit) -> Flow<(Pattern, Option<Closure>)> {

@@ -4,9 +4,11 @@
 //! must be that of the native body, as a proof may rely on a check to bound what comes after it.
 
 mod access;
+mod assign;
 mod builder;
 mod call;
 mod control;
+mod draws;
 mod expr;
 mod launch;
 mod limits;
@@ -18,6 +20,7 @@ mod value;
 
 use crate::native::Fact;
 use builder::Builder;
+pub(crate) use draws::SharedDraws;
 use einkorn_ir::{Label, syntax};
 pub(crate) use launch::{Elaborated, Request, elaborate};
 use limits::Budget;

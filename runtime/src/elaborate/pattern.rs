@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::place::SHORT_ARRAY;
-use super::{Elaborator, Flow, Place, Value, refuse};
+use super::{Elaborator, Flow, Place, Value, ill_typed, refuse};
 use crate::types::Kind;
 use einkorn_ir::syntax::{Limit, Pat};
 use einkorn_ir::{Binary, Var};
@@ -10,8 +10,11 @@ use einkorn_ir::{Binary, Var};
 impl Elaborator {
     fn limit(&mut self, limit: &Limit, like: &Value) -> Flow {
         match limit {
-            Limit::Literal(literal) => {
-                self.builder.literal(literal, self.builder.ty(like.scalar()?)).map(Value::Scalar)
+            Limit::Literal(slot) => {
+                let (ty, forms) = (self.builder.ty(like.scalar()?), self.constant(*slot)?.leaves());
+                let form = forms.iter().find(|&&form| self.builder.ty(form) == ty).unwrap_or(&forms[0]);
+                let word = self.builder.word_of(*form).map_or_else(ill_typed, Ok)?;
+                Ok(Value::Scalar(self.builder.integer(ty, word.into())))
             }
             Limit::Constant(slot) => self.constant(*slot),
         }

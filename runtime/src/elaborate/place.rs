@@ -149,6 +149,7 @@ impl Builder {
             let (param, element) = (self.views[view.index()], ElementId(self.handle()));
             let site = self.site(Site::Index { view: view.index(), rank: param.rank.into() });
             self.push(Stmt::Locate { element, view: *view, indices: index.leaves(), site });
+            self.elements.insert(element, (*view, index.leaves()));
             let at = Address { element, offset: 0, dynamic: None };
             return Ok(Place::Element { at, ty: ty.clone(), atomic: param.access == Access::Atomic });
         }

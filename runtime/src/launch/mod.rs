@@ -3,7 +3,9 @@
 mod arena;
 mod call;
 mod chain;
+mod checks;
 mod dispatch;
+mod form;
 mod guide;
 mod host;
 mod kernel;
@@ -14,12 +16,14 @@ mod predicate;
 mod prepared;
 mod private;
 mod program;
+mod races;
 mod scratch;
 mod site;
 mod submit;
 mod variants;
 mod working;
 
+pub(crate) use form::Treatment;
 pub use kernel::{Kernel, ScanKernel, draft};
 pub(crate) use policy::MAX_DIMENSIONS;
 pub use policy::{Coordinate, Index, Policy, Team, Teams};

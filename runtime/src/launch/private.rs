@@ -68,13 +68,13 @@ thread_local! {
 impl Store {
     /// Picks the views to mirror, and finds memory for their copies.
     fn plan(&mut self, call: &Call) -> Option<Copies> {
-        let (views, params) = (&call.workspace.arguments.views, &call.program.kernel().views);
+        let (views, params) = (&call.workspace.arguments.views, &call.form.kernel.views);
         let affordable = |scalars: usize, bytes: usize| {
             (MAX_BYTES / bytes).min((call.items / ITEMS_PER_SCALAR) as usize / scalars).min(MAX_COPIES)
         };
         let (mut all_scalars, mut pitch) = (0, 0);
         self.views.clear();
-        for ((view, param), accumulation) in views.iter().zip(params).zip(&call.program.accumulations) {
+        for ((view, param), accumulation) in views.iter().zip(params).zip(&call.form.accumulations) {
             let Some(accumulation) = *accumulation else { continue };
             let sharers = views.iter().zip(params).filter(|(other, param)| {
                 param.access == Access::Atomic && other.memory == Memory::Global && other.buffer.0 == view.buffer.0

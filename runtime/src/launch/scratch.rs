@@ -1,6 +1,7 @@
 //! The scratch of a launch on the host, where each worker has one team's worth.
 //!
-//! It starts as zeros, since another kernel's bytes need not be valid elements of this one's.
+//! All of it starts a launch as zeros, since another kernel's bytes need not be valid elements of this one's. Between
+//! teams, only the views that could show what the last one left are zeroed again.
 
 use super::arena::{Arena, SCRATCH};
 use super::working::WorkingMemory;
@@ -8,74 +9,113 @@ use crate::Result;
 use crate::native::fault;
 use crate::space::Device;
 use parking_lot::Mutex;
+use smallvec::SmallVec;
+use std::cell::Cell;
+use std::ops::Range;
 
-/// A worker keeps this much from launch to launch. More is zeroed only where it is touched, and freed with the launch.
+/// A worker keeps this much from launch to launch. More comes from the backend, and is freed with the launch.
 const KEPT_BYTES: usize = 1 << 20;
 
 pub(super) struct HostScratch {
     device: &'static Device,
     bytes: usize,
-    /// The large allocations that no chunk is using.
-    idle: Mutex<Vec<WorkingMemory>>,
+    /// The bytes that each team must find as zeros.
+    zeroed: SmallVec<[Range<usize>; 4]>,
+    /// The large allocations that no chunk is using, and whether a team has used each.
+    idle: Mutex<Vec<(WorkingMemory, bool)>>,
 }
 
 /// One chunk's scratch.
-pub(super) enum Loan<'a> {
-    Kept(Option<Arena>),
-    Large(&'a HostScratch, Option<WorkingMemory>),
+pub(super) struct Loan<'a> {
+    scratch: &'a HostScratch,
+    start: *mut u8,
+    is_used: Cell<bool>,
+    _kept: Option<Arena>,
+    large: Option<WorkingMemory>,
 }
 
 impl HostScratch {
     pub fn none(device: &'static Device) -> Self {
-        Self { device, bytes: 0, idle: Mutex::default() }
+        Self { device, bytes: 0, zeroed: SmallVec::new(), idle: Mutex::default() }
     }
 
-    /// Fails unless the host has room for one team.
-    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        self.bytes = bytes;
-        if bytes > KEPT_BYTES {
-            let first = self
-                .allocate()
-                .map_err(|error| error.during(format_args!("cannot allocate its {bytes} bytes of scratch")))?;
+    /// Takes the bytes of each view, in the order in which they are localised, and whether it must be zeroed. Fails
+    /// unless the host has room for one team.
+    pub fn reserve(&mut self, views: impl Iterator<Item = (usize, bool)>) -> Result<()> {
+        for (bytes, is_zeroed) in views {
+            self.zeroed.extend(is_zeroed.then_some(self.bytes..self.bytes + bytes));
+            self.bytes += bytes;
+        }
+        if self.bytes > KEPT_BYTES {
+            let context = format_args!("cannot allocate its {} bytes of scratch", self.bytes);
+            let first = self.allocate().map_err(|error| error.during(context))?;
             self.idle.get_mut().push(first);
         }
         Ok(())
     }
 
-    fn allocate(&self) -> Result<WorkingMemory> {
-        WorkingMemory::new(self.device, self.bytes)
+    fn allocate(&self) -> Result<(WorkingMemory, bool)> {
+        Ok((WorkingMemory::new(self.device, self.bytes)?, false))
     }
 
     /// A worker for which there is no room waits for another's chunk to end.
     pub fn lend(&self) -> Loan<'_> {
         if self.bytes <= KEPT_BYTES {
-            return Loan::Kept(
-                Arena::new(&SCRATCH, self.bytes).unwrap_or_else(|error| fault::raise(error.to_string())),
-            );
+            let mut kept = Arena::new(&SCRATCH, self.bytes).unwrap_or_else(|error| fault::raise(error.to_string()));
+            return Loan {
+                scratch: self,
+                start: Arena::start(&mut kept),
+                is_used: false.into(),
+                _kept: kept,
+                large: None,
+            };
         }
         let take = || self.idle.lock().pop();
-        let mut memory = take().or_else(|| self.allocate().ok());
-        while memory.is_none() {
+        let mut found = take().or_else(|| self.allocate().ok());
+        loop {
+            if let Some((memory, is_used)) = found {
+                return Loan {
+                    scratch: self,
+                    start: memory.start(),
+                    is_used: is_used.into(),
+                    _kept: None,
+                    large: Some(memory),
+                };
+            }
             std::thread::yield_now();
-            memory = take();
+            found = take();
         }
-        Loan::Large(self, memory)
     }
 }
 
 impl Loan<'_> {
-    pub fn start(&mut self) -> *mut u8 {
-        match self {
-            Self::Kept(arena) => Arena::start(arena),
-            Self::Large(_, memory) => memory.as_ref().expect("a loan has memory until it ends").start(),
+    #[inline]
+    pub fn start(&self) -> *mut u8 {
+        self.start
+    }
+
+    #[inline]
+    pub fn begin_team(&self) {
+        if !self.scratch.zeroed.is_empty() {
+            self.zero();
+        }
+    }
+
+    #[inline(never)]
+    fn zero(&self) {
+        if self.is_used.replace(true) {
+            for bytes in &self.scratch.zeroed {
+                // SAFETY: the bytes lie in this chunk's own scratch, and no team is using it.
+                unsafe { self.start.add(bytes.start).write_bytes(0, bytes.len()) };
+            }
         }
     }
 }
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        if let Self::Large(scratch, memory) = self {
-            scratch.idle.lock().extend(memory.take());
+        if let Some(memory) = self.large.take() {
+            self.scratch.idle.lock().push((memory, self.is_used.get()));
         }
     }
 }

@@ -10,15 +10,15 @@ impl Call<'_> {
     /// Queues the launch on a device, and returns the words of its result if it has one.
     pub fn submit(&mut self, fast_math: bool) -> Result<&[u64]> {
         let (kernel, range) = (self.program.kernel(), self.range);
-        let Workspace { arguments, proof, results } = &mut *self.workspace;
+        let Workspace { arguments, proof, results, .. } = &mut *self.workspace;
         let arguments = &*arguments;
         results.clear();
         results.resize(kernel.result_types().count(), 0);
         // The buffer for prints has no origin, so a fault never spoils it.
         let global = (0..arguments.origins.len()).filter(|&view| arguments.views[view].memory == Memory::Global);
         let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
-        let uses = global.map(|view| (Self::origin(arguments, view), usage(view)));
-        let label_of = |view| Self::origin(arguments, view).label.clone();
+        let uses = global.map(|view| (arguments.origin(view), usage(view)));
+        let label_of = |view| arguments.origin(view).label.clone();
         let suspect =
             Suspect { label: self.label, sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
         let waits = !results.is_empty();

@@ -3,8 +3,8 @@
 //! Each loop is compiled a few times, for different facts about its views and different instruction sets. All forms
 //! do the same arithmetic in the same order, so they give the same bits.
 
-use super::PrivateCopy;
 use super::call::Call;
+use super::{PrivateCopy, Treatment};
 use crate::types::{Mode, UnitStride};
 use crate::{Error, Result};
 use einkorn_abi::{Memory, ViewArg, settings};
@@ -24,6 +24,7 @@ pub(super) const PROVED_LEFT: u8 = 4;
 #[inline(always)]
 pub(super) fn mode<const FACTS: u8>(
     fallbacks: u16,
+    treatments: &[Treatment],
     scratch: Option<*mut u8>,
     private: PrivateCopy,
     levels: [*mut u8; 3],
@@ -38,6 +39,8 @@ pub(super) fn mode<const FACTS: u8>(
         checked: FACTS < PROVED,
         unit_stride,
         racy: FACTS < CHECKED,
+        treatments,
+        views_seen: 0,
         writable: true,
         fallbacks,
         scratch,
@@ -49,7 +52,8 @@ pub(super) fn mode<const FACTS: u8>(
 fn facts(call: &Call) -> u8 {
     let (views, params) = (&call.workspace.arguments.views, &call.program.kernel().views);
     // A team is one worker, so its scratch is its own.
-    let races = views.iter().zip(&call.program.racy).any(|(view, &racy)| racy && view.memory == Memory::Global);
+    let is_shared = |view: usize| !call.workspace.proof.between_iterations(view).exclusive;
+    let races = (0..views.len()).any(|view| views[view].memory == Memory::Global && is_shared(view));
     let unit_stride = |end: fn(usize) -> usize| {
         let is_unit = |view: &ViewArg, axis: usize| view.strides[axis] == 1 || view.extents[axis] <= 1;
         let mut ranked = views.iter().zip(params).filter(|(_, param)| param.rank > 0);

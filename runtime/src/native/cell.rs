@@ -3,6 +3,7 @@
 //! A kernel never holds a reference to a view's element, as another iteration may write it. It reads a copy, and writes
 //! through a [`Cell`].
 
+use super::exchange::exchange;
 use super::fault;
 use super::ops::{AtomicOperator, Atomics, Operator};
 use crate::types::Primitive;
@@ -36,7 +37,7 @@ impl<'a, T: Value, const ATOMIC: bool> Cell<'a, T, ATOMIC> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn get(&self) -> T {
+    pub fn get(&self) -> T {
         // SAFETY: the place is valid, and `relaxed` is set wherever it may be shared.
         unsafe { if self.relaxed { T::load_relaxed(self.at) } else { *self.at } }
     }
@@ -45,6 +46,22 @@ impl<'a, T: Value, const ATOMIC: bool> Cell<'a, T, ATOMIC> {
     pub fn set(self, value: T) {
         // SAFETY: as in `get`.
         unsafe { if self.relaxed { T::store_relaxed(self.at, value) } else { *self.at = value } }
+    }
+
+    /// Stores the formula's value for `old`. If that was read from this `same` place, and another thread has changed the
+    /// place since, the formula gets the newer value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn revise(self, same: bool, mut old: T, mut formula: impl FnMut(T) -> T) {
+        let mut done = 0;
+        loop {
+            let new = formula(old);
+            if !(same && self.relaxed && !self.atomics.private) {
+                return self.set(new);
+            }
+            // SAFETY: the place is valid, and is relaxed, so every other thread reaches it atomically too.
+            let Some(changed) = (unsafe { exchange(self.at, old, new, done) }) else { return };
+            (old, done) = changed;
+        }
     }
 
     /// The field's offset is read off a dummy, which the optimiser removes along with the check.
@@ -59,9 +76,14 @@ impl<'a, T: Value, const ATOMIC: bool> Cell<'a, T, ATOMIC> {
 
 impl<T: Value> Cell<'_, T, false> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn update<O: Operator<T, R, Output = T>, R>(self, _: O, value: R) {
-        let updated = O::apply(self.get(), value);
-        self.set(updated);
+    pub fn update<O: Operator<T, R, Output = T>, R: Copy>(self, _: O, value: R) {
+        let old = self.get();
+        self.revise(
+            true,
+            old,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |old| O::apply(old, value),
+        );
     }
 }
 
@@ -103,7 +125,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __cell(&mut self, index: impl ViewIndex<N>) -> Cell<'_, T, false> {
-        Cell::new(self.header.locate(index.coordinates()), self.header.access.relaxed, Atomics::NATIVE)
+        Cell::new(self.header.locate(index.coordinates()), self.header.access.relaxed, self.header.access.atomics)
     }
 
     pub fn __at_mut<I: ViewIndex<N> + BorrowsElements>(&mut self, _: I) -> &mut T {

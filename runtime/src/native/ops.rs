@@ -1,6 +1,7 @@
 //! Operators. Users cannot implement these traits, so no operator can run code that the IR does not have.
 
 use super::fault;
+use super::quotient::quotient;
 use crate::types::{Primitive, for_tuples};
 use crate::{Integer, Number, Real, Value};
 use einkorn_ir::{AtomicOp, Binary, Unary};
@@ -21,7 +22,7 @@ pub trait Operator<L, R> {
 pub struct Atomics {
     /// A bit for each operation that must take its fallback.
     pub(crate) fallbacks: u16,
-    /// Whether only this worker can reach the elements, so that plain updates will do.
+    /// Whether this worker's updates meet no other's, so that plain ones will do.
     pub(crate) private: bool,
 }
 
@@ -33,7 +34,7 @@ impl Atomics {
     /// As for [`AtomicOperator::fetch`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn fetch<T: Number>(self, op: AtomicOp, at: *mut T, value: T) -> T {
-        // SAFETY: the place is valid, and is updated plainly only if nothing else can reach it.
+        // SAFETY: the place is valid, and an atomic view is private only if nothing else can reach it.
         unsafe {
             match op.binary() {
                 _ if !self.private => T::fetch(op, at, value, self.fallbacks >> op as u16 & 1 == 1),
@@ -102,7 +103,7 @@ macro_rules! rules {
     )*};
 }
 
-// The complex formulas are those of `num_complex`, spelt out because the IR repeats them.
+// Apart from a quotient, the complex formulas are those of `num_complex`, spelt out because the IR repeats them.
 rules! {
     Add [T: Number] (a: T, b: T) -> T { T::binary(Binary::Add, a, b) }
     Sub [T: Number] (a: T, b: T) -> T { T::binary(Binary::Sub, a, b) }
@@ -126,15 +127,9 @@ rules! {
     }
     Mul [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re * b, a.im * b) }
     Mul [T: Real] (a: T, b: Complex<T>) -> Complex<T> { Complex::new(a * b.re, a * b.im) }
-    Div [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> {
-        let norm = b.re * b.re + b.im * b.im;
-        Complex::new((a.re * b.re + a.im * b.im) / norm, (a.im * b.re - a.re * b.im) / norm)
-    }
+    Div [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> { quotient(a, b) }
     Div [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re / b, a.im / b) }
-    Div [T: Real] (a: T, b: Complex<T>) -> Complex<T> {
-        let norm = b.re * b.re + b.im * b.im;
-        Complex::new(a * b.re / norm, T::ZERO - a * b.im / norm)
-    }
+    Div [T: Real] (a: T, b: Complex<T>) -> Complex<T> { quotient(Complex::new(a, T::ZERO), b) }
 }
 
 macro_rules! complex_atomics {

@@ -135,6 +135,15 @@ pub struct Arguments {
     pub(crate) views: Vec<ViewArg>,
     /// For each view, its origin, which the kernel's borrow keeps alive, and the bytes it needs if it is scratch.
     pub(crate) origins: Vec<(*const Origin, usize)>,
+    /// For each of those views, whether it came from `as_disjoint`.
+    pub(crate) disjoint: Vec<bool>,
+}
+
+impl Arguments {
+    pub(crate) fn origin(&self, view: usize) -> &Origin {
+        // SAFETY: arguments are read only while the kernel that they came from borrows its views.
+        unsafe { &*self.origins[view].0 }
+    }
 }
 
 pub(crate) fn gathered_words(value: &impl Capture) -> Vec<u64> {

@@ -1,6 +1,6 @@
 //! What a host launch has established about its views, for one chunk's copy of the captures.
 
-use crate::launch::PrivateCopy;
+use crate::launch::{PrivateCopy, Treatment};
 
 /// The dimension whose stride is 1 in every view.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +20,9 @@ pub struct Mode {
     pub(crate) unit_stride: UnitStride,
     /// Whether iterations may race on a written view.
     pub(crate) racy: bool,
+    /// One for each view, in the order in which they are gathered and localised. They outlive the chunk.
+    pub(crate) treatments: *const [Treatment],
+    pub(crate) views_seen: usize,
     /// Whether every reference on the way here is mutable.
     pub(crate) writable: bool,
     /// A bit for each atomic operation that must take its fallback.
@@ -35,6 +38,14 @@ pub struct Mode {
 }
 
 impl Mode {
+    /// Whether the next view's updates must be atomic, although it is no atomic view. That makes a launch racy.
+    #[inline(always)]
+    pub(crate) fn next_view_is_contended(&mut self) -> bool {
+        self.views_seen += 1;
+        // SAFETY: the treatments outlive the chunk.
+        self.racy && self.writable && unsafe { &*self.treatments }[self.views_seen - 1].atomic
+    }
+
     /// Runs `localize` behind a shared reference.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn shared<R>(&mut self, localize: impl FnOnce(&mut Self) -> R) -> R {

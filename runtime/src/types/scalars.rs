@@ -34,6 +34,11 @@ macro_rules! scalar {
             }
 
             #[inline(always)]
+            fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
+                visit(std::ptr::from_ref(self).cast(), size_of::<Self>());
+            }
+
+            #[inline(always)]
             unsafe fn load_relaxed(from: *mut Self) -> Self {
                 // SAFETY: the atomic has this type's size and alignment.
                 Self::from_word(unsafe { $atomic::from_ptr(from.cast()) }.load(Relaxed).into())

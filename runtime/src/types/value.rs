@@ -22,6 +22,10 @@ pub unsafe trait Value: Capture + Copy + Send + 'static {
     #[doc(hidden)]
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self;
 
+    /// Gives the address and the size of each scalar of an element.
+    #[doc(hidden)]
+    fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize));
+
     /// Reads scalar by scalar, where another thread may be writing.
     ///
     /// # Safety
@@ -79,6 +83,11 @@ unsafe impl<T: Value, const N: usize> Value for [T; N] {
     }
 
     #[inline(always)]
+    fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
+        self.iter().for_each(|item| item.each_scalar(visit));
+    }
+
+    #[inline(always)]
     unsafe fn load_relaxed(from: *mut Self) -> Self {
         // SAFETY: each item lies in the array.
         std::array::from_fn(|i| unsafe { T::load_relaxed(from.cast::<T>().add(i)) })
@@ -115,6 +124,12 @@ unsafe impl<T: Real> Value for Complex<T> {
     #[inline]
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
         Self::new(T::from_words(words), T::from_words(words))
+    }
+
+    #[inline(always)]
+    fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
+        self.re.each_scalar(visit);
+        self.im.each_scalar(visit);
     }
 
     #[inline(always)]
@@ -155,6 +170,10 @@ unsafe impl<T: Value> Value for Option<T> {
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
         let (is_some, value) = Value::from_words(words);
         bool::then_some(is_some, value)
+    }
+
+    fn each_scalar(&self, _: &mut impl FnMut(*const u8, usize)) {
+        unreachable!("an `Option` is no element")
     }
 
     unsafe fn load_relaxed(from: *mut Self) -> Self {
@@ -215,6 +234,11 @@ macro_rules! tuple {
             #[inline]
             fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
                 ($($T::from_words(words),)*)
+            }
+
+            #[inline(always)]
+            fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
+                $(self.$i.each_scalar(visit);)*
             }
 
             #[inline(always)]

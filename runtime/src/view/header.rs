@@ -19,6 +19,8 @@ pub(crate) struct Access {
     /// Set where another iteration may write the same element.
     pub relaxed: bool,
     pub atomics: Atomics,
+    /// Whether the user has said that no two iterations update one element.
+    pub disjoint: bool,
 }
 
 /// The layout, moved by `offset`, lies inside the origin, which outlives the view that holds this.
@@ -63,7 +65,7 @@ impl<const N: usize> Header<N> {
             layout,
             offset: 0,
             origin,
-            access: Access { reachable, checked: true, relaxed: false, atomics: Atomics::NATIVE },
+            access: Access { reachable, checked: true, relaxed: false, atomics: Atomics::NATIVE, disjoint: false },
         }
     }
 
@@ -118,6 +120,7 @@ impl<const N: usize> Header<N> {
             Home::Scratch { large: true } => (Memory::LargeScratch, Scratch::<T, N>::shmem_size(self.layout)),
         };
         into.origins.push((origin, scratch_bytes));
+        into.disjoint.push(self.access.disjoint);
         into.views.push(ViewArg {
             memory,
             in_bounds: false,
@@ -132,7 +135,8 @@ impl<const N: usize> Header<N> {
     /// See `Capture::localize`.
     #[inline(always)]
     pub fn localize<T: Element>(&self, mode: &mut Mode, atomic: bool) -> Self {
-        let (mut local, mut private, Self { data, access, .. }) = (*self, false, *self);
+        let is_atomic = mode.next_view_is_contended() | atomic;
+        let (mut local, mut private, Self { data, access, .. }) = (*self, !is_atomic, *self);
         // A host launch refuses device views, so what is not reachable is scratch.
         if let Some(unclaimed) = mode.scratch {
             let bytes = if access.reachable { 0 } else { scratch_bytes::<T, N>(self) };
@@ -140,10 +144,10 @@ impl<const N: usize> Header<N> {
             if !access.reachable {
                 local.data = unclaimed.map_addr(|address| address.next_multiple_of(align_of::<T>().max(8)));
                 // A team is one worker.
-                private = mode.fallbacks == 0;
+                private |= mode.fallbacks == 0;
             }
         }
-        if atomic
+        if is_atomic
             && access.reachable
             && let Some(copy) = mode.private.find(data)
         {
@@ -158,6 +162,7 @@ impl<const N: usize> Header<N> {
             checked: mode.checked,
             relaxed: mode.racy && mode.writable,
             atomics: Atomics { fallbacks: mode.fallbacks, private },
+            ..access
         };
         local
     }

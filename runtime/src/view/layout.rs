@@ -151,6 +151,9 @@ impl<const N: usize> IntoLayout<N> for [usize; N] {
     }
 
     fn replacing(self, old: &Layout<N>, prefers_left: bool) -> Layout<N> {
+        if self == old.extents {
+            return *old;
+        }
         // With short dimensions several orders give the same strides, and the space's own is then the likeliest.
         let usual = [prefers_left, !prefers_left].into_iter().find(|&left| old.extents.into_layout(left) == *old);
         usual.map_or_else(|| Layout::packed(self, old.order()), |left| self.into_layout(left))

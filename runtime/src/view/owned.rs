@@ -58,10 +58,14 @@ impl<T: Element, const N: usize> View<T, N> {
     }
 
     /// Gives the view new extents, or a new layout. Elements whose index is in both keep their value, and the others
-    /// are zero. Bare extents keep the order of the dimensions. After an error the view is as it was.
+    /// are zero. Bare extents keep the order of the dimensions. Nothing moves if nothing changes, and after an
+    /// error the view is as it was.
     pub fn resize(&mut self, layout: impl IntoLayout<N>) -> Result<()> {
         let device = self.header.origin().device()?;
         let layout = layout.replacing(&self.layout(), device.capabilities.prefers_left);
+        if layout == self.layout() {
+            return Ok(());
+        }
         let mut resized = Self::allocate(device, self.label(), layout)?;
         let kept: [_; N] = std::array::from_fn(|axis| 0..self.extent(axis).min(resized.extent(axis)));
         deep_copy(&mut *resized.subview_mut(kept.clone())?, &*self.subview(kept)?)?;

@@ -7,7 +7,7 @@ use crate::Element;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// A view of which each team of a launch gets its own, for as long as it runs. Its first contents are unspecified.
+/// A view of which each team of a launch gets its own, for as long as it runs. It starts as zeros in every team.
 ///
 /// Making one allocates nothing. A launch adds up the [`shmem_size`](Self::shmem_size) of the scratch that its kernel
 /// captures, and runs if that is within the space's [`Limits`](crate::Limits). Bare extents are row-major.

@@ -1,6 +1,6 @@
 //! Views of part of a view.
 
-use super::header::Header;
+use super::header::{Access, Header};
 use super::reference::view_type;
 use super::{Layout, ViewRef};
 use crate::{Element, Error, Result};
@@ -133,6 +133,25 @@ impl<const N: usize> Header<N> {
 }
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
+    /// Borrows the view for a kernel in which no two iterations update the same element, so that its updates are never
+    /// made atomic. If two do meet, the element's value is unspecified, and nothing worse happens.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = Space::auto()?;
+    /// let order = View::from_slice(&space, "order", [3], &[2_u32, 0, 1])?;
+    /// let mut y = View::from_slice(&space, "y", [3], &[10, 20, 30])?;
+    /// let mut each = y.as_disjoint();
+    /// space.parallel_for("add", 0..3, kernel!(|i| each[order[i] as usize] += i as i32))?;
+    /// assert_eq!(y.to_vec()?, [11, 22, 30]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    pub fn as_disjoint(&mut self) -> SubviewMut<'_, T, N> {
+        let access = Access { disjoint: true, ..self.header.access };
+        SubviewMut { header: Header { access, ..self.header }, marker: PhantomData }
+    }
+
     /// The elements within a range in each dimension, indexed from 0.
     pub fn subview(&self, ranges: impl Ranges<N>) -> Result<Subview<'_, T, N>> {
         Ok(Subview { header: self.header.window::<T>(ranges.bounds())?, marker: PhantomData })

@@ -14,8 +14,15 @@ pub(super) const FORMULA_DEPTH: u32 = 64;
 pub(super) struct Tables {
     pub kernel: Kernel,
     pub definitions: Vec<Option<Expr>>,
-    /// Whether a loop inside the variable's scope sets it.
-    carried: Vec<bool>,
+    changes: Vec<Changes>,
+}
+
+/// Where a declared variable is set, at the furthest from its declaration.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Changes {
+    InOwnBlock,
+    InBranch,
+    InLoop,
 }
 
 /// What a pass has found. After it, each variable has the interval that it was introduced with.
@@ -52,11 +59,12 @@ impl Bounds {
 impl Tables {
     pub fn new(kernel: Kernel) -> Self {
         let definitions = kernel.definitions().into_iter().map(Option::<&Expr>::cloned).collect();
-        let mut depths = vec![0; kernel.vars.len()];
-        let mut carried = vec![false; kernel.vars.len()];
-        mark_carried(&kernel.setup, 0, &mut depths, &mut carried);
-        kernel.closures().for_each(|closure| mark_carried(&closure.body, 1, &mut depths, &mut carried));
-        Self { kernel, definitions, carried }
+        let mut declared_at = vec![Depth::default(); kernel.vars.len()];
+        let mut changes = vec![Changes::InOwnBlock; kernel.vars.len()];
+        for body in kernel.closures().map(|closure| &closure.body).chain([&kernel.setup]) {
+            mark_changes(body, Depth::default(), &mut declared_at, &mut changes);
+        }
+        Self { kernel, definitions, changes }
     }
 
     /// Without inputs, the result holds for every launch. `located` sees the intervals at each element that is reached.
@@ -84,16 +92,29 @@ impl Tables {
     }
 }
 
-fn mark_carried(block: &Block, depth: u32, depths: &mut [u32], carried: &mut [bool]) {
+/// The loops around a statement, and the blocks.
+#[derive(Clone, Copy, Default)]
+struct Depth {
+    loops: u32,
+    blocks: u32,
+}
+
+fn mark_changes(block: &Block, depth: Depth, declared_at: &mut [Depth], changes: &mut [Changes]) {
     for stmt in block {
         match stmt {
-            Stmt::Declare(var) => depths[var.index()] = depth,
-            Stmt::Set { target, .. } => carried[target.index()] |= depths[target.index()] != depth,
+            Stmt::Declare(var) => declared_at[var.index()] = depth,
+            Stmt::Set { target, .. } => {
+                let (declared, known) = (declared_at[target.index()], &mut changes[target.index()]);
+                *known = (*known).max(match () {
+                    () if declared.loops != depth.loops => Changes::InLoop,
+                    () if declared.blocks != depth.blocks => Changes::InBranch,
+                    () => Changes::InOwnBlock,
+                });
+            }
             _ => {
                 let repeats = !matches!(stmt, Stmt::If { .. } | Stmt::Block(..));
-                for inner in stmt.blocks() {
-                    mark_carried(inner, depth + u32::from(repeats), depths, carried);
-                }
+                let inside = Depth { loops: depth.loops + u32::from(repeats), blocks: depth.blocks + 1 };
+                stmt.blocks().into_iter().for_each(|inner| mark_changes(inner, inside, declared_at, changes));
             }
         }
     }
@@ -164,8 +185,13 @@ impl Pass<'_> {
                 let interval = self.expression(expr, self.ty(*var));
                 self.set(*var, interval);
             }
-            Stmt::Declare(var) if !self.tables.carried[var.index()] => self.set(*var, Interval::point(0)),
+            Stmt::Declare(var) if self.tables.changes[var.index()] != Changes::InLoop => {
+                self.set(*var, Interval::point(0));
+            }
             Stmt::Declare(var) | Stmt::Load { into: var, .. } | Stmt::Atomic { old: var, .. } => self.unknown(*var),
+            Stmt::Set { target, value } if self.tables.changes[target.index()] == Changes::InOwnBlock => {
+                self.set(*target, self.get(*value));
+            }
             Stmt::Set { target, value } => self.set(*target, self.get(*target).hull(self.get(*value))),
             Stmt::SetItem { .. } | Stmt::Store { .. } => {}
             Stmt::Locate { element, view, indices, .. } => {

@@ -1,7 +1,7 @@
 //! Finds two iterations that are certain to race: both reach their access, and their indices are equal.
 
 use super::accesses::{Accesses, Located, Touch, coordinate_bit};
-use super::affine::{Affine, AtomId, Atoms};
+use super::affine::{Affine, AtomId, Atoms, Count};
 use super::bounds::{Bounds, FORMULA_DEPTH, Tables};
 use super::exclusive::coordinates;
 use super::interval::Interval;
@@ -63,8 +63,18 @@ struct Unknown {
     /// What it adds to the difference between the two indices, in each position.
     factors: Vec<i128>,
     values: Interval,
-    /// The axis, if it is the difference between the iterations' coordinates.
-    axis: Option<usize>,
+    role: Role,
+}
+
+/// What an unknown is. A coordinate has its axis.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// The writer's coordinate less the other iteration's, where both indices follow it alike.
+    Difference(usize),
+    Writer(usize),
+    Other(usize),
+    /// A counter further in.
+    Inner,
 }
 
 /// Looks for a race between iterations of the pattern at `level`. Both accesses are always reached, and the first stores.
@@ -93,16 +103,10 @@ pub(super) fn find(
     let mut unknowns = unknowns(writer, other, atoms, level)?;
     unknowns.sort_by_key(|unknown| std::cmp::Reverse(unknown.factors.iter().map(|factor| factor.abs()).max()));
     let gaps = writer.indices.iter().zip(&other.indices).map(|((one, _), (other, _))| one.constant - other.constant);
-    let mut search = Search { changes: vec![0; pairs.len()], mask, level, tries_left: MAX_TRIES };
-    if mask == 0 || !search.choose(&unknowns, &Vec::from_iter(gaps)) {
-        return None;
-    }
-    let ends = pairs.iter().zip(search.changes).map(|((one, other), change)| {
-        let second = other.values.low.max(one.values.low - change);
-        (second + change, second)
-    });
-    let (writer, other) = ends.unzip();
-    Some(Race { writer, other, both_write })
+    let race = Race { writer: vec![0; pairs.len()], other: vec![0; pairs.len()], both_write };
+    let ranges = pairs.iter().map(|(one, other)| (one.values, other.values)).collect();
+    let mut search = Search { race, ranges, mask, level, tries_left: MAX_TRIES };
+    (mask != 0 && search.choose(&unknowns, &Vec::from_iter(gaps))).then_some(search.race)
 }
 
 /// There are none unless each atom is a count, or is the same at both accesses and cancels out.
@@ -116,30 +120,42 @@ fn unknowns(first: &Affine, second: &Affine, atoms: &Atoms, level: usize) -> Opt
             (if atoms.levels[atom] < level { cancels } else { count(access, atom).is_some() }).then_some(())?;
         }
     }
-    let (mut unknowns, mut axes) = (Vec::new(), 0..);
+    let negated = |factors: Vec<i128>| factors.into_iter().map(|factor| -factor).collect();
+    let is_inner =
+        |count: &Count| atoms.levels[count.atom] > level || (atoms.levels[count.atom] == level && !count.is_coordinate);
+    let (mut unknowns, mut axis) = (Vec::new(), 0);
     for own in &first.counts {
-        let (factors, others) = (factors(first, own.atom), (factors(second, own.atom), count(second, own.atom)));
+        let (values, own_factors, other_factors) = (own.values, factors(first, own.atom), factors(second, own.atom));
+        if is_inner(own) {
+            unknowns.push(Unknown { factors: own_factors, values, role: Role::Inner });
+            continue;
+        }
+        let others = count(second, own.atom)?;
         if atoms.levels[own.atom] < level {
-            (!own.values.intersection(others.1?).is_empty()).then_some(())?;
-        } else if own.is_coordinate && atoms.levels[own.atom] == level {
-            (factors == others.0).then_some(())?;
-            unknowns.push(Unknown { factors, values: own.values.minus(others.1?), axis: axes.next() });
+            (!values.intersection(others).is_empty()).then_some(())?;
+            continue;
+        }
+        if own_factors == other_factors {
+            unknowns.push(Unknown { factors: own_factors, values: values.minus(others), role: Role::Difference(axis) });
         } else {
-            unknowns.push(Unknown { factors, values: own.values, axis: None });
+            unknowns.push(Unknown { factors: own_factors, values, role: Role::Writer(axis) });
+            unknowns.push(Unknown { factors: negated(other_factors), values: others, role: Role::Other(axis) });
         }
+        axis += 1;
     }
-    for own in &second.counts {
-        if atoms.levels[own.atom] > level || (atoms.levels[own.atom] == level && !own.is_coordinate) {
-            let factors = factors(second, own.atom).into_iter().map(|factor| -factor).collect();
-            unknowns.push(Unknown { factors, values: own.values, axis: None });
-        }
-    }
+    let inner = second.counts.iter().filter(|own| is_inner(own));
+    unknowns.extend(inner.map(|own| Unknown {
+        factors: negated(factors(second, own.atom)),
+        values: own.values,
+        role: Role::Inner,
+    }));
     Some(unknowns)
 }
 
 struct Search {
-    /// The difference in each coordinate.
-    changes: Vec<i128>,
+    race: Race,
+    /// The values of each coordinate, for the writer and for the other iteration.
+    ranges: Vec<(Interval, Interval)>,
     /// The [`coordinate_bit`] of each coordinate in which a difference makes a race.
     mask: u64,
     level: usize,
@@ -150,9 +166,9 @@ impl Search {
     /// Whether some values of the unknowns close the gap in each position of the index.
     fn choose(&mut self, unknowns: &[Unknown], gaps: &[i128]) -> bool {
         let Some((unknown, rest)) = unknowns.split_first() else {
-            let tells =
-                |(axis, &change): (usize, &i128)| change != 0 && self.mask & coordinate_bit(self.level, axis) != 0;
-            return gaps.iter().all(|&gap| gap == 0) && self.changes.iter().enumerate().any(tells);
+            let Race { writer, other, .. } = &self.race;
+            let tells = |axis: usize| writer[axis] != other[axis] && self.mask & coordinate_bit(self.level, axis) != 0;
+            return gaps.iter().all(|&gap| gap == 0) && (0..writer.len()).any(tells);
         };
         let mut values = unknown.values;
         for (position, (&gap, &factor)) in gaps.iter().zip(&unknown.factors).enumerate() {
@@ -163,11 +179,20 @@ impl Search {
             }
         }
         let nearest = values.low.max(values.high.min(0));
-        let is_idle = unknown.axis.is_none() && unknown.factors.iter().all(|&factor| factor == 0);
+        let is_idle = unknown.role == Role::Inner && unknown.factors.iter().all(|&factor| factor == 0);
         let tries = [nearest, nearest - 1, nearest + 1, nearest - 2, nearest + 2];
         tries[..if is_idle { 1 } else { tries.len() }].iter().filter(|&&value| values.contains(value)).any(|&value| {
             self.tries_left = self.tries_left.saturating_sub(1);
-            unknown.axis.into_iter().for_each(|axis| self.changes[axis] = value);
+            let Race { writer, other, .. } = &mut self.race;
+            match unknown.role {
+                Role::Difference(axis) => {
+                    other[axis] = self.ranges[axis].1.low.max(self.ranges[axis].0.low - value);
+                    writer[axis] = other[axis] + value;
+                }
+                Role::Writer(axis) => writer[axis] = value,
+                Role::Other(axis) => other[axis] = value,
+                Role::Inner => {}
+            }
             let gaps = Vec::from_iter(gaps.iter().zip(&unknown.factors).map(|(gap, factor)| gap + factor * value));
             self.tries_left > 0 && self.choose(rest, &gaps)
         })

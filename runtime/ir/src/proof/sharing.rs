@@ -21,9 +21,12 @@ pub struct Sharing {
     pub updates_meet: bool,
     /// A race that atomic updates would not mend.
     pub race: Option<Race>,
+    /// One that they would.
+    pub race_of_updates: Option<Race>,
 }
 
-pub(super) static EXCLUSIVE: Sharing = Sharing { exclusive: true, updates_meet: false, race: None };
+pub(super) static EXCLUSIVE: Sharing =
+    Sharing { exclusive: true, updates_meet: false, race: None, race_of_updates: None };
 
 #[derive(Clone)]
 pub(super) struct ViewSharing {
@@ -108,13 +111,14 @@ impl Comparison<'_> {
                 }
                 sharing.exclusive = false;
                 sharing.updates_meet |= touched.is_update();
-                if sharing.race.is_none()
-                    && writer.always
-                    && other.always
-                    && !(written.is_update() && touched.is_update())
-                {
+                let race = if written.is_update() && touched.is_update() {
+                    &mut sharing.race_of_updates
+                } else {
+                    &mut sharing.race
+                };
+                if race.is_none() && writer.always && other.always {
                     let pair = [(written, &writer.affine), (touched, &other.affine)];
-                    sharing.race = race::find(pair, self.accesses, self.atoms, level);
+                    *race = race::find(pair, self.accesses, self.atoms, level);
                 }
             }
         }
@@ -123,5 +127,10 @@ impl Comparison<'_> {
 }
 
 fn unproved(reached: &[&Reached]) -> Sharing {
-    Sharing { exclusive: false, updates_meet: reached.iter().any(|access| access.located.is_update()), race: None }
+    Sharing {
+        exclusive: false,
+        updates_meet: reached.iter().any(|access| access.located.is_update()),
+        race: None,
+        race_of_updates: None,
+    }
 }

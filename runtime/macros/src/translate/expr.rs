@@ -1,44 +1,14 @@
-//! Literals, operators and constructors.
+//! Operators and constructors.
 
+use super::literal::literal;
 use super::place::Access;
 use super::{Both, Translator, at, hidden, is_option, member, plain, refuse};
 use einkorn_ir::Binary;
-use einkorn_ir::syntax::{Expr as Node, Literal};
+use einkorn_ir::syntax::Expr as Node;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, Lit, RangeLimits, Result, UnOp};
-
-/// A literal, or a negated one, as the sign belongs to the value in `-128_i8`.
-pub(super) fn literal(expr: &Expr) -> Result<Option<Literal>> {
-    let (sign, literal) = match plain(expr) {
-        Expr::Lit(literal) => ("", &literal.lit),
-        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => match plain(expr) {
-            Expr::Lit(literal) if !quote!(#literal).to_string().starts_with('-') => ("-", &literal.lit),
-            _ => return Ok(None),
-        },
-        _ => return Ok(None),
-    };
-    Ok(Some(match literal {
-        Lit::Bool(value) => Literal::Bool(value.value),
-        Lit::Byte(value) => Literal::Integer(value.value().into()),
-        Lit::Float(value) => Literal::Float(format!("{sign}{}", value.base10_digits())),
-        Lit::Int(value) if value.suffix().starts_with('f') => {
-            Literal::Float(format!("{sign}{}", value.base10_digits()))
-        }
-        Lit::Int(value) => Literal::Integer(value.base10_parse::<i128>()? * if sign.is_empty() { 1 } else { -1 }),
-        other => return refuse(other, "kernels have no text; use numbers, or a byte such as `b'a'`"),
-    }))
-}
-
-/// Whether a literal, or a negated one, states its type.
-fn has_suffix(expr: &Expr) -> bool {
-    match plain(expr) {
-        Expr::Lit(literal) => !literal.lit.suffix().is_empty(),
-        Expr::Unary(negated) => has_suffix(&negated.expr),
-        _ => false,
-    }
-}
+use syn::{BinOp, Expr, RangeLimits, Result, UnOp};
 
 /// The operation, and whether the operator assigns.
 fn arithmetic(op: &BinOp) -> Option<(Binary, bool)> {
@@ -67,9 +37,8 @@ impl Translator {
         let expr = plain(expr);
         let span = at(expr.span());
         let k = hidden(span);
-        if let Some(value) = literal(expr)? {
-            let (slot, native) = self.tie(quote!(#expr), span);
-            return Ok((Node::Literal(value, slot), native));
+        if literal(expr)?.is_some() {
+            return Ok(self.literal(expr));
         }
         Ok(match expr {
             Expr::Path(path) if is_option(&path.path, "None") => {
@@ -105,20 +74,7 @@ impl Translator {
             }
             Expr::Binary(binary) => self.binary(binary)?,
             Expr::Assign(assign) => self.assignment(&assign.left, None, &assign.right)?,
-            Expr::Cast(cast) => {
-                let (operand, ty) = (plain(&cast.expr), &cast.ty);
-                // Under a cast a bare literal takes its type from the target, which a slot would hide from it.
-                if let Some(value) = literal(operand)?
-                    && !has_suffix(operand)
-                    && !matches!(**ty, syn::Type::Infer(_))
-                {
-                    let (slot, native) = self.tie(quote_spanned!(span=> (#operand) as #ty), span);
-                    return Ok((Node::CastLiteral(value, slot), native));
-                }
-                let (operand, native) = self.expr(operand)?;
-                let (slot, native) = self.tie(quote_spanned!(span=> #k::scalar(#native) as #ty), span);
-                (Node::Cast(operand.into(), slot), native)
-            }
+            Expr::Cast(cast) => self.cast(cast)?,
             Expr::Tuple(tuple) => {
                 let (items, native) = self.exprs(&tuple.elems)?;
                 (Node::Tuple(items), quote_spanned!(span=> (#(#native,)*)))

@@ -8,10 +8,12 @@ mod control;
 mod expansion;
 mod expr;
 mod function;
+mod literal;
 mod message;
 mod pattern;
 mod place;
 mod print;
+mod update;
 
 use crate::captures::Capture;
 use crate::names;
@@ -65,6 +67,7 @@ struct Binding {
     local: Local,
     /// The number of closures around the binding.
     depth: usize,
+    mutable: bool,
 }
 
 /// Something that `break`, `continue` or `return` can leave.
@@ -152,7 +155,12 @@ impl Translator {
         let (name_checks, either) = (self.name_checks, self.names_constants.then(place::either));
         let blocks = self.const_blocks;
         let slots = quote_spanned!(span=> use #k::traits::*; #either { #name_checks } #blocks #(let #names = #k::#kinds::new();)*);
-        (slots, quote_spanned!(span=> move || #k::Description::new(#bytes, &[#(#names.#facts),*])))
+        // The body has the same literals, and gets their lints.
+        let facts = quote_spanned!(span=>
+            #[allow(warnings, overflowing_literals, clippy::all, clippy::pedantic)]
+            let facts = [#(#names.#facts),*];
+        );
+        (slots, quote_spanned!(span=> move || { #facts #k::Description::new(#bytes, &facts) }))
     }
 
     fn fresh(&mut self) -> u32 {
@@ -191,9 +199,9 @@ impl Translator {
         (slot, quote_spanned!(at(span)=> #name.constant(#closure())))
     }
 
-    fn bind(&mut self, name: &Ident) -> (Local, Ident) {
+    fn bind(&mut self, name: &Ident, mutable: bool) -> (Local, Ident) {
         let local = self.fresh();
-        self.bindings.push(Binding { name: name.clone(), local, depth: self.borrowed.len() });
+        self.bindings.push(Binding { name: name.clone(), local, depth: self.borrowed.len(), mutable });
         if name != "self" && self.bound_names.insert(name.to_string()) {
             // Rust would compare with a constant of this name, and not bind it. With the `@` that is an error.
             let mut name = name.clone();

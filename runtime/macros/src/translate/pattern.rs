@@ -1,6 +1,6 @@
 //! Patterns.
 
-use super::expr::literal;
+use super::literal::literal;
 use super::{Both, Translator, at, hidden, is_capitalised, is_option, member, plain, refuse};
 use einkorn_ir::syntax::{Limit, Member, Pat as Node};
 use proc_macro2::{Ident, TokenStream};
@@ -51,7 +51,8 @@ impl Translator {
             Pat::Ident(binding) => {
                 let (inner, native) =
                     binding.subpat.as_ref().map(|(_, inner)| self.subpattern(inner, refutable)).transpose()?.unzip();
-                let ((local, name), mutability) = (self.bind(&binding.ident), binding.mutability);
+                let ((local, name), mutability) =
+                    (self.bind(&binding.ident, binding.mutability.is_some()), binding.mutability);
                 self.variables.extend(mutability.map(|_| name.clone()));
                 // With the `@`, no constant can turn the binding into a test.
                 let native = native.unwrap_or_else(|| quote!(_));
@@ -136,7 +137,7 @@ impl Translator {
 
     fn limit(&mut self, expr: &Expr) -> Result<Limit> {
         match (literal(expr)?, plain(expr)) {
-            (Some(value), _) => Ok(Limit::Literal(value)),
+            (Some(token), literal) => Ok(self.literal_pattern(literal, token)),
             (None, Expr::Path(path)) => Ok(Limit::Constant(self.constant(path, path.span())?.0)),
             (None, other) => refuse(other, "expected a literal or a constant"),
         }

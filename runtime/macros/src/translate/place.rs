@@ -21,8 +21,16 @@ pub(super) enum Access {
     Mutable,
 }
 
+/// A place to assign to. If it has an index it may lie in a view, and its native form is a cell.
+pub(super) struct Assigned {
+    pub node: Node,
+    pub native: TokenStream,
+    /// The variable that holds each index.
+    pub indices: Vec<(u32, Ident)>,
+}
+
 /// `a.b.c` as its root and its fields.
-fn field_path(expr: &Expr) -> Option<(&Ident, Vec<syn::Member>)> {
+pub(super) fn field_path(expr: &Expr) -> Option<(&Ident, Vec<syn::Member>)> {
     match plain(expr) {
         Expr::Path(path) if path.qself.is_none() && !is_option(&path.path, "None") => {
             Some((path.path.get_ident()?, Vec::new()))
@@ -35,7 +43,7 @@ fn field_path(expr: &Expr) -> Option<(&Ident, Vec<syn::Member>)> {
 }
 
 /// The place that `expr` is a part of.
-fn parent(expr: &Expr) -> Option<&Expr> {
+pub(super) fn parent(expr: &Expr) -> Option<&Expr> {
     match plain(expr) {
         Expr::Field(field) => Some(&field.base),
         Expr::Index(index) => Some(&index.expr),
@@ -44,7 +52,7 @@ fn parent(expr: &Expr) -> Option<&Expr> {
     }
 }
 
-fn let_binding(local: u32, value: Node) -> Stmt {
+pub(super) fn let_binding(local: u32, value: Node) -> Stmt {
     Stmt::Let { pat: Pat::Bind { local, mutable: false, inner: None }, value, otherwise: None }
 }
 
@@ -154,6 +162,11 @@ impl Translator {
     /// Runs the value, then the indices from left to right, then the bounds checks and the write.
     pub(super) fn assignment(&mut self, target: &Expr, op: Option<Binary>, value: &Expr) -> Result<Both> {
         self.refuse_in_guard(target)?;
+        if op.is_none()
+            && let Some(update) = self.update(plain(target), value)?
+        {
+            return Ok(update);
+        }
         let value = self.expr(value)?;
         self.assign(plain(target), op, value)
     }
@@ -178,9 +191,10 @@ impl Translator {
             }
             _ => {
                 let (k, operator) = (hidden(span), op.map(|op| operator(op, span)));
-                let (place, written, is_cell) = self.target(target, &mut stmts, &mut native)?;
+                let Assigned { node: place, native: written, indices } =
+                    self.target(target, &mut stmts, &mut native)?;
                 stmts.push(Stmt::Expr(Node::Assign { place: place.into(), op, value: Node::Local(local).into() }));
-                native.extend(match (is_cell, operator) {
+                native.extend(match (!indices.is_empty(), operator) {
                     (true, None) => quote_spanned!(span=> #written.set(#name);),
                     (true, Some(operator)) => quote_spanned!(span=> #written.update(#operator, #name);),
                     (false, None) => quote_spanned!(span=> #written = #k::data(#name);),
@@ -193,23 +207,22 @@ impl Translator {
         Ok((Node::Block { stmts, tail: None }, quote_spanned!(span=> { #native })))
     }
 
-    /// The place to assign to, and whether its native form is a cell. From the first index on it is, as the place may
-    /// lie in a view. Each index is first put in a variable.
-    fn target(
+    /// Each index is first put in a variable, by statements that this adds.
+    pub(super) fn target(
         &mut self,
         target: &Expr,
         stmts: &mut Vec<Stmt>,
         native: &mut TokenStream,
-    ) -> Result<(Node, TokenStream, bool)> {
+    ) -> Result<Assigned> {
         let chain: Vec<&Expr> = std::iter::successors(Some(plain(target)), |expr| parent(expr).map(plain)).collect();
         let Some((root, _)) = field_path(chain[chain.len() - 1]) else {
             return refuse(target, "only a local variable or an element of a view can be assigned to");
         };
         let Some(first_index) = chain.iter().rposition(|expr| matches!(expr, Expr::Index(_))) else {
             return match self.binding(root) {
-                Some(binding) if binding.depth == self.borrowed.len() => {
-                    self.place(target, Access::Mutable).map(|(node, native)| (node, native, false))
-                }
+                Some(binding) if binding.depth == self.borrowed.len() => self
+                    .place(target, Access::Mutable)
+                    .map(|(node, native)| Assigned { node, native, indices: Vec::new() }),
                 Some(_) => refuse(
                     target,
                     format_args!(
@@ -225,6 +238,7 @@ impl Translator {
             };
         };
         let (mut node, mut cell) = self.place(chain[first_index + 1], Access::Mutable)?;
+        let mut indices = Vec::new();
         for (position, step) in chain[..=first_index].iter().enumerate().rev() {
             let span = at(step.span());
             (node, cell) = match step {
@@ -233,6 +247,7 @@ impl Translator {
                         (self.expr(&indexed.index)?, self.temporary(indexed.index.span()));
                     stmts.push(let_binding(local, index));
                     native.extend(quote_spanned!(span=> let #name = #value;));
+                    indices.push((local, name.clone()));
                     let method = Ident::new(if position == first_index { "__cell" } else { "item" }, span);
                     (Node::Index(node.into(), Node::Local(local).into()), quote_spanned!(span=> #cell.#method(#name)))
                 }
@@ -242,6 +257,6 @@ impl Translator {
                 other => return refuse(other, "an element is not a reference; remove the `*`"),
             };
         }
-        Ok((node, cell, true))
+        Ok(Assigned { node, native: cell, indices })
     }
 }

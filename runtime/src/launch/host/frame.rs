@@ -6,7 +6,7 @@ use crate::launch::kernel::Compiled;
 use crate::launch::private::PrivateCopy;
 use crate::launch::scratch::{HostScratch, Loan};
 use crate::launch::variants::{self, GENERAL, PROVED_LEFT};
-use crate::launch::{Index, MAX_DIMENSIONS};
+use crate::launch::{Index, MAX_DIMENSIONS, Treatment};
 use crate::types::Berth;
 use einkorn_abi::Dimension;
 use einkorn_ir::Domain;
@@ -20,6 +20,7 @@ pub(super) struct Frame<'a, K, I> {
     pub items: u64,
     scratch: &'a HostScratch,
     fallbacks: u16,
+    treatments: &'a [Treatment],
     index: PhantomData<fn(I)>,
 }
 
@@ -58,7 +59,15 @@ impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
 
     pub fn new(call: &'a Call, kernel: &'a K) -> Self {
         let (items, scratch, fallbacks) = (call.items, &call.scratch, call.prepared.fallbacks);
-        Self { kernel, range: call.range(), items, scratch, fallbacks, index: PhantomData }
+        Self {
+            kernel,
+            range: call.range(),
+            items,
+            scratch,
+            fallbacks,
+            treatments: &call.workspace.treatments,
+            index: PhantomData,
+        }
     }
 
     /// Calls `work` with a source of localised captures.
@@ -69,17 +78,17 @@ impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
     #[inline(always)]
     pub unsafe fn localized<const FACTS: u8>(&self, private: PrivateCopy, work: impl FnOnce(Captures<K::Captures>)) {
         let has_teams = const { matches!(I::DOMAIN, Domain::Teams) };
-        let mut loan = if has_teams { Some(self.scratch.lend()) } else { None };
-        let scratch = loan.as_mut().map(Loan::start);
+        let loan = if has_teams { Some(self.scratch.lend()) } else { None };
+        let scratch = loan.as_ref().map(Loan::start);
         let mut outer = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
         let mut middle = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
         let mut inner = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
         let levels = [outer.as_mut_ptr().cast(), middle.as_mut_ptr().cast(), inner.as_mut_ptr().cast()];
-        let mut mode = variants::mode::<FACTS>(self.fallbacks, scratch, private, levels);
+        let mut mode = variants::mode::<FACTS>(self.fallbacks, self.treatments, scratch, private, levels);
         let mut room = MaybeUninit::uninit();
         // SAFETY: the room, the levels and the scratch outlive `work`, and nothing drops the copy.
         let captures = MaybeUninit::new(unsafe { self.kernel.captures().localize(room.as_mut_ptr(), &mut mode) });
-        work(Captures(&captures));
+        work(Captures(&captures, loan.as_ref()));
     }
 
     #[inline(always)]
@@ -118,11 +127,15 @@ impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
 }
 
 /// A chunk's captures, which each call of the body takes by value.
-pub(super) struct Captures<'a, C>(&'a MaybeUninit<C>);
+pub(super) struct Captures<'a, C>(&'a MaybeUninit<C>, Option<&'a Loan<'a>>);
 
 impl<C> Captures<'_, C> {
+    /// Readies the scratch too, so it is called once for each team.
     #[inline(always)]
     pub fn get(&self) -> C {
+        if let Some(loan) = self.1 {
+            loan.begin_team();
+        }
         // SAFETY: captures are references and `Copy` values, and one call of the body ends before the next begins.
         unsafe { self.0.assume_init_read() }
     }

@@ -51,7 +51,8 @@ impl<T: Real> Complex<T> {
     }
 
     fn inv(self) -> Complex<T> {
-        self.conj() / self.norm_sqr()
+        let inverse = T::ONE / self;
+        Complex::new(inverse.re, inverse.im.copysign(-self.im))
     }
 
     fn is_nan(self) -> bool {

@@ -1,0 +1,181 @@
+//! Assignments that compute an element's new value from its old one, as `y[k] = y[k] + v` does.
+//!
+//! The value is split into its *operands*, which run once and in order, and the *formula* that joins them to the old
+//! value. Where iterations may meet in the element, the formula is repeated until it has had the latest value.
+
+use super::place::{field_path, let_binding, parent};
+use super::{Binding, Both, Translator, at, hidden, inline, local_name, plain};
+use crate::names;
+use einkorn_ir::Binary;
+use einkorn_ir::syntax::{Expr as Node, Local, Stmt};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, Result, UnOp, parse_quote};
+
+/// The parts of an expression that always run, in their order, if it only computes with them. Each comes with whether
+/// it may be a view or a reference, which no variable can stand for.
+fn parts(expr: &mut Expr) -> Vec<(&mut Expr, bool)> {
+    use BinOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
+    let (numbers, arguments): (Vec<&mut Expr>, Vec<&mut Expr>) = match expr {
+        Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_) | UnOp::Not(_), expr, .. }) => (vec![expr], vec![]),
+        Expr::Binary(syn::ExprBinary {
+            left,
+            right,
+            op: Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitAnd(_) | BitOr(_) | BitXor(_) | Shl(_) | Shr(_),
+            ..
+        }) => (vec![left, right], vec![]),
+        Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. }) => match takes_numbers(method) {
+            true => ([&mut **receiver].into_iter().chain(args).collect(), vec![]),
+            false => (vec![receiver], args.iter_mut().collect()),
+        },
+        Expr::Call(call) => (vec![], call.args.iter_mut().collect()),
+        _ => Default::default(),
+    };
+    numbers.into_iter().map(|part| (part, false)).chain(arguments.into_iter().map(|part| (part, true))).collect()
+}
+
+fn takes_numbers(method: &Ident) -> bool {
+    let name = method.to_string();
+    ["min", "max", "mul_add"].contains(&&*name) || name.starts_with("wrapping_") || name.starts_with("saturating_")
+}
+
+/// The root of the name or field path that an argument is, or borrows.
+fn named(argument: &Expr) -> Option<&Ident> {
+    let path = if let Expr::Reference(reference) = plain(argument) { &reference.expr } else { argument };
+    field_path(path).map(|(root, _)| root)
+}
+
+fn mentions(code: TokenStream, name: &Ident) -> usize {
+    let count = |token| match token {
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        TokenTree::Ident(other) => usize::from(other == *name),
+        _ => 0,
+    };
+    code.into_iter().map(count).sum()
+}
+
+/// An element of a view, or a part of one, that is assigned to.
+struct Target<'a> {
+    expr: &'a Expr,
+    root: &'a Ident,
+    /// The whole of the assigned value.
+    value: TokenStream,
+}
+
+/// The name that a place with an index starts from.
+fn root(place: &Expr) -> Option<&Ident> {
+    let mut chain = std::iter::successors(Some(plain(place)), |expr| parent(expr).map(plain));
+    chain.find(|step| matches!(step, Expr::Index(_)))?;
+    chain.find_map(field_path).map(|(root, _)| root)
+}
+
+impl Target<'_> {
+    /// Whether `expr` is spelt alike. Whether its indices have the same values is left to run time.
+    fn is(&self, expr: &Expr) -> bool {
+        root(expr).is_some_and(|other| names::same(self.root, other))
+            && self.expr.to_token_stream().to_string() == plain(expr).to_token_stream().to_string()
+    }
+
+    /// Whether a call with this argument can run later than it is written, and more than once.
+    fn allows(&self, argument: &Expr) -> bool {
+        match (plain(argument), named(argument)) {
+            (Expr::Reference(syn::ExprReference { mutability: Some(_), .. }), _) => false,
+            (_, Some(name)) => mentions(self.value.clone(), name) == 1,
+            (other, None) => !matches!(other, Expr::Reference(_) | Expr::Range(_) | Expr::Tuple(_)),
+        }
+    }
+
+    /// Whether a formula leads from `value` to a read of the target.
+    fn is_read_by(&self, value: &mut Expr) -> bool {
+        if self.is(value) {
+            return true;
+        }
+        let only_first = matches!(value, Expr::MethodCall(call) if !takes_numbers(&call.method));
+        let mut parts = parts(value);
+        let candidates = if only_first { 1 } else { parts.len() };
+        parts.iter().all(|(part, may_refer)| !may_refer || self.allows(part))
+            && parts[..candidates].iter_mut().any(|(part, _)| self.is_read_by(part))
+    }
+}
+
+/// What runs before the formula.
+#[derive(Default)]
+struct Operands {
+    stmts: Vec<Stmt>,
+    native: TokenStream,
+    /// The variable with the old value, and those with the indices that it was read at.
+    old: Option<((Local, Ident), Vec<(Local, Ident)>)>,
+}
+
+impl Translator {
+    /// There is none unless `value` reads `target`, which may lie in a view.
+    pub(super) fn update(&mut self, target: &Expr, value: &Expr) -> Result<Option<Both>> {
+        // Only plain data is `mut`.
+        let Some(root) = root(target).filter(|root| self.binding(root).is_none_or(|binding| !binding.mutable)) else {
+            return Ok(None);
+        };
+        let (target, mut formula) = (Target { expr: target, root, value: value.to_token_stream() }, value.clone());
+        if !target.is_read_by(&mut formula) {
+            return Ok(None);
+        }
+        self.scoped(|this| this.split_update(&target, formula)).map(Some)
+    }
+
+    fn split_update(&mut self, target: &Target, mut formula: Expr) -> Result<Both> {
+        let (span, mut operands) = (at(target.expr.span()), Operands::default());
+        self.take_operands(target, &mut formula, &mut operands)?;
+        let Operands { mut stmts, mut native, old } = operands;
+        let ((old, old_name), read_at) = old.expect("the value reads the target");
+        let (formula, native_formula) = self.expr(&formula)?;
+        let written = self.target(target.expr, &mut stmts, &mut native)?;
+
+        let (k, inline, cell) = (hidden(span), inline(), written.native);
+        let equal = |((left, a), (right, b)): (&(Local, Ident), &(Local, Ident))| {
+            let (left, right) = (Node::Local(*left).into(), Node::Local(*right).into());
+            (
+                Node::Binary { op: Binary::Eq, swapped: false, left, right },
+                quote_spanned!(span=> #k::ops::equal(#a, #b)),
+            )
+        };
+        let (same, native_same): (Vec<_>, Vec<_>) = read_at.iter().zip(&written.indices).map(equal).unzip();
+        let node = Node::Update { operands: stmts, place: written.node.into(), same, old, formula: formula.into() };
+        let formula = quote_spanned!(span=> #inline |#old_name| #native_formula);
+        Ok((node, quote_spanned!(span=> { #native #cell.revise(#(#native_same)&&*, #old_name, #formula); })))
+    }
+
+    /// Puts a variable in the place of each operand in `formula`, and of its first read of the target.
+    fn take_operands(&mut self, target: &Target, formula: &mut Expr, operands: &mut Operands) -> Result<()> {
+        if target.is(formula) {
+            let read = self.target(target.expr, &mut operands.stmts, &mut operands.native)?;
+            let cell = read.native;
+            let variable = self.stand_in(formula, (read.node, quote!(#cell.get())), operands);
+            operands.old = Some((variable, read.indices));
+            return Ok(());
+        }
+        for (part, may_refer) in parts(formula) {
+            if operands.old.is_none() && target.is_read_by(part) {
+                self.take_operands(target, part, operands)?;
+            } else if !may_refer || named(part).is_none() {
+                let value = self.expr(part)?;
+                self.stand_in(part, value, operands);
+            }
+        }
+        Ok(())
+    }
+
+    /// Binds a new variable to `value`, and names it in the place of `expr`.
+    fn stand_in(&mut self, expr: &mut Expr, (value, native): Both, operands: &mut Operands) -> (Local, Ident) {
+        let local = self.fresh();
+        let name = format_ident!("operand_{local}", span = Span::mixed_site().located_at(expr.span()));
+        let variable = local_name(&name, local);
+        operands.stmts.push(let_binding(local, value));
+        operands.native.extend(quote_spanned!(at(expr.span())=> let #variable = #native;));
+        *expr = parse_quote!(#name);
+        self.bindings.push(Binding { name, local, depth: self.borrowed.len(), mutable: false });
+        (local, variable)
+    }
+}

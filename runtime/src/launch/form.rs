@@ -1,0 +1,56 @@
+//! A program's IR with what one launch needs added: atomic updates where they may meet, and zeros in scratch.
+
+use super::chain::Chain;
+use super::prepared::Prepared;
+use crate::space::Device;
+use crate::types::Arguments;
+use crate::{Error, Result};
+use einkorn_abi::Memory;
+use einkorn_ir::{Accumulation, Kernel, Proof, ViewId};
+
+/// What a launch needs for one view.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Treatment {
+    /// Whether updates to a plain view must be atomic.
+    pub atomic: bool,
+    /// Whether each team must start by zeroing it.
+    pub zeroed: bool,
+}
+
+impl Treatment {
+    pub fn of(view: usize, arguments: &Arguments, proof: &Proof, is_host: bool) -> Self {
+        let is_scratch = arguments.views[view].memory != Memory::Global;
+        // Each team has its own scratch, and on the host a team is one worker.
+        let meet = (!is_scratch && proof.between_iterations(view).updates_meet)
+            || (!is_host && proof.within_teams(view).updates_meet);
+        Self { atomic: meet && !arguments.disjoint[view], zeroed: is_scratch && proof.reads_unstored(view) }
+    }
+}
+
+pub(super) struct Form {
+    pub kernel: Kernel,
+    /// For each view, how its atomic updates may be gathered in private copies.
+    pub accumulations: Vec<Option<Accumulation>>,
+    /// The views with an update that has no atomic form.
+    pub inexact: Vec<ViewId>,
+    prepared: Chain<usize, Prepared>,
+}
+
+impl Form {
+    pub fn new(written: &Kernel, treatments: &[Treatment]) -> Result<Self> {
+        let mut kernel = written.clone();
+        if treatments.iter().any(|view| view.zeroed) {
+            kernel.zero_first(|view| treatments[view].zeroed);
+        }
+        let inexact = kernel.make_atomic(|view| treatments[view].atomic);
+        if kernel != *written {
+            kernel.validate().map_err(Error::unsupported)?;
+        }
+        Ok(Self { accumulations: kernel.accumulations(), kernel, inexact, prepared: Chain::new() })
+    }
+
+    pub fn prepared(&self, device: &'static Device) -> Result<&Prepared> {
+        let accumulates = || self.accumulations.iter().any(Option::is_some);
+        self.prepared.get(&std::ptr::from_ref(device).addr(), || Prepared::new(&self.kernel, accumulates(), device))
+    }
+}

@@ -1,0 +1,59 @@
+//! Refuses a launch that is certain to give a wrong answer: by a race, or by random numbers that all iterations share.
+
+use super::form::Form;
+use crate::elaborate::SharedDraws;
+use crate::types::Arguments;
+use crate::{Error, Result};
+use einkorn_abi::Memory;
+use einkorn_ir::{Domain, Proof, ViewId};
+
+pub(super) fn name_of(arguments: &Arguments, view: usize) -> String {
+    match arguments.views[view].memory {
+        Memory::Global => format!("view `{}`", arguments.origin(view).label),
+        _ => "scratch".to_owned(),
+    }
+}
+
+/// A race within a team is refused on the host too, where a team is one worker, as it would spoil the result elsewhere.
+pub(super) fn check_races(form: &Form, arguments: &Arguments, proof: &Proof) -> Result<()> {
+    let outermost = if form.kernel.domain == Domain::Teams { "team" } else { "iteration" };
+    for view in 0..arguments.origins.len() {
+        let levels = [(proof.between_iterations(view), outermost), (proof.within_teams(view), "nested iteration")];
+        // Each team has its own scratch.
+        for &(sharing, of) in &levels[usize::from(arguments.views[view].memory != Memory::Global)..] {
+            let (race, remedy) = match (&sharing.race, &sharing.race_of_updates) {
+                (Some(race), _) if race.both_write => {
+                    (race, "give each its own element, update it with `+=`, or use a reduction")
+                }
+                (Some(race), _) => (race, "write to a second view, or split the work in two"),
+                (None, Some(race)) if arguments.disjoint[view] => (race, "remove `as_disjoint()`"),
+                (None, Some(race)) if form.inexact.contains(&ViewId(view as u32)) => {
+                    (race, "this update has no atomic form, so use a reduction")
+                }
+                _ => continue,
+            };
+            let [writer, other] = [&race.writer, &race.other].map(|index| match index[..] {
+                [only] => only.to_string(),
+                _ => format!("{index:?}"),
+            });
+            let (view, clash) = (name_of(arguments, view), if race.both_write { "also writes" } else { "reads" });
+            return Err(Error::invalid(format_args!(
+                "it has a race: {of} {writer} writes an element of {view} that {of} {other} {clash}, and they run at once; {remedy}"
+            )));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn check_draws(draws: SharedDraws, items: u64) -> Result<()> {
+    let (who, remedy) = match draws {
+        SharedDraws { by_launch: true, .. } if items > 1 => ("iteration", "`random.stream(i)`"),
+        SharedDraws { within_team: true, .. } => {
+            ("iteration of a nested closure", "`random.stream(team.index()).stream(k)`")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::invalid(format_args!(
+        "every {who} would draw the same random numbers; give each its own stream, as in {remedy}, or draw a shared number beforehand"
+    )))
+}
