@@ -17,6 +17,9 @@ mod profiling {}
 #[doc = include_str!("interoperation.md")]
 mod interoperation {}
 
+#[doc = include_str!("limits.md")]
+mod limits {}
+
 #[doc = include_str!("algorithms.md")]
 mod algorithms {}
 

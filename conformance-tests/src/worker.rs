@@ -7,7 +7,7 @@ use crate::{cases, child};
 use libtest_mimic::{Arguments, Completion, Trial};
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// Returns whether no case failed.
@@ -21,10 +21,15 @@ pub fn run(targets: &[Arc<Target>], arguments: &Arguments, journal: &Path, time_
 }
 
 fn trials(target: &Arc<Target>, journal: &Arc<Writer>, time_limit: Duration) -> Vec<Trial> {
-    let trial = |feature: &str, case: &str, run: Box<dyn FnOnce(&Target) -> Verdict + Send>| {
+    // A fence returns any thread's fault, so the cases that share a device's queues take turns.
+    let has_queues = target.space.as_ref().is_ok_and(|space| !space.limits().host_memory);
+    let turn = Arc::new(Mutex::new(()));
+    let trial = |feature: &str, case: &str, is_isolated: bool, run: Box<dyn FnOnce(&Target) -> Verdict + Send>| {
         let test = Test { backend: target.name.clone(), feature: feature.into(), case: case.into() };
         let (target, journal) = (target.clone(), journal.clone());
+        let turn = (has_queues && !is_isolated).then(|| turn.clone());
         Trial::ignorable_test(test.to_string(), move || {
+            let _turn = turn.as_ref().map(|turn| turn.lock());
             journal.add(Event::Began(test.clone()))?;
             let verdict = run(&target);
             journal.add(Event::Ended(test, verdict.clone()))?;
@@ -36,15 +41,16 @@ fn trials(target: &Arc<Target>, journal: &Arc<Writer>, time_limit: Duration) -> 
             }
         })
     };
-    let mut trials = vec![trial("plugin", "is_the_file_asked_for", Box::new(Target::check_file))];
+    let mut trials = vec![trial("plugin", "is_the_file_asked_for", true, Box::new(Target::check_file))];
     if let Ok(space) = &target.space {
         trials.extend(cases::all().into_iter().map(|case| {
             let (space, feature, name) = (space.clone(), case.feature, case.name.clone());
-            let run = move |target: &Target| match case.is_isolated() {
+            let is_isolated = case.is_isolated();
+            let run = move |target: &Target| match is_isolated {
                 true => child::run(target, &case, time_limit),
                 false => case.judge(&space),
             };
-            trial(feature, &name, Box::new(run))
+            trial(feature, &name, is_isolated, Box::new(run))
         }));
     }
     trials

@@ -18,7 +18,7 @@ pub enum ErrorKind {
     InvalidArgument,
     /// The host or the device cannot hold an allocation.
     OutOfMemory,
-    /// A kernel indexed out of bounds, divided by zero or panicked. The views it writes hold unspecified values.
+    /// A kernel indexed out of bounds, divided by zero, panicked or lost a print. The views it writes hold unspecified values.
     Fault,
     /// A compile failed, or the backend broke. The space stays usable.
     Device,

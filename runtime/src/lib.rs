@@ -39,6 +39,8 @@ pub use launch::{Coordinate, Index, Kernel, Policy, ScanKernel, Team, Teams};
 pub use num_complex::Complex;
 pub use random::Random;
 pub use reducers::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Reducer, Sum};
+#[doc(hidden)]
+pub use space::print_unreported_errors;
 pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
 pub use space::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
 pub use types::{Capture, Element, Integer, Number, Real, Value};

@@ -40,10 +40,8 @@ fn prints_go_to_their_streams_even_if_one_is_closed() -> Result<(), Box<dyn std:
     if std::env::var_os(NAME).is_some() {
         // The test harness has written its header, and the parent has now closed the pipe if it means to.
         std::io::read_to_string(std::io::stdin())?;
-        let too_wide = 1 << 20;
         let both = kernel!(|i| {
             print!("<out {}", traced(i));
-            println!("{i:too_wide$}");
             println!(">");
             eprint!("<error {i}");
             eprintln!(">");
@@ -66,7 +64,7 @@ fn prints_go_to_their_streams_even_if_one_is_closed() -> Result<(), Box<dyn std:
         let (stdout, stderr) = (String::from_utf8(stdout)?, String::from_utf8(stderr)?);
         assert!(status.success(), "{stderr}");
         assert!(closed || stdout.ends_with("traced 7\n<out 7>\n"), "{stdout}");
-        assert_eq!(stderr, "einkorn: a kernel's print is left out, as formatting it failed\n<error 7>\n");
+        assert_eq!(stderr, "<error 7>\n");
     }
     Ok(())
 }

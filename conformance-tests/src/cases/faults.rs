@@ -4,6 +4,7 @@ use crate::case::{Case, case};
 use crate::check::{MARKER, fails, faults, marked, same, vector};
 use einkorn::prelude::*;
 use einkorn::{ErrorKind, Result};
+use std::sync::mpsc;
 use std::thread;
 
 pub fn cases() -> Vec<Case> {
@@ -16,8 +17,8 @@ pub fn cases() -> Vec<Case> {
         case!(seen_from_other_threads),
         case!(refusals_leave_views_intact),
         case!(stale_scratch_gives_valid_bools),
-        // Any thread's fence may collect this fault, so no other case may share its process.
-        case!(left_by_an_ended_thread).in_child(),
+        case!(left_by_an_ended_thread),
+        case!(left_by_a_worker_that_lives_on),
     ]
 }
 
@@ -126,51 +127,70 @@ fn in_reductions_and_scans(space: &Space) -> Result<()> {
     Ok(())
 }
 
+fn on_a_new_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| scope.spawn(work).join().expect("the work does not panic"))
+}
+
+/// A stranger's fence takes the fault from neither its view nor the thread that launched it.
 fn seen_from_other_threads(space: &Space) -> Result<()> {
     let (mut spoilt, sound) = (marked::<u32, 1>(space, "spoilt", [9])?, vector(space, "sound", &[1, 2, 3])?);
     let launch = space.parallel_for("spoil", 0..10, kernel!(|i| spoilt[i] = 0));
-    let (unrelated, related) = thread::scope(|scope| {
-        let other = scope.spawn(|| (space.fence().and_then(|()| sound.to_vec()), spoilt.to_vec()));
-        other.join().expect("reading does not panic")
-    });
-    assert_eq!(unrelated?, [1, 2, 3]);
+    assert_eq!(on_a_new_thread(|| sound.to_vec())?, [1, 2, 3]);
     if launch.is_ok() {
-        fails(related, ErrorKind::Fault, &["`spoil`"]);
+        fails(on_a_new_thread(|| space.fence()), ErrorKind::Fault, &["`spoil`"]);
+        on_a_new_thread(|| space.fence())?;
+        for _ in 0..2 {
+            let [first, second] = on_a_new_thread(|| [spoilt.to_vec(), spoilt.to_vec()]);
+            fails(first, ErrorKind::Fault, &["`spoil`", "`spoilt`"]);
+            second?;
+        }
     }
     faults(space, launch, &["`spoil`", "`spoilt`"]);
+    on_a_new_thread(|| spoilt.to_vec())?;
     space.fence()
 }
 
-/// Whoever hears of the fault first, each view that it may have spoilt reports it once.
+/// A fence or a spoilt view gives the fault, and only once.
 fn left_by_an_ended_thread(space: &Space) -> Result<()> {
-    for fence_first in [true, false] {
+    for first_call in 0..3 {
         let mut earlier = marked::<u32, 1>(space, "earlier", [9])?;
         let (mut spoilt, mut later) = (marked::<u32, 1>(space, "spoilt", [9])?, marked::<u32, 1>(space, "later", [9])?);
-        let launches = thread::scope(|scope| {
-            let worker = scope.spawn(|| {
-                space.parallel_for("prepare", 0..9, kernel!(|i| earlier[i] = 1))?;
-                space.parallel_for("spoil", 0..10, kernel!(|i| spoilt[i] = 0))?;
-                space.parallel_for("spread", 0..9, kernel!(|i| later[i] = spoilt[i]))
-            });
-            worker.join().expect("launching does not panic")
+        let launches = on_a_new_thread(|| {
+            space.parallel_for("prepare", 0..9, kernel!(|i| earlier[i] = 1))?;
+            space.parallel_for("spoil", 0..10, kernel!(|i| spoilt[i] = 0))?;
+            space.parallel_for("spread", 0..9, kernel!(|i| later[i] = spoilt[i]))
         });
-        if launches.is_err() {
-            // The launch itself told the thread.
-            fails(launches, ErrorKind::Fault, &["`spoil`"]);
-            continue;
-        }
-        if fence_first {
-            fails(space.fence(), ErrorKind::Fault, &["`spoil`"]);
-            space.fence()?;
-        }
         assert_eq!(earlier.to_vec()?, [1; 9]);
-        for view in [&spoilt, &later] {
-            fails(view.to_vec(), ErrorKind::Fault, &["`spoil`"]);
-            view.to_vec()?;
-        }
+        let heard = launches.and_then(|()| match first_call {
+            0 => space.fence(),
+            1 => spoilt.to_vec().map(drop),
+            _ => later.to_vec().map(drop),
+        });
+        fails(heard, ErrorKind::Fault, &["`spoil`"]);
+        spoilt.to_vec()?;
+        assert_eq!(later.to_vec()?, [MARKER; 9]);
         space.fence()?;
     }
     Ok(())
+}
+
+/// As in a pool, the worker never fences. Once its view is mended, it hears nothing of the old fault.
+fn left_by_a_worker_that_lives_on(space: &Space) -> Result<()> {
+    let mut cells = marked::<u32, 1>(space, "cells", [9])?;
+    let ((to_main, from_worker), (to_worker, from_main)) = (mpsc::channel(), mpsc::channel::<View<u32, 1>>());
+    thread::scope(|scope| {
+        let worker = scope.spawn(move || {
+            let launch = space.parallel_for("spoil", 0..10, kernel!(|i| cells[i] = 0));
+            _ = to_main.send((launch, cells));
+            from_main.recv().map(|cells| space.fence().and_then(|()| cells.to_vec()))
+        });
+        let (to_worker, (launch, mut cells)) = (to_worker, from_worker.recv().expect("the worker sends"));
+        faults(space, launch, &["`spoil`", "`cells`"]);
+        space.fence().and_then(|()| cells.fill(4))?;
+        _ = to_worker.send(cells);
+        assert_eq!(worker.join().expect("the worker does not panic").expect("it has the view")?, [4; 9]);
+        Ok(())
+    })
 }
 
 fn refusals_leave_views_intact(space: &Space) -> Result<()> {

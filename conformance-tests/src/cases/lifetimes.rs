@@ -11,6 +11,8 @@ pub fn cases() -> Vec<Case> {
     vec![
         case!(work_outlives_its_input),
         case!(many_threads_share_a_space),
+        #[cfg(target_os = "linux")]
+        case!(work_in_flight_holds_bounded_memory).in_child(),
         case!(view_outlives_its_space).in_child(),
         case!(view_in_a_thread_local).in_child(),
         case!(work_in_flight_at_exit).in_child(),
@@ -69,6 +71,36 @@ fn many_threads_share_a_space(space: &Space) -> Result<()> {
         }
         Ok(())
     })
+}
+
+/// Nothing here waits, and each loop goes through 768 MiB.
+#[cfg(target_os = "linux")]
+fn work_in_flight_holds_bounded_memory(space: &Space) -> Result<()> {
+    const SIDE: usize = 256;
+    const CELL: Cell = [7; 16];
+    type Cell = [u32; 16];
+    type Step<'a> = &'a dyn Fn(&mut View<Cell, 2>) -> Result<()>;
+    let peak_mebibytes = || {
+        let status = std::fs::read_to_string("/proc/self/status").expect("Linux has this file");
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        line.and_then(|line| line.trim_end_matches("kB").trim().parse::<usize>().ok()).map(|kibibytes| kibibytes >> 10)
+    };
+    let (numbers, mut a) = (vec![CELL; SIDE * SIDE], filled(space, "a", [SIDE, SIDE], CELL)?);
+    let steps: [(&str, Step); 4] = [
+        ("copies", &|a| a.to_space(space).map(|copy| *a = copy)),
+        ("fills", &|a| filled(space, "a", [SIDE, SIDE], CELL).map(|new| *a = new)),
+        ("uploads", &|a| View::from_slice(space, "a", Layout::right([SIDE, SIDE]), &numbers).map(|new| *a = new)),
+        ("temporaries", &|a| a.subview_mut((.., 1..))?.copy_from_slice(&numbers[SIDE..])),
+    ];
+    for (name, step) in steps {
+        step(&mut a).and_then(|()| space.fence())?;
+        let before = peak_mebibytes();
+        (0..192).try_for_each(|_| step(&mut a))?;
+        same(name, &a.to_vec()?, numbers.iter().copied());
+        let growth = peak_mebibytes().zip(before).map(|(after, before)| after - before);
+        assert!(growth.is_none_or(|growth| growth < 384), "{name} took {growth:?} MiB");
+    }
+    Ok(())
 }
 
 fn view_outlives_its_space(space: &Space) -> Result<()> {

@@ -7,7 +7,10 @@ mod atomics;
 mod branches;
 mod compilation;
 mod configuration;
+mod dependencies;
 mod faults;
+#[cfg(target_os = "linux")]
+mod forks;
 mod gathers;
 mod instances;
 mod integers;
@@ -59,9 +62,12 @@ pub fn all() -> Vec<Case> {
         ("updates", updates::cases()),
         ("races", races::cases()),
         ("faults", faults::cases()),
+        ("dependencies", dependencies::cases()),
         ("printing", printing::cases()),
         ("sizes", sizes::cases()),
         ("lifetimes", lifetimes::cases()),
+        #[cfg(target_os = "linux")]
+        ("forks", forks::cases()),
         ("instances", instances::cases()),
         ("sharing", sharing::cases()),
         ("compilation", compilation::cases()),

@@ -1,7 +1,7 @@
 //! `println!` in kernels. Each case runs in a process of its own, whose output is then read.
 
 use crate::case::{Case, F64, I64, case};
-use crate::check::{fails, vector};
+use crate::check::{fails, faults, vector};
 use crate::child::Outcome;
 use einkorn::prelude::*;
 use einkorn::{Complex, ErrorKind, Result};
@@ -16,6 +16,8 @@ pub fn cases() -> Vec<Case> {
         case!(prints_come_before_their_fault).with_output(in_order),
         case!(each_index_prints_whole_lines_once).with_output(in_any_order),
         case!(threads_lose_none_of_each_others_prints).with_output(in_any_order),
+        case!(the_streams_locks_may_be_held).with_output(in_any_order),
+        case!(a_print_that_cannot_be_formatted_is_an_error).in_child(),
         Case::new("overflow_is_counted", overflow::<20_000>).with_output(all_accounted_for),
         Case::new("overflow_past_32_bits_is_counted", overflow::<{ 1 << 27 }>)
             .with_output(all_accounted_for)
@@ -186,6 +188,24 @@ fn threads_lose_none_of_each_others_prints(space: &Space) -> Result<()> {
     })
 }
 
+/// The launch is long enough for workers to take part.
+fn the_streams_locks_may_be_held(space: &Space) -> Result<()> {
+    let _locks = (std::io::stdout().lock(), std::io::stderr().lock());
+    print!("@unfinished ");
+    space.parallel_for("finish", 0..1, kernel!(|_| println!("line"))).and(space.fence())?;
+    let both = kernel!(|i: u32| if i % 2 == 0 { println!("@{i}") } else { eprintln!("@{i}") });
+    space.parallel_for("both", 0..20_000, both).and(space.fence())?;
+    println!("=unfinished line");
+    (0..20_000).for_each(|i| println!("={i}"));
+    Ok(())
+}
+
+fn a_print_that_cannot_be_formatted_is_an_error(space: &Space) -> Result<()> {
+    let too_wide = 1_usize << 20;
+    faults(space, space.parallel_for("wide", 0..1, kernel!(|i| println!("{i:too_wide$}"))), &["lost", "formatting"]);
+    space.fence()
+}
+
 /// A long record with a short text.
 #[derive(Clone, Copy, Element)]
 struct Copies([u32; 64]);
@@ -198,7 +218,10 @@ impl fmt::Display for Copies {
 
 fn overflow<const LEN: u32>(space: &Space) -> Result<()> {
     let print = |range| space.parallel_for("flood", range, kernel!(|i: u32| println!("@{}", Copies([i; 64]))));
-    print(0..LEN).and(space.fence())?;
+    if let Err(error) = print(0..LEN).and(space.fence()) {
+        assert_eq!(error.kind(), ErrorKind::Fault, "{error}");
+        println!("!{error}");
+    }
     print(LEN..LEN + 1).and(space.fence())?;
     println!("={}\n={}", LEN, if space.limits().host_memory { 0 } else { 1 });
     Ok(())
@@ -207,7 +230,7 @@ fn overflow<const LEN: u32>(space: &Space) -> Result<()> {
 fn all_accounted_for(output: &str) -> Outcome {
     let numbers = |mark| marked(output, mark).into_iter().map(str::parse).collect::<Result<Vec<usize>, _>>();
     let (printed, &[len, overflows]) = (numbers('@')?, &numbers('=')?[..]) else { return Err("no totals".into()) };
-    let notices = output.lines().filter_map(|line| line.strip_prefix("einkorn: ")?.split_once(" prints were lost"));
+    let notices = output.lines().filter_map(|line| line.strip_prefix('!')?.split_once(" prints were lost"));
     let lost = notices.map(|(count, _)| count.parse()).collect::<Result<Vec<usize>, _>>()?;
     let distinct = printed.iter().filter(|&&number| number <= len).collect::<HashSet<_>>().len();
     let adds_up = distinct == printed.len() && distinct + lost.iter().sum::<usize>() == len + 1;

@@ -3,17 +3,19 @@
 //! A table is frozen with its name. A side that does not know a name never asks for it, or answers null.
 
 use crate::tables::{Exported, Imported, Reply, SpaceObject, reply};
-use crate::{Buffer, ExecutionSpace, Failure, NativeHandles, Result};
+use crate::{Buffer, Dependency, ExecutionSpace, Failure, Launch, NativeHandles, Region, Result, Shape};
 use abi_stable::StableAbi;
-use abi_stable::std_types::ROption;
+use abi_stable::std_types::{ROption, RSlice, RSliceMut};
 use abi_stable::type_layout::TypeLayout;
 use std::ffi::c_void;
 
 const QUEUES: &str = "einkorn.queues.1";
 const NATIVE_HANDLES: &str = "einkorn.native-handles.1";
+const DEPENDENCIES: &str = "einkorn.dependencies.1";
 
 /// Every table, for the test that holds them to their frozen copies.
-pub const EXTENSIONS: &[(&str, &TypeLayout)] = &[(QUEUES, QueuesTable::LAYOUT), (NATIVE_HANDLES, HandlesTable::LAYOUT)];
+pub const EXTENSIONS: &[(&str, &TypeLayout)] =
+    &[(QUEUES, QueuesTable::LAYOUT), (NATIVE_HANDLES, HandlesTable::LAYOUT), (DEPENDENCIES, DependenciesTable::LAYOUT)];
 
 /// Each function of a table takes the object that gave the table.
 #[derive(StableAbi)]
@@ -32,11 +34,27 @@ pub(crate) struct HandlesTable {
     release_memory: unsafe extern "C" fn(&SpaceObject, Buffer) -> Reply,
 }
 
+/// After the object come the two fields of a [`Dependency`].
+#[derive(StableAbi)]
+#[repr(C)]
+pub(crate) struct DependenciesTable {
+    pub launch: for<'a> unsafe extern "C" fn(
+        &SpaceObject,
+        u32,
+        RSlice<'a, u32>,
+        &Launch<'a>,
+        RSliceMut<'a, u64>,
+    ) -> Reply<bool>,
+    pub copy: for<'a> unsafe extern "C" fn(&SpaceObject, u32, RSlice<'a, u32>, &Shape, &Region, &Region) -> Reply,
+}
+
 /// The plugin's side.
 pub(crate) fn find(space: &dyn ExecutionSpace, name: &str) -> *const c_void {
     static QUEUES_TABLE: QueuesTable = QueuesTable { open_queue };
     static HANDLES_TABLE: HandlesTable = HandlesTable { queue, adopt_queue, address, adopt_memory, release_memory };
+    static DEPENDENCIES_TABLE: DependenciesTable = DependenciesTable { launch: launch_dependent, copy: copy_dependent };
     match name {
+        DEPENDENCIES => (&raw const DEPENDENCIES_TABLE).cast(),
         QUEUES => (&raw const QUEUES_TABLE).cast(),
         NATIVE_HANDLES if space.native_handles().is_some() => (&raw const HANDLES_TABLE).cast(),
         _ => std::ptr::null(),
@@ -46,6 +64,31 @@ pub(crate) fn find(space: &dyn ExecutionSpace, name: &str) -> *const c_void {
 unsafe extern "C" fn open_queue(object: &SpaceObject) -> Reply<ROption<SpaceObject>> {
     // SAFETY: the object gave this table, so it is this library's.
     reply(|| Ok(unsafe { Exported::inside(object) }.open_queue()?.map(Exported::object).into()))
+}
+
+unsafe extern "C" fn launch_dependent(
+    object: &SpaceObject,
+    ticket: u32,
+    on: RSlice<u32>,
+    launch: &Launch,
+    results: RSliceMut<u64>,
+) -> Reply<bool> {
+    // SAFETY: the object gave this table, and the caller keeps the method's contract.
+    reply(|| unsafe {
+        Exported::inside(object).launch_dependent(&Dependency { ticket, on: &on }, launch, results.into())
+    })
+}
+
+unsafe extern "C" fn copy_dependent(
+    object: &SpaceObject,
+    ticket: u32,
+    on: RSlice<u32>,
+    shape: &Shape,
+    to: &Region,
+    from: &Region,
+) -> Reply {
+    // SAFETY: as in `launch_dependent`.
+    reply(|| unsafe { Exported::inside(object).copy_dependent(&Dependency { ticket, on: &on }, shape, to, from) })
 }
 
 /// # Safety
@@ -96,6 +139,11 @@ impl Imported {
         // SAFETY: the type is that of the name, and the table gets the object that gave it.
         let opened = unsafe { self.table::<QueuesTable>(QUEUES).map(|table| (table.open_queue)(&self.object)) };
         opened.map_or(Ok(None), |opened| opened.into_result()?.into_option().map(Self::space).transpose())
+    }
+
+    pub(crate) fn dependencies_table(&self) -> Result<&'static DependenciesTable> {
+        // SAFETY: the type is that of the name.
+        unsafe { self.table(DEPENDENCIES) }.ok_or_else(|| Failure::unsupported("it cannot skip work"))
     }
 
     pub(crate) fn handles_table(&self) -> Result<&'static HandlesTable> {

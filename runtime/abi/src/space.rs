@@ -103,6 +103,32 @@ pub unsafe trait ExecutionSpace: Send + Sync {
     /// Waits for all queued work, and hands over the faults it left.
     fn fence(&self) -> Result<Vec<Fault>>;
 
+    /// Optional: like [`Self::launch`], but the device skips the kernel if work that it depends on has faulted or was
+    /// skipped. A skipped launch leaves no [`Fault`], and its results are ignored.
+    ///
+    /// If this fails as unsupported, the runtime fences to learn whether the kernel may run, and then launches it.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::launch`].
+    unsafe fn launch_dependent(
+        &self,
+        _dependency: &Dependency,
+        _launch: &Launch,
+        _results: &mut [u64],
+    ) -> Result<bool> {
+        Err(Failure::unsupported("this backend cannot skip a launch"))
+    }
+
+    /// Optional: the same for [`Self::copy`].
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::copy`].
+    unsafe fn copy_dependent(&self, _dependency: &Dependency, _shape: &Shape, _to: &Region, _from: &Region) -> Result {
+        Err(Failure::unsupported("this backend cannot skip a copy"))
+    }
+
     /// Optional: opens another in-order queue on the same device, whose work may overlap this one's.
     ///
     /// The two share buffers, and nothing else: each prepares its own kernels and reports its own faults. The runtime
@@ -115,6 +141,19 @@ pub unsafe trait ExecutionSpace: Send + Sync {
     fn native_handles(&self) -> Option<&dyn NativeHandles> {
         None
     }
+}
+
+/// The most tickets on which one launch or copy depends.
+pub const MAX_DEPENDENCIES: usize = 8;
+
+/// Ties a launch or a copy to the earlier work that writes its views, and that may yet fault or be skipped.
+#[derive(Clone, Copy, Debug)]
+pub struct Dependency<'a> {
+    /// Names this work for what depends on it in turn. It is below [`FAULT_TICKETS`](crate::FAULT_TICKETS), and is also
+    /// the [`ticket`](Launch::ticket) of a launch that can fault.
+    pub ticket: u32,
+    /// The tickets of that earlier work, from 1 to [`MAX_DEPENDENCIES`] of them.
+    pub on: &'a [u32],
 }
 
 /// The handles by which a device's driver knows queues and memory, such as CUDA's streams and device pointers.

@@ -9,7 +9,7 @@
 use crate::failure::guard;
 use crate::telemetry::{self, Telemetry};
 use crate::{AddressSpace, Buffer, Capabilities, Device, Fact, Failure, Fault, HostTask, KernelId, Launch, Plugin};
-use crate::{NativeHandles, Region, Result, Route, Shape, extensions};
+use crate::{Dependency, NativeHandles, Region, Result, Route, Shape, extensions};
 use abi_stable::library::{__call_root_module_loader, CheckTypeLayout, LibHeader, RootModule, RootModuleResult};
 use abi_stable::prefix_type::PrefixTypeTrait;
 use abi_stable::sabi_trait::TD_Opaque;
@@ -234,6 +234,21 @@ unsafe impl crate::ExecutionSpace for Imported {
 
     fn fence(&self) -> Result<Vec<Fault>> {
         self.object.fence().map(Vec::from).into()
+    }
+
+    unsafe fn launch_dependent(&self, dependency: &Dependency, launch: &Launch, results: &mut [u64]) -> Result<bool> {
+        (self.dependencies_table()?.launch)(
+            &self.object,
+            dependency.ticket,
+            dependency.on.into(),
+            launch,
+            results.into(),
+        )
+        .into()
+    }
+
+    unsafe fn copy_dependent(&self, dependency: &Dependency, shape: &Shape, to: &Region, from: &Region) -> Result {
+        (self.dependencies_table()?.copy)(&self.object, dependency.ticket, dependency.on.into(), shape, to, from).into()
     }
 
     fn open_queue(&self) -> Result<Option<Box<dyn crate::ExecutionSpace>>> {

@@ -6,7 +6,7 @@ use crate::plan::{Plan, Word};
 use crate::transfer::Transfer;
 use crate::variants::Variants;
 use crate::{Arguments, Byte, Driver, Target, buffer};
-use einkorn_abi::{Failure, Fault, KernelId, Launch, Memory, Result};
+use einkorn_abi::{Dependency, Failure, Fault, KernelId, Launch, Memory, Result};
 use einkorn_ir::{Kernel, Pattern};
 use smallvec::SmallVec;
 use std::collections::HashMap;
@@ -98,7 +98,12 @@ impl<D: Driver> Engine<D> {
     /// # Safety
     ///
     /// As for `ExecutionSpace::launch`.
-    pub unsafe fn launch(&mut self, launch: &Launch, results: &mut [u64]) -> Result<bool> {
+    pub unsafe fn launch(
+        &mut self,
+        dependency: Option<&Dependency>,
+        launch: &Launch,
+        results: &mut [u64],
+    ) -> Result<bool> {
         let (driver, plan, variants) = (&mut self.driver, &mut self.plan, &mut self.kernels[launch.kernel.0 as usize]);
         let most_results = (MAILBOX_BYTES / 8 - 1) as usize;
         if results.len() > most_results {
@@ -107,6 +112,7 @@ impl<D: Driver> Engine<D> {
                 results.len()
             )));
         }
+        plan.variant.is_dependent = dependency.is_some();
         variants.select(driver, &self.target, launch, plan)?;
         let (kernel, compiled, groups) = (&variants.analysis.kernel, &mut variants.compiled[0], plan.groups);
         self.sequence += 1;
@@ -127,6 +133,13 @@ impl<D: Driver> Engine<D> {
         }
         self.unchecked |= plan.variant.can_fault;
         plan.set(kernel, Word::Sequence, self.sequence.into());
+        if let Some(Dependency { ticket, on }) = dependency {
+            plan.set(kernel, Word::Ticket, (*ticket).into());
+            let nth = |position: usize| u64::from(on[position.min(on.len() - 1)]);
+            for pair in 0..Word::DEPENDENCY_PAIRS {
+                plan.set(kernel, Word::Dependencies(pair), nth(2 * pair) | nth(2 * pair + 1) << 16);
+            }
+        }
 
         let bound = compiled.bindings.iter().map(|binding| match *binding {
             // SAFETY: only views with elements are bound, and each lies in a live buffer.

@@ -3,7 +3,9 @@
 use crate::engine::Engine;
 use crate::plan::{LARGE_SCRATCH_BYTES, RESERVED_BYTES, WARP};
 use crate::{Driver, Handles, Target, buffer};
-use einkorn_abi::{AddressSpace, Buffer, Capabilities, ExecutionSpace, Fact, Failure, Fault, KernelId, Launch, Region};
+use einkorn_abi::{
+    AddressSpace, Buffer, Capabilities, Dependency, ExecutionSpace, Fact, Failure, Fault, KernelId, Launch, Region,
+};
 use einkorn_abi::{NativeHandles, Result, Route, Shape};
 use einkorn_ir::{AtomicOp, Kernel, Scalar};
 use parking_lot::Mutex;
@@ -63,7 +65,7 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
     }
 
     unsafe fn copy(&self, shape: &Shape, to: &Region, from: &Region) -> Result {
-        unsafe { self.engine.lock().copy(shape, to, from) }
+        unsafe { self.engine.lock().copy(None, shape, to, from) }
     }
 
     unsafe fn fill(&self, shape: &Shape, to: &Region, element: &[u8]) -> Result {
@@ -76,11 +78,19 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
     }
 
     unsafe fn launch(&self, launch: &Launch, results: &mut [u64]) -> Result<bool> {
-        unsafe { self.engine.lock().launch(launch, results) }
+        unsafe { self.engine.lock().launch(None, launch, results) }
     }
 
     fn fence(&self) -> Result<Vec<Fault>> {
         self.engine.lock().fence()
+    }
+
+    unsafe fn launch_dependent(&self, dependency: &Dependency, launch: &Launch, results: &mut [u64]) -> Result<bool> {
+        unsafe { self.engine.lock().launch(Some(dependency), launch, results) }
+    }
+
+    unsafe fn copy_dependent(&self, dependency: &Dependency, shape: &Shape, to: &Region, from: &Region) -> Result {
+        unsafe { self.engine.lock().copy(Some(dependency), shape, to, from) }
     }
 
     fn open_queue(&self) -> Result<Option<Box<dyn ExecutionSpace>>> {

@@ -1,6 +1,7 @@
 //! Einkorn's two host backends. The runtime links them in, and two thin crates export them as plugins.
 
 mod capacity;
+mod fork;
 mod history;
 mod memory;
 mod pool;
@@ -9,6 +10,7 @@ mod transfer;
 
 pub use capacity::memory_bytes;
 use einkorn_abi::{Device, DeviceKind, ExecutionSpace, Plugin, Result};
+pub use fork::forks;
 use space::HostSpace;
 pub use space::has_instruction;
 

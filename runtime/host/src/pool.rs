@@ -5,6 +5,7 @@
 //! chunks from the others' shares when its own is done. A worker spins for a moment after each job, then parks.
 //! It stays in its one rayon job meanwhile, as spawning another would allocate.
 
+use crate::forks;
 use einkorn_abi::{Failure, Result, settings};
 use parking_lot::Mutex;
 use std::cell::UnsafeCell;
@@ -59,6 +60,11 @@ pub(crate) struct Pool {
     _workers: rayon::ThreadPool,
     shared: Arc<Shared>,
     turn: Mutex<()>,
+    /// The forks before the workers started.
+    forks: u32,
+    /// The pool of a forked child, which has none of these workers and may find their flags and locks in any state.
+    /// It holds none if the child cannot start threads.
+    successor: OnceLock<Option<Box<Pool>>>,
 }
 
 impl Pool {
@@ -87,7 +93,7 @@ impl Pool {
         let shared = Arc::new(shared);
         let served = Arc::clone(&shared);
         workers.spawn_broadcast(move |worker| serve(&served, 1 + worker.index()));
-        Ok(Self { _workers: workers, shared, turn: Mutex::new(()) })
+        Ok(Self { _workers: workers, shared, turn: Mutex::new(()), forks: forks(), successor: OnceLock::new() })
     }
 
     pub fn threads(&self) -> usize {
@@ -99,6 +105,12 @@ impl Pool {
     }
 
     pub fn run_in(&self, chunks: Chunks, units: Range<u64>, work: Work) {
+        if self.forks != forks() {
+            return match self.successor.get_or_init(|| Self::new(self.threads()).ok().map(Box::new)) {
+                Some(pool) => pool.run_in(chunks, units, work),
+                None => _ = work(units.start, units.end),
+            };
+        }
         let _turn = self.turn.lock();
         let shared = &*self.shared;
         shared.shares.iter().for_each(|share| share.next_chunk.store(0, Relaxed));

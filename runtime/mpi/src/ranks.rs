@@ -30,7 +30,7 @@ pub(crate) struct Communicators {
 
 /// Starts MPI, runs `program` on this rank, and ends MPI.
 ///
-/// If `program` returns an error or panics, that is printed and the whole job ends with status 1, so that no rank is
+/// If `program` returns an error or panics, that is printed with any fault that no call has returned, and the whole job ends with status 1, so that no rank is
 /// left waiting for this one. A program that starts MPI itself uses [`Ranks::new`].
 ///
 /// # Panics
@@ -44,6 +44,8 @@ pub fn run<T>(program: impl FnOnce(&Ranks) -> Result<T, Box<dyn std::error::Erro
     // After a failure nothing may be dropped: freeing a communicator and ending MPI both wait for the other ranks.
     let abort = |cause: &dyn fmt::Display| -> ! {
         eprintln!("einkorn-mpi: rank {} ends the job: {cause}", world.rank());
+        // MPI ends the process without running its exit handlers, and a kernel's fault may be the real cause.
+        einkorn::print_unreported_errors();
         world.abort(1)
     };
     let ranks = Ranks::new(&world).unwrap_or_else(|error| abort(&error));

@@ -68,7 +68,7 @@ impl<'a> Call<'a> {
         bounds: &'a Bounds,
         workspace: &'a mut Workspace,
     ) -> Result<Self> {
-        device.check_not_nested()?;
+        device.check_usable()?;
         let Workspace { arguments, proof, treatments, .. } = workspace;
         if let Some(first_tag) = program.first_tag {
             Records::gather(device, first_tag, arguments)?;

@@ -2,7 +2,7 @@
 
 use super::call::{Call, Workspace};
 use crate::Result;
-use crate::space::{Suspect, Use};
+use crate::space::{Checks, Use, Work};
 use einkorn_abi::{Launch, Memory};
 use einkorn_ir::Access;
 
@@ -19,10 +19,9 @@ impl Call<'_> {
         let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
         let uses = global.map(|view| (arguments.origin(view), usage(view)));
         let label_of = |view| arguments.origin(view).label.clone();
-        let suspect =
-            Suspect { label: self.label, sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
-        let waits = !results.is_empty();
-        let outcome = self.device.launch(uses, proof.can_fault().then_some(suspect), waits, |ticket| {
+        let checks = Checks { sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
+        let work = Work { kind: "kernel", label: self.label, checks: proof.can_fault().then_some(checks) };
+        self.device.run(uses, work, !results.is_empty(), |ticket, dependency| {
             if self.program.first_tag.is_some() {
                 self.device.records.mark_used();
             }
@@ -38,12 +37,14 @@ impl Call<'_> {
                 ticket,
             };
             // SAFETY: the arguments were gathered from the captures that the kernel was built for, and are borrowed.
-            let launched = self.device.ask(|space| unsafe { space.launch(&launch, results) });
+            let launched = self.device.ask(|space| unsafe {
+                match dependency {
+                    None => space.launch(&launch, results),
+                    Some(dependency) => space.launch_dependent(dependency, &launch, results),
+                }
+            });
             launched.map_err(|error| error.in_kernel(self.label))
-        });
-        if waits || outcome.is_err() {
-            self.device.write_prints();
-        }
-        outcome.map(|()| &results[..])
+        })?;
+        Ok(results)
     }
 }

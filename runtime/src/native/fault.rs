@@ -24,6 +24,10 @@ pub(crate) fn contain<T>(part: impl FnOnce() -> T) -> Result<T, String> {
     outcome.map_err(|panic| panic.downcast().map_or_else(|_| "it panicked".to_owned(), |message| *message))
 }
 
+pub(crate) fn is_contained() -> bool {
+    CONTAINED.get()
+}
+
 /// Inside a launch this unwinds without calling the panic hook, as the launch returns an error. Elsewhere it panics.
 #[cold]
 #[track_caller]

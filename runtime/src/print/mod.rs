@@ -5,57 +5,48 @@
 //! user's format, so the text is the same.
 
 mod records;
+mod stream;
 
 pub(crate) use records::{CAPACITY, CURSOR, HEADER, LOST, Print, Records, register, words_of};
+pub use stream::Stream;
 
 use crate::Value;
-use crate::native::{Fact, TypeSlot};
+use crate::native::{Fact, TypeSlot, fault};
 use std::borrow::Borrow;
 use std::fmt;
-use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-/// Where a print goes.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Stream {
-    Out,
-    Error,
-}
-
-impl Stream {
-    /// One write under the stream's lock, so that prints never interleave. A closed stream is no reason to stop a run.
-    fn write(self, text: &str) {
-        _ = match self {
-            Self::Out => io::stdout().write_all(text.as_bytes()),
-            Self::Error => io::stderr().write_all(text.as_bytes()),
-        };
-    }
-}
-
-fn warn(message: impl fmt::Display) {
-    Stream::Error.write(&format!("einkorn: {message}\n"));
+pub(crate) fn warn(message: impl fmt::Display) {
+    _ = Stream::Error.write(&format!("einkorn: {message}\n"));
 }
 
 /// A print's `write!`, which takes its arguments nested in pairs.
 type Writer<T> = fn(T, &mut dyn fmt::Write) -> fmt::Result;
 
-/// A `Display` of the user's, or a width over 65,535, can panic. That costs only its own text.
-fn append(text: &mut String, write: impl FnOnce(&mut dyn fmt::Write) -> fmt::Result) {
+/// A `Display` of the user's, or a width over 65,535, can panic. None of its text is then kept.
+fn append(text: &mut String, write: impl FnOnce(&mut dyn fmt::Write) -> fmt::Result) -> Result<(), String> {
     let len = text.len();
-    if !matches!(catch_unwind(AssertUnwindSafe(|| write(text))), Ok(Ok(()))) {
-        text.truncate(len);
-        warn("a kernel's print is left out, as formatting it failed");
+    if matches!(catch_unwind(AssertUnwindSafe(|| write(text))), Ok(Ok(()))) {
+        return Ok(());
     }
+    text.truncate(len);
+    Err("formatting failed".to_owned())
 }
 
-/// A print on the host.
+/// A print on the host. One that is lost is a fault, as it is a panic in Rust.
 #[cold]
 #[inline(never)]
 pub fn print<T>(stream: Stream, arguments: T, write: Writer<T>) {
+    // A launch has done this on its own thread.
+    if !fault::is_contained() {
+        stream::flush_program_output();
+    }
     let mut text = String::new();
-    crate::space::inside_a_launch(|| append(&mut text, |to| write(arguments, to)));
-    stream.write(&text);
+    let formatted = crate::space::inside_a_launch(|| append(&mut text, |to| write(arguments, to)));
+    if let Err(reason) = formatted.and_then(|()| stream.write(&text)) {
+        fault::raise(format!("a print was lost, as {reason}"));
+    }
 }
 
 /// A [`Writer`] whose arguments come as a word for each scalar.

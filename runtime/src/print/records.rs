@@ -3,18 +3,16 @@
 //! After a header come the records, each a tag and then its numbers. A tag names a format, and is never 0. A print that
 //! does not fit is counted as lost, and leaves zeros at most.
 
-use super::{Format, Stream, append, warn};
+use super::stream::flush_program_output;
+use super::{Format, Stream, append};
 use crate::Result;
-use crate::space::Device;
+use crate::space::{Device, Thread};
 use crate::types::Arguments;
 use crate::view::Origin;
 use einkorn_abi::{Buffer, Memory, ViewArg};
 use einkorn_ir::{MAX_RANK, Scalar};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, ReentrantMutex};
 use std::collections::VecDeque;
-use std::io::Write;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 /// The header's word that counts the words claimed for records.
@@ -26,7 +24,7 @@ pub(crate) const HEADER: usize = 4;
 pub(crate) const CAPACITY: usize = 1 << 20;
 
 /// Text is written in pieces of about this many bytes.
-const BATCH: usize = 64 << 10;
+const PIECE: usize = 64 << 10;
 
 /// One print of one kernel, with the types of its numbers.
 pub(crate) type Print = (Format, Vec<Scalar>);
@@ -51,11 +49,19 @@ pub(crate) fn words_of(ty: Scalar) -> usize {
 #[derive(Default)]
 pub(crate) struct Records {
     buffer: OnceLock<Origin>,
-    /// Whether a kernel may have printed since the buffer was cleared. It changes only under the queue's ledger.
-    used: AtomicBool,
-    /// What has been taken from the buffer under the ledger, and waits to be written under standard output's lock. No
-    /// thread waits for the ledger with that lock, as a subscriber may take the two in the other order.
-    unwritten: Mutex<VecDeque<(Vec<u32>, u64)>>,
+    /// The threads whose kernels may have printed since the buffer was cleared. It changes only under the queue's ledger.
+    launchers: Mutex<Vec<Thread>>,
+    /// What has been taken from the buffer under the ledger, and waits to be written.
+    unwritten: Mutex<VecDeque<Batch>>,
+    /// Held while batches are written, so that no wait returns before its prints are out.
+    writing: ReentrantMutex<()>,
+}
+
+/// The prints between two waits.
+struct Batch {
+    launchers: Vec<Thread>,
+    /// The words of the records, and the number of prints that did not fit.
+    contents: Result<(Vec<u32>, u64)>,
 }
 
 impl Records {
@@ -63,7 +69,10 @@ impl Records {
     pub fn gather(device: &'static Device, first_tag: u32, into: &mut Arguments) -> Result<()> {
         const WORDS: u64 = (HEADER + CAPACITY) as u64;
         let buffer = match device.records.buffer.get() {
-            _ if device.capabilities.host_memory => Buffer::default(),
+            _ if device.capabilities.host_memory => {
+                flush_program_output();
+                Buffer::default()
+            }
             Some(origin) => origin.buffer,
             None => {
                 let origin = Origin::allocate(device, "prints", 4 * WORDS)
@@ -81,14 +90,28 @@ impl Records {
 
     /// For a printing kernel that is being queued.
     pub fn mark_used(&self) {
-        self.used.store(true, Relaxed);
+        let (mut launchers, thread) = (self.launchers.lock(), Thread::current());
+        if !launchers.contains(&thread) {
+            launchers.push(thread);
+        }
     }
 
-    /// Waits for the queue and empties the buffer. Gives the words of the records, and the number of lost prints.
-    fn take(&self, device: &Device) -> Result<(Vec<u32>, u64)> {
-        let (true, Some(origin)) = (self.used.swap(false, Relaxed), self.buffer.get()) else {
-            return Ok(Default::default());
-        };
+    pub fn is_allocated(&self) -> bool {
+        self.buffer.get().is_some()
+    }
+
+    /// Moves what the buffer holds to the unwritten batches.
+    fn collect(&self, device: &Device) {
+        let launchers = std::mem::take(&mut *self.launchers.lock());
+        let Some(origin) = self.buffer.get().filter(|_| !launchers.is_empty()) else { return };
+        let contents = Self::take(origin, device);
+        if !contents.as_ref().is_ok_and(|(words, _)| words.is_empty()) {
+            self.unwritten.lock().push_back(Batch { launchers, contents });
+        }
+    }
+
+    /// Waits for the queue and empties the buffer.
+    fn take(origin: &Origin, device: &Device) -> Result<(Vec<u32>, u64)> {
         let download = |len: usize| {
             let mut words = vec![0_u32; len];
             // SAFETY: the buffer has this many words, and is never freed.
@@ -113,64 +136,63 @@ fn join(words: &[u32]) -> u64 {
     words.iter().rev().fold(0, |high, &low| high << 32 | u64::from(low))
 }
 
-/// Writes the text of each record in order. Gives `None` at one that no kernel could have left.
-fn replay(mut words: &[u32], mut write: impl FnMut(Stream, &str)) -> Option<()> {
-    let (mut text, mut stream) = (String::new(), Stream::Out);
-    let mut next = || {
+/// Writes the text of each record in order. Fails with the first reason why one was lost.
+fn replay(mut words: &[u32], mut write: impl FnMut(Stream, &str) -> Result<(), String>) -> Result<(), String> {
+    let (mut text, mut stream, mut loss) = (String::new(), Stream::Out, None);
+    let mut note = |outcome: Result<(), String>| loss = loss.take().or(outcome.err());
+    let mut all = || {
         while let Some(&tag @ 1..) = words.split_off_first() {
             let entry = PRINTS.lock().get(tag as usize - 1)?.clone();
             let (format, types) = &*entry;
             let numbers = types.iter().map(|&ty| Some(ty.wrap(join(words.split_off(..words_of(ty))?).into())));
             let numbers = numbers.collect::<Option<Vec<_>>>()?;
-            if format.stream != stream || text.len() >= BATCH {
-                write(std::mem::replace(&mut stream, format.stream), &std::mem::take(&mut text));
+            if format.stream != stream || text.len() >= PIECE {
+                note(write(std::mem::replace(&mut stream, format.stream), &std::mem::take(&mut text)));
             }
-            append(&mut text, |to| (format.write)(&numbers, to));
+            note(append(&mut text, |to| (format.write)(&numbers, to)));
         }
         Some(())
     };
-    let whole = next();
-    write(stream, &text);
-    whole
+    let whole = all();
+    note(write(stream, &text));
+    note(whole.ok_or_else(|| "their buffer is corrupt".to_owned()));
+    loss.map_or(Ok(()), Err)
 }
 
 impl Device {
-    /// Writes what this queue's kernels have printed. The caller holds no ledger, as formatting runs the user's code.
+    /// Writes what this queue's kernels have printed, and adds a failure for what is lost. The caller holds no ledger, as
+    /// formatting runs the user's code.
     #[inline]
     pub fn write_prints(&self) {
-        if self.records.buffer.get().is_some() {
+        if self.records.is_allocated() {
             self.write_records();
         }
     }
 
     #[cold]
     fn write_records(&self) {
-        let unwritten = &self.records.unwritten;
-        let keep = |taken: (Vec<u32>, u64)| unwritten.lock().extend((taken != Default::default()).then_some(taken));
-        if let Err(error) = self.alone(|| self.records.take(self).map(keep)) {
-            warn(format_args!("cannot read the prints of {self}: {error}"));
-        }
-        if unwritten.lock().is_empty() {
+        let Records { unwritten, writing, .. } = &self.records;
+        if self.alone(|| self.records.collect(self)).is_err() {
             return;
         }
-        // Held throughout, so that what another thread prints after its own wait comes after these.
-        let mut out = std::io::stdout().lock();
-        for (words, lost) in std::iter::from_fn(|| unwritten.lock().pop_front()) {
-            let whole = replay(&words, Stream::write);
-            _ = out.flush();
-            self.warn_of_gaps(whole, lost);
+        if !unwritten.lock().is_empty() {
+            flush_program_output();
         }
-    }
-
-    fn warn_of_gaps(&self, whole: Option<()>, lost: u64) {
-        if whole.is_none() {
-            warn(format_args!("the rest of the prints of {self} are lost, as its buffer is corrupt"));
-        }
-        if lost > 0 {
-            let mebibytes = (4 * CAPACITY) >> 20;
-            warn(format_args!(
-                "{lost} prints were lost, as they overflowed the {mebibytes} MiB buffer of {self}; print less, or fence more often"
-            ));
+        let _writing = writing.lock();
+        for Batch { launchers, contents } in std::iter::from_fn(|| unwritten.lock().pop_front()) {
+            let written = contents.map_err(|error| format!("their buffer cannot be read: {error}")).and_then(|(words, lost)| {
+                if lost > 0 {
+                    let mebibytes = (4 * CAPACITY) >> 20;
+                    let message = format!(
+                        "{lost} prints were lost, as they overflowed the {mebibytes} MiB buffer of {self}; print less, or fence more often"
+                    );
+                    self.add_failure(&launchers, &message);
+                }
+                replay(&words, Stream::write)
+            });
+            if let Err(reason) = written {
+                self.add_failure(&launchers, &format!("prints of {self} were lost, as {reason}"));
+            }
         }
     }
 }
@@ -186,8 +208,11 @@ mod tests {
         let tag = register(vec![(format(Stream::Out), types), (format(Stream::Error), Vec::new())]);
         let replayed = |words: &[u32]| {
             let mut shown = String::new();
-            let whole = replay(words, |stream, text| shown += &format!("{}{text} ", stream as u8));
-            (shown, whole.is_some())
+            let whole = replay(words, |stream, text| {
+                shown += &format!("{}{text} ", stream as u8);
+                Ok(())
+            });
+            (shown, whole.is_ok())
         };
         let records = [tag, u32::MAX, 2, 1, tag + 1, tag + 1];
         assert_eq!(replayed(&records), ("0[255, 4294967298] 1[][] ".into(), true));

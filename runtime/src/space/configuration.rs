@@ -119,7 +119,7 @@ impl Space {
         let can = &self.device.capabilities;
         let types: Vec<_> = Scalar::ALL.iter().filter(|&&ty| can.supports(ty)).map(Scalar::to_string).collect();
         let mut facts = vec![Fact::brief("backend", format_args!("{}:{}", self.backend(), self.device.index))];
-        let own = self.device.check_not_nested().and_then(|()| self.device.ask(|space| Ok(space.configuration())));
+        let own = self.device.check_usable().and_then(|()| self.device.ask(|space| Ok(space.configuration())));
         facts.extend(own.unwrap_or_else(|error| vec![Fact::brief("error", error)]));
         if can.host_memory {
             facts.push(Fact::brief("compiler", format_args!("{}, for {}", env!("EINKORN_RUSTC"), instruction_set())));

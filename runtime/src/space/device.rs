@@ -3,15 +3,15 @@
 use super::instance::Instance;
 use super::ledger::Ledger;
 use super::registry::Entry;
+use super::{exit, process};
 use crate::print::Records;
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Backend, Capabilities, DeviceKind, ExecutionSpace};
 use parking_lot::Mutex;
 use std::fmt;
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{LazyLock, Once, OnceLock};
+use std::sync::{LazyLock, OnceLock};
 
 /// One queue of one device of one backend. It is never closed, so views and kernels need not keep it alive.
 pub(crate) struct Device {
@@ -31,10 +31,9 @@ pub(crate) struct Device {
     lost: OnceLock<Error>,
     /// Whether only a destructor has met that loss, so that the program knows nothing of it.
     is_loss_unheard: AtomicBool,
+    /// The forks before it was opened.
+    forks: u32,
 }
-
-/// The devices that may have work in flight.
-static QUEUED: Mutex<Vec<&Device>> = Mutex::new(Vec::new());
 
 impl Device {
     pub(super) fn leak(
@@ -72,16 +71,14 @@ impl Device {
             siblings,
             lost: OnceLock::new(),
             is_loss_unheard: AtomicBool::new(false),
+            forks: einkorn_host::forks(),
         }
     }
 
     fn keep(self) -> &'static Self {
         let device = Box::leak(Box::new(self));
         if !device.capabilities.host_memory {
-            QUEUED.lock().push(device);
-            // Handlers run in reverse order, so one for each device runs before those that its driver has just added.
-            // SAFETY: the handler does not unwind.
-            unsafe { libc::atexit(drain_at_exit) };
+            exit::await_at_exit(device);
         }
         device
     }
@@ -97,8 +94,18 @@ impl Device {
         self.first.unwrap_or(self)
     }
 
+    /// Fails in a child of the process that opened the device. The host's backends work on there.
+    pub(super) fn check_not_inherited(&self) -> Result<()> {
+        if self.capabilities.host_memory || self.forks == einkorn_host::forks() {
+            Ok(())
+        } else {
+            Err(process::inherited(self))
+        }
+    }
+
     /// Calls the backend, unless the device is lost: its driver might then hang, or answer as if nothing had happened.
     pub fn ask<T>(&self, call: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result<T>) -> Result<T> {
+        self.check_not_inherited()?;
         let Self { lost, is_loss_unheard, .. } = self.first_queue();
         if let Some(loss) = lost.get() {
             is_loss_unheard.store(false, Relaxed);
@@ -121,39 +128,15 @@ impl Device {
         outcome
     }
 
-    /// Waits for the queue, and gives what has gone wrong that no call has returned.
-    pub(super) fn last_error(&self) -> Option<Error> {
-        match self.first_queue().lost.get() {
-            Some(loss) => self.is_loss_unheard.load(Relaxed).then(|| loss.clone()),
-            None => self.drain().err(),
-        }
+    /// None if the device works. Otherwise its loss, unless a call has returned that.
+    pub(super) fn unheard_loss(&self) -> Option<Option<Error>> {
+        self.first_queue().lost.get().map(|loss| self.is_loss_unheard.load(Relaxed).then(|| loss.clone()))
     }
 
     pub fn shares_memory(&self, other: &Self) -> bool {
         std::ptr::eq(self.first_queue(), other.first_queue())
             || (self.capabilities.host_memory && other.capabilities.host_memory)
     }
-}
-
-/// Drivers can crash if the process ends under running work, and a fault that nobody has seen must not pass for
-/// success.
-extern "C" fn drain_at_exit() {
-    static DRAINED: Once = Once::new();
-    DRAINED.call_once(|| {
-        let Some(devices) = QUEUED.try_lock() else { return };
-        let errors: Vec<_> = devices.iter().filter_map(|device| device.last_error()).collect();
-        crate::profile::finish_at_exit();
-        for error in &errors {
-            _ = writeln!(std::io::stderr(), "einkorn: unreported at exit: {error}");
-        }
-        if errors.iter().any(|error| matches!(error.kind(), ErrorKind::Fault | ErrorKind::DeviceLost)) {
-            // SAFETY: the process is ending, and this is the only way for an exit handler to change its status.
-            unsafe {
-                libc::fflush(std::ptr::null_mut());
-                libc::_exit(1);
-            }
-        }
-    });
 }
 
 impl fmt::Display for Device {

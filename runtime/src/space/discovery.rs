@@ -106,7 +106,7 @@ pub fn discover() -> Discovery {
             version: if entry.path.is_some() { entry.backend.version() } else { Some(env!("CARGO_PKG_VERSION")) },
             abi_version: entry.backend.abi_version(),
             shadows: shadows(entry.backend.name()),
-            devices: entry.backend.devices().into_iter().flatten().map(describe).collect(),
+            devices: entry.devices().into_iter().flatten().map(describe).collect(),
             space: read_settings().and_then(|()| entry.try_open(0)).map(Space::on),
         }
     };

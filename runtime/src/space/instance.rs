@@ -80,7 +80,7 @@ impl Device {
         instance: Instance,
         open: impl FnOnce() -> einkorn_abi::Result<Option<Box<dyn ExecutionSpace>>>,
     ) -> Result<&'static Self> {
-        self.check_not_nested()?;
+        self.check_usable()?;
         let mut siblings = self.siblings.lock();
         if let Some(&(_, device)) = siblings.iter().find(|(other, _)| *other == instance) {
             return Ok(device);
@@ -93,6 +93,7 @@ impl Device {
     }
 
     pub(crate) fn native_handles(&self) -> Result<&dyn NativeHandles> {
+        self.check_usable()?;
         self.space.native_handles().ok_or_else(|| {
             Error::unsupported(format_args!(
                 "{self} shares no queues or device pointers with other libraries; copy the data, or use `cuda`"

@@ -1,57 +1,76 @@
-//! Brings the faults of queued kernels to the threads that launched them.
+//! The work in flight on one queue, and the faults that it has left.
 //!
-//! A launch that might fault gets a ticket, and the next wait turns the device's fault records into errors. An error
-//! stays here until its thread fences or reads. Until then, other threads that use a view which that thread has written
-//! since the fault get a copy of the error. If the thread ends first, anyone's fence takes the error, and each
-//! allocation that it may have spoilt still reports it once.
+//! A launch that might fault gets a ticket. So does each launch or copy that uses a view which work with an open ticket
+//! writes: it depends on that ticket, and the device skips it if that work faults or is skipped. The next wait closes
+//! the tickets, and turns those that failed into [`Fault`]s.
 
 use super::Device;
+use super::fault::{self, Fault};
+use super::marks::Marks;
 use super::thread::Thread;
 use crate::launch::Site;
-use crate::view::Origin;
 use crate::{Error, ErrorKind, Result};
-use einkorn_abi::{FAULT_TICKETS, ViewArg};
+use einkorn_abi::{DeviceKind, FAULT_TICKETS, ViewArg};
 use einkorn_ir::MAX_RANK;
 use std::sync::Arc;
 
-/// The most faults that one error spells out.
-const LISTED_FAULTS: usize = 8;
+/// A driver may queue without limit, so the host waits after this many allocations, copies and launches.
+const MAX_COMMANDS: u64 = 4096;
 
-/// A launch that the proof could not clear.
-pub(crate) struct Suspect<'a> {
+/// It also waits once queued work may be keeping this much memory from being reused.
+const MAX_HELD_BYTES: u64 = 64 << 20;
+
+/// A launch or a copy within a device, as an error would describe it.
+#[derive(Clone, Copy)]
+pub(crate) struct Work<'a> {
+    /// What comes before the label.
+    pub kind: &'static str,
     pub label: &'a str,
+    /// None if it cannot fault.
+    pub checks: Option<Checks<'a>>,
+}
+
+/// The checks of a launch that the proof could not remove.
+#[derive(Clone, Copy)]
+pub(crate) struct Checks<'a> {
     pub sites: &'static [Site],
     pub views: &'a [ViewArg],
     pub label_of: &'a dyn Fn(usize) -> Arc<str>,
 }
 
-/// What the message of a launch's fault would need.
+/// Work that may yet fault or be skipped.
 #[derive(Default)]
 struct Ticket {
     thread: Thread,
-    time: u64,
+    kind: &'static str,
     label: String,
     sites: &'static [Site],
     /// The position, label and extents of each view that is not proved in bounds.
     views: Vec<(usize, Arc<str>, [u64; MAX_RANK])>,
+    dependencies: Vec<u32>,
+    written: Vec<Marks>,
 }
 
-struct Unreported {
-    thread: Thread,
-    /// When the first of them was launched.
-    time: u64,
-    messages: Vec<String>,
-    count: usize,
-    /// Whether it stays only for the allocations that have yet to report it.
-    delivered: bool,
-}
-
-impl Unreported {
-    fn error(&self) -> Error {
-        let unlisted = self.count - self.messages.len();
-        let more = if unlisted > 0 { format!("; and {unlisted} more launches faulted") } else { String::new() };
-        Error::new(ErrorKind::Fault, format_args!("{}{more}", self.messages.join("; then ")))
+impl Ticket {
+    fn describe(&self, fault: &einkorn_abi::Fault) -> String {
+        let view = |view| {
+            self.views.iter().find(|(position, ..)| *position == view).map(|(_, label, extents)| (&**label, extents))
+        };
+        let message = match self.sites.get(fault.site as usize) {
+            Some(site) => site.message(&fault.values, view),
+            None => "the backend reported a fault that the kernel cannot have".to_owned(),
+        };
+        format!("{} `{}`: {message}", self.kind, self.label)
     }
+}
+
+/// Which of a queue's faults a wait returns.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Due {
+    /// The active ones of this thread's work.
+    Own,
+    /// Those, and any that no call has returned.
+    Unreported,
 }
 
 #[derive(Default)]
@@ -60,17 +79,37 @@ pub(super) struct Ledger {
     clock: u64,
     /// The work up to this time is done, and its tickets are closed.
     finished: u64,
+    /// The bytes freed or uploaded since then.
+    held_bytes: u64,
     /// The first `open` are in use. The rest keep their allocations.
     tickets: Vec<Ticket>,
     open: usize,
-    unreported: Vec<Unreported>,
+    /// The tickets closed so far. With its position added, this is a ticket's serial number, which is never reused.
+    closed: u64,
+    /// The open tickets on which the work of the present time depends.
+    pub dependencies: Vec<u32>,
+    faults: Vec<Arc<Fault>>,
 }
 
 impl Ledger {
-    /// The time of the next work.
-    pub fn tick(&mut self) -> u64 {
+    /// Starts the next work, after a wait if too much is in flight, and gives its time.
+    pub fn begin(&mut self, device: &Device) -> Result<u64> {
+        // A wait makes a GPU idle, and its memory is nobody else's, so there the limit grows with the device.
+        let share = if device.kind == DeviceKind::Gpu { device.capabilities.max_allocation_bytes / 4 } else { 0 };
+        if self.open == FAULT_TICKETS as usize
+            || self.clock - self.finished >= MAX_COMMANDS
+            || self.held_bytes >= MAX_HELD_BYTES.max(share)
+        {
+            self.settle(device)?;
+        }
+        self.dependencies.clear();
         self.clock += 1;
-        self.clock
+        Ok(self.clock)
+    }
+
+    /// Notes memory that the backend may need until the work queued so far is done.
+    pub fn hold(&mut self, bytes: u64) {
+        self.held_bytes += bytes;
     }
 
     pub fn has_finished(&self, time: u64) -> bool {
@@ -81,116 +120,109 @@ impl Ledger {
         self.open > 0
     }
 
-    pub fn is_full(&self) -> bool {
-        self.open == FAULT_TICKETS as usize
+    /// Makes the present work depend on the ticket of this serial number, if that is open.
+    pub fn depend_on(&mut self, serial: u64) {
+        let open = serial.checked_sub(self.closed).map(|position| position as u32);
+        if let Some(ticket) = open.filter(|ticket| !self.dependencies.contains(ticket)) {
+            self.dependencies.push(ticket);
+        }
     }
 
-    /// Gives the number of a ticket for the launch of the present time. The ledger must not be full.
-    pub fn open_ticket(&mut self, suspect: Suspect) -> u32 {
+    /// Gives the number of a ticket for the present work.
+    pub fn open_ticket(&mut self, work: Work) -> u32 {
         if self.tickets.len() == self.open {
             self.tickets.push(Ticket::default());
         }
         let ticket = &mut self.tickets[self.open];
-        (ticket.thread, ticket.time, ticket.sites) = (Thread::with(Thread::clone), self.clock, suspect.sites);
-        suspect.label.clone_into(&mut ticket.label);
-        let unproved = suspect.views.iter().enumerate().filter(|(_, view)| !view.in_bounds);
-        ticket.views.clear();
-        ticket.views.extend(unproved.map(|(position, view)| (position, (suspect.label_of)(position), view.extents)));
+        (ticket.thread, ticket.kind, ticket.sites) = (Thread::current(), work.kind, &[]);
+        work.label.clone_into(&mut ticket.label);
+        _ = (ticket.views.clear(), ticket.dependencies.clear(), ticket.written.clear());
+        if let Some(Checks { sites, views, label_of }) = work.checks {
+            ticket.sites = sites;
+            let unproved = views.iter().enumerate().filter(|(_, view)| !view.in_bounds);
+            ticket.views.extend(unproved.map(|(position, view)| (position, label_of(position), view.extents)));
+        }
         self.open += 1;
         self.open as u32 - 1
     }
 
+    /// Notes that the backend has accepted the present work, which writes these allocations.
+    pub fn accept<'a>(&mut self, number: u32, written: impl Iterator<Item = &'a Marks>) {
+        let ticket = &mut self.tickets[number as usize];
+        ticket.dependencies.extend(&self.dependencies);
+        ticket.written.extend(written.cloned());
+        ticket.written.iter().for_each(|marks| marks.set_ticket(self.closed + u64::from(number)));
+    }
+
     /// Closes every ticket, after a wait that found no fault.
     pub fn found_idle(&mut self) {
-        (self.open, self.finished) = (0, self.clock);
+        self.closed += self.open as u64;
+        (self.open, self.finished, self.held_bytes) = (0, self.clock, 0);
     }
 
     /// Waits for the device, and closes every ticket.
     pub fn settle(&mut self, device: &Device) -> Result<()> {
-        let mut faults = device.ask(|space| space.fence())?;
-        self.finished = self.clock;
-        faults.sort_by_key(|fault| fault.ticket);
-        let open = &self.tickets[..std::mem::take(&mut self.open)];
-        for fault in faults {
-            let known = open
-                .get(fault.ticket as usize)
-                .and_then(|ticket| Some((ticket, ticket.sites.get(fault.site as usize)?)));
-            let (ticket, site) = known
-                .ok_or_else(|| Error::new(ErrorKind::Device, "the backend reported a fault of no known launch"))?;
-            let view = |view| {
-                ticket
-                    .views
-                    .iter()
-                    .find(|(position, ..)| *position == view)
-                    .map(|(_, label, extents)| (&**label, extents))
-            };
-            let message =
-                Error::new(ErrorKind::Fault, site.message(&fault.values, view)).in_kernel(&ticket.label).to_string();
-            let position = self
-                .unreported
-                .iter()
-                .position(|earlier| earlier.thread.number == ticket.thread.number && !earlier.delivered)
-                .unwrap_or_else(|| {
-                    self.unreported.push(Unreported {
-                        thread: ticket.thread.clone(),
-                        time: ticket.time,
-                        messages: Vec::new(),
-                        count: 0,
-                        delivered: false,
-                    });
-                    self.unreported.len() - 1
-                });
-            let unreported = &mut self.unreported[position];
-            unreported.count += 1;
-            if unreported.messages.len() < LISTED_FAULTS && !unreported.messages.contains(&message) {
-                unreported.messages.push(message);
+        let (found, open) = (device.ask(|space| space.fence())?, self.open);
+        self.found_idle();
+        if found.is_empty() {
+            return Ok(());
+        }
+        // For each ticket that failed, the message of the fault that began it.
+        let mut causes: Vec<Option<Arc<str>>> = Vec::with_capacity(open);
+        for (number, ticket) in (0..).zip(&self.tickets[..open]) {
+            let own = found.iter().find(|fault| fault.ticket == number).map(|fault| ticket.describe(fault).into());
+            let skipped = own.is_none().then(|| format!("{} `{}`", ticket.kind, ticket.label));
+            let cause =
+                own.or_else(|| ticket.dependencies.iter().find_map(|&earlier| causes[earlier as usize].clone()));
+            if let Some(cause) = &cause {
+                add_fault(&mut self.faults, &ticket.thread, cause, skipped.as_deref(), &ticket.written);
             }
+            causes.push(cause);
         }
-        Ok(())
+        match found.iter().all(|fault| (fault.ticket as usize) < open) {
+            true => Ok(()),
+            false => Err(Error::new(ErrorKind::Device, "the backend reported a fault of no known launch")),
+        }
     }
 
-    /// Hands over the faults of the threads that `chosen` picks.
-    pub fn take(&mut self, chosen: impl Fn(&Thread) -> bool) -> Result<()> {
-        let due = self.unreported.iter_mut().filter(|faults| !faults.delivered && chosen(&faults.thread));
-        let errors = due.map(|faults| {
-            faults.delivered = true;
-            faults.error()
-        });
-        let error = errors.reduce(|first, second| Error::new(ErrorKind::Fault, format_args!("{first}; and {second}")));
-        self.unreported.retain(|Unreported { thread, delivered, .. }| {
-            !delivered || (thread.has_ended() && thread.claims.strong_count() > 0)
-        });
-        error.map_or(Ok(()), Err)
+    /// Adds a failure of a thread's work that spoils no view.
+    pub fn add_failure(&mut self, launcher: &Thread, message: &str) {
+        add_fault(&mut self.faults, launcher, message, None, &[]);
     }
 
-    /// The faults of a thread that it has not collected, if the first was launched by `time`.
-    fn faults_of(&self, thread: u64, time: u64) -> Option<&Unreported> {
-        self.unreported.iter().find(|faults| faults.thread.number == thread && faults.time <= time)
-    }
-
-    pub fn has_faulted(&self, thread: u64, time: u64) -> bool {
-        self.faults_of(thread, time).is_some()
-    }
-
-    /// Refuses an allocation that another thread may have spoilt on this queue.
-    pub fn check_writer(&mut self, device: &Device, origin: &Origin, own: u64) -> Result<()> {
-        if self.open == 0 && self.unreported.is_empty() {
+    /// Fails with the faults that are due to this thread.
+    pub fn report(&mut self, due: Due) -> Result<()> {
+        if self.faults.is_empty() {
             return Ok(());
         }
-        let Some(mark) = origin.marks.of(device).filter(|mark| mark.writer != own && mark.writer != 0) else {
-            return Ok(());
-        };
-        let precedes = |ticket: &Ticket| ticket.thread.number == mark.writer && ticket.time <= mark.written;
-        if self.tickets[..self.open].iter().any(precedes) {
-            self.settle(device)?;
-        }
-        let Some(faults) = self.faults_of(mark.writer, mark.written) else { return Ok(()) };
-        let error = faults.error().during(format_args!("another thread wrote view `{}` after a fault", origin.label));
-        // A thread that has ended will never collect it, so this report clears the allocation.
-        if faults.thread.has_ended() {
-            origin.marks.forget_writer(device);
-            _ = self.take(|thread| thread.number == mark.writer);
-        }
-        Err(error)
+        let thread = Thread::current();
+        let outcome = self.tell(&thread, |fault| {
+            (fault.launcher == thread && fault.is_active()) || (due == Due::Unreported && !fault.is_reported())
+        });
+        self.faults.retain(|fault| !fault.is_reported() || (fault.is_active() && !fault.launcher.has_ended()));
+        outcome
     }
+
+    /// Fails with the faults that no call has returned, and forgets them all.
+    pub fn report_last(&mut self) -> Result<()> {
+        let outcome = self.tell(&Thread::current(), |fault| !fault.is_reported());
+        self.faults.clear();
+        outcome
+    }
+
+    fn tell(&self, thread: &Thread, chosen: impl Fn(&Fault) -> bool) -> Result<()> {
+        let errors = self.faults.iter().filter(|fault| chosen(fault)).map(|fault| fault.tell(thread));
+        errors.reduce(fault::both).map_or(Ok(()), Err)
+    }
+}
+
+/// A thread's failures gather in one fault until someone is told of it.
+fn add_fault(faults: &mut Vec<Arc<Fault>>, launcher: &Thread, cause: &str, skipped: Option<&str>, written: &[Marks]) {
+    let adds = |fault: &Arc<Fault>| fault.launcher == *launcher && fault.add(cause, skipped, written.len());
+    let position = faults.iter().rposition(adds).unwrap_or_else(|| {
+        faults.push(Arc::new(Fault::new(launcher.clone())));
+        adds(&faults[faults.len() - 1]);
+        faults.len() - 1
+    });
+    written.iter().for_each(|marks| marks.spoil(&faults[position]));
 }

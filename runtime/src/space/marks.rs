@@ -1,10 +1,12 @@
-//! What each queue has done with one allocation.
+//! What each queue has done with one allocation, and the faults that have spoilt it.
 //!
 //! An allocation has marks of several queues only while none of them has written it. Times are on the clock of the
 //! queue's ledger, and a mark changes only under that ledger's lock.
 
 use super::Device;
+use super::fault::Fault;
 use super::thread::Thread;
+use crate::Error;
 use parking_lot::Mutex;
 use std::sync::Arc;
 
@@ -21,76 +23,126 @@ pub(super) struct Mark {
     pub used: u64,
     /// The time of the last write that another queue would have to wait for, or 0.
     pub written: u64,
-    /// The number of the thread that wrote then, or 0.
-    pub writer: u64,
+    /// The serial number of the last ticket whose work writes it.
+    ticket: Option<u64>,
     /// Whether the last use is by foreign code, which queues it at a time that the ledger cannot know.
     pub exported: bool,
 }
 
-/// Each mark comes with a claim, which keeps the faults of its writer in the ledger after that thread ends.
+/// Why an allocation cannot be used.
+pub(super) enum Obstacle {
+    /// That queue has to finish with it first.
+    Queue(&'static Device),
+    Fault(Error),
+}
+
+/// The tickets of the work that writes an allocation share these with it.
+#[derive(Clone, Default)]
+pub(crate) struct Marks(Arc<Mutex<State>>);
+
 #[derive(Default)]
-pub(crate) struct Marks(Mutex<Vec<(Mark, Option<Arc<()>>)>>);
+struct State {
+    marks: Vec<Mark>,
+    faults: Vec<Arc<Fault>>,
+}
+
+impl State {
+    /// Tells this thread of a fault that it does not know. If there is none, a write makes the allocation good again.
+    fn check(&mut self, usage: Use) -> Result<(), Error> {
+        if self.faults.is_empty() {
+            return Ok(());
+        }
+        let thread = Thread::current();
+        self.faults.retain(|fault| fault.is_active());
+        let unknown = self.faults.iter().filter(|fault| !fault.is_known_to(&thread));
+        if let Some(error) = unknown.map(|fault| fault.tell(&thread)).reduce(super::fault::both) {
+            return Err(error);
+        }
+        if usage == Use::Write {
+            self.faults.drain(..).for_each(|fault| fault.release_view());
+        }
+        Ok(())
+    }
+}
 
 impl Marks {
     /// Those of an allocation that `queue` has just been asked to zero.
     pub(super) fn zeroed(queue: &'static Device, time: u64) -> Self {
-        Self(Mutex::new(vec![(Mark { queue, used: time, written: time, writer: 0, exported: false }, None)]))
+        let marks = vec![Mark { queue, used: time, written: time, ticket: None, exported: false }];
+        Self(Arc::new(Mutex::new(State { marks, faults: Vec::new() })))
     }
 
     pub(super) fn of(&self, queue: &Device) -> Option<Mark> {
-        self.0.lock().iter().map(|&(mark, _)| mark).find(|mark| std::ptr::eq(mark.queue, queue))
+        self.0.lock().marks.iter().copied().find(|mark| std::ptr::eq(mark.queue, queue))
     }
 
-    /// Marks a use, unless another queue has to finish with the allocation first. The error is that queue.
+    /// Marks a use, and gives the serial number of the last ticket whose work writes the allocation.
     pub(super) fn record(
         &self,
         queue: &'static Device,
         time: u64,
         usage: Use,
         exported: bool,
-    ) -> Result<(), &'static Device> {
-        let mut marks = self.0.lock();
+    ) -> Result<Option<u64>, Obstacle> {
+        let mut state = self.0.lock();
         let is_own = |mark: &Mark| std::ptr::eq(mark.queue, queue);
-        if let Some((other, _)) =
-            marks.iter().find(|(mark, _)| !is_own(mark) && (usage == Use::Write || mark.written > 0))
+        if let Some(other) = state.marks.iter().find(|mark| !is_own(mark) && (usage == Use::Write || mark.written > 0))
         {
-            return Err(other.queue);
+            return Err(Obstacle::Queue(other.queue));
         }
-        let position = marks.iter().position(|(mark, _)| is_own(mark)).unwrap_or_else(|| {
-            marks.push((Mark { queue, used: 0, written: 0, writer: 0, exported }, None));
+        state.check(usage).map_err(Obstacle::Fault)?;
+        let marks = &mut state.marks;
+        let position = marks.iter().position(is_own).unwrap_or_else(|| {
+            marks.push(Mark { queue, used: 0, written: 0, ticket: None, exported });
             marks.len() - 1
         });
-        let (mark, claim) = &mut marks[position];
+        let mark = &mut marks[position];
         mark.used = time;
         mark.exported |= exported;
         if usage == Use::Write {
             mark.written = time;
-            if mark.writer != Thread::own_number() {
-                (mark.writer, *claim) = Thread::with(|thread| (thread.number, thread.claims.upgrade()));
-            }
         }
-        Ok(())
+        Ok(mark.ticket)
     }
 
-    /// Stops blaming a thread for the last write.
-    pub(super) fn forget_writer(&self, queue: &Device) {
-        for (mark, claim) in self.0.lock().iter_mut().filter(|(mark, _)| std::ptr::eq(mark.queue, queue)) {
-            (mark.writer, *claim) = (0, None);
+    /// For the work whose write has just been recorded, which leaves one mark.
+    pub(super) fn set_ticket(&self, serial: u64) {
+        self.0.lock().marks.iter_mut().for_each(|mark| mark.ticket = Some(serial));
+    }
+
+    /// The fault has counted this allocation among its views.
+    pub(super) fn spoil(&self, fault: &Arc<Fault>) {
+        let faults = &mut self.0.lock().faults;
+        if faults.iter().any(|other| Arc::ptr_eq(other, fault)) {
+            fault.release_view();
+        } else {
+            faults.push(fault.clone());
         }
+    }
+
+    /// Fails with the faults that have spoilt the allocation and that this thread does not know.
+    pub(super) fn check_readable(&self) -> Result<(), Error> {
+        self.0.lock().check(Use::Read)
     }
 
     /// Notes that `queue` has finished all that stood in the way of a use elsewhere.
     pub(super) fn clear_for(&self, queue: &Device, usage: Use) {
-        self.0.lock().retain_mut(|(mark, claim)| {
+        self.0.lock().marks.retain_mut(|mark| {
             let is_own = std::ptr::eq(mark.queue, queue);
             if is_own {
-                (mark.written, mark.writer, *claim) = (0, 0, None);
+                mark.written = 0;
             }
             !is_own || usage == Use::Read
         });
     }
 
-    pub(super) fn drain(&mut self) -> impl Iterator<Item = Mark> {
-        self.0.get_mut().drain(..).map(|(mark, _)| mark)
+    /// For the thread that drops the allocation.
+    pub fn release_known_faults(&self) {
+        let faults = &mut self.0.lock().faults;
+        faults.drain(..).filter(|fault| fault.is_known_to(&Thread::current())).for_each(|fault| fault.release_view());
+    }
+
+    pub(super) fn take(&self) -> Vec<Mark> {
+        std::mem::take(&mut self.0.lock().marks)
     }
 }

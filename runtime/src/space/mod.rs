@@ -3,11 +3,14 @@
 mod configuration;
 mod device;
 mod discovery;
-mod holding;
+mod exit;
+mod fault;
 mod instance;
 mod ledger;
 mod marks;
+mod nesting;
 mod placement;
+mod process;
 mod queue;
 mod registry;
 mod search;
@@ -20,9 +23,12 @@ mod unreliable;
 pub use configuration::{AtomicKind, AtomicRoute, Configuration, Limits};
 pub(crate) use device::Device;
 pub use discovery::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
-pub(crate) use holding::inside_a_launch;
-pub(crate) use ledger::Suspect;
+pub use exit::print_unreported_errors;
+pub(crate) use fault::is_exiting;
+pub(crate) use ledger::{Checks, Work};
 pub(crate) use marks::{Marks, Use};
+pub(crate) use nesting::{inside_a_launch, outside_a_launch, run_deferred};
+pub(crate) use thread::Thread;
 
 use crate::profile::{self, Activity};
 use crate::{Error, Result};
@@ -115,7 +121,8 @@ impl Space {
         self.device.index as usize
     }
 
-    /// Waits for all work on this space. Returns the faults of this thread's kernels that no call has returned yet.
+    /// Waits for all work on this space. Returns the faults that no call has returned yet, whichever thread launched
+    /// them, and those of this thread's kernels that only other threads have seen.
     pub fn fence(&self) -> Result<()> {
         let _span = tracing::debug_span!("fence", backend = self.backend()).entered();
         profile::watch(|| Activity::Fence(self.device), || self.device.fence())

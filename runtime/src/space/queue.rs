@@ -4,70 +4,101 @@
 //! on the host for that queue. No thread ever holds two ledgers.
 
 use super::Device;
-use super::holding::Held;
-use super::ledger::Suspect;
-use super::marks::{Marks, Use};
+use super::ledger::{Due, Work};
+use super::marks::{Marks, Obstacle, Use};
+use super::nesting::{self, Held};
 use super::thread::Thread;
-use crate::Result;
 use crate::view::Origin;
-use einkorn_abi::{ExecutionSpace, FAULT_TICKETS};
-use std::time::Duration;
+use crate::{Error, ErrorKind, Result};
+use einkorn_abi::{Buffer, Dependency, ExecutionSpace, FAULT_TICKETS, MAX_DEPENDENCIES};
 
 /// The allocations that some work uses.
 pub(crate) trait Uses<'a>: Iterator<Item = (&'a Origin, Use)> + Clone {}
 
 impl<'a, I: Iterator<Item = (&'a Origin, Use)> + Clone> Uses<'a> for I {}
 
+fn spoilt(origin: &Origin, fault: Error) -> Error {
+    fault.during(format_args!("view `{}` is spoilt", origin.label))
+}
+
 impl Device {
-    /// Locks the ledger, and marks the uses at its present time. Refuses views that a fault may have spoilt.
-    fn enter<'a>(&'static self, uses: impl Uses<'a>, exported: bool) -> Result<Held<'static>> {
-        let own = Thread::own_number();
+    /// Locks the ledger, and marks the uses at its present time. Refuses views that a fault has spoilt, and waits to
+    /// learn whether one has if the work would have too many dependencies.
+    fn enter<'a>(
+        &'static self,
+        uses: impl Uses<'a>,
+        most_dependencies: usize,
+        exported: bool,
+    ) -> Result<Held<'static>> {
+        let mut ledger = self.hold_ledger()?;
         loop {
-            let mut ledger = self.hold_ledger()?;
-            if ledger.is_full() {
-                ledger.settle(self)?;
-            }
-            uses.clone().try_for_each(|(origin, _)| ledger.check_writer(self, origin, own))?;
-            let time = ledger.tick();
+            let time = ledger.begin(self)?;
             let record = |(origin, usage): (&'a Origin, Use)| {
-                origin.marks.record(self, time, usage, exported).map_err(|other| (other, origin, usage))
+                let ticket = origin.marks.record(self, time, usage, exported);
+                ticket
+                    .map(|ticket| ticket.map_or((), |serial| ledger.depend_on(serial)))
+                    .map_err(|obstacle| (obstacle, origin, usage))
             };
-            let Err((other, origin, usage)) = uses.clone().try_for_each(record) else { return Ok(ledger) };
-            drop(ledger);
-            other.hand_over(origin, usage, own)?;
+            match uses.clone().try_for_each(record) {
+                Ok(()) if ledger.dependencies.len() <= most_dependencies => return Ok(ledger),
+                Ok(()) => ledger.settle(self)?,
+                Err((Obstacle::Fault(fault), origin, _)) => {
+                    drop(ledger);
+                    // Prints come before their fault.
+                    self.write_prints();
+                    return Err(spoilt(origin, fault));
+                }
+                Err((Obstacle::Queue(other), origin, usage)) => {
+                    drop(ledger);
+                    other.hand_over(origin, usage)?;
+                    ledger = self.hold_ledger()?;
+                }
+            }
         }
     }
 
-    /// Finishes what this queue must before another can use an allocation, and reports any fault that spoilt it.
-    fn hand_over(&self, origin: &Origin, usage: Use, own: u64) -> Result<()> {
+    /// Finishes what this queue must before another can use an allocation.
+    fn hand_over(&self, origin: &Origin, usage: Use) -> Result<()> {
         let mut ledger = self.hold_ledger()?;
         let Some(mark) = origin.marks.of(self) else { return Ok(()) };
         if mark.exported || !ledger.has_finished(if usage == Use::Write { mark.used } else { mark.written }) {
             ledger.settle(self)?;
         }
-        ledger.check_writer(self, origin, own)?;
-        if mark.writer == own && ledger.has_faulted(own, mark.written) {
-            ledger.take(|thread| thread.number == own)?;
-        }
         origin.marks.clear_for(self, usage);
         Ok(())
     }
 
-    /// The marks of memory that this queue has just allocated or adopted.
-    pub fn first_marks(&'static self) -> Result<Marks> {
-        Ok(if self.capabilities.host_memory {
-            Marks::default()
-        } else {
-            Marks::zeroed(self, self.hold_ledger()?.tick())
+    /// Gives the buffer that `make` allocates or adopts, with its first marks.
+    pub fn new_buffer(
+        &'static self,
+        make: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result<Buffer>,
+    ) -> Result<(Buffer, Marks)> {
+        if self.capabilities.host_memory {
+            return Ok((self.ask(make)?, Marks::default()));
+        }
+        let mut ledger = self.hold_ledger()?;
+        let time = ledger.begin(self)?;
+        Ok((self.ask(make)?, Marks::zeroed(self, time)))
+    }
+
+    /// # Safety
+    ///
+    /// The buffer came from this queue with this size and these marks, and every view of it has ended.
+    pub unsafe fn free(&self, buffer: Buffer, bytes: u64, marks: &Marks) -> Result<()> {
+        Self::await_users(marks, Some(self))?;
+        let mut ledger = if self.capabilities.host_memory { None } else { Some(self.hold_ledger()?) };
+        ledger.iter_mut().for_each(|ledger| ledger.hold(bytes));
+        self.ask(|space| {
+            // SAFETY: as the caller promises, and no other queue still uses the buffer.
+            unsafe { space.free(buffer, bytes) };
+            Ok(())
         })
     }
 
     /// Waits until no queue uses an allocation, apart from one that keeps it alive by itself. Faults stay in the ledgers.
-    pub fn await_users(marks: &mut Marks, except: Option<&Self>) -> Result<()> {
-        except.filter(|queue| !queue.capabilities.host_memory).map_or(Ok(()), Self::check_not_nested)?;
-        let others = marks.drain().filter(|mark| except.is_none_or(|queue| !std::ptr::eq(queue, mark.queue)));
+    pub fn await_users(marks: &Marks, except: Option<&Self>) -> Result<()> {
         let mut outcome = Ok(());
-        for mark in others {
+        for mark in marks.take().iter().filter(|mark| except.is_none_or(|queue| !std::ptr::eq(queue, mark.queue))) {
             let mut ledger = mark.queue.hold_ledger()?;
             if mark.exported || !ledger.has_finished(mark.used) {
                 outcome = outcome.and(ledger.settle(mark.queue));
@@ -76,94 +107,112 @@ impl Device {
         outcome
     }
 
-    /// Lets foreign code use an allocation on this queue.
+    /// Lets foreign code use an allocation on this queue. The device could not skip that code after a fault.
     pub fn export(&'static self, origin: &Origin, usage: Use) -> Result<()> {
-        self.enter(std::iter::once((origin, usage)), true).map(drop)
+        self.enter(std::iter::once((origin, usage)), 0, true).map(drop)
     }
 
-    /// Queues work that cannot fault.
-    pub fn queue<'a>(
+    /// Queues a fill, or an upload of some bytes. It reads no view, so it may run after a fault.
+    pub fn write<'a>(
         &'static self,
         uses: impl Uses<'a>,
+        uploaded_bytes: u64,
         work: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result,
     ) -> Result<()> {
-        self.check_not_nested()?;
-        let _ledger = if self.capabilities.host_memory { None } else { Some(self.enter(uses, false)?) };
+        self.check_usable()?;
+        let mut ledger =
+            if self.capabilities.host_memory { None } else { Some(self.enter(uses, usize::MAX, false)?) };
+        ledger.iter_mut().for_each(|ledger| ledger.hold(uploaded_bytes));
         self.ask(work)
     }
 
-    /// Runs work that brings data to the host, and then reports this thread's faults.
+    /// Runs work that brings data to the host, and then reports the faults that it or this thread has met.
     pub fn read<'a>(
         &'static self,
         uses: impl Uses<'a>,
         work: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result,
     ) -> Result<()> {
-        self.then_write_prints(|| {
-            let (mut ledger, own) = (self.enter(uses, false)?, Thread::own_number());
-            self.ask(work)?;
-            if ledger.has_open_tickets() {
-                ledger.settle(self)?;
-            } else {
-                ledger.found_idle();
-            }
-            ledger.take(|thread| thread.number == own)
-        })
+        let mut ledger = self.enter(uses.clone(), usize::MAX, false)?;
+        self.ask(work)?;
+        if ledger.has_open_tickets() {
+            ledger.settle(self)?;
+        } else {
+            ledger.found_idle();
+        }
+        let check = |(origin, _): (&Origin, Use)| origin.marks.check_readable().map_err(|fault| spoilt(origin, fault));
+        self.end_wait(ledger, Due::Own).and_then(|()| uses.clone().try_for_each(check))
     }
 
-    /// Queues a kernel, which `launch` does with the ticket. A launch that `waits` is a read, and returns whether the
-    /// device has faults.
-    pub fn launch<'a>(
+    /// Queues a launch or a copy within the device, which `start` does with the launch's ticket. Work that `waits` is a
+    /// read, and returns whether the device has faults.
+    pub fn run<'a>(
         &'static self,
         uses: impl Uses<'a>,
-        suspect: Option<Suspect>,
+        work: Work,
         waits: bool,
-        launch: impl FnOnce(u32) -> Result<bool>,
+        mut start: impl FnMut(u32, Option<&Dependency>) -> Result<bool>,
     ) -> Result<()> {
-        let mut ledger = self.enter(uses, false)?;
-        match launch(suspect.map_or(FAULT_TICKETS, |suspect| ledger.open_ticket(suspect)))? {
+        let mut most_dependencies = MAX_DEPENDENCIES;
+        let (mut ledger, has_faults) = loop {
+            let mut ledger = self.enter(uses.clone(), most_dependencies, false)?;
+            let depends = !ledger.dependencies.is_empty();
+            if !depends && work.checks.is_none() {
+                break (ledger, start(FAULT_TICKETS, None)?);
+            }
+            let ticket = ledger.open_ticket(work);
+            let dependency = depends.then_some(Dependency { ticket, on: &ledger.dependencies });
+            match start(work.checks.map_or(FAULT_TICKETS, |_| ticket), dependency.as_ref()) {
+                // The backend cannot skip this work, so the host waits to learn whether it may run.
+                Err(error) if depends && error.kind() == ErrorKind::Unsupported => most_dependencies = 0,
+                outcome => {
+                    let has_faults = outcome?;
+                    let written = uses.clone().filter(|(_, usage)| *usage == Use::Write);
+                    ledger.accept(ticket, written.map(|(origin, _)| &origin.marks));
+                    break (ledger, has_faults);
+                }
+            }
+        };
+        match has_faults {
             true => ledger.settle(self)?,
             false if waits => ledger.found_idle(),
             false => return Ok(()),
         }
-        let own = Thread::own_number();
-        ledger.take(|thread| thread.number == own)
+        self.end_wait(ledger, Due::Own)
     }
 
-    /// Waits for the queue, and leaves its faults for the threads that launched them.
+    /// Waits for the queue, and leaves its faults for the calls that are due to return them.
     pub fn wait(&self) -> Result<()> {
         self.hold_ledger()?.settle(self)
     }
 
     pub(super) fn fence(&self) -> Result<()> {
+        nesting::run_deferred();
         if self.capabilities.host_memory {
             return Ok(());
         }
-        self.then_write_prints(|| {
-            let (mut ledger, own) = (self.hold_ledger()?, Thread::own_number());
-            ledger.settle(self)?;
-            ledger.take(|thread| thread.number == own || thread.has_ended())
-        })
-    }
-
-    /// Waits for the device and takes every fault, unless another thread holds it for long.
-    pub(super) fn drain(&self) -> Result<()> {
-        let Some(mut ledger) = self.ledger.try_lock_for(Duration::from_secs(1)) else { return Ok(()) };
-        self.then_write_prints(move || {
-            ledger.settle(self)?;
-            ledger.take(|_| true)
-        })
+        let mut ledger = self.hold_ledger()?;
+        ledger.settle(self)?;
+        self.end_wait(ledger, Due::Unreported)
     }
 
     /// Runs `work` while nothing else can be queued.
-    pub fn alone<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let _ledger = self.hold_ledger()?;
-        work()
+    pub fn alone<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        self.hold_ledger().map(|_ledger| work())
     }
 
-    /// `wait` has let go of the ledger when it returns.
-    fn then_write_prints(&self, wait: impl FnOnce() -> Result<()>) -> Result<()> {
-        let outcome = wait();
-        self.write_prints();
-        outcome
+    /// Adds a failure of these threads' work, which is then returned as a kernel's fault is.
+    pub fn add_failure(&self, launchers: &[Thread], message: &str) {
+        let mut ledger = self.ledger.lock();
+        launchers.iter().for_each(|launcher| ledger.add_failure(launcher, message));
+    }
+
+    /// Writes the prints, which may fail too, and then reports.
+    fn end_wait(&self, mut ledger: Held, due: Due) -> Result<()> {
+        if self.records.is_allocated() {
+            drop(ledger);
+            self.write_prints();
+            return self.hold_ledger()?.report(due);
+        }
+        ledger.report(due)
     }
 }

@@ -134,7 +134,7 @@ pub(super) fn best_gpu(placement: Placement) -> Result<Option<&'static Device>> 
     let mut entries = REGISTRY.entries.clone();
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.backend.priority()));
     for entry in entries {
-        let devices = entry.backend.devices().unwrap_or_default();
+        let devices = entry.devices().unwrap_or_default();
         if devices.first().is_some_and(|device| device.kind() == DeviceKind::Gpu) {
             match entry.open(placement.choose(entry.backend.name(), &devices)?) {
                 Ok(device) => return Ok(Some(device)),
@@ -152,14 +152,19 @@ pub(super) fn read_settings() -> Result<()> {
 
 impl Entry {
     pub fn leak(backend: Backend, path: Option<PathBuf>) -> &'static Self {
+        super::process::stay_loaded();
         Box::leak(Box::new(Self { backend, path, devices: Mutex::default() }))
+    }
+
+    pub fn devices(&self) -> Result<Vec<einkorn_abi::Device>> {
+        super::process::devices(self.backend)
     }
 
     /// If the devices cannot be listed, opening one gives the reason.
     pub fn place(&self, placement: Placement) -> Result<u32> {
         match placement {
             Placement::First => Ok(0),
-            _ => placement.choose(self.backend.name(), &self.backend.devices().unwrap_or_default()),
+            _ => placement.choose(self.backend.name(), &self.devices().unwrap_or_default()),
         }
     }
 
@@ -175,7 +180,7 @@ impl Entry {
         if let Some(&device) = devices.iter().find(|device| device.index == index) {
             return Ok(device);
         }
-        let listed = self.backend.devices().map_err(Error::from_backend)?;
+        let listed = self.devices()?;
         let count = listed.len();
         if index as usize >= count {
             return Err(Error::new(

@@ -78,9 +78,9 @@ fn a_loss_that_only_a_destructor_meets_is_kept_until_a_call_returns_it() -> Resu
     let (space, mut kept) = device_with_a_view()?;
     space.instance(1)?.parallel_for("elsewhere", 0..3, kernel!(|i| kept[i] += 0))?;
     scripted(at("fence", || Failure::lost("it fell off the bus")), || drop(kept));
-    fails("exit", space.device.last_error().map_or(Ok(()), Err), ErrorKind::DeviceLost, "fell off the bus");
+    fails("exit", space.device.last_error(false).map_or(Ok(()), Err), ErrorKind::DeviceLost, "fell off the bus");
     fails("fence", space.fence(), ErrorKind::DeviceLost, "fell off the bus");
-    assert!(space.device.last_error().is_none());
+    assert!(space.device.last_error(false).is_none());
     Ok(())
 }
 
@@ -94,21 +94,18 @@ fn a_lost_device_fails_every_later_call_on_every_instance_and_thread() -> Result
 
         // A lost device might hang, so it is never asked again, not even to free the view.
         let later = move || {
-            let asked = Rc::new(RefCell::new(Vec::new()));
-            let log = Rc::clone(&asked);
-            let record = move |call: &str| {
-                log.borrow_mut().push(call.to_owned());
-                Ok(())
-            };
-            scripted(record, || {
-                for ((call, action), space) in CALLS.iter().flat_map(|call| [(call, &space), (call, &side)]) {
-                    fails(call, action(space, &mut kept), ErrorKind::DeviceLost, "fell off the bus");
-                }
-                drop(kept);
-            });
-            asked.take()
+            calls_during(
+                |_| (),
+                || {
+                    for ((call, action), space) in CALLS.iter().flat_map(|call| [(call, &space), (call, &side)]) {
+                        fails(call, action(space, &mut kept), ErrorKind::DeviceLost, "fell off the bus");
+                    }
+                    drop(kept);
+                    Ok(())
+                },
+            )
         };
-        assert_eq!(std::thread::spawn(later).join().expect("every call fails"), [""; 0]);
+        assert_eq!(std::thread::spawn(later).join().expect("every call fails")?, [""; 0]);
         CALLS.iter().try_for_each(|(_, action)| action(&bystander, &mut unharmed))?;
     }
     Ok(())
@@ -133,5 +130,45 @@ fn a_call_from_inside_a_launch_is_refused() -> Result<()> {
         action(&space, kept)?;
         assert_eq!(kept.to_vec()?, KEPT);
     }
+    Ok(())
+}
+
+/// Gives the names of the calls that reach the plugin during `calls`, after `hook` has seen each.
+fn calls_during(hook: impl Fn(&str) + 'static, calls: impl FnOnce() -> Result<()>) -> Result<Vec<String>> {
+    let asked = Rc::new(RefCell::new(Vec::new()));
+    let log = Rc::clone(&asked);
+    let record = move |call: &str| {
+        hook(call);
+        log.borrow_mut().push(call.to_owned());
+        Ok(())
+    };
+    scripted(record, calls).map(|()| asked.take())
+}
+
+#[test]
+fn a_view_that_is_dropped_inside_a_call_is_freed_by_the_next_fence() -> Result<()> {
+    for (call, action) in CALLS.into_iter().filter(|(call, _)| !matches!(*call, "prepare" | "open_queue")) {
+        let (space, mut kept) = device_with_a_view()?;
+        let frees = |spare: Option<View<u32, 1>>, kept: &mut View<u32, 1>| {
+            let spare = RefCell::new(spare);
+            let hook = move |current: &str| drop(spare.borrow_mut().take_if(|_| current == call));
+            let calls = calls_during(hook, || action(&space, kept).and(space.fence()).and(space.fence()))?;
+            Ok(calls.iter().filter(|call| *call == "free").count())
+        };
+        let spare = kept.to_space(&space)?;
+        assert_eq!(frees(Some(spare), &mut kept)?, frees(None, &mut kept)? + 1, "{call}");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_commands_and_freed_bytes_between_two_waits_are_bounded() -> Result<()> {
+    let (space, mut kept) = device_with_a_view()?;
+    let longest_run = |calls: Vec<String>| calls.split(|call| call == "fence").map(<[_]>::len).max();
+    let fills = calls_during(|_| (), || (0..10_000).try_for_each(|_| kept.fill(1)))?;
+    assert_eq!(longest_run(fills), Some(4096));
+    let quarter = space.limits().max_allocation_bytes / 4 + 1;
+    let allocate = |_| View::<u8, 1>::zeros(&space, "large", [quarter]).map(drop);
+    assert_eq!(longest_run(calls_during(|_| (), || (0..5).try_for_each(allocate))?), Some(2));
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::budget::Claim;
 use super::header::padded;
 use super::{Layout, Origin, ViewRef};
 use crate::profile::{self, Activity, Place};
-use crate::space::{Device, Use};
+use crate::space::{Device, Use, Work};
 use crate::{Element, Error, ErrorKind, Result};
 use einkorn_abi::{Buffer, Region, Shape};
 use einkorn_ir::MAX_RANK;
@@ -70,7 +70,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         let activity = || Activity::Copy { to: side.place(), from: None, bytes: shape.len() * shape.element_size };
         profile::watch(activity, || {
             // SAFETY: the region is this view's, which is borrowed mutably.
-            side.device.queue(side.uses(Use::Write), |space| unsafe { space.fill(&shape, &side.region, bytes) })
+            side.device.write(side.uses(Use::Write), 0, |space| unsafe { space.fill(&shape, &side.region, bytes) })
         })
     }
 
@@ -217,12 +217,21 @@ unsafe fn copy(mut shape: Shape, mut to: Side, mut from: Side) -> Result<()> {
 
     // SAFETY: each call covers exactly the elements of the two regions, or parts of them, or a temporary of their size.
     unsafe {
-        if to.device.shares_memory(from.device) {
+        if to.on_host() && from.on_host() {
             let device = if to.origin.is_some() { to.device } else { from.device };
+            device.check_usable().and_then(|()| device.ask(|space| space.copy(&shape, &to.region, &from.region)))
+        } else if to.device.shares_memory(from.device) {
             let uses = to.uses(Use::Write).chain(from.uses(Use::Read));
-            device.queue(uses, |space| space.copy(&shape, &to.region, &from.region))
+            let work = Work { kind: "the copy to view", label: to.place().label, checks: None };
+            to.device.run(uses, work, false, |_, dependency| {
+                let queued = to.device.ask(|space| match dependency {
+                    None => space.copy(&shape, &to.region, &from.region),
+                    Some(dependency) => space.copy_dependent(dependency, &shape, &to.region, &from.region),
+                });
+                queued.map(|()| false)
+            })
         } else if is_run && from.on_host() {
-            to.device.queue(to.uses(Use::Write), |space| {
+            to.device.write(to.uses(Use::Write), bytes, |space| {
                 space.upload(to.region.buffer, byte_offset(&to), address(&from), bytes)
             })
         } else if is_run && to.on_host() {

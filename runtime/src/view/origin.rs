@@ -2,7 +2,7 @@
 
 use super::budget::Claim;
 use crate::profile::{self, Place};
-use crate::space::{Device, Marks};
+use crate::space::{self, Device, Marks};
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Buffer, DeviceKind};
 use std::sync::{Arc, LazyLock};
@@ -22,17 +22,19 @@ pub(crate) struct Origin {
     pub label: Arc<str>,
     pub home: Home,
     pub buffer: Buffer,
-    tenure: Tenure,
+    ownership: Ownership,
     pub marks: Marks,
 }
 
-/// Who frees an origin's memory.
-enum Tenure {
-    /// The origin does. It has this many bytes, above 0.
+/// Whose memory an origin has.
+#[derive(Default)]
+enum Ownership {
+    /// Its own. It has this many bytes, above 0.
     Owned { bytes: u64, _on_host: Option<Claim> },
-    /// The user does, once the device has finished with it.
+    /// The user's, who frees it once the device has finished with it.
     Adopted,
-    /// It is the user's host memory, or there is none.
+    /// The user's on the host, or there is none.
+    #[default]
     Borrowed,
 }
 
@@ -47,13 +49,14 @@ impl Origin {
                 format_args!("{bytes} bytes are more than the {limit} that one allocation on {device} can have");
             return Err(Error::new(ErrorKind::OutOfMemory, message));
         }
-        device.check_not_nested()?;
+        device.check_usable()?;
+        space::run_deferred();
         let refused = |error: Error| error.during(format_args!("{bytes} bytes on {device}"));
         let is_on_host = device.capabilities.host_memory || device.kind == DeviceKind::Emulated;
         let _on_host = is_on_host.then(|| Claim::new(bytes)).transpose().map_err(refused)?;
-        let buffer = device.ask(|space| space.allocate(bytes)).map_err(refused)?;
+        let (buffer, marks) = device.new_buffer(|space| space.allocate(bytes)).map_err(refused)?;
         profile::allocated(Place { device, label, buffer }, bytes);
-        Self::new(device, label, buffer, Tenure::Owned { bytes, _on_host })
+        Ok(Self::new(device, label, buffer, marks, Ownership::Owned { bytes, _on_host }))
     }
 
     /// Memory of the user's: on the host any address, and on a device one that its backend can adopt.
@@ -65,19 +68,19 @@ impl Origin {
         if device.capabilities.host_memory || bytes == 0 {
             return Self::borrowed(device, label, Buffer(if bytes == 0 { 0 } else { address }));
         }
-        device.check_not_nested()?;
         let handles = device.native_handles()?;
         // SAFETY: the contracts are the same.
-        let buffer = device.ask(|_| unsafe { handles.adopt_memory(address, bytes) })?;
-        Self::new(device, label, buffer, Tenure::Adopted)
+        let (buffer, marks) = device.new_buffer(|_| unsafe { handles.adopt_memory(address, bytes) })?;
+        Ok(Self::new(device, label, buffer, marks, Ownership::Adopted))
     }
 
     fn borrowed(device: &'static Device, label: &str, buffer: Buffer) -> Result<Self> {
-        Self::new(device, label, buffer, Tenure::Borrowed)
+        let (buffer, marks) = device.new_buffer(|_| Ok(buffer))?;
+        Ok(Self::new(device, label, buffer, marks, Ownership::Borrowed))
     }
 
-    fn new(device: &'static Device, label: &str, buffer: Buffer, tenure: Tenure) -> Result<Self> {
-        Ok(Self { label: label.into(), home: Home::Device(device), buffer, tenure, marks: device.first_marks()? })
+    fn new(device: &'static Device, label: &str, buffer: Buffer, marks: Marks, ownership: Ownership) -> Self {
+        Self { label: label.into(), home: Home::Device(device), buffer, ownership, marks }
     }
 
     pub fn scratch(large: bool) -> &'static Self {
@@ -86,7 +89,7 @@ impl Origin {
                 label: label.into(),
                 home: Home::Scratch { large },
                 buffer: Buffer::default(),
-                tenure: Tenure::Borrowed,
+                ownership: Ownership::Borrowed,
                 marks: Marks::default(),
             })
         });
@@ -115,26 +118,33 @@ impl Origin {
 impl Drop for Origin {
     fn drop(&mut self) {
         let Home::Device(device) = self.home else { return };
-        if let Tenure::Owned { bytes, .. } = self.tenure {
-            profile::freeing(Place { device, label: &self.label, buffer: self.buffer }, bytes);
+        self.marks.release_known_faults();
+        let ownership = std::mem::take(&mut self.ownership);
+        if !matches!(ownership, Ownership::Borrowed) {
+            let (label, buffer, marks) = (self.label.clone(), self.buffer, self.marks.clone());
+            // SAFETY: these are the origin's, and every view of it has ended.
+            space::outside_a_launch(move || unsafe { release(device, &label, buffer, &marks, ownership) });
         }
-        let freed = device.unheard(|| match self.tenure {
-            Tenure::Borrowed => Ok(()),
-            Tenure::Owned { bytes, .. } => Device::await_users(&mut self.marks, Some(device)).and_then(|()| {
-                device.ask(|space| {
-                    // SAFETY: the buffer came from this queue with this size, every view of it has ended, and so has
-                    // its use on other queues.
-                    unsafe { space.free(self.buffer, bytes) };
-                    Ok(())
-                })
-            }),
-            Tenure::Adopted => Device::await_users(&mut self.marks, None).and_then(|()| {
-                // SAFETY: this queue adopted the buffer, and every view and use of it has ended.
-                unsafe { device.native_handles()?.release_memory(self.buffer) }.map_err(Error::from_backend)
-            }),
-        });
-        if let Err(error) = freed {
-            tracing::warn!(%error, view = &*self.label, "a buffer was not freed");
+    }
+}
+
+/// # Safety
+///
+/// The arguments are the parts of an origin that is gone.
+unsafe fn release(device: &'static Device, label: &str, buffer: Buffer, marks: &Marks, ownership: Ownership) {
+    let released = device.unheard(|| match ownership {
+        Ownership::Borrowed => Ok(()),
+        Ownership::Owned { bytes, .. } => {
+            profile::freeing(Place { device, label, buffer }, bytes);
+            // SAFETY: the buffer came from this queue with this size, and every view of it has ended.
+            unsafe { device.free(buffer, bytes, marks) }
         }
+        Ownership::Adopted => Device::await_users(marks, None).and_then(|()| {
+            // SAFETY: this queue adopted the buffer, and every view and use of it has ended.
+            unsafe { device.native_handles()?.release_memory(buffer) }.map_err(Error::from_backend)
+        }),
+    });
+    if let Err(error) = released {
+        tracing::warn!(%error, view = label, "a buffer was not freed");
     }
 }

@@ -1,4 +1,4 @@
-//! Steps that fail on purpose. A fault that reaches another thread, or comes twice, fails whichever call returns it.
+//! Steps that fail on purpose. A fault must reach its own thread once. Another thread may meet it only in a fence.
 
 use crate::worker::{Worker, same, wrapping_sum};
 use anyhow::{Context, Result, bail, ensure};
@@ -18,13 +18,23 @@ fn fails<T>(outcome: einkorn::Result<T>, kind: ErrorKind, parts: &[&str]) -> Res
     Ok(())
 }
 
-/// Expects the one fault of the launch with this label, and then no more.
-fn faults_once<T>(space: &Space, outcome: einkorn::Result<T>, label: &str, detail: &str) -> Result<()> {
+/// A fence, which may return other workers' faults, but none of this one's.
+pub fn fence(space: &Space, worker: usize) -> einkorn::Result<()> {
+    let own = format!(" of thread {worker}`");
+    space.fence().or_else(|error| {
+        let is_foreign = error.kind() == ErrorKind::Fault && !error.to_string().contains(&own);
+        if is_foreign { Ok(()) } else { Err(error) }
+    })
+}
+
+/// Expects the fault of the launch with this label, and then no more of this worker's.
+fn faults_once<T>(worker: usize, space: &Space, outcome: einkorn::Result<T>, label: &str, detail: &str) -> Result<()> {
     if let Err(error) = &outcome {
-        ensure!(error.to_string().matches("kernel `").count() == 1, "`{label}` did not come alone: {error:?}");
+        let own = error.to_string().matches(&format!(" of thread {worker}`")).count();
+        ensure!(own == 1, "`{label}` did not come alone: {error:?}");
     }
     fails(outcome, ErrorKind::Fault, &[&format!("`{label}`"), detail])?;
-    space.fence().context("a fault came twice")
+    fence(space, worker).context("a fault came twice")
 }
 
 /// A bad index among launches that could fault and do not, which any kind of wait must bring back.
@@ -38,19 +48,22 @@ pub fn queued(worker: &mut Worker) -> Result<()> {
     let mut padded = View::<u32, 1>::zeros(&space, "padded", [len + 2])?;
     let mut cells = padded.subview_mut((1..=len,))?;
 
-    let mut scatter = |label: &str, targets: &ViewRef<u32, 1>| {
+    let scatter = |label: &str, cells: &mut ViewRef<u32, 1>, targets: &ViewRef<u32, 1>| {
         space.parallel_for(label, 0..len, kernel!(|i| cells[targets[i] as usize] = 1))
     };
-    scatter("before", &sound)?;
-    let outcome = scatter(&label, &unsound).and_then(|()| {
-        (0..worker.len(8)).try_for_each(|_| scatter("after", &sound))?;
+    scatter("before", &mut cells, &sound)?;
+    let mut saved = View::<u32, 1>::zeros(&space, "saved", [len])?;
+    let outcome = scatter(&label, &mut cells, &unsound).and_then(|()| {
+        (0..worker.len(8)).try_for_each(|_| scatter("after", &mut cells, &sound))?;
+        deep_copy(&mut saved, &cells)?;
         match worker.random.u8(..3) {
             0 => space.fence(),
             1 => sound.to_vec().map(drop),
             _ => space.parallel_reduce("wait", 0..len, Sum, kernel!(|i| sound[i])).map(drop),
         }
     });
-    faults_once(&space, outcome, &label, &format!("[{stray}]"))?;
+    faults_once(worker.number, &space, outcome, &label, &format!("[{stray}]"))?;
+    same("the copy after the fault", &saved.to_vec()?, vec![0; len])?;
     let padded = padded.to_vec()?;
     same("the padding", &[padded[0], padded[len + 1]], [0, 0])
 }
@@ -67,7 +80,7 @@ pub fn awaited(worker: &mut Worker) -> Result<()> {
         }
         false => space.parallel_reduce(&label, 0..len, Sum, kernel!(|i| x[i] / (i != culprit) as u32)),
     };
-    faults_once(&space, divide(worker.random.usize(..len)), &label, "zero")?;
+    faults_once(worker.number, &space, divide(worker.random.usize(..len)), &label, "zero")?;
     same("the sum after the fault", &[divide(len)?], [wrapping_sum(&numbers)])
 }
 
@@ -84,7 +97,7 @@ pub fn in_a_team(worker: &mut Worker) -> Result<()> {
         sums[team.index()] = team.reduce(0..67, Sum, |k| row[k]);
     });
     let outcome = space.parallel_for(&label, Teams::new(count), crew).and_then(|()| space.fence());
-    faults_once(&space, outcome, &label, &format!("number {culprit} gives up"))
+    faults_once(worker.number, &space, outcome, &label, &format!("number {culprit} gives up"))
 }
 
 /// Requests past the device's limits, which must leave the view as it was.

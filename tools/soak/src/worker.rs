@@ -65,7 +65,7 @@ impl<'a> Worker<'a> {
             step(&mut self).with_context(|| format!("thread {}, step {done}, `{name}`", self.number))?;
             progress.done.store(done + 1, Relaxed);
         }
-        self.spaces.iter().try_for_each(Space::fence).context("a fault was left over")
+        self.spaces.iter().try_for_each(|space| faults::fence(space, self.number)).context("a fault was left over")
     }
 
     pub fn space(&mut self) -> Space {

@@ -1,8 +1,8 @@
 //! Faults. A work-item that faults notes why, leaves its share of the work, and still takes part in every barrier.
 
 use super::{Binding, Lowering};
-use crate::code::{AtomicOp, Expr, Scalar, Stmt};
-use crate::control::{FAULTED, RECORD_WORDS};
+use crate::code::{Address, AtomicOp, Expr, Scalar, Stmt};
+use crate::control::{ANY_RECORD, FAULTED, RECORD_WORDS, SKIPPED};
 use crate::plan::Word;
 use einkorn_ir::{self as ir, Site};
 
@@ -19,6 +19,35 @@ pub(super) struct State {
 }
 
 impl Lowering<'_> {
+    /// Code that does not run if work that the launch depends on has failed. That work has ended, so every work-item
+    /// decides alike.
+    pub(super) fn unless_skipped(&mut self, build: impl FnOnce(&mut Self)) {
+        if !self.variant.is_dependent {
+            return build(self);
+        }
+        // A volatile load would take every warp past its cache to one address. Earlier launches' stores are seen anyway.
+        let load = |this: &mut Self, word: Expr| {
+            let at = this.control_word(Binding::Records, word);
+            this.read(Address { volatile: false, ..at })
+        };
+        let (failed, any) = (self.variable(&Expr::u32(0)), load(self, Expr::u32(ANY_RECORD)));
+        self.when(any.differs(0), |this| {
+            for pair in 0..Word::DEPENDENCY_PAIRS {
+                let both = this.argument(Word::Dependencies(pair), Scalar::U32);
+                for ticket in [&both & 0xffff, &both >> 16] {
+                    let site = load(this, ticket * RECORD_WORDS);
+                    this.assign(&failed, &failed | site);
+                }
+            }
+            this.when(failed.differs(0) & (Expr::group_id() | Expr::local_id()).equals(0), |this| {
+                let record = this.argument(Word::Ticket, Scalar::U32) * RECORD_WORDS;
+                let at = this.control_word(Binding::Records, record);
+                this.push(Stmt::Store(at, Expr::u32(SKIPPED)));
+            });
+        });
+        self.when(failed.equals(0), build);
+    }
+
     pub(super) fn prepare_faults(&mut self) {
         let values = self
             .kernel
@@ -77,8 +106,10 @@ impl Lowering<'_> {
                     let at = this.control_word(Binding::Records, &record + position);
                     this.produce(Scalar::U32, |old| Stmt::Atomic { old, op: AtomicOp::Or, at, value: word });
                 }
-                let flag = this.control_word(Binding::Mailbox, Expr::u32(FAULTED));
-                this.push(Stmt::Store(flag, Expr::u32(1)));
+                for (binding, word) in [(Binding::Records, ANY_RECORD), (Binding::Mailbox, FAULTED)] {
+                    let flag = this.control_word(binding, Expr::u32(word));
+                    this.push(Stmt::Store(flag, Expr::u32(1)));
+                }
                 if this.target.warps {
                     this.push(Stmt::Fence { host: true });
                 }

@@ -99,7 +99,7 @@ pub fn lower(
         faults: faults::State::default(),
         team: teams::State::default(),
     };
-    lowering.kernel();
+    lowering.unless_skipped(Lowering::kernel);
     let arrays = lowering.arrays.iter().map(|array| kernel.arrays[array.index()]);
     let arrays = arrays.map(|array| (lowering.holder(array.item), array.len)).collect();
     let Lowering { vars, words, memories, block, .. } = lowering;

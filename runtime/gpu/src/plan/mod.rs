@@ -52,6 +52,8 @@ pub struct Variant {
     /// Whether positions and coordinates fit 32 bits.
     pub narrow: bool,
     pub can_fault: bool,
+    /// Whether it first looks if the work that it depends on has failed. The engine sets this before it plans.
+    pub is_dependent: bool,
     pub fast_math: bool,
     /// Whether a scan gives each tile a group, which looks back at the tiles before it.
     pub one_pass: bool,

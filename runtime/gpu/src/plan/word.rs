@@ -1,11 +1,14 @@
 //! Where each of a launch's numbers lies among its argument words.
 
+use einkorn_abi::MAX_DEPENDENCIES;
 use einkorn_ir::{Kernel, MAX_RANK};
 
 /// One of a launch's argument words.
 #[derive(Clone, Copy)]
 pub enum Word {
     Ticket,
+    /// Two of the tickets that the launch depends on, in 16 bits each.
+    Dependencies(usize),
     Sequence,
     Groups,
     /// The number of partial results that an earlier pass left, or 0 in the first pass.
@@ -25,8 +28,10 @@ pub enum Word {
 }
 
 impl Word {
+    pub const DEPENDENCY_PAIRS: usize = MAX_DEPENDENCIES / 2;
+
     pub fn position(self, kernel: &Kernel) -> usize {
-        const FIXED: usize = 6 + 2 * MAX_RANK;
+        const FIXED: usize = 6 + 2 * MAX_RANK + Word::DEPENDENCY_PAIRS;
         let view = |view: usize| FIXED + kernel.params.len() + view * (2 + 2 * MAX_RANK);
         match self {
             Self::Ticket => 0,
@@ -37,6 +42,7 @@ impl Word {
             Self::Chunk => 5,
             Self::Start(dimension) => 6 + 2 * dimension,
             Self::Len(dimension) => 7 + 2 * dimension,
+            Self::Dependencies(pair) => FIXED - 1 - pair,
             Self::Param(param) => FIXED + param,
             Self::Offset(at) => view(at),
             Self::Span(at) => view(at) + 1,

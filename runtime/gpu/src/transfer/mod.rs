@@ -4,7 +4,7 @@ mod kernels;
 
 use crate::engine::Engine;
 use crate::{Byte, Driver, buffer};
-use einkorn_abi::{Buffer, Dimension, FAULT_TICKETS, Launch, Memory, Region, Result, Shape, ViewArg};
+use einkorn_abi::{Buffer, Dependency, Dimension, FAULT_TICKETS, Launch, Memory, Region, Result, Shape, ViewArg};
 use einkorn_ir::{MAX_RANK, Scalar};
 pub use kernels::Transfer;
 use kernels::{Kind, TILE};
@@ -35,6 +35,7 @@ impl<D: Driver> Engine<D> {
 
     unsafe fn transfer(
         &mut self,
+        dependency: Option<&Dependency>,
         kind: Kind,
         shape: &Shape,
         lens: &[u64],
@@ -59,22 +60,42 @@ impl<D: Driver> Engine<D> {
             ticket: FAULT_TICKETS,
         };
         // SAFETY: the kernel indexes only within the shape, for which the caller's regions are valid.
-        unsafe { self.launch(&launch, &mut []) }.map(drop)
+        unsafe { self.launch(dependency, &launch, &mut []) }.map(drop)
     }
 
-    pub unsafe fn copy(&mut self, shape: &Shape, to: &Region, from: &Region) -> Result {
+    pub unsafe fn copy(
+        &mut self,
+        dependency: Option<&Dependency>,
+        shape: &Shape,
+        to: &Region,
+        from: &Region,
+    ) -> Result {
         let (size, extents) = (shape.element_size, &shape.extents[..shape.rank()]);
         let bytes @ [target, source, len] = [to.offset, from.offset, shape.len()].map(|elements| elements * size);
-        if shape.is_run(to) && shape.is_run(from) && to.buffer != from.buffer && self.is_aligned(&bytes) {
+        let is_run = shape.is_run(to) && shape.is_run(from);
+        // A driver cannot skip its own copies.
+        if is_run && dependency.is_none() && to.buffer != from.buffer && self.is_aligned(&bytes) {
             // SAFETY: both buffers are live.
             let [to, from] = [to, from].map(|region| unsafe { buffer::get(region.buffer) });
             return self.driver.copy((to, target), (from, source), len);
+        }
+        // A kernel keeps up with the driver's copy only if it moves wide words, whatever the elements are.
+        let divides = |word: &u64| bytes.iter().all(|bytes| bytes.is_multiple_of(*word));
+        if let Some(word) =
+            [8, 4].into_iter().find(divides).filter(|&word| is_run && word != size && !self.target.typed_memory)
+        {
+            let mut words = Shape { element_size: word, extents: [1; MAX_RANK] };
+            words.extents[0] = len / word;
+            // SAFETY: these are the same bytes.
+            return unsafe {
+                self.copy(dependency, &words, &run_of(to.buffer, target / word), &run_of(from.buffer, source / word))
+            };
         }
         let views = [view_of(shape, to), view_of(shape, from)];
         let across = (0..extents.len()).min_by_key(|&axis| from.strides[axis]).unwrap_or(0);
         if across == 0 || !(4..=8).contains(&size) || extents[0].min(extents[across]) < TILE / 2 {
             // SAFETY: as the caller promises.
-            return unsafe { self.transfer(Kind::Copy, shape, extents, &views, &[]) };
+            return unsafe { self.transfer(dependency, Kind::Copy, shape, extents, &views, &[]) };
         }
         let tiles = extents
             .iter()
@@ -85,7 +106,7 @@ impl<D: Driver> Engine<D> {
         (tile.extents[0], tile.extents[1], rows.strides[0]) = (TILE, TILE, TILE + 1);
         let views = [views[0], views[1], ViewArg { memory: Memory::Scratch, ..view_of(&tile, &rows) }];
         // SAFETY: as the caller promises.
-        unsafe { self.transfer(Kind::Transpose(across), shape, &[tiles.product()], &views, &[]) }
+        unsafe { self.transfer(dependency, Kind::Transpose(across), shape, &[tiles.product()], &views, &[]) }
     }
 
     pub unsafe fn fill(&mut self, shape: &Shape, to: &Region, element: &[u8]) -> Result {
@@ -99,6 +120,7 @@ impl<D: Driver> Engine<D> {
             // SAFETY: as the caller promises.
             unsafe {
                 self.transfer(
+                    None,
                     Kind::Fill { offset, words: words.len() },
                     shape,
                     &shape.extents[..shape.rank()],

@@ -45,6 +45,11 @@ fn play(role: &str) -> ExitCode {
             _ if role == "panic" => panic!("on purpose"),
             _ => Ok(Space::open("nonesuch").map(drop)?),
         }),
+        "fault" => einkorn_mpi::run(|_| {
+            let space = Space::auto()?;
+            spoil(&space, &mut *View::zeros(&space, "spoilt", [9])?)?;
+            Err("a later error".into())
+        }),
         "lifetime" => {
             let world = mpi::topology::SimpleCommunicator::world();
             expect_error(Ranks::new(&world), ErrorKind::Unavailable, "MPI is not running");
@@ -77,9 +82,10 @@ fn main() -> ExitCode {
         return play(&role);
     }
     // Only the tests named `backend::` depend on the backend.
-    let tests: [(&str, fn()); 9] = [
+    let tests: [(&str, fn()); 10] = [
         ("backend::heat_is_identical_on_1_2_and_4_ranks", heat_is_identical_on_1_2_and_4_ranks),
         ("backend::cases_on_4_ranks", || drop(expect_success(4, "cases", &[]))),
+        ("backend::a_failure_shows_an_unreported_fault", || one_rank_ends_the_job("fault", "kernel `overrun`")),
         ("cases_on_1_rank", || drop(expect_success(1, "cases", &[]))),
         ("cases_on_2_ranks", || drop(expect_success(2, "cases", &[]))),
         ("cases_on_7_ranks", || drop(expect_success(7, "cases", &[]))),
