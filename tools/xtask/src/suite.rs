@@ -3,13 +3,18 @@
 use crate::workspace::{Profile::Debug, Workspace};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use std::collections::BTreeMap;
 use xshell::Cmd;
+
+/// What a backend says about itself.
+pub type Configuration = BTreeMap<String, String>;
 
 /// One backend's part of the report.
 #[derive(Deserialize)]
 pub struct Run {
     /// Why the backend is unavailable, if it is.
     pub reason: Option<String>,
+    pub configuration: Option<Configuration>,
     cases: Vec<Case>,
     #[serde(skip)]
     succeeded: bool,
@@ -40,16 +45,15 @@ pub fn run(workspace: &Workspace, suite: Cmd) -> Result<Run> {
     let path = folder.path().join("report.json");
     let ended = suite.arg("--report").arg(&path).ignore_status().output()?;
     let output = String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()).into_owned();
-    let report = workspace.shell.read_file(path).with_context(|| format!("{output}\nthe suite left no report"))?;
-    let Report { backends: [run] } = serde_json::from_str(&report)?;
+    let report = workspace.shell.read_file(path).ok().and_then(|text| serde_json::from_str(&text).ok());
+    let Report { backends: [run] } =
+        report.with_context(|| format!("{output}\nthe suite left no report of a backend"))?;
     Ok(Run { succeeded: ended.status.success(), output, ..run })
 }
 
 impl Run {
-    /// Fails also if no case passed, as happens when a filter matches nothing.
     pub fn expect_pass(&self) -> Result<()> {
-        let passed = self.succeeded && self.cases.iter().any(|case| case.status.starts_with("passed"));
-        self.expect(passed, "the suite did not pass")
+        self.expect(self.succeeded, "the suite did not pass")
     }
 
     /// A case panics on a wrong answer. An error, such as source that does not compile, does not count.

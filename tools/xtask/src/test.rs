@@ -1,8 +1,8 @@
 //! `cargo xtask test`.
 
 use crate::backends::Backends;
-use crate::workspace::{Profile::Debug, Workspace};
-use crate::{applications, defects, mpi, nvrtc, oclgrind, outside};
+use crate::workspace::{Profile::Debug, Profile::Release, Workspace};
+use crate::{applications, defects, forms, mpi, nvrtc, oclgrind, outside};
 use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
@@ -19,9 +19,12 @@ pub struct Check {
     pub run: fn(&Workspace) -> Result<String>,
 }
 
-fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 4]> {
+fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 6]> {
     let no_opencl = (!backends.is_available("opencl")).then(|| "it needs the opencl backend".to_owned());
+    let always = |name, run| Check { name, tool: None, obstacle: None, verdict: "passed", run };
     Ok([
+        always("conformance in each host form", forms::conformance),
+        always("random kernels in each host form", forms::random_kernels),
         Check {
             name: "the conformance kernels as CUDA",
             tool: Some("nvrtc"),
@@ -56,7 +59,7 @@ fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 4]> {
 pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     // Test kernels do not belong in the user's cache. The cache's own tests bring their folders.
     workspace.shell.set_var("EINKORN_CACHE_DIR", "off");
-    workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-fuzz", "einkorn-soak"])?;
+    workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-soak"])?;
     let backends = Backends::find(workspace)?;
     let checks = Vec::from_iter(checks(workspace, &backends)?.into_iter().chain(outside::checks(workspace)));
     let mut required_backends = Vec::new();
@@ -71,13 +74,21 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         }
     }
 
+    // Users run optimised code, which has faults of its own. This is the longest build, so it comes after the refusals.
+    workspace.build(Release, &["einkorn", "einkorn-conformance", "einkorn-fuzz", "einkorn-fuzz-ir"])?;
     let program = |name| workspace.program(Debug, name);
+    let optimised = |name| workspace.program(Release, name);
     let require = (!required_backends.is_empty()).then(|| format!("--require={}", required_backends.join(",")));
     let steps: &[Step] = &[
         ("unit, integration and doc tests", &|| Ok(workspace.cargo("test").arg("--no-fail-fast").run()?)),
         ("xtask's own tests", &|| Ok(workspace.shell.cmd("cargo").args(["test", "--package", "xtask"]).run()?)),
-        ("conformance", &|| Ok(program("einkorn-conformance").args(&require).run()?)),
-        ("random kernels", &|| Ok(program("einkorn-fuzz").run()?)),
+        ("conformance, optimised", &|| Ok(optimised("einkorn-conformance").args(&require).run()?)),
+        ("conformance of the host in a debug build", &|| {
+            Ok(program("einkorn-conformance").args(forms::HOST_BACKENDS).arg("--quiet").run()?)
+        }),
+        ("random kernels, optimised", &|| Ok(optimised("einkorn-fuzz").run()?)),
+        ("proofs against the interpreter", &|| Ok(optimised("einkorn-fuzz-ir").arg("--kernels=200000").run()?)),
+        ("faults planted in the prover", &|| Ok(optimised("einkorn-fuzz-ir").arg("--plant-faults").run()?)),
         ("a short soak", &|| Ok(program("einkorn-soak").arg("--seconds=2").run()?)),
         ("the heat example", &|| Ok(program("examples/heat").args(["101", "20"]).run()?)),
         ("the cg, md and fem examples", &|| applications::check(workspace, &backends, &required_backends)),
