@@ -217,9 +217,16 @@ impl<R> Called<Builtin<R>, R> {
     }
 }
 
+/// The operand of a cast. Widening a narrow signed one takes a shift, which rustc can miscompile for AVX-512 if it sees
+/// where the value came from.
 #[inline(always)]
 pub fn scalar<T: Primitive>(value: T) -> T {
-    value
+    use einkorn_ir::Scalar::{I8, I16};
+    if const { cfg!(miscompiles_shifts) && matches!(T::SCALAR, I8 | I16) } {
+        std::hint::black_box(value)
+    } else {
+        value
+    }
 }
 
 #[inline(always)]
