@@ -37,6 +37,10 @@ impl WgpuDriver {
             immediate_bytes: if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
             fused_mul_add: false,
             has_i64_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
+            is_real_gpu: matches!(
+                adapter.get_info().device_type,
+                wgpu::DeviceType::DiscreteGpu | wgpu::DeviceType::IntegratedGpu
+            ),
         };
         let request =
             wgpu::DeviceDescriptor { required_features: features, required_limits: limits, ..Default::default() };

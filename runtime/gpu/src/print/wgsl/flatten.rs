@@ -18,16 +18,20 @@ use std::rc::Rc;
 /// Leaves room for the functions that a driver inlines, and for a loop that it unrolls into 32 nested branches.
 const MAX_DEPTH: usize = 32;
 
-/// Loops stay nested.
-const MAX_LOOPS: usize = 64;
+/// Loops stay nested. At 60, naga overflows a thread's stack in a debug build.
+const MAX_LOOPS: usize = 32;
+
+/// The most statements of some kind that stand inside each other in the text.
+fn written_depth(block: &[Stmt], counts: fn(&Stmt) -> bool) -> usize {
+    let depths = block
+        .iter()
+        .flat_map(|stmt| stmt.blocks().map(move |inner| written_depth(inner, counts) + usize::from(counts(stmt))));
+    depths.max().unwrap_or(0)
+}
 
 /// Refuses a program that no printing makes shallow enough.
 pub fn check_wgsl_depth(program: &Program) -> Result {
-    fn loops(block: &Block) -> usize {
-        let inside = |stmt: &Stmt| stmt.blocks().map(loops).max().unwrap_or(0);
-        block.iter().map(|stmt| inside(stmt) + usize::from(matches!(stmt, Stmt::Loop(_)))).max().unwrap_or(0)
-    }
-    match loops(&program.body) {
+    match written_depth(&program.body, |stmt| matches!(stmt, Stmt::Loop(_))) {
         ..=MAX_LOOPS => Ok(()),
         depth => Err(Failure::unsupported(format_args!(
             "its loops are {depth} deep with those that run its range, and this device runs {MAX_LOOPS}; merge some loops"
@@ -35,9 +39,12 @@ pub fn check_wgsl_depth(program: &Program) -> Result {
     }
 }
 
-/// A program that does the same, if this one could get too deep.
-pub(super) fn flattened(program: &Program) -> Option<Program> {
-    (Nesting::of_block(&program.body).depth > MAX_DEPTH).then(|| Program {
+/// A program that does the same, if this one could get too deep. Steps are slower than early exits, so a real GPU gets
+/// them only for a text that is deep itself, which naga cannot take.
+pub(super) fn flattened(program: &Program, is_real_gpu: bool) -> Option<Program> {
+    let depth =
+        if is_real_gpu { written_depth(&program.body, |_| true) } else { Nesting::of_block(&program.body).depth };
+    (depth > MAX_DEPTH).then(|| Program {
         name: program.name.clone(),
         memories: program.memories.clone(),
         vars: [&program.vars[..], &[Scalar::U32]].concat(),
@@ -101,7 +108,7 @@ fn in_steps(body: &[Stmt], next: Var, max_depth: usize) -> Block {
     };
     steps.block(body);
     let end = steps.fresh_number();
-    steps.go_to(number(end));
+    steps.go_to(end);
     steps.done
 }
 
@@ -133,20 +140,33 @@ impl Steps {
                     self.block(body);
                     self.go_on_in(after);
                 }
-                Stmt::Exit(label) => self.go_to(number(self.labels[label])),
+                Stmt::Exit(label) => self.go_to(self.labels[label]),
                 _ => step.push(stmt.clone()),
             }
         }
     }
 
     fn branch(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) {
-        let after = self.fresh_number();
-        let [if_true, if_false] = [then, otherwise].map(|arm| if arm.is_empty() { after } else { self.fresh_number() });
-        self.go_to(expr(Scalar::U32, Node::Select(condition.clone(), number(if_true), number(if_false))));
-        for (first, arm) in [(if_true, then), (if_false, otherwise)].into_iter().filter(|(_, arm)| !arm.is_empty()) {
+        let (after, mut apart) = (self.fresh_number(), Vec::new());
+        let [then, otherwise] = [then, otherwise].map(|arm| {
+            let (work, target) = match arm {
+                [work @ .., Stmt::Exit(label)] => (work, self.labels[label]),
+                _ => (arm, after),
+            };
+            // A simple arm, as that of a check is, needs no step of its own.
+            let Nesting { depth, exits, .. } = Nesting::of_block(work);
+            if exits.is_empty() && (work.is_empty() || depth + 1 < self.room) {
+                return [work, &[self.jump(target)]].concat();
+            }
+            let first = self.fresh_number();
+            apart.push((first, arm));
+            vec![self.jump(first)]
+        });
+        self.end_step(Stmt::If(condition.clone(), then, otherwise));
+        for (first, arm) in apart {
             self.go_on_in(first);
             self.block(arm);
-            self.go_to(number(after));
+            self.go_to(after);
         }
         self.go_on_in(after);
     }
@@ -158,7 +178,7 @@ impl Steps {
         let (before, room) = (std::mem::take(&mut self.done), self.room);
         self.room = room.saturating_sub(2);
         self.block(body);
-        self.go_to(number(head));
+        self.go_to(head);
         // The program's own labels count up from 0, and some stay in statements that are kept whole.
         let label = u32::MAX - head;
         self.done.push(Stmt::If(self.next_is(Binary::Ne, head), vec![Stmt::Exit(label)], Vec::new()));
@@ -167,17 +187,25 @@ impl Steps {
         self.room = room;
     }
 
-    /// Ends the current step.
-    fn go_to(&mut self, target: Expr) {
+    fn jump(&self, step: u32) -> Stmt {
+        Stmt::Assign(self.next, number(step))
+    }
+
+    /// `last` says which step comes next.
+    fn end_step(&mut self, last: Stmt) {
         if let Some((own, mut step)) = self.current.take() {
-            step.push(Stmt::Assign(self.next, target));
+            step.push(last);
             self.done.push(Stmt::If(self.next_is(Binary::Eq, own), step, Vec::new()));
         }
     }
 
+    fn go_to(&mut self, step: u32) {
+        self.end_step(self.jump(step));
+    }
+
     /// Starts a step, to which the current one leads.
     fn go_on_in(&mut self, step: u32) {
-        self.go_to(number(step));
+        self.go_to(step);
         self.current = Some((step, Vec::new()));
     }
 

@@ -26,6 +26,8 @@ pub struct WgslOptions {
     /// Whether the built-in `fma` rounds once.
     pub fused_mul_add: bool,
     pub has_i64_atomics: bool,
+    /// If not, the driver may be one that loses deep branches.
+    pub is_real_gpu: bool,
 }
 
 impl WgslOptions {
@@ -42,7 +44,7 @@ impl WgslOptions {
 
 /// Prints a module whose entry point has the program's name.
 pub fn wgsl(program: &Program, options: WgslOptions) -> String {
-    let flattened = flatten::flattened(program);
+    let flattened = flatten::flattened(program, options.is_real_gpu);
     let program = flattened.as_ref().unwrap_or(program);
     let mut printer = Printer {
         program,

@@ -48,10 +48,6 @@ impl Run {
             Node::Var(NEXT) => self.next,
             Node::LocalId => self.coin.bool().into(),
             Node::Binary(op, a, b) => ((self.value(a) == self.value(b)) == (*op == Binary::Eq)).into(),
-            Node::Select(condition, a, b) => {
-                let chosen = if self.value(condition) == 1 { a } else { b };
-                self.value(chosen)
-            }
             other => unreachable!("{other:?}"),
         }
     }
@@ -106,8 +102,9 @@ fn program(body: Block) -> Program {
 fn exits_in_a_row_count_as_depth() {
     let exit = Stmt::If(expr(Scalar::Bool, Node::LocalId), vec![Stmt::Exit(0)], Vec::new());
     let exits = |count| program(vec![Stmt::Block(0, vec![exit.clone(); count])]);
-    assert!(flattened(&exits(10)).is_none());
-    assert_eq!(Nesting::of_block(&flattened(&exits(1000)).unwrap().body).depth, 1);
+    assert!(flattened(&exits(10), false).is_none());
+    assert!(flattened(&exits(1000), true).is_none());
+    assert_eq!(Nesting::of_block(&flattened(&exits(1000), false).unwrap().body).depth, 2);
 }
 
 #[test]
@@ -115,5 +112,5 @@ fn loops_past_the_limit_are_refused() {
     let loops = |depth| program((0..depth).fold(Vec::new(), |body, _| vec![Stmt::Loop(body)]));
     assert!(check_wgsl_depth(&loops(MAX_LOOPS)).is_ok());
     let refusal = check_wgsl_depth(&loops(MAX_LOOPS + 1)).unwrap_err();
-    assert!(refusal.kind() == einkorn_abi::FailureKind::Unsupported && refusal.to_string().contains("65 deep"));
+    assert!(refusal.kind() == einkorn_abi::FailureKind::Unsupported && refusal.to_string().contains("33 deep"));
 }
