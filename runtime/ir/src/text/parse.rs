@@ -135,7 +135,10 @@ impl Parser<'_> {
 
     fn operands<const N: usize>(&mut self) -> Parsed<[Var; N]> {
         let operands = self.list(["(", ")"], Self::var)?;
-        operands[..].try_into().map_err(|_| self.tokens.error(format!("{} operands are not {N}", operands.len())))
+        let plural = if N == 1 { "" } else { "s" };
+        operands[..]
+            .try_into()
+            .map_err(|_| self.tokens.error(format!("it takes {N} operand{plural}, and has {}", operands.len())))
     }
 
     fn ty(&mut self) -> Parsed<Scalar> {
