@@ -160,8 +160,9 @@ impl<'a> Checker<'a> {
                 let names = [ExclusiveBetweenIterations, NoUpdateMeetsBetweenIterations, RaceBetweenIterations];
                 claim(ExclusiveInEveryLaunch, self.always_exclusive[view], between.is_empty());
                 sharing_claims(names, self.proof.between_iterations(view), &between, outcome, &mut claim);
-                if let (Some(race), Domain::Range(_)) = (&self.proof.between_iterations(view).race, kernel.domain) {
-                    self.named_iterations_meet(launch, view, race)?;
+                if kernel.domain != Domain::Teams {
+                    races(self.proof.between_iterations(view))
+                        .try_for_each(|race| self.named_iterations_meet(launch, view, race))?;
                 }
             }
             if param.access == Access::Write && (self.is_nested[view] || !within.is_empty()) {
@@ -239,13 +240,17 @@ impl<'a> Checker<'a> {
     }
 }
 
+fn races(sharing: &Sharing) -> impl Iterator<Item = &Race> {
+    sharing.race.iter().chain(&sharing.race_of_updates)
+}
+
 fn ran_whole(outcome: &Outcome) -> bool {
     outcome.faults.is_empty() && outcome.halt.is_none()
 }
 
 /// Gives `claim` each of the three claims, whether it is proved, and whether it holds.
 fn sharing_claims(
-    [exclusive, no_update_meets, races]: [Claim; 3],
+    [exclusive, no_update_meets, has_race]: [Claim; 3],
     sharing: &Sharing,
     collisions: &[&Collision],
     outcome: &Outcome,
@@ -256,9 +261,9 @@ fn sharing_claims(
     claim(exclusive, sharing.exclusive, collisions.is_empty());
     claim(no_update_meets, !sharing.updates_meet, !collisions.iter().any(loses_update));
     if ran_whole(outcome) {
-        let both_write = sharing.race.as_ref().is_some_and(|race| race.both_write);
+        let both_write = races(sharing).any(|race| race.both_write);
         let is_race =
             |collision: &&Collision| collision.shares_bytes && !(both_write && collision.touches[0] == Touch::Read);
-        claim(races, sharing.race.is_some(), collisions.iter().any(is_race));
+        claim(has_race, races(sharing).next().is_some(), collisions.iter().any(is_race));
     }
 }

@@ -162,9 +162,10 @@ impl Generator {
             }
             _ => self.store(view, at, new),
         }
-        if self.fields(view) > 1 && self.random.one_in(3) {
+        if self.fields(view) > 1 && self.random.one_in(2) {
             let offset = self.random.below(self.fields(view) as usize) as u32 * self.views[view].field.size();
-            self.update(view, Address { offset, dynamic: None, ..at }, ty);
+            let other = Address { offset, dynamic: None, ..at };
+            if self.random.one_in(2) { self.update(view, other, ty) } else { self.store(view, other, operand) }
         }
     }
 

@@ -260,8 +260,12 @@ impl Generator {
         for field in 0..self.fields(view) {
             let (ty, depth) = (self.accessed_type(view), usize::from(self.slips()));
             let value = self.value(ty, depth);
+            let at = Address { element, offset: field * size, dynamic: None };
+            if self.slips() && self.random.one_in(2) {
+                self.load(view, at, ty);
+            }
             if !self.slips() {
-                self.store(view, Address { element, offset: field * size, dynamic: None }, value);
+                self.store(view, at, value);
             }
         }
     }

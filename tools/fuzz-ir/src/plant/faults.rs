@@ -37,9 +37,9 @@ faults! {
         "a narrow `usize` has 64 bits":
             "Scalar::Usize if «!self.wide_usize»" => "false",
         "a loop carries no variable":
-            "«depths[target.index()] != depth»" => "false",
+            "() if «declared.loops != depth.loops»" => "false",
         "an assignment in a branch always happens":
-            "«self.get(*target).hull(self.get(*value))»" => "self.get(*value)",
+            "() if «declared.blocks != depth.blocks»" => "false",
         "`!(a < b)` gives `b < a`":
             "(Binary::Lt, false) => self.order(b, a, «0»)" => "1",
         "a false `and` makes both sides true":
@@ -96,8 +96,7 @@ faults! {
         "different fields race":
             "_ if «store.bytes.start >= touch.bytes.end || touch.bytes.start >= store.bytes.end»" => "false",
         "a race may lie just outside the range":
-            "values: «own.values.minus(others.1?)»"
-            => "own.values.minus(others.1?).minus(Interval { low: -1, high: 1 })",
+            "values: «values.minus(others)»" => "values.minus(others).minus(Interval { low: -1, high: 1 })",
     }
     "proof/cover.rs" {
         "a fill may start at 1":
@@ -106,8 +105,10 @@ faults! {
             "«bounds.get(end).low» >=" => "bounds.get(end).high",
         "a fill may skip a field":
             "«self.read.iter().all(is_stored)»" => "self.read.iter().any(is_stored)",
-        "a fill's loop may be left":
-            "body } if «!stmt.can_leave()»" => "true",
+        "a diagonal fills a square":
+            "&& «counters.iter().all(|(counter, _)| indices.contains(counter))»" => "true",
+        "a fill may read first":
+            "take_while(|stmt| «!stmt.contains(|inner| self.bytes_read(inner).is_some())»)" => "!stmt.can_leave()",
     }
     "atomic.rs" {
         "an exchange forgets the plain stores beside it":
