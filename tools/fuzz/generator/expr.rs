@@ -38,6 +38,7 @@ impl Generator {
 
     fn leaf(&mut self, ty: Scalar) -> String {
         match self.below(10) {
+            0 if ty != Scalar::BOOL => self.cast_literal(ty),
             0 | 1 => self.literal(ty),
             2 => format!("x.some_{ty}"),
             3 => format!("x.{ty}s[i]"),

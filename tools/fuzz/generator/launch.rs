@@ -9,11 +9,16 @@ fn word(value: &str, ty: Scalar) -> String {
     if ty.is_float() { format!("{value}.to_bits() as u64") } else { format!("{value} as u64") }
 }
 
+/// Composes the functions `x * f.0 + f.1`, which is associative and does not commute.
+fn composition(ty: Scalar) -> String {
+    format!("reducer!((1_{ty}, 0_{ty}), |f, g| (f.0 * g.0, f.1 * g.0 + g.1))")
+}
+
 impl Generator {
     pub fn function(&mut self, number: u64) {
-        let pattern = self.below(20);
+        let pattern = self.below(28);
         // Only integers combine to the same bits in any order.
-        let ty = if pattern < 11 { self.scalar() } else { self.integer_type() };
+        let ty = if pattern < 10 { self.scalar() } else { self.integer_type() };
         let views = format!("out: &mut ViewRef<u64, 2>, y: &mut ViewRef<{ty}, 1>");
         self.block(
             format!("fn kernel_{number}(space: &Space, x: &Inputs, {views}) -> Result<String> {{"),
@@ -21,17 +26,20 @@ impl Generator {
             |this| {
                 this.declare("i", Scalar::USIZE, false);
                 match pattern {
-                    0..11 => this.parallel_for(ty),
-                    11 => this.atomic_update(ty),
-                    12..15 => this.parallel_reduce(ty),
-                    15..17 => this.parallel_scan(ty),
+                    0..10 => this.parallel_for(ty),
+                    10 => this.atomic_update(ty),
+                    11..14 => this.scattered_updates(ty),
+                    14..16 => this.strided_updates(ty),
+                    16..18 => this.parallel_reduce(ty),
+                    18..20 => this.ordered_reduce(ty),
+                    20..22 => this.parallel_scan(ty),
                     _ => this.teams(ty),
                 }
             },
         );
     }
 
-    fn body(&mut self, ty: Scalar, statements: usize) {
+    pub fn body(&mut self, ty: Scalar, statements: usize) {
         self.declaration_of(ty.into());
         self.declaration();
         (0..statements).for_each(|_| self.statement(2));
@@ -52,13 +60,13 @@ impl Generator {
     }
 
     /// A value of an integer type that depends on every variable.
-    fn digest(&mut self, ty: Scalar) -> String {
+    pub fn digest(&mut self, ty: Scalar) -> String {
         let words: Vec<_> = self.words().iter().map(|word| format!("({word})")).collect();
         format!("({}) as {ty}", words.join(" + "))
     }
 
     /// Opens a launch over one dimension or two.
-    fn over_range(&mut self, method: &str, reducer: &str, body: impl FnOnce(&mut Self)) {
+    pub fn over_range(&mut self, method: &str, reducer: &str, body: impl FnOnce(&mut Self)) {
         let (range, index, numbered) = match self.below(6) {
             0 => (format!("[0..{ROWS}, 0..{WIDTH}]"), "[row, column]", Some(format!("row * {WIDTH} + column"))),
             1 => (format!("-7..={}", COUNT - 8), "signed: i32", Some("(signed + 7) as usize".to_owned())),
@@ -77,7 +85,9 @@ impl Generator {
         self.over_range("parallel_for", "", |this| {
             this.body(ty, 3);
             let value = this.stored(ty, 3);
-            this.line(format!("y[i] = {value};"));
+            let (last, transposed) = (format!("{} - i", COUNT - 1), format!("i % {WIDTH} * {ROWS} + i / {WIDTH}"));
+            let index = this.pick(&["i", "i", &last, &transposed]);
+            this.line(format!("y[{index}] = {value};"));
             for (column, word) in this.words().iter().enumerate() {
                 this.line(format!("out[[i, {column}]] = {word};"));
             }
@@ -109,6 +119,14 @@ impl Generator {
         });
     }
 
+    fn ordered_reduce(&mut self, ty: Scalar) {
+        self.over_range("parallel_reduce", &format!("{}, ", composition(ty)), |this| {
+            this.body(ty, 1);
+            let (factor, digest) = (this.expr(ty, 1), this.digest(ty));
+            this.line(format!("({factor} * 4 + 3, {digest} + i as {ty})"));
+        });
+    }
+
     fn parallel_scan(&mut self, ty: Scalar) {
         let reducer = self.reducer();
         self.block(format!("shown(space.parallel_scan(\"fuzz\", 0..{COUNT}, {reducer}, kernel!(|i| {{"), "", |this| {
@@ -128,19 +146,23 @@ impl Generator {
             (self.pick(&["", ".size(1)", ".size(2)", ".size(4)", ".size(32)"]), self.pick(&["", ".lanes(4)"]));
         let constructor = self.pick(&["new", "new", "large"]);
         self.line(format!("let mut tile = Scratch::<{ty}, 1>::{constructor}([{WIDTH}]);"));
+        self.line(format!("let then = {};", composition(ty)));
         let open =
             format!("shown(space.parallel_for(\"fuzz\", Teams::new({ROWS}){size}{lanes}, kernel!(|team: Team| {{");
         self.block(open, END, |this| {
             this.line(format!("let i = team.index() * {WIDTH};"));
             this.declaration_of(ty.into());
             this.statement(1);
+            // What this leaves out, or reads first, is fresh scratch.
+            let (start, end) = this.pick(&[(0, WIDTH), (0, WIDTH), (0, WIDTH), (1, WIDTH), (0, WIDTH - 1)]);
+            let store = this.pick(&["tile[k] = #;", "tile[k] = #;", "tile[k] += #;", "if k % 3 > 0 { tile[k] = #; }"]);
             this.sealed(|this| {
-                this.block(format!("team.for_each(0..{WIDTH}, |k| {{"), "});", |this| {
+                this.block(format!("team.for_each({start}..{end}, |k| {{"), "});", |this| {
                     this.line("let i = i + k;");
                     this.declaration();
                     this.statement(1);
                     let digest = this.digest(ty);
-                    this.line(format!("tile[k] = {digest};"));
+                    this.line(store.replace('#', &digest));
                 });
             });
             if this.one_in(3) {
@@ -158,7 +180,11 @@ impl Generator {
     fn team_step(&mut self, ty: Scalar, column: usize) {
         let (reducer, value) = (self.reducer(), self.sealed(|this| this.expr(ty, 1)));
         let all = format!("0..{WIDTH}");
-        let step = match self.below(4) {
+        let step = match self.below(7) {
+            4 | 5 => return self.team_updates(ty, column),
+            6 => format!(
+                "out[[i, {column}]] = team.reduce({all}, then, |k| (tile[k] * 4 + 3, {value} + k as {ty})).1 as u64;"
+            ),
             0 => format!("out[[i, {column}]] += team.reduce({all}, {reducer}, |k| tile[k] ^ {value}) as u64;"),
             1 => format!("team.scan({all}, {reducer}, |k| tile[k] + {value}, |k, before| tile[k] = before);"),
             2 => format!("tile[{}] += tile[{}] ^ {value};", self.below(WIDTH), self.below(WIDTH)),

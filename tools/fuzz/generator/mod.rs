@@ -1,8 +1,8 @@
 //! Generates random kernels, as Rust source.
 //!
-//! Every kernel ends, has no race, and gives bits that all backends promise. So floats stay finite and normal: each
-//! variable, input and literal is *tame*, with a magnitude from 2^-4 to 2^10, and no expression is deep enough to get
-//! from there to an infinity or a subnormal.
+//! Every kernel ends, has no race but for updates that commute, and gives bits that all backends promise. So floats stay
+//! finite and normal: each variable, input and literal is *tame*, with a magnitude from 2^-4 to 2^10, and no expression
+//! is deep enough to get from there to an infinity or a subnormal.
 
 mod expr;
 mod launch;
@@ -11,6 +11,7 @@ mod number;
 mod sizes;
 mod stmt;
 mod types;
+mod update;
 
 use types::{Scalar, Type};
 

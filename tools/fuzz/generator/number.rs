@@ -76,6 +76,31 @@ impl Generator {
         }
     }
 
+    /// A literal with no suffix, whose type and value rustc takes from how its cast is written.
+    pub fn cast_literal(&mut self, ty: Scalar) -> String {
+        // Each is just off a tie between two `f32`s, and is that tie as an `f64`.
+        const ROUNDED_TWICE: [&str; 2] = ["1.00000005960464477539062500001", "2.00000035762786865234374999999"];
+        let literal = match self.below(4) {
+            _ if ty.is_float() => self.pick(&[ROUNDED_TWICE[0], ROUNDED_TWICE[1], "-0.1", "3"]),
+            0 => self.pick(&["2.9", "-1.5", "16777217.0", "1e30"]),
+            1 if ty.is_signed() => self.pick(&["-1", "-129", "-0x8000_0001"]),
+            _ => self.pick(&[
+                "7",
+                "300",
+                "0x8000_0000",
+                "!0",
+                "!0xFFFF_FFFF",
+                "(0xFFFF_FFFF)",
+                "0x1_0000_0001",
+                "(1 << 31)",
+            ]),
+        };
+        match self.pick(&["#", "#", "(#)", "Same<#>", "_", "(_)", "Same<_>"]) {
+            named if named.contains('#') => format!("({literal} as {})", named.replace('#', &ty.to_string())),
+            inferred => format!("({{ let cast: {ty} = {literal} as {inferred}; cast }})"),
+        }
+    }
+
     pub fn float(&mut self, ty: Scalar, depth: u32) -> String {
         if self.one_in(5) {
             let from = Some(self.scalar()).filter(|&from| from != Scalar::BOOL).unwrap_or(Scalar::U32);

@@ -11,6 +11,7 @@ impl Scalar {
     pub const F64: Self = Self("f64");
     pub const U8: Self = Self("u8");
     pub const U32: Self = Self("u32");
+    pub const U64: Self = Self("u64");
     pub const USIZE: Self = Self("usize");
     pub const ALL: [Self; 13] = [
         Self("i8"),
@@ -21,7 +22,7 @@ impl Scalar {
         Self::U8,
         Self("u16"),
         Self::U32,
-        Self("u64"),
+        Self::U64,
         Self::USIZE,
         Self::F32,
         Self::F64,

@@ -40,6 +40,7 @@ pub fn faulted(outcome: &Result<Observed>) -> bool {
 pub fn disagreement(expected: &Result<Observed>, found: &Result<Observed>) -> Option<String> {
     match (expected, found) {
         _ if faulted(expected) && faulted(found) => None,
+        (Err(error), _) if !faulted(expected) => Some(format!("the reference gave: {error}")),
         (_, Err(error)) => Some(format!("{error:?}")),
         (Err(error), Ok(_)) => Some(format!("succeeded, where the reference gave: {error:?}")),
         (Ok(expected), Ok(found)) => {

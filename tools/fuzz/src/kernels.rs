@@ -26,9 +26,11 @@ fn exchange<T: Element>(new: T, place: &mut T) -> T {
 
 pub use generated::{CASES, SEED};
 
-#[allow(unused, clippy::all)]
+#[allow(unused, overflowing_literals, clippy::all)]
 mod generated {
     use super::*;
+
+    type Same<T> = T;
 
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
