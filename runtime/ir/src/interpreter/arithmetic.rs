@@ -95,8 +95,6 @@ pub(super) fn binary(op: Binary, ty: Scalar, a: u64, b: u64) -> Result<u64, Halt
                 Binary::Ne => ($x != $y).into(),
                 Binary::Lt => ($x < $y).into(),
                 Binary::Le => ($x <= $y).into(),
-                Binary::Min => $x.min($y).word(),
-                Binary::Max => $x.max($y).word(),
                 $($op => $T::word($value),)*
             })
         }};
@@ -108,6 +106,8 @@ pub(super) fn binary(op: Binary, ty: Scalar, a: u64, b: u64) -> Result<u64, Halt
             Binary::Mul => a.wrapping_mul(b),
             Binary::Div => a.checked_div(b).ok_or(BAD_DIVISOR)?,
             Binary::Rem => a.checked_rem(b).ok_or(BAD_DIVISOR)?,
+            Binary::Min => a.min(b),
+            Binary::Max => a.max(b),
             Binary::And => a & b,
             Binary::Or => a | b,
             Binary::Xor => a ^ b,
@@ -115,6 +115,12 @@ pub(super) fn binary(op: Binary, ty: Scalar, a: u64, b: u64) -> Result<u64, Halt
             Binary::Shr => a.wrapping_shr(count),
         ),
         float => common!(T, |a, b|
+            // Rust leaves a NaN's bits open, and which of two zeros is less. Here neither depends on the operands' order.
+            _ if a.is_nan() && b.is_nan() => T::NAN,
+            Binary::Min if a == b => T::from_bits(a.to_bits() | b.to_bits()),
+            Binary::Max if a == b => T::from_bits(a.to_bits() & b.to_bits()),
+            Binary::Min => a.min(b),
+            Binary::Max => a.max(b),
             Binary::Add => a + b,
             Binary::Sub => a - b,
             Binary::Mul => a * b,
