@@ -11,6 +11,9 @@ mod guide {}
 #[doc = include_str!("kernel-language.md")]
 mod kernel_language {}
 
+#[doc = include_str!("reductions.md")]
+mod reductions {}
+
 #[doc = include_str!("profiling.md")]
 mod profiling {}
 

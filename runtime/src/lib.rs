@@ -38,7 +38,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use launch::{Coordinate, Index, Kernel, Policy, ScanKernel, Team, Teams};
 pub use num_complex::Complex;
 pub use random::Random;
-pub use reducers::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Reducer, Sum};
+pub use reducers::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Reducer, SkipNan, Sum};
 #[doc(hidden)]
 pub use space::print_unreported_errors;
 pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
@@ -75,15 +75,18 @@ pub use einkorn_macros::kernel_fn;
 
 /// Makes a [`Reducer`] from an identity and a closure that joins two values.
 ///
-/// The join must be associative, and for a reduction commutative as well. Otherwise the result depends on the
-/// backend, as it does if a tie goes to whichever value came first. It can name constants, but captures nothing.
+/// The join must be associative. It takes the earlier value and then the later one, in the row-major order of their
+/// indices. If the order does not matter, `.commutative()` on the reducer allows a faster one. The closure can name
+/// constants, but captures nothing.
 ///
 /// ```
 /// use einkorn::prelude::*;
 ///
-/// let farthest = reducer!(0_i32, |a, b| if b.abs() > a.abs() || (b == -a && b > a) { b } else { a });
 /// let space = Space::auto()?;
-/// assert_eq!(space.parallel_reduce("far", -7..5, farthest, kernel!(|i: i32| i))?, -7);
+/// let digits = reducer!((0_u32, 1_u32), |a, b| (a.0 * b.1 + b.0, a.1 * b.1));
+/// assert_eq!(space.parallel_reduce("digits", 1..6, digits, kernel!(|i: u32| (i, 10)))?.0, 12_345);
+/// let widest = reducer!(0_i32, |a, b| a.abs().max(b.abs())).commutative();
+/// assert_eq!(space.parallel_reduce("widest", -7..5, widest, kernel!(|i: i32| i))?, 7);
 /// # Ok::<(), einkorn::Error>(())
 /// ```
 pub use einkorn_macros::reducer;
@@ -127,6 +130,6 @@ pub mod __kernel {
     pub use crate::launch::{Programs, draft};
     pub use crate::native::*;
     pub use crate::print::{Stream, print, printed};
-    pub use crate::reducers::{Fold, custom};
+    pub use crate::reducers::{Fold, custom, fingerprint};
     pub use crate::types::{Arguments, KernelStructsMustNotImplementDeref, Kind, Mode, Type};
 }

@@ -8,6 +8,7 @@ mod branches;
 mod compilation;
 mod configuration;
 mod dependencies;
+mod extremes;
 mod faults;
 #[cfg(target_os = "linux")]
 mod forks;
@@ -19,7 +20,9 @@ mod layouts;
 mod lifetimes;
 mod literals;
 mod maths;
+mod nested_ranges;
 mod nested_sums;
+mod ordered_joins;
 mod printing;
 mod races;
 mod random;
@@ -32,6 +35,7 @@ mod shortcuts;
 mod signed_zeros;
 mod sizes;
 mod teams;
+mod tree;
 mod updates;
 mod views;
 
@@ -54,6 +58,10 @@ pub fn all() -> Vec<Case> {
         ("scans", scans::cases()),
         ("teams", teams::cases()),
         ("nested_sums", nested_sums::cases()),
+        ("nested_ranges", nested_ranges::cases()),
+        ("extremes", extremes::cases()),
+        ("ordered_joins", ordered_joins::cases()),
+        ("tree", tree::cases()),
         ("gathers", gathers::cases()),
         ("shortcuts", shortcuts::cases()),
         ("scratch", scratch::cases()),

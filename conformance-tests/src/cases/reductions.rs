@@ -9,7 +9,7 @@ pub fn cases() -> Vec<Case> {
     vec![
         case!(no_stale_result),
         case!(integers_and_bits),
-        case!(float_identities_and_nan),
+        case!(float_identities_and_skipped_nan),
         case!(locations_and_ties),
         case!(arrays_structs_and_complex),
         case!(wide_types, F64, I64),
@@ -52,7 +52,7 @@ fn integers_and_bits(space: &Space) -> Result<()> {
     Ok(())
 }
 
-fn float_identities_and_nan(space: &Space) -> Result<()> {
+fn float_identities_and_skipped_nan(space: &Space) -> Result<()> {
     let (infinity, nan) = (f32::INFINITY, f32::NAN);
     let negatives = Vec::from_iter((1..=19).map(|k| -k as f32));
     let rows: [(&[f32], _); 6] = [
@@ -65,7 +65,8 @@ fn float_identities_and_nan(space: &Space) -> Result<()> {
     ];
     for (values, expected) in rows {
         let x = vector(space, "x", values)?;
-        let found = space.parallel_reduce("ends", 0..x.len(), (Min, Max, MaxLoc), kernel!(|i| (x[i], x[i], x[i])))?;
+        let ends = (Min.skip_nan(), Max.skip_nan(), MaxLoc.skip_nan());
+        let found = space.parallel_reduce("ends", 0..x.len(), ends, kernel!(|i| (x[i], x[i], x[i])))?;
         assert_eq!(found, expected, "{values:?}");
     }
     Ok(())
@@ -130,7 +131,7 @@ fn user_defined(space: &Space) -> Result<()> {
         }
         a
     });
-    let hull = reducer!((i32::MAX, i32::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let hull = reducer!((i32::MAX, i32::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1))).commutative();
     for (n, expected) in [(70_001, (42, (-9, 69_991))), (1, (84, (-9, -9))), (0, (0, (i32::MAX, i32::MIN)))] {
         let found = space.parallel_reduce(
             "own",

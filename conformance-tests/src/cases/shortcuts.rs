@@ -63,17 +63,21 @@ fn ragged_rows(space: &Space) -> Result<()> {
     Ok(())
 }
 
-/// `0..n - 1` with an `n` of 0 would never end, but for the fault in its first round.
+/// Each range can just be counted, and would never end but for the fault in its first round.
 fn endless_nested_ranges(space: &Space) -> Result<()> {
     let (x, mut y) = (vector(space, "x", &[0_u32, 1, 2])?, marked::<u32, 1>(space, "y", [3])?);
     let (teams, fault) = (Teams::new(2), ["out of bounds"]);
-    let reduce = kernel!(|team: Team| y[team.index()] = team.reduce(0..x[0] as usize - 1, Sum, |k| x[k]));
+    let reduce = kernel!(|team: Team| y[team.index()] = team.reduce(0..(x[0] as usize - 1) / 4, Sum, |k| x[k]));
     faults(space, space.parallel_for("reduce", teams, reduce), &fault);
-    let scan = kernel!(|team: Team| _ = team.scan(0..x[0] as usize - 1, Sum, |k| x[k], |k, before| y[k] = before));
+    let floats = kernel!(|team: Team| team.reduce(0..(x[0] as usize - 1) / 4, Sum, |k| x[k.min(3)] as f32));
+    faults(space, space.parallel_reduce("floats", teams, Sum, floats).map(drop), &fault);
+    let scan =
+        kernel!(|team: Team| _ = team.scan(0..(x[0] as usize - 1) / 4, Sum, |k| x[k], |k, before| y[k] = before));
     faults(space, space.parallel_for("scan", teams, scan), &fault);
-    let rows = kernel!(|team: Team| team.for_each(0..x[0] as usize - 1, |r| y[0] = team.reduce(0..2, Sum, |_| x[r])));
+    let rows =
+        kernel!(|team: Team| team.for_each(0..(x[0] as usize - 1) / 4, |r| y[0] = team.reduce(0..2, Sum, |_| x[r])));
     faults(space, space.parallel_for("rows", teams, rows), &fault);
-    let cells = kernel!(|team: Team| team.for_each(0..x[0] as usize - 1, |r| team.for_each(0..2, |_| y[r] = 0)));
+    let cells = kernel!(|team: Team| team.for_each(0..(x[0] as usize - 1) / 4, |r| team.for_each(0..2, |_| y[r] = 0)));
     faults(space, space.parallel_for("cells", teams, cells), &fault);
     Ok(())
 }

@@ -213,8 +213,9 @@ fn nested_extremes_skip_nan(space: &Space) -> Result<()> {
         Teams::new(1024),
         kernel!(|team: Team| {
             let row = team.index();
-            let (least, greatest) = team.reduce(0..10, (Min, Max), |k| (values[[row, k]], values[[row, k]]));
-            found[row] = (least, greatest, team.reduce(0..10, Min, |k| values[[row, k]]));
+            let (least, greatest) =
+                team.reduce(0..10, (Min.skip_nan(), Max.skip_nan()), |k| (values[[row, k]], values[[row, k]]));
+            found[row] = (least, greatest, team.reduce(0..10, Min.skip_nan(), |k| values[[row, k]]));
         }),
     )?;
     let fold = |row, from, join: fn(f32, f32) -> f32| (0..10).map(|k| value([row, k])).fold(from, join);

@@ -3,9 +3,13 @@
 use crate::Target;
 use einkorn_abi::{AddressSpace, RouteKind};
 use einkorn_ir::{
-    Accumulation, AtomicOp, Binary, Block, Closure, ElementId, Expr, Kernel, Pattern, Scalar, Stmt, Var, ViewId,
+    Accumulation, AtomicOp, Binary, Block, Closure, ElementId, Expr, Kernel, Math, Pattern, Reducer, Scalar, Stmt, Var,
+    ViewId,
 };
 use std::collections::{HashMap, HashSet};
+
+/// The most bytes that a work-item spends on stacks of subtotals.
+const STACK_BYTES: u64 = 8 << 10;
 
 /// How a kernel touches one view.
 #[derive(Clone, Default)]
@@ -39,6 +43,56 @@ pub struct Analysis {
     pub reducer_words: u32,
     /// The bytes of the local arrays that each work-item needs, where no item has under 4.
     pub array_bytes: u64,
+    /// How the pattern at the top joins its values, as in [`Joins`].
+    pub rounds: bool,
+    pub is_free: bool,
+    /// The most stacks of subtotals that a work-item needs at once, and the most words in one entry.
+    stacks: u32,
+    pub stack_words: u32,
+}
+
+/// A pattern's reducer, with the liberties that may be taken in joining.
+#[derive(Clone, Copy)]
+pub struct Joins<'a> {
+    reducer: &'a Reducer,
+    /// The 32-bit words in a value.
+    pub words: u32,
+    /// Whether the grouping can show in the result's bits.
+    pub rounds: bool,
+    /// Whether a join gives the same bits with its operands swapped.
+    pub swaps: bool,
+    /// Whether this is a reduction in which neither the grouping nor the order can show.
+    pub is_free: bool,
+}
+
+impl<'a> Joins<'a> {
+    pub fn of(kernel: &Kernel, pattern: &'a Pattern) -> Option<Self> {
+        let reducer = pattern.reducer()?;
+        let types = || reducer.identity.results.iter().map(|&var| kernel.ty(var));
+        let rounds = |stmt: &Stmt| match stmt {
+            Stmt::Let(_, Expr::Math(Math::Copysign, _)) => false,
+            Stmt::Let(var, Expr::Binary(..) | Expr::Math(..) | Expr::Cast(_)) => kernel.ty(*var).is_float(),
+            _ => false,
+        };
+        // A user's join that only chooses may still favour an operand, between two zeros or two NaNs.
+        let rounds = types().any(Scalar::is_float)
+            && (!reducer.commutative || reducer.join.body.iter().any(|stmt| stmt.contains(rounds)));
+        Some(Self {
+            reducer,
+            words: types().map(|ty| ty.size().div_ceil(4)).sum(),
+            rounds,
+            swaps: reducer.commutative && !matches!(pattern, Pattern::OrderedReduce { .. }),
+            is_free: matches!(pattern, Pattern::Reduce { .. }) && !rounds,
+        })
+    }
+}
+
+impl std::ops::Deref for Joins<'_> {
+    type Target = Reducer;
+
+    fn deref(&self) -> &Reducer {
+        self.reducer
+    }
 }
 
 pub fn repeats(stmt: &Stmt) -> bool {
@@ -57,8 +111,7 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     pub fn of(pattern: &'a Pattern) -> Option<Self> {
         let Pattern::For(closure) = pattern else { return None };
-        let is_reduction =
-            |stmt: &Stmt| matches!(stmt, Stmt::Nested { pattern, .. } if matches!(**pattern, Pattern::Reduce { .. }));
+        let is_reduction = |stmt: &Stmt| matches!(stmt, Stmt::Nested { pattern, .. } if pattern.is_reduction());
         let (head, rest) = closure.body.split_at(closure.body.iter().position(is_reduction)?);
         let (reduction, tail) = rest.split_first()?;
         // Each lane runs the head, and lanes have no order among them.
@@ -87,6 +140,17 @@ fn params_behind(kernel: &Kernel, vars: Vec<Var>) -> Vec<usize> {
 }
 
 impl Analysis {
+    /// The entries in each stack of subtotals. Only values of hundreds of bytes get fewer than a range can need.
+    pub fn stack_capacity(&self, target: &Target) -> u32 {
+        let room = u64::from(target.max_array_bytes).saturating_sub(self.array_bytes).min(STACK_BYTES) as u32;
+        (room / (4 * self.stacks * self.stack_words).max(1)).min(u32::BITS)
+    }
+
+    /// The bytes of a work-item's local arrays and stacks.
+    pub fn private_bytes(&self, target: &Target) -> u64 {
+        self.array_bytes + u64::from(4 * self.stacks * self.stack_words * self.stack_capacity(target))
+    }
+
     /// Whether the device could do all of a view's atomics on the chip.
     pub fn has_scratch_atomics(&self, target: &Target, view: usize) -> bool {
         self.usage[view]
@@ -130,24 +194,27 @@ impl Analysis {
         }
         // A loop's bounds decide which indices it reaches, so they count as indices too.
         let indexes = kernel.sources_of(indices.into_iter().chain(bounds.iter().copied()));
-        let words = |vars: &[Var]| vars.iter().map(|&var| kernel.ty(var).size().div_ceil(4)).sum();
+        let joins = Vec::from_iter(patterns.iter().filter_map(|pattern| Joins::of(&kernel, pattern)));
+        let (top, rounding) = (Joins::of(&kernel, &kernel.pattern), || joins.iter().filter(|joins| joins.rounds));
         let used = statements.iter().filter_map(|stmt| match **stmt {
             Stmt::SetItem { array, .. } | Stmt::Let(_, Expr::Item(array, _)) => Some(array),
             _ => None,
         });
         let arrays = used.collect::<HashSet<_>>().into_iter().map(|array| kernel.arrays[array.index()]);
         let bodies = || kernel.pattern.indexed_closures().map(|closure| &closure.body);
+        let nesting = bodies().map(nesting).max().unwrap_or(0);
+        // A scan at the top also reduces the totals of earlier groups.
+        let at_top = top.map_or(0, |top| u32::from(top.rounds) << u32::from(!kernel.pattern.is_reduction()));
         Self {
             bound_params: params_behind(&kernel, bounds),
             divisor_params: params_behind(&kernel, divisors),
             is_light: statements.len() < 200 && !bodies().flatten().any(|stmt| stmt.contains(repeats)),
-            nesting: bodies().map(nesting).max().unwrap_or(0),
-            reducer_words: patterns
-                .iter()
-                .filter_map(|pattern| pattern.reducer())
-                .map(|reducer| words(&reducer.identity.results))
-                .max()
-                .unwrap_or(0),
+            nesting,
+            reducer_words: joins.iter().map(|joins| joins.words).max().unwrap_or(0),
+            rounds: top.is_some_and(|top| top.rounds),
+            is_free: top.is_some_and(|top| top.is_free),
+            stacks: at_top + nesting.min(rounding().count() as u32),
+            stack_words: rounding().map(|joins| joins.words).max().unwrap_or(0),
             has_rows: patterns[1..].iter().any(|pattern| Row::of(pattern).is_some()),
             array_bytes: arrays.map(|array| u64::from(array.len) * u64::from(array.item.size().max(4))).sum(),
             usage,

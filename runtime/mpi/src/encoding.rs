@@ -1,10 +1,12 @@
 //! Elements as bytes: their scalars in the order of declaration, with no padding.
 
 use crate::invalid;
-use einkorn::__kernel::{Kind, Type};
-use einkorn::{Element, Result};
+use einkorn::__kernel::{Kind, Type, fingerprint};
+use einkorn::{Capture, Element, Result};
 use einkorn_ir::Scalar;
 use std::marker::PhantomData;
+
+const CUSTOM: &str = "reducer!";
 
 /// Neighbouring scalars of an element.
 #[derive(Clone, Copy)]
@@ -61,12 +63,20 @@ pub(crate) fn describe(ty: &Type) -> String {
                 }
                 Kind::Complex => format!("Complex<{}>", fields.next().unwrap_or_default()),
                 Kind::Fold(operation) => format!("{operation:?}").to_lowercase(),
-                Kind::Custom(_) => "reducer!".to_owned(),
+                Kind::Custom(_) => CUSTOM.to_owned(),
+                Kind::SkipNan => format!("{}.skip_nan()", list(fields.collect())),
+                Kind::Commutative => format!("{}.commutative()", list(fields.collect())),
                 _ => format!("({})", list(fields.collect())),
             }
         }
         Type::View { .. } | Type::Reference { .. } => unreachable!("elements and reducers are plain data"),
     }
+}
+
+/// Names a reducer. A `reducer!` has no name of its own, so a number stands for its code and its identity.
+pub(crate) fn describe_reducer<R: Capture>(reducer: &R) -> String {
+    let name = describe(&R::ty());
+    if name.contains(CUSTOM) { format!("`{name}` number {:016x}", fingerprint(reducer)) } else { format!("`{name}`") }
 }
 
 impl<T: Element> Encoding<T> {
@@ -131,7 +141,7 @@ impl<T: Element> Encoding<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use einkorn::{Capture, Complex};
+    use einkorn::Complex;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 

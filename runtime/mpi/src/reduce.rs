@@ -3,7 +3,7 @@
 //! MPI's own would know neither Einkorn's elements nor its reducers, and need not give every rank the same bits.
 
 use crate::channel::Channel;
-use crate::encoding::describe;
+use crate::encoding::{describe, describe_reducer};
 use crate::pieces::pieces;
 use crate::transfer::contents;
 use crate::{Ranks, during};
@@ -24,7 +24,7 @@ impl Ranks {
         reducer: R,
     ) -> Result<()> {
         let mut reduce = || {
-            let channel = self.tree(format!("{} reduced by `{}`", contents(view), describe(&R::ty())))?;
+            let channel = self.tree(format!("{} reduced by {}", contents(view), describe_reducer(&reducer)))?;
             let mut stored = Ok(());
             for piece in pieces::<T, N>(view.extents()) {
                 let own = stored.and_then(|()| view.subview(piece.clone())?.to_vec());
@@ -38,7 +38,7 @@ impl Ranks {
 
     /// As [`Self::all_reduce`], for one value on each rank, such as the result of a `parallel_reduce`.
     pub fn all_reduce_value<T: Element, R: Reducer<T, (), Output = T>>(&self, value: T, reducer: R) -> Result<T> {
-        self.tree(format!("one `{}` reduced by `{}`", describe(&T::ty()), describe(&R::ty())))
+        self.tree(format!("one `{}` reduced by {}", describe(&T::ty()), describe_reducer(&reducer)))
             .and_then(|channel| Ok(self.reduce(&channel, Ok(vec![value]), reducer)?[0]))
             .map_err(|error| during("cannot reduce a value over the ranks", error))
     }

@@ -4,14 +4,15 @@ use super::access::writes_views;
 use super::builder::Builder;
 use super::control::reached;
 use super::limits::{MAX_COMBINED, STACK_BYTES, check_finished};
+use super::reducer::is_ordered;
 use super::{Elaborator, Flow, Frame, Place, SharedDraws, Stop, Value, ill_typed, refuse};
 use crate::launch::Site;
-use crate::native::{Description, fault};
+use crate::native::Description;
 use crate::print::Print;
 use crate::types::{Kind, Type};
 use crate::{Error, ErrorKind, Result};
 use einkorn_ir::syntax::{Expr, Function, Unit};
-use einkorn_ir::{Access, Binary, Closure, Domain, Kernel, Pattern, Scalar, Stmt, Var};
+use einkorn_ir::{Access, Closure, Domain, Kernel, Pattern, Stmt, Var};
 
 /// Everything about a launch that its types decide.
 pub(crate) struct Request {
@@ -162,11 +163,15 @@ impl Elaborator {
         if functions.len() > 1 && prints > earlier_prints {
             return refuse("a scan's first closure cannot print, as it may run more than once; print in its second");
         }
-        let reducer = self.reducer(reducer, &total)?;
+        let (is_ordered, reducer) = (is_ordered(reducer), self.reducer(reducer, &total)?);
         if self.prints.formats.len() > prints {
             return refuse("a reducer cannot print, as how often it runs is not fixed");
         }
-        let Some(second) = functions.get(1) else { return Ok((Pattern::Reduce { map, reducer }, total)) };
+        let Some(second) = functions.get(1) else {
+            let pattern =
+                if is_ordered { Pattern::OrderedReduce { map, reducer } } else { Pattern::Reduce { map, reducer } };
+            return Ok((pattern, total));
+        };
         if writes_views(&map.body) {
             return refuse("a scan's first closure cannot write, as it may run more than once; write in its second");
         }
@@ -183,6 +188,7 @@ impl Elaborator {
             single => (std::slice::from_ref(single), false),
         };
         let ranges = dimensions.iter().map(|range| self.builder.ends(range)).collect::<Flow<Vec<_>>>()?;
+        self.builder.check_count(&ranges);
         let like = if is_box {
             Value::of(Kind::Array, ranges.iter().map(|range| range.0))
         } else {
@@ -192,22 +198,5 @@ impl Elaborator {
         let total = self.builder.fresh(&total);
         self.builder.push(Stmt::Nested { ranges, pattern: pattern.into(), results: total.leaves() });
         Ok(total)
-    }
-}
-
-impl Builder {
-    /// The start of a nested range, and the end that it does not include.
-    fn ends(&mut self, range: &Value) -> Flow<(Var, Var)> {
-        let (&Value::Record(Kind::Range { inclusive }, _), &[start, end]) = (range, &range.leaves()[..]) else {
-            return ill_typed();
-        };
-        if !inclusive {
-            return Ok((start, end));
-        }
-        let ty: Scalar = self.ty(end);
-        let (greatest, one) = (self.greatest(ty), self.integer(ty, 1));
-        let endless = self.binary(Binary::Eq, end, greatest);
-        self.fail_if(endless, &[fault::ENDLESS_RANGE], &[])?;
-        Ok((start, self.binary(Binary::Add, end, one)))
     }
 }

@@ -12,6 +12,7 @@ mod draws;
 mod expr;
 mod launch;
 mod limits;
+mod nested_range;
 mod pattern;
 mod place;
 mod print;

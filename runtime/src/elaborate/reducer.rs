@@ -1,21 +1,32 @@
-//! The reducers of `crate::reducer`, as IR. A reducer's value is a record whose kind says which one it is.
+//! The reducers of `crate::reducers`, as IR. A reducer's value is a record whose kind says which one it is.
 
+use super::builder::Builder;
 use super::control::reached;
 use super::{Elaborator, Flow, Value, ill_typed};
 use crate::types::Kind;
 use einkorn_ir::syntax::Unit;
-use einkorn_ir::{self as ir, Binary, Scalar, Var};
+use einkorn_ir::{self as ir, Binary, Math, Scalar, Var};
 
 fn split(reducer: &Value) -> Flow<(Kind, &[Value])> {
     if let Value::Record(kind, fields) = reducer { Ok((*kind, fields)) } else { ill_typed() }
 }
 
-fn is_commutative(reducer: &Value) -> bool {
+/// Whether `test` holds for the kind of every reducer in a tuple of them.
+fn all_parts(reducer: &Value, test: fn(Kind) -> bool) -> bool {
     match split(reducer) {
-        Ok((Kind::Tuple, parts)) => parts.iter().all(is_commutative),
-        Ok((Kind::Custom(_), _)) | Err(_) => false,
-        Ok(_) => true,
+        Ok((Kind::Tuple, parts)) => parts.iter().all(|part| all_parts(part, test)),
+        other => other.is_ok_and(|(kind, _)| test(kind)),
     }
+}
+
+/// Whether a reduction must join its values in the order of their indices.
+pub(super) fn is_ordered(reducer: &Value) -> bool {
+    !all_parts(reducer, |kind| !matches!(kind, Kind::Custom(_)))
+}
+
+fn located(counts: Var, value: &Value, location: &Value) -> Value {
+    let found = Value::Record(Kind::Tuple, vec![value.clone(), location.clone()]);
+    Value::Record(Kind::Option, vec![Value::Scalar(counts), found])
 }
 
 impl Elaborator {
@@ -25,7 +36,9 @@ impl Elaborator {
         let (earlier, later) = (self.builder.fresh(like), self.builder.fresh(like));
         let (join, _) =
             self.closure([earlier.leaves(), later.leaves()].concat(), |this| this.join(reducer, &earlier, &later))?;
-        Ok(ir::Reducer { identity, join, commutative: is_commutative(reducer) })
+        // Work-items that swap operands must agree on every bit or miss a barrier, so a user's word is not enough.
+        let commutative = all_parts(reducer, |kind| !matches!(kind, Kind::Custom(_) | Kind::Commutative));
+        Ok(ir::Reducer { identity, join, commutative })
     }
 
     /// Applies each reducer of a tuple to its own field.
@@ -37,11 +50,10 @@ impl Elaborator {
     pub(super) fn lift(&mut self, reducer: &Value, value: &Value, location: &Value) -> Flow {
         match split(reducer)? {
             (Kind::Tuple, parts) => self.each(parts, |this, part, at| this.lift(part, &value.fields()?[at], location)),
-            (Kind::Located(_), _) => {
-                let number = value.scalar()?;
-                let counts = self.builder.binary(Binary::Eq, number, number);
-                let found = Value::Record(Kind::Tuple, vec![value.clone(), location.clone()]);
-                Ok(Value::Record(Kind::Option, vec![Value::Scalar(counts), found]))
+            (Kind::Located(_), _) => Ok(located(self.builder.truth(true), value, location)),
+            (Kind::SkipNan, [Value::Record(Kind::Located(_), _)]) => {
+                let is_nan = self.builder.is_nan(value.scalar()?);
+                Ok(located(self.builder.not(is_nan), value, location))
             }
             _ => Ok(value.clone()),
         }
@@ -50,6 +62,7 @@ impl Elaborator {
     fn identity(&mut self, reducer: &Value, like: &Value) -> Flow {
         match (split(reducer)?, like) {
             ((Kind::Tuple, parts), _) => self.each(parts, |this, part, at| this.identity(part, &like.fields()?[at])),
+            ((Kind::SkipNan | Kind::Commutative, [inner]), _) => self.identity(inner, like),
             ((Kind::Custom(_), [identity]), _) => Ok(identity.clone()),
             ((Kind::Fold(op), _), &Value::Scalar(var)) => Ok(Value::Scalar(self.neutral(op, self.builder.ty(var)))),
             ((Kind::Fold(Binary::Mul), _), Value::Record(Kind::Complex, parts)) => {
@@ -89,6 +102,13 @@ impl Elaborator {
                 let unit = Unit::decode(helper.syntax);
                 Ok(reached(self.inline(helper, &unit, &args))?.unwrap_or_else(|| earlier.clone()))
             }
+            ((Kind::SkipNan, [Value::Record(Kind::Fold(op), _)]), _) => {
+                Ok(earlier.zip(later, |a, b| self.builder.extreme(*op, a, b, true)))
+            }
+            ((Kind::SkipNan | Kind::Commutative, [inner]), _) => self.join(inner, earlier, later),
+            ((Kind::Fold(op @ (Binary::Min | Binary::Max)), _), _) => {
+                Ok(earlier.zip(later, |a, b| self.builder.extreme(op, a, b, false)))
+            }
             ((Kind::Fold(op), _), Value::Scalar(_) | Value::Record(Kind::Complex, _)) => {
                 self.builder.operate(op, earlier, later)
             }
@@ -100,18 +120,55 @@ impl Elaborator {
                 // Each is a flag, a number and then its coordinates.
                 let (a, b, builder) = (earlier.leaves(), later.leaves(), &mut self.builder);
                 let mut wins = builder.truth(false);
-                for at in (1..a.len()).rev() {
-                    let (low, high) = if at == 1 && op == Binary::Max { (a[at], b[at]) } else { (b[at], a[at]) };
-                    let (better, tied) = (builder.binary(Binary::Lt, low, high), builder.binary(Binary::Eq, low, high));
-                    let wins_tie = builder.binary(Binary::And, tied, wins);
-                    wins = builder.binary(Binary::Or, better, wins_tie);
+                for at in (2..a.len()).rev() {
+                    wins = builder.beats(Binary::Min, b[at], a[at], wins);
                 }
-                let unopposed = builder.not(a[0]);
+                // A NaN beats any number, and ties with another NaN.
+                let (defends, attacks) = (builder.is_nan(a[1]), builder.is_nan(b[1]));
+                let (by_number, no) = (builder.beats(op, b[1], a[1], wins), builder.truth(false));
+                let against_nan = builder.select(attacks, wins, no);
+                let against_number = builder.binary(Binary::Or, attacks, by_number);
+                let (unopposed, wins) = (builder.not(a[0]), builder.select(defends, against_nan, against_number));
                 let wins = builder.binary(Binary::Or, unopposed, wins);
                 let taken = builder.binary(Binary::And, b[0], wins);
                 Ok(builder.choose(taken, later, earlier))
             }
             _ => ill_typed(),
         }
+    }
+}
+
+impl Builder {
+    /// By `!=`, the one comparison that every device gets right for NaN.
+    fn is_nan(&mut self, value: Var) -> Var {
+        if self.ty(value).is_float() { self.binary(Binary::Ne, value, value) } else { self.truth(false) }
+    }
+
+    /// Whether `a` is less than `b`, or for `Max` greater, or the two are equal and `wins_tie` holds.
+    fn beats(&mut self, op: Binary, a: Var, b: Var, wins_tie: Var) -> Var {
+        let (low, high) = if op == Binary::Max { (b, a) } else { (a, b) };
+        let (better, tied) = (self.binary(Binary::Lt, low, high), self.binary(Binary::Eq, low, high));
+        let wins_tie = self.binary(Binary::And, tied, wins_tie);
+        self.binary(Binary::Or, better, wins_tie)
+    }
+
+    /// The join of `Min` or `Max`, with the bits of the native one.
+    fn extreme(&mut self, op: Binary, a: Var, b: Var, skips_nan: bool) -> Var {
+        let ty = self.ty(a);
+        if !ty.is_float() {
+            return self.binary(op, a, b);
+        }
+        let [zero, one, nan] = [0.0, 1.0, f64::NAN].map(|value| self.constant(ty, ty.float(value)));
+        // The sign decides between two zeros.
+        let (sign, no) = (self.define(ty, ir::Expr::Math(Math::Copysign, vec![one, b])), self.truth(false));
+        let wins_tie = self.beats(op, sign, zero, no);
+        let wins = self.beats(op, b, a, wins_tie);
+        let (best, a_is_nan, b_is_nan) = (self.select(wins, b, a), self.is_nan(a), self.is_nan(b));
+        if skips_nan {
+            let best = self.select(a_is_nan, b, best);
+            return self.select(b_is_nan, a, best);
+        }
+        let either = self.binary(Binary::Or, a_is_nan, b_is_nan);
+        self.select(either, nan, best)
     }
 }

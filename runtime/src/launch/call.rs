@@ -13,7 +13,7 @@ use crate::space::Device;
 use crate::types::Arguments;
 use crate::{Error, Result};
 use einkorn_abi::{Dimension, ViewArg};
-use einkorn_ir::{Domain, Inputs, Proof, ViewId};
+use einkorn_ir::{Domain, Inputs, Pattern, Proof, ViewId};
 use std::cell::Cell;
 
 /// Buffers that a thread reuses, so that a launch allocates nothing.
@@ -133,6 +133,10 @@ fn lay_out_range(
     })?;
     for (axis, &(first, last)) in indices.iter().enumerate() {
         range[axis] = Dimension { axis: axis as u32, start: ty.wrap(first), len: (last - first + 1) as u64 };
+    }
+    if matches!(program.kernel().pattern, Pattern::OrderedReduce { .. }) {
+        range[..indices.len()].reverse();
+        return Ok((range, items as u64));
     }
     range[..indices.len()].sort_unstable_by_key(|&Dimension { axis, .. }| {
         let stride = program.guide.and_then(|(view, positions)| Some(views[view].strides[positions[axis as usize]?]));

@@ -128,7 +128,7 @@ impl Index for Team {
 /// A policy that runs a kernel once for each [`Team`].
 ///
 /// The sizes are hints. They are clamped to what the device and the compiled kernel allow, and can change nothing but
-/// speed and the rounding of a float reduction.
+/// speed.
 ///
 /// ```
 /// use einkorn::prelude::*;

@@ -11,6 +11,8 @@ pub(crate) const DIVISION_OVERFLOW: [&str; 2] = ["dividing ", " by -1 overflows"
 pub(crate) const ARRAY_INDEX: [&str; 3] = ["index ", " is out of bounds for a local array of length ", ""];
 pub(crate) const ZERO_STEP: &str = "`step_by` was given a step of 0";
 pub(crate) const ENDLESS_RANGE: &str = "a nested range cannot include its type's greatest value";
+pub(crate) const UNCOUNTABLE_RANGE: &str =
+    "a nested range has too many indices to count; look for an end that has wrapped, as `0 - 1` does";
 
 thread_local! {
     static CONTAINED: Cell<bool> = const { Cell::new(false) };

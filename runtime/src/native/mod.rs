@@ -11,6 +11,7 @@ pub(crate) mod fault;
 mod habits;
 mod library;
 pub mod ops;
+pub(crate) mod pairwise;
 mod primitives;
 pub(crate) mod quotient;
 mod slots;

@@ -1,28 +1,38 @@
 //! A team's nested patterns on the host, where a team is one worker running plain loops.
 
 use super::fault;
+use super::pairwise::Subtotals;
 use crate::launch::MAX_DIMENSIONS;
-use crate::{Coordinate, Index, Policy, Reducer, Team, Value};
+use crate::reducers::joining;
+use crate::{Coordinate, Index, Number, Policy, Reducer, Team, Value};
+
+/// A nested range has fewer indices than two to this power, as a launch's range has.
+pub(crate) const MAX_INDICES_LOG2: u32 = 62;
 
 /// A range that a team can share out.
 #[diagnostic::on_unimplemented(message = "a team cannot run over `{Self}` with an index of type `{I}`")]
 pub trait NestedRange<I>: Policy<I> + Sized {
     fn each(self, body: impl FnMut(I));
 
-    /// Joins the values of all indices to `total`, in their order but in any grouping.
+    /// Joins the values of all indices in the tree of [`super::pairwise`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn fold<V: Value>(
-        self,
-        mut total: V,
-        mut value: impl FnMut(I) -> V,
-        _lead: impl Fn(V) -> V,
-        join: impl Fn(V, V) -> V,
-    ) -> V {
-        self.each(
+    fn pairwise<V: Value>(self, identity: V, mut leaf: impl FnMut(I) -> V, join: impl Fn(V, V) -> V + Copy) -> V {
+        Subtotals::with(
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |index| total = join(total, value(index)),
-        );
-        total
+            |mut earlier| {
+                self.each(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |index| earlier.push(leaf(index), 1, join),
+                );
+                earlier.total(identity, join)
+            },
+        )
+    }
+
+    /// As [`Self::pairwise`], with more code and more speed.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unrolled<V: Value>(self, identity: V, leaf: impl FnMut(I) -> V, join: impl Fn(V, V) -> V + Copy) -> V {
+        self.pairwise(identity, leaf, join)
     }
 }
 
@@ -57,36 +67,68 @@ fn each_of<C: Coordinate>((mut next, end): (C, C), mut body: impl FnMut(C)) {
     }
 }
 
-/// The compiler cannot regroup floats, so they are joined in fours, which shortens the chain of dependent joins.
+/// The ends of each dimension. It faults if the range has too many indices.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn fold_of<C: Coordinate, V: Value>(
-    (mut next, end): (C, C),
-    mut total: V,
-    mut value: impl FnMut(C) -> V,
-    lead: impl Fn(V) -> V,
-    join: impl Fn(V, V) -> V,
-) -> V {
-    if const { V::HAS_FLOAT && size_of::<V>() <= 16 } {
-        let stop = end.saturating_sub(C::cast(3));
-        while next < stop {
-            let mut four = [total; 4];
-            // From the last to the first, as its bounds checks then imply those of the others.
-            let mut lane = four.len();
-            while lane > 0 {
-                lane -= 1;
-                // SAFETY: the sum is below `end`.
-                four[lane] = value(unsafe { next.checked_add(&C::cast(lane)).unwrap_unchecked() });
-            }
-            total = join(total, join(join(lead(four[0]), four[1]), join(lead(four[2]), four[3])));
-            next += C::cast(4);
-        }
+fn counted<C: Coordinate, const N: usize>(ends: [(C, C); N]) -> [(C, C); N] {
+    let wide = |end: C| if const { C::SCALAR.is_signed() } { i64::cast(end) as u64 } else { u64::cast(end) };
+    let mut count = 1_u64;
+    for (start, end) in ends {
+        count = count.saturating_mul(if start < end { wide(end).wrapping_sub(wide(start)) } else { 0 });
     }
-    each_of(
-        (next, end),
+    if count >= 1 << MAX_INDICES_LOG2 {
+        fault::fail(&[fault::UNCOUNTABLE_RANGE], &[]);
+    }
+    ends
+}
+
+/// The values come in fours, and the subtotals of up to 32 stay in registers, as most nested ranges are short.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pairwise_in_fours<C: Coordinate, V: Value>(
+    (mut next, end): (C, C),
+    identity: V,
+    mut leaf: impl FnMut(C) -> V,
+    join: impl Fn(V, V) -> V + Copy,
+) -> V {
+    Subtotals::with(
         #[cfg_attr(not(debug_assertions), inline(always))]
-        |index| total = join(total, value(index)),
-    );
-    total
+        |mut earlier| {
+            let (stop, mut fours) = (end.saturating_sub(C::cast(3)), 0_u32);
+            let [mut of_4, mut of_8, mut of_16] = [identity; 3];
+            while next < stop {
+                let mut four = [identity; 4];
+                // From the last to the first, as its bounds checks then imply those of the others.
+                let mut lane = four.len();
+                while lane > 0 {
+                    lane -= 1;
+                    // SAFETY: the sum is below `end`.
+                    four[lane] = leaf(unsafe { next.checked_add(&C::cast(lane)).unwrap_unchecked() });
+                }
+                let total = join(join(four[0], four[1]), join(four[2], four[3]));
+                if fours & 1 == 0 {
+                    of_4 = total;
+                } else if fours & 2 == 0 {
+                    of_8 = join(of_4, total);
+                } else if fours & 4 == 0 {
+                    of_16 = join(of_8, join(of_4, total));
+                } else {
+                    earlier.push(join(of_16, join(of_8, join(of_4, total))), 1, join);
+                }
+                (next, fours) = (next + C::cast(4), fours.wrapping_add(1));
+            }
+            let mut rest = identity;
+            each_of(
+                (next, end),
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |index| rest = join(rest, leaf(index)),
+            );
+            for (bit, subtotal) in [(1, of_4), (2, of_8), (4, of_16)] {
+                if fours & bit != 0 {
+                    rest = join(subtotal, rest);
+                }
+            }
+            earlier.total(rest, join)
+        },
+    )
 }
 
 macro_rules! ranges {
@@ -94,19 +136,19 @@ macro_rules! ranges {
         impl<C: Coordinate> NestedRange<C> for std::ops::$range<C> {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn each(self, body: impl FnMut(C)) {
-                each_of(self.ends(), body);
+                each_of(counted([self.ends()])[0], body);
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn fold<V: Value>(self, total: V, value: impl FnMut(C) -> V, lead: impl Fn(V) -> V, join: impl Fn(V, V) -> V) -> V {
-                fold_of(self.ends(), total, value, lead, join)
+            fn unrolled<V: Value>(self, identity: V, leaf: impl FnMut(C) -> V, join: impl Fn(V, V) -> V + Copy) -> V {
+                pairwise_in_fours(counted([self.ends()])[0], identity, leaf, join)
             }
         }
 
         impl<C: Coordinate, const N: usize> NestedRange<[C; N]> for [std::ops::$range<C>; N] {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn each(self, body: impl FnMut([C; N])) {
-                each_in_box(std::array::from_fn(|d| self[d].ends()), body);
+                each_in_box(counted(std::array::from_fn(|d| self[d].ends())), body);
             }
         }
     )*};
@@ -153,15 +195,30 @@ pub fn reduce<I: Index, V, R: Reducer<V, I::Location>>(
     reducer: R,
     mut map: impl FnMut(I) -> V,
 ) -> R::Output {
-    range.fold(
-        reducer.identity(),
+    let join = joining(reducer);
+    if const { R::ROUNDS || (R::Output::HAS_FLOAT && size_of::<R::Output>() <= 16) } {
+        let leaf = inlined(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index: I| reducer.lead(reducer.lift(map(index), index.location())),
+        );
+        return if const { size_of::<R::Output>() <= 64 } {
+            range.unrolled(reducer.identity(), leaf, join)
+        } else {
+            range.pairwise(reducer.identity(), leaf, join)
+        };
+    }
+    let mut total = reducer.identity();
+    range.each(
         #[cfg_attr(not(debug_assertions), inline(always))]
-        |index| reducer.lift(map(index), index.location()),
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        |lifted| reducer.lead(lifted),
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        |left, right| reducer.join(left, right),
-    )
+        |index| total = join(total, reducer.lift(map(index), index.location())),
+    );
+    total
+}
+
+/// A closure can have attributes only where it is an argument.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
 }
 
 /// One index of a scan, which is handed to each of the two closures in turn.
@@ -190,10 +247,25 @@ pub fn scan<I: Index, V: Value, R: Reducer<V, I::Location, Output = V>>(
     reducer: R,
     mut both: impl FnMut(Step<I, V>) -> Step<I, V>,
 ) -> V {
-    let mut total = reducer.identity();
-    range.each(
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        |index| total = reducer.join(total, both(Step { index, before: total, value: total }).value),
-    );
+    let (mut total, identity, join) = (reducer.identity(), reducer.identity(), joining(reducer));
+    if const { R::ROUNDS } {
+        Subtotals::with(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |mut earlier| {
+                range.each(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |index| {
+                        earlier.push(reducer.lead(both(Step { index, before: total, value: total }).value), 1, join);
+                        total = earlier.total(identity, join);
+                    },
+                );
+            },
+        );
+    } else {
+        range.each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index| total = join(total, both(Step { index, before: total, value: total }).value),
+        );
+    }
     total
 }

@@ -22,5 +22,9 @@ pub fn check(workspace: &Workspace) -> Result<String> {
         run(defect)?.expect_wrong_answer_in(feature).context(defect)?;
         println!("{defect} is caught by {feature}::{case}");
     }
+    let shrunk = suite::on_fixture(workspace, "broken").env("EINKORN_DEFECT", "small-groups");
+    suite::run(workspace, shrunk.arg("broken::tree::"))?
+        .expect_pass()
+        .context("with groups that a driver has shrunk")?;
     Ok(format!("{} defects caught", DEFECTS.len()))
 }

@@ -1,7 +1,7 @@
 //! The statements of a kernel's closures. A closure is lowered anew for each place that runs it.
 
-use super::Lowering;
 use super::builder::intern;
+use super::{Array, Lowering};
 use crate::code::{Expr, Node, Scalar, Stmt};
 use crate::plan::Word;
 use einkorn_ir::{self as ir, Closure, Steps, Var};
@@ -85,7 +85,7 @@ impl Lowering<'_> {
             }
             ir::Stmt::Set { target, value } => self.assign(&self.get(*target), self.get(*value)),
             ir::Stmt::SetItem { array, index, value } => {
-                let array = intern(&mut self.arrays, *array);
+                let array = intern(&mut self.arrays, Array::Local(*array));
                 self.push(Stmt::AssignItem(array, self.get(*index).to(Scalar::U32), self.get(*value)));
             }
             ir::Stmt::Locate { element, view, indices, site } => {
@@ -175,9 +175,10 @@ impl Lowering<'_> {
             ir::Expr::Extent(view, axis) => self.extent(view.index(), axis.into()),
             ir::Expr::TeamCount => self.argument(Word::Len(0), self.position_type()).to(holder),
             ir::Expr::Get(var) => self.get(var),
-            ir::Expr::Item(array, index) => {
-                Expr::new(holder, Node::Item(intern(&mut self.arrays, array), self.get(index).to(Scalar::U32)))
-            }
+            ir::Expr::Item(array, index) => Expr::new(
+                holder,
+                Node::Item(intern(&mut self.arrays, Array::Local(array)), self.get(index).to(Scalar::U32)),
+            ),
             ir::Expr::Unary(op, a) => self.unary(op, self.kernel.ty(a), &self.get(a)),
             ir::Expr::Binary(op @ (ir::Binary::Div | ir::Binary::Rem), a, b) if holder == Scalar::U64 => {
                 self.divide_wide(op, &self.get(a), &self.get(b))

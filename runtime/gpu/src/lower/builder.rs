@@ -104,10 +104,6 @@ impl Lowering<'_> {
             this.assign(&index, &index + step);
         });
     }
-
-    pub(super) fn times(&mut self, count: u32, body: impl FnOnce(&mut Self, &Expr)) {
-        self.count(&Expr::u32(0), &Expr::u32(count), &Expr::u32(1), body);
-    }
 }
 
 /// The position of `item`, which is added if it is new.

@@ -1,10 +1,11 @@
 //! Reductions, scans and broadcasts across the lanes of a thread and the threads of a group.
 //!
-//! A thread is `lanes` neighbouring work-items. Every order of joins here is fixed by the work-items' numbers.
+//! A thread is `lanes` neighbouring work-items. Their values are joined in the tree of `docs/reductions.md`.
 
 use super::{Lowering, Purpose};
+use crate::analysis::Joins;
 use crate::code::{Address, Binary, Expr, Memory, Scalar, Stmt, Storage};
-use crate::plan::{SEGMENT, WARP};
+use crate::plan::WARP;
 use einkorn_ir::Reducer;
 
 /// The scalars of one of a reducer's values.
@@ -32,7 +33,7 @@ pub(super) fn lane_mask(width: u32) -> Expr {
     Expr::u32(u32::MAX >> (WARP - width)) << (Expr::local_id() & (WARP - width))
 }
 
-fn powers_of_two(from: u32, below: u32) -> impl Iterator<Item = u32> {
+pub(super) fn powers_of_two(from: u32, below: u32) -> impl Iterator<Item = u32> {
     (from.ilog2()..below.ilog2()).map(|exponent| 1 << exponent)
 }
 
@@ -60,6 +61,14 @@ impl Lowering<'_> {
         self.assign_all(total, &joined);
     }
 
+    /// Joins `earlier` to the front of each of some variables' values.
+    pub(super) fn prepend(&mut self, reducer: &Reducer, earlier: &[Expr], prefixes: &[Tuple]) {
+        for prefix in prefixes {
+            let joined = self.join(reducer, earlier, prefix);
+            self.assign_all(prefix, &joined);
+        }
+    }
+
     pub(super) fn accumulator(&mut self, reducer: &Reducer) -> Tuple {
         let identity = self.identity(reducer);
         self.variables(&identity)
@@ -72,6 +81,11 @@ impl Lowering<'_> {
         };
         let words = words_of(tuple).into_iter().map(fetch).collect();
         self.variables(&tuple_from(tuple, words))
+    }
+
+    /// The value of the lane whose number differs from this one's in the bit `distance`.
+    pub(super) fn shuffle_across(&mut self, tuple: &[Expr], distance: u32, width: u32) -> Tuple {
+        self.shuffle(tuple, &warp_lane().binary(Binary::Xor, distance), width)
     }
 
     /// The addresses of a slot's words, in an exchange area of `slots` slots.
@@ -113,96 +127,99 @@ impl Lowering<'_> {
     /// Applies an operation on scalars across the `width` aligned lanes around this one.
     pub(super) fn across_lanes(&mut self, op: Binary, value: Expr, width: u32) -> Expr {
         powers_of_two(1, width).fold(value, |own, distance| {
-            let other = self.shuffle(std::slice::from_ref(&own), &warp_lane().binary(Binary::Xor, distance), width);
+            let other = self.shuffle_across(std::slice::from_ref(&own), distance, width);
             self.held(own.binary(op, &other[0]))
         })
     }
 
-    /// Joins the threads of `lanes` lanes within each `width` aligned lanes. All get the same bits.
-    pub(super) fn warp_reduce(&mut self, reducer: &Reducer, value: &[Expr], lanes: u32, width: u32) -> Tuple {
-        powers_of_two(lanes, width).fold(value.to_vec(), |own, distance| {
-            let other = self.shuffle(&own, &warp_lane().binary(Binary::Xor, distance), width);
-            if reducer.commutative {
-                return self.join(reducer, &own, &other);
+    /// Joins this lane's value with one from across the bit `distance`, the lower lane's first.
+    pub(super) fn join_sides(&mut self, joins: Joins, own: &[Expr], other: &[Expr], distance: u32) -> Tuple {
+        if joins.swaps {
+            return self.join(&joins, own, other);
+        }
+        let is_first = (Expr::local_id() & distance).equals(0);
+        self.join(&joins, &choose(&is_first, own, other), &choose(&is_first, other, own))
+    }
+
+    /// One level of `warp_combine`.
+    pub(super) fn join_across(
+        &mut self,
+        joins: Joins,
+        own: &[Expr],
+        distance: u32,
+        width: u32,
+        prefixes: &[Tuple],
+    ) -> Tuple {
+        let other = self.shuffle_across(own, distance, width);
+        self.when((Expr::local_id() & distance).differs(0), |this| this.prepend(&joins, &other, prefixes));
+        self.join_sides(joins, own, &other, distance)
+    }
+
+    /// Joins the threads of `lanes` lanes within each `width` aligned lanes. All get the same total, and each of
+    /// `prefixes` gets the values of the threads before this one.
+    pub(super) fn warp_combine(
+        &mut self,
+        joins: Joins,
+        value: &[Expr],
+        lanes: u32,
+        width: u32,
+        prefixes: &[Tuple],
+    ) -> Tuple {
+        powers_of_two(lanes, width)
+            .fold(value.to_vec(), |own, distance| self.join_across(joins, &own, distance, width, prefixes))
+    }
+
+    /// As `warp_combine`, for the whole group.
+    pub(super) fn group_combine(&mut self, joins: Joins, value: &[Expr], lanes: u32, prefixes: &[Tuple]) -> Tuple {
+        if !self.target.warps {
+            return self.combine_without_warps(joins, value, prefixes);
+        }
+        let (warps, warp) = (self.variant.group_size / WARP, Expr::local_id() / WARP);
+        let total = self.warp_combine(joins, value, lanes, WARP, prefixes);
+        if warps == 1 {
+            return total;
+        }
+        self.when(warp_lane().equals(0), |this| this.put(&total, &warp, warps));
+        self.barrier();
+        // Every warp joins the warps' totals, with a lane for each.
+        let own = self.take(value, &(Expr::local_id() % warps), warps);
+        self.barrier();
+        powers_of_two(1, warps).fold(own, |own, distance| {
+            if !prefixes.is_empty() {
+                let other = self.shuffle(&own, &warp.binary(Binary::Xor, distance), WARP);
+                self.when((&warp & distance).differs(0), |this| this.prepend(&joins, &other, prefixes));
             }
-            let is_first = (Expr::local_id() & distance).equals(0);
-            self.join(reducer, &choose(&is_first, &own, &other), &choose(&is_first, &other, &own))
+            self.join_across(joins, &own, distance, WARP, &[])
         })
     }
 
-    /// As `warp_reduce`, but gives the join of the threads before this one, and then the total.
-    pub(super) fn warp_scan(&mut self, reducer: &Reducer, value: &[Expr], lanes: u32, width: u32) -> (Tuple, Tuple) {
-        let (identity, place) = (self.identity(reducer), Expr::local_id() % width);
-        if lanes == width {
-            return (identity, value.to_vec());
-        }
-        let behind = |this: &mut Self, tuple: &[Expr], distance: u32| {
-            let exists = Expr::u32(distance).at_most(&place);
-            let other = this.shuffle(tuple, &exists.select(&(warp_lane() - distance), warp_lane()), width);
-            choose(&exists, &other, &identity)
-        };
-        let through = powers_of_two(lanes, width).fold(value.to_vec(), |own, distance| {
-            let earlier = behind(self, &own, distance);
-            self.join(reducer, &earlier, &own)
-        });
-        let before = behind(self, &through, lanes);
-        (self.variables(&before), self.shuffle(&through, &(warp_lane() | (width - 1)), width))
-    }
-
-    /// Joins one value from each thread of the group, in order. Gives the join of the threads before this one if
-    /// `scan` is set, and the total.
-    pub(super) fn group_combine(
-        &mut self,
-        reducer: &Reducer,
-        value: &[Expr],
-        lanes: u32,
-        scan: bool,
-    ) -> (Tuple, Tuple) {
+    /// Each work-item's slot comes to hold the total of the largest subtree that ends with its value.
+    fn combine_without_warps(&mut self, joins: Joins, value: &[Expr], prefixes: &[Tuple]) -> Tuple {
         let (size, id) = (self.variant.group_size, Expr::local_id());
-        let width = if self.target.warps { WARP } else { SEGMENT.min(size) };
-        let segments = size / width;
-        // Without warps each value has a slot, before those of the segments' totals.
-        let first_total = if self.target.warps { 0 } else { size };
-        let slots = first_total + segments;
-        let within = if self.target.warps {
-            let (before, total) = if scan {
-                self.warp_scan(reducer, value, lanes, WARP)
-            } else {
-                (Vec::new(), self.warp_reduce(reducer, value, lanes, WARP))
-            };
-            if segments == 1 {
-                return (before, total);
-            }
-            self.when(warp_lane().equals(0), |this| this.put(&total, &(&id / WARP), slots));
-            self.barrier();
-            before
-        } else {
-            self.put(value, &id, slots);
-            self.barrier();
-            self.when(id.below(segments), |this| {
-                let total = this.accumulator(reducer);
-                this.times(width, |this, step| {
-                    let slot = &id * width + step;
-                    let next = this.take(value, &slot, slots);
-                    if scan {
-                        this.put(&total, &slot, slots);
-                    }
-                    this.accumulate(reducer, &total, &next);
-                });
-                this.put(&total, &(&id + first_total), slots);
-            });
-            self.barrier();
-            if scan { self.take(value, &id, slots) } else { Vec::new() }
-        };
-        let (before, total) = (self.accumulator(reducer), self.accumulator(reducer));
-        self.times(segments, |this, segment| {
-            if scan {
-                this.when(segment.equals(&id / width), |this| this.assign_all(&before, &total));
-            }
-            let next = this.take(value, &(segment + first_total), slots);
-            this.accumulate(reducer, &total, &next);
-        });
+        self.put(value, &id, size);
         self.barrier();
-        (if scan { self.join(reducer, &before, &within) } else { before }, total)
+        let distance = self.variable(&Expr::u32(1));
+        self.repeat(|this, done| {
+            this.exit_if(Expr::u32(size).at_most(&distance), done);
+            this.when(((&id + 1) & (&distance * 2 - 1)).equals(0), |this| {
+                let (earlier, later) = (this.take(value, &(&id - &distance), size), this.take(value, &id, size));
+                let total = this.join(&joins, &earlier, &later);
+                this.put(&total, &id, size);
+            });
+            this.barrier();
+            this.assign(&distance, &distance * 2);
+        });
+        if !prefixes.is_empty() {
+            let end = self.variable(&id);
+            self.repeat(|this, done| {
+                this.exit_if(end.equals(0), done);
+                let earlier = this.take(value, &(&end - 1), size);
+                this.prepend(&joins, &earlier, prefixes);
+                this.assign(&end, &end & (&end - 1));
+            });
+        }
+        let total = self.take(value, &Expr::u32(size - 1), size);
+        self.barrier();
+        self.variables(&total)
     }
 }

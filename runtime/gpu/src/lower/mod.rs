@@ -12,10 +12,13 @@ mod memory;
 mod nested;
 mod patterns;
 mod private;
+mod reduce;
 mod rows;
 mod scan;
 mod speculation;
+mod subtotals;
 mod teams;
+mod tree;
 
 use crate::Target;
 use crate::analysis::Analysis;
@@ -47,6 +50,14 @@ enum Purpose {
     Halt,
 }
 
+/// What one of a program's private arrays is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Array {
+    Local(ArrayId),
+    /// The stack of a reduction or a scan that lies inside this many others with one.
+    Subtotals(u32),
+}
+
 struct Lowering<'a> {
     analysis: &'a Analysis,
     kernel: &'a Kernel,
@@ -57,7 +68,8 @@ struct Lowering<'a> {
     views: Vec<ViewFacts>,
 
     vars: Vec<Scalar>,
-    arrays: Vec<ArrayId>,
+    arrays: Vec<Array>,
+    live_stacks: u32,
     words: Vec<usize>,
     memories: Vec<(Purpose, code::Memory)>,
     block: Block,
@@ -88,6 +100,7 @@ pub fn lower(
         views: variant.views.clone(),
         vars: Vec::new(),
         arrays: Vec::new(),
+        live_stacks: 0,
         // A program has at least one parameter.
         words: vec![0],
         memories: Vec::new(),
@@ -100,8 +113,11 @@ pub fn lower(
         team: teams::State::default(),
     };
     lowering.unless_skipped(Lowering::kernel);
-    let arrays = lowering.arrays.iter().map(|array| kernel.arrays[array.index()]);
-    let arrays = arrays.map(|array| (lowering.holder(array.item), array.len)).collect();
+    let shape = |array: &Array| match *array {
+        Array::Local(array) => (lowering.holder(kernel.arrays[array.index()].item), kernel.arrays[array.index()].len),
+        Array::Subtotals(_) => (Scalar::U32, analysis.stack_capacity(target) * analysis.stack_words),
+    };
+    let arrays = lowering.arrays.iter().map(shape).collect();
     let Lowering { vars, words, memories, block, .. } = lowering;
     let bindings = memories
         .iter()

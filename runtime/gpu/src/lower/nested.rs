@@ -3,8 +3,10 @@
 use super::Lowering;
 use super::collective::{Tuple, lane_mask};
 use super::teams::Together;
-use crate::analysis::Row;
+use super::tree::Crews;
+use crate::analysis::{Joins, Row};
 use crate::code::{Expr, Scalar, Stmt};
+use crate::plan::{WARP, rows_of};
 use einkorn_ir::{Closure, Pattern, Reducer, Var};
 
 /// A nested range, and this work-item's place among those that share it.
@@ -93,8 +95,25 @@ impl Lowering<'_> {
         });
     }
 
-    /// Joins this worker's values into `own`.
-    pub(super) fn reduce_share(&mut self, share: &Share, map: &Closure, reducer: &Reducer, own: &[Expr]) {
+    /// Gives each worker the total of its crew's subtree, or in a free reduction that of its own values.
+    pub(super) fn reduce_share(&mut self, share: &Share, crews: &Crews, map: &Closure, joins: Joins) -> Tuple {
+        if joins.is_free {
+            let own = self.accumulator(&joins);
+            self.reduce_freely(share, map, &joins, &own);
+            return own;
+        }
+        let (subtree, rows) = (self.subtree(crews, &share.count), rows_of(joins.words));
+        let run = |this: &mut Self, position: &Expr| this.call_at(share, map, position, &[]);
+        self.reduce_subtree(joins, crews, subtree, rows, |this, round| {
+            let mut unfinished = Expr::constant(Scalar::Bool, 1);
+            if this.can_speculate(map) {
+                unfinished = this.fill_speculatively(&joins, round, run);
+            }
+            this.when(unfinished, |this| this.fill_in_loop(joins, round, run));
+        })
+    }
+
+    fn reduce_freely(&mut self, share: &Share, map: &Closure, reducer: &Reducer, own: &[Expr]) {
         let mut unfinished = Expr::constant(Scalar::Bool, 1);
         if share.count.word().is_none() && self.can_speculate(map) {
             let steps = [&share.worker, &share.count, &share.stride()];
@@ -109,37 +128,57 @@ impl Lowering<'_> {
         });
     }
 
-    /// The join of the workers before this one if `scan` is set, and that of them all.
-    fn combine(&mut self, share: &Share, reducer: &Reducer, value: &[Expr], scan: bool) -> (Tuple, Tuple) {
+    /// The total of the workers' values. Each of `prefixes` gets those of the workers before this one.
+    fn combine(&mut self, share: &Share, joins: Joins, value: &[Expr], prefixes: &[Tuple]) -> Tuple {
         match self.team.together {
-            Together::Group => self.group_combine(reducer, value, self.variant.lanes, scan),
-            _ if scan => self.warp_scan(reducer, value, 1, share.workers),
-            _ => (Vec::new(), self.warp_reduce(reducer, value, 1, share.workers)),
+            Together::Group => self.group_combine(joins, value, self.variant.lanes, prefixes),
+            _ => self.warp_combine(joins, value, 1, share.workers, prefixes),
         }
     }
 
-    fn nested_scan(&mut self, share: &Share, map: &Closure, reducer: &Reducer, apply: &Closure) -> Tuple {
-        let (carry, touched) = (self.accumulator(reducer), self.team.touched.clone());
-        self.rounds(share, |this, position| {
-            let (value, complete) = (this.accumulator(reducer), this.variable(&Expr::constant(Scalar::Bool, 0)));
-            this.when(share.has(position), |this| {
-                this.guarded(|this| {
-                    let result = this.call_at(share, map, position, &[]);
-                    this.assign_all(&value, &result);
-                    this.assign(&complete, Expr::constant(Scalar::Bool, 1));
+    fn nested_reduce(&mut self, share: &Share, map: &Closure, joins: Joins) -> Tuple {
+        let is_group = self.team.together == Together::Group;
+        let crews = if is_group {
+            self.crews_of_group(self.variant.lanes)
+        } else {
+            Crews { number: Expr::u32(0), count: 1, width: share.workers, lanes: 1 }
+        };
+        let own = self.reduce_share(share, &crews, map, joins);
+        match (joins.is_free, is_group) {
+            (true, _) => self.combine(share, joins, &own, &[]),
+            (false, true) => self.group_combine(joins, &own, WARP, &[]),
+            (false, false) => own,
+        }
+    }
+
+    fn nested_scan(&mut self, share: &Share, map: &Closure, joins: Joins, apply: &Closure) -> Tuple {
+        let (touched, number) = (self.team.touched.clone(), self.variable(&Expr::u32(0)));
+        let total = self.with_subtotals(joins, |this, subtotals| {
+            this.rounds(share, |this, position| {
+                let (value, complete) = (this.accumulator(&joins), this.variable(&Expr::constant(Scalar::Bool, 0)));
+                this.when(share.has(position), |this| {
+                    this.guarded(|this| {
+                        let result = this.call_at(share, map, position, &[]);
+                        this.assign_all(&value, &result);
+                        this.assign(&complete, Expr::constant(Scalar::Bool, 1));
+                    });
                 });
-            });
-            // Before any second closure can fault on a prefix that lacks a value.
-            this.report_fault();
-            let (before, total) = this.combine(share, reducer, &value, true);
-            let args = [this.join(reducer, &carry, &before), value].concat();
-            this.when(complete, |this| this.guarded(|this| _ = this.call_at(share, apply, position, &args)));
-            this.accumulate(reducer, &carry, &total);
-            this.halt_together();
+                // Before any second closure can fault on a prefix that lacks a value.
+                this.report_fault();
+                let before = [this.accumulator(&joins)];
+                let leaf = this.join(&joins, &before[0], &value);
+                let total = this.combine(share, joins, &leaf, &before);
+                this.prepend_subtotals(subtotals, &before);
+                let args = [&before[0][..], &value].concat();
+                this.when(complete, |this| this.guarded(|this| _ = this.call_at(share, apply, position, &args)));
+                this.add_subtotal(subtotals, &total, &number);
+                this.assign(&number, &number + 1);
+                this.halt_together();
+            })
         });
         // The last writes come after the last barrier.
         self.team.touched = touched;
-        carry
+        total
     }
 
     /// Shares a pattern out among those who run together, and gives each of them its total.
@@ -161,18 +200,14 @@ impl Lowering<'_> {
             pattern.closures().flat_map(|closure| &closure.body).any(|stmt| !self.touches(stmt).is_empty());
         let lane_barrier = (outer == Together::Lanes && shares_writes).then(|| Stmt::WarpBarrier(lane_mask(lanes)));
         self.block.extend(lane_barrier.clone());
-        let total = match pattern {
-            Pattern::For(body) => {
+        let total = match (pattern, Joins::of(self.kernel, pattern)) {
+            (Pattern::For(body), _) => {
                 self.positions(&share, |this, position| _ = this.call_at(&share, body, position, &[]));
                 Vec::new()
             }
-            Pattern::Reduce { map, reducer } => {
-                let own = self.accumulator(reducer);
-                self.reduce_share(&share, map, reducer, &own);
-                self.combine(&share, reducer, &own, false).1
-            }
-            Pattern::Scan { map, reducer, apply } => self.nested_scan(&share, map, reducer, apply),
-            other => crate::unknown(other),
+            (Pattern::Scan { map, apply, .. }, Some(joins)) => self.nested_scan(&share, map, joins, apply),
+            (_, Some(joins)) if pattern.is_reduction() => self.nested_reduce(&share, pattern.map(), joins),
+            (other, _) => crate::unknown(other),
         };
         self.block.extend(lane_barrier);
         total

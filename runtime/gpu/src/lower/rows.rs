@@ -2,9 +2,10 @@
 
 use super::Lowering;
 use super::teams::Together;
-use crate::analysis::Row;
+use super::tree::Crews;
+use crate::analysis::{Joins, Row};
 use crate::code::{Expr, Scalar};
-use einkorn_ir::{Pattern, Stmt, Var};
+use einkorn_ir::{Stmt, Var};
 
 impl Lowering<'_> {
     /// The lanes must agree on what the head computes, so it may read only what nothing writes.
@@ -17,12 +18,12 @@ impl Lowering<'_> {
         let Stmt::Nested { ranges: entries, pattern, results } = row.reduction else {
             unreachable!("a row has a reduction")
         };
-        let Pattern::Reduce { map, reducer } = &**pattern else { unreachable!("a row has a reduction") };
+        let joins = Joins::of(self.kernel, pattern).expect("a reduction has a reducer");
         let (size, lanes, id) = (self.variant.group_size, self.variant.row_lanes, Expr::local_id());
         let threads = self.share(ranges, &id / lanes, size / lanes, Together::Alone);
         let team = std::mem::take(&mut self.team);
         self.rounds(&threads, |this, position| {
-            let zeros = reducer.identity.results.iter().map(|&var| this.literal(this.kernel.ty(var), 0));
+            let zeros = joins.identity.results.iter().map(|&var| this.literal(this.kernel.ty(var), 0));
             let (own, begun) =
                 (this.variables(&zeros.collect::<Vec<_>>()), this.variable(&Expr::constant(Scalar::Bool, 0)));
             this.when(threads.has(position), |this| {
@@ -30,11 +31,11 @@ impl Lowering<'_> {
                     let index = this.nested_index(&threads, position);
                     this.bind(row.closure, &index);
                     this.statements(row.head, false);
-                    // Only now, as the identity may use what the head computes.
-                    let identity = this.identity(reducer);
-                    this.assign_all(&own, &identity);
                     let share = this.share(entries, &id % lanes, lanes, Together::Alone);
-                    this.reduce_share(&share, map, reducer, &own);
+                    let crews = Crews { number: &id % lanes, count: lanes, width: 1, lanes: 1 };
+                    // Only now, as the identity may use what the head computes.
+                    let total = this.reduce_share(&share, &crews, pattern.map(), joins);
+                    this.assign_all(&own, &total);
                     this.assign(&begun, Expr::constant(Scalar::Bool, 1));
                 });
             });
@@ -43,11 +44,9 @@ impl Lowering<'_> {
             this.put(&own, &id, size);
             let halted = this.group_has_faulted(|this| {
                 this.when(begun & (&id % lanes).equals(0), |this| {
-                    for lane in 1..lanes {
-                        let other = this.take(&own, &(&id + lane), size);
-                        this.accumulate(reducer, &own, &other);
-                    }
-                    results.iter().zip(own).for_each(|(&result, total)| this.set(result, total));
+                    let others = Vec::from_iter((1..lanes).map(|lane| this.take(&own, &(&id + lane), size)));
+                    let total = this.join_all(joins, &[vec![own], others].concat(), &[]);
+                    results.iter().zip(total).for_each(|(&result, total)| this.set(result, total));
                     this.guarded(|this| this.statements(row.tail, false));
                 })
             });

@@ -1,15 +1,17 @@
 //! Scans over a whole range. A group scans one tile at a time, and needs the total of all the tiles before it.
 
 use super::collective::{Tuple, choose, tuple_from, words_of};
+use super::subtotals::Subtotals;
 use super::{Binding, Lowering};
+use crate::analysis::Joins;
 use crate::code::{Address, Binary, Expr, Scalar, Stmt};
 use crate::plan::{WARP, Word};
-use einkorn_ir::{Closure, Reducer};
+use einkorn_ir::Closure;
 
 #[derive(Clone, Copy)]
 pub(super) struct Scan<'a> {
     pub map: &'a Closure,
-    pub reducer: &'a Reducer,
+    pub joins: Joins<'a>,
     pub apply: &'a Closure,
 }
 
@@ -34,42 +36,59 @@ impl Lowering<'_> {
     /// Each group owns a chunk of tiles. The first pass leaves each chunk's total, and the second starts from the
     /// totals before it and writes. No order depends on timing. A lone group needs only the second.
     fn scan_in_two_passes(&mut self, scan: Scan, is_last: Expr) -> (Tuple, Expr) {
-        let (reducer, size, id, tile) = (scan.reducer, self.variant.group_size, Expr::local_id(), self.tile_len());
+        let (joins, tile) = (scan.joins, self.tile_len());
         let (groups, partials) = (self.argument(Word::Groups, Scalar::U32), self.argument(Word::Partials, Scalar::U32));
         let writes = self.held(partials.differs(0) | groups.equals(1));
-
-        let (own, each) = (self.accumulator(reducer), (&partials + (size - 1)) / size);
-        let end = ((&id + 1) * &each).binary(Binary::Min, Expr::group_id());
-        self.add_partials(reducer, &own, &(&id * each), &end, 1);
-        let (_, carry) = self.group_combine(reducer, &own, 1, false);
-        let carry = self.variables(&carry);
-
-        let chunk = self.position_argument(Word::Chunk) * &tile;
-        let first = self.held(Expr::group_id().to(tile.ty) * &chunk);
-        let end = (&first + chunk).binary(Binary::Min, self.position_argument(Word::Positions));
-        self.count(&first, &end, &tile, |this, corner| {
-            let through = this.scan_tile(scan, corner, &writes, |_, _| carry.clone());
-            this.assign_all(&carry, &through);
+        let total = self.with_subtotals(joins, |this, subtotals| {
+            this.add_earlier_groups(joins, subtotals, &partials.binary(Binary::Min, Expr::group_id()));
+            let chunk = this.position_argument(Word::Chunk) * &tile;
+            let first = this.held(Expr::group_id().to(tile.ty) * &chunk);
+            let end = (&first + chunk).binary(Binary::Min, this.position_argument(Word::Positions));
+            let number = this.variable(&Expr::u32(0));
+            this.count(&first, &end, &tile, |this, corner| {
+                let total = this.scan_tile(scan, corner, &writes, |this, _, prefixes| {
+                    this.when(writes.clone(), |this| this.prepend_subtotals(subtotals, prefixes))
+                });
+                this.add_subtotal(subtotals, &total, &number);
+                this.assign(&number, &number + 1);
+            });
         });
-        self.when(id.equals(0) & writes.inverted(), |this| this.save_partial(&carry));
-        (carry, writes & is_last)
+        self.when(Expr::local_id().equals(0) & writes.inverted(), |this| this.save_partial(&total));
+        (total, writes & is_last)
+    }
+
+    /// Adds the totals of the first `count` groups: one subtree for each bit of that number, if the grouping can show.
+    fn add_earlier_groups(&mut self, joins: Joins, subtotals: &Subtotals, count: &Expr) {
+        let (first, count) = (self.variable(&Expr::u32(0)), self.variable(count));
+        self.repeat(|this, done| {
+            this.exit_if(first.equals(&count), done);
+            let rest = this.held(&count - &first);
+            let len = if joins.rounds { this.highest_bit(&rest) } else { rest };
+            let own = this.reduce_partials(joins, &first, &len);
+            let total = this.group_combine(joins, &own, this.crews_of_group(1).width, &[]);
+            this.add_subtotal(subtotals, &total, &Expr::u32(0));
+            this.assign(&first, &first + len);
+        });
     }
 
     /// Each group has one tile. It posts its total, and adds up its predecessors' as far back as one that has posted
     /// the total of all before it. Waiting is safe, as devices with warps start their groups in order.
     fn scan_in_one_pass(&mut self, scan: Scan) -> Tuple {
-        let (reducer, id) = (scan.reducer, Expr::local_id());
+        let (joins, id) = (scan.joins, Expr::local_id());
         let corner = self.held(Expr::group_id().to(self.position_type()) * self.tile_len());
-        self.scan_tile(scan, &corner, &Expr::constant(Scalar::Bool, 1), |this, total| {
-            let before = this.accumulator(reducer);
+        let before = self.accumulator(&joins);
+        let total = self.scan_tile(scan, &corner, &Expr::constant(Scalar::Bool, 1), |this, total, prefixes| {
             this.when(id.below(WARP), |this| {
                 this.when(id.equals(0), |this| this.post(total, 0));
-                this.look_back(reducer, &before);
-                let through = this.join(reducer, &before, total);
+                this.look_back(joins, &before);
+                let through = this.join(&joins, &before, total);
                 this.when(id.equals(0), |this| this.post(&through, INCLUSIVE));
             });
-            this.broadcast(&before)
-        })
+            let shared = this.broadcast(&before);
+            this.assign_all(&before, &shared);
+            this.prepend(&joins, &before, prefixes);
+        });
+        self.join(&joins, &before, &total)
     }
 
     /// Each 32-bit word of a tile's value shares a 64-bit cell with a tag, so it needs no fence and no clearing.
@@ -90,8 +109,8 @@ impl Lowering<'_> {
     }
 
     /// The first warp joins the earlier tiles into `before`, a lane for each.
-    fn look_back(&mut self, reducer: &Reducer, before: &[Expr]) {
-        let (lane, end, identity) = (Expr::local_id(), self.variable(&Expr::group_id()), self.identity(reducer));
+    fn look_back(&mut self, joins: Joins, before: &[Expr]) {
+        let (lane, end, identity) = (Expr::local_id(), self.variable(&Expr::group_id()), self.identity(&joins));
         self.repeat(|this, done| {
             let (value, tag) = (this.variables(&identity), this.variable(&Expr::u32(INCLUSIVE)));
             this.when(Expr::u32(WARP).at_most(&end + &lane), |this| {
@@ -111,24 +130,24 @@ impl Lowering<'_> {
             let past_inclusive = (tag & INCLUSIVE).differs(0).select(&(&lane + 1), 0);
             let past_inclusive = this.across_lanes(Binary::Max, past_inclusive, WARP);
             let needed = this.variables(&choose(&past_inclusive.at_most(&lane + 1), &value, &identity));
-            let window = this.warp_reduce(reducer, &needed, 1, WARP);
-            let joined = this.join(reducer, &window, before);
+            let window = this.warp_combine(joins, &needed, 1, WARP, &[]);
+            let joined = this.join(&joins, &window, before);
             this.assign_all(before, &joined);
             this.exit_if(past_inclusive.differs(0), done);
             this.assign(&end, &end - WARP);
         });
     }
 
-    /// `carry` gets the tile's own total, and gives that of the tiles before it. Returns the two joined.
+    /// Gives the tile's total. `carry` gets it first, and joins the earlier tiles to the front of some prefixes.
     fn scan_tile(
         &mut self,
         scan: Scan,
         corner: &Expr,
         writes: &Expr,
-        carry: impl FnOnce(&mut Self, &[Expr]) -> Tuple,
+        carry: impl FnOnce(&mut Self, &[Expr], &[Tuple]),
     ) -> Tuple {
-        let (reducer, unroll, id) = (scan.reducer, self.variant.unroll, Expr::local_id());
-        let (len, identity) = (self.position_argument(Word::Positions), self.identity(reducer));
+        let (joins, unroll, id) = (scan.joins, self.variant.unroll, Expr::local_id());
+        let (len, identity) = (self.position_argument(Word::Positions), self.identity(&joins));
         // A warp takes rows of neighbouring items, so that its loads and stores are contiguous.
         let width = if self.target.warps { WARP } else { 1 };
         let start = self.held(corner + (&id / width * (width * unroll) + &id % width).to(len.ty));
@@ -146,28 +165,50 @@ impl Lowering<'_> {
         }
         // Before any second closure can fault on a prefix that lacks a value.
         self.report_fault();
-        // The total comes first, as later tiles wait for it. That also puts all the loads in flight together.
-        let mut sum = self.variables(&identity);
-        for (_, _, value) in &items {
-            let row = if reducer.commutative { value.clone() } else { self.warp_reduce(reducer, value, 1, width) };
-            self.accumulate(reducer, &sum, &row);
-        }
-        if reducer.commutative {
-            sum = self.warp_reduce(reducer, &sum, 1, width);
-        }
-        let (earlier, total) = self.group_combine(reducer, &sum, width, true);
-        let carry = carry(self, &total);
+        let leaves = Vec::from_iter(items.iter().map(|(_, _, value)| self.join(&joins, &identity, value)));
+        // Where the grouping cannot show, the rows share one prefix, and are scanned only when the total is out, as
+        // later tiles wait for that.
+        let prefixes = Vec::from_iter((0..if joins.rounds { unroll } else { 1 }).map(|_| self.variables(&identity)));
+        let sum = if joins.rounds {
+            let scan_row = |(leaf, prefix): (&Tuple, _)| self.warp_combine(joins, leaf, 1, width, prefix);
+            let rows = Vec::from_iter(leaves.iter().zip(prefixes.chunks(1)).map(scan_row));
+            self.join_all(joins, &rows, &prefixes)
+        } else {
+            self.sum_rows(joins, &leaves, width)
+        };
+        let total = self.group_combine(joins, &sum, width, &prefixes);
+        carry(self, &total, &prefixes);
         self.when(writes.clone(), |this| {
-            let earlier = this.join(reducer, &carry, &earlier);
-            for (position, index, value) in items {
-                let (within, row) = this.warp_scan(reducer, &value, 1, width);
+            for (row, (position, index, value)) in items.into_iter().enumerate() {
+                let before = if joins.rounds {
+                    prefixes[row].clone()
+                } else {
+                    this.scan_row(joins, &leaves[row], width, &prefixes[0])
+                };
                 this.when(position.below(&len) & this.has_faulted().inverted(), |this| {
-                    let before = this.join(reducer, &earlier, &within);
                     this.guarded(|this| _ = this.call(scan.apply, &[index, before, value].concat()));
                 });
-                this.accumulate(reducer, &earlier, &row);
             }
         });
-        self.join(reducer, &carry, &total)
+        total
+    }
+
+    /// The total of a warp's rows, in any grouping.
+    fn sum_rows(&mut self, joins: Joins, leaves: &[Tuple], width: u32) -> Tuple {
+        let sum = self.accumulator(&joins);
+        for leaf in leaves {
+            let row = if joins.swaps { leaf.clone() } else { self.warp_combine(joins, leaf, 1, width, &[]) };
+            self.accumulate(&joins, &sum, &row);
+        }
+        if joins.swaps { self.warp_combine(joins, &sum, 1, width, &[]) } else { sum }
+    }
+
+    /// Gives this lane's prefix in any grouping, and moves `earlier` past the row.
+    fn scan_row(&mut self, joins: Joins, leaf: &[Expr], width: u32, earlier: &[Expr]) -> Tuple {
+        let within = self.accumulator(&joins);
+        let row = self.warp_combine(joins, leaf, 1, width, std::slice::from_ref(&within));
+        let before = self.join(&joins, earlier, &within);
+        self.accumulate(&joins, earlier, &row);
+        before
     }
 }

@@ -6,6 +6,7 @@
 
 use super::Lowering;
 use super::collective::Tuple;
+use super::tree::Round;
 use crate::code::{Expr, Scalar};
 use einkorn_ir::{Closure, Reducer, Stmt};
 
@@ -33,23 +34,48 @@ impl Lowering<'_> {
         let missed = self.variable(&Expr::constant(Scalar::Bool, 0));
         self.labelled(|this, stop| {
             this.count(first, end, &(step * ITEMS), |this, first| {
-                this.faults.missed = Some(missed.clone());
-                let values = (0..ITEMS).map(|item| {
-                    let position = first + step * item;
-                    // Past the end the first item is loaded again, and not counted.
-                    let exists =
-                        if item == 0 { Expr::constant(Scalar::Bool, 1) } else { this.held(position.below(end)) };
-                    let position = this.held(exists.select(&position, first));
-                    (exists, run(this, &position))
-                });
-                let values: Vec<_> = values.collect();
-                this.faults.missed = None;
-                this.exit_if(missed.clone(), stop);
-                for (exists, value) in values {
-                    this.when(exists, |this| this.accumulate(reducer, total, &value));
-                }
+                let totals = vec![total.to_vec(); ITEMS as usize];
+                let round = Round { first: first.clone(), end: end.clone(), step: step.clone(), leaves: totals };
+                this.speculate(reducer, &round, (&missed, stop), &run);
             })
         });
         missed
+    }
+
+    /// Fills a round's leaves, unless a check fails. Gives whether one did.
+    pub(super) fn fill_speculatively(
+        &mut self,
+        reducer: &Reducer,
+        round: &Round,
+        run: impl Fn(&mut Self, &Expr) -> Tuple,
+    ) -> Expr {
+        let missed = self.variable(&Expr::constant(Scalar::Bool, 0));
+        self.labelled(|this, stop| {
+            this.when(round.first.below(&round.end), |this| this.speculate(reducer, round, (&missed, stop), run))
+        });
+        missed
+    }
+
+    /// The round's first position lies in the range. If a check fails, this sets `missed` and leaves the block `stop`.
+    fn speculate(
+        &mut self,
+        reducer: &Reducer,
+        round: &Round,
+        (missed, stop): (&Expr, u32),
+        run: impl Fn(&mut Self, &Expr) -> Tuple,
+    ) {
+        self.faults.missed = Some(missed.clone());
+        let values = Vec::from_iter((0..round.leaves.len()).map(|row| {
+            let position = round.position(row);
+            // Past the end the first item is loaded again, and not counted.
+            let exists = if row == 0 { Expr::constant(Scalar::Bool, 1) } else { self.held(position.below(&round.end)) };
+            let position = self.held(exists.select(&position, &round.first));
+            (exists, run(self, &position))
+        }));
+        self.faults.missed = None;
+        self.exit_if(missed.clone(), stop);
+        for ((exists, value), leaf) in values.into_iter().zip(&round.leaves) {
+            self.when(exists, |this| this.accumulate(reducer, leaf, &value));
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! Chooses the size and the number of a launch's groups.
 //!
-//! The group size, the items of each work-item and the number of groups fix the order of a reduction. They depend only
-//! on the kernel, the range and the hints, unless a driver says that some variant needs smaller groups.
+//! Neither can change the bits of a reduction or a scan, so a driver may ask for smaller groups.
 
-use super::{LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, SEGMENT, WARP, Word};
+use super::{
+    LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, STRIP, WARP, Word, rows_of,
+};
 use crate::Target;
 use crate::analysis::Analysis;
 use einkorn_abi::{Failure, Launch, Memory, Result};
@@ -12,9 +13,15 @@ use einkorn_ir::{Domain, Pattern};
 /// The most bytes of local arrays in a group without warps. PoCL keeps them all on one thread's stack.
 const GROUP_ARRAY_BYTES: u64 = 1 << 20;
 
+/// From this many indices, a work-item for each strip fills any device.
+const STRIPPED_RANGE: u64 = 1 << 22;
+
+/// The most groups of a reduction without warps, where a work-item's loads are contiguous only if it has few leaves.
+const PARTIAL_RESULTS: u64 = 1 << 15;
+
 /// The bytes of exchange area that a group needs to combine values of `words` words.
 fn exchange_bytes(target: &Target, group_size: u32, words: u32) -> u32 {
-    let slots = if target.warps { group_size / WARP } else { group_size + group_size.div_ceil(SEGMENT) };
+    let slots = if target.warps { group_size / WARP } else { group_size };
     4 * words * slots
 }
 
@@ -46,7 +53,7 @@ impl Plan {
             )));
         }
         if !target.warps {
-            size = size.min(1 << (GROUP_ARRAY_BYTES / analysis.array_bytes.max(1)).ilog2());
+            size = size.min(1 << (GROUP_ARRAY_BYTES / analysis.private_bytes(target).max(1)).ilog2());
         }
         size = size.min(1 << target.max_group_size.min(group_limit).ilog2()).max(least);
         while exchange_bytes(target, size, analysis.reducer_words) > budget {
@@ -72,14 +79,16 @@ impl Plan {
             (&analysis.kernel, u64::from(self.variant.group_size), u64::from(target.compute_units));
         let slowest = launch.range[launch.range.len() - 1].len;
         let fills_device = items >= units * 8192;
+        let is_tree = kernel.pattern.is_reduction() && !analysis.is_free;
         let unrolls = match (&kernel.pattern, kernel.domain) {
             (_, Domain::Teams) => false,
+            _ if is_tree => items >= 4 * size && rows_of(analysis.reducer_words) > 1,
             (_, Domain::Range(2..)) => fills_device && items / slowest >= size && slowest >= 16,
             (Pattern::For(_), _) => fills_device,
             _ => items >= 4 * size,
         };
-        // Looking back joins in an order that depends on timing, which only a float could show.
-        let is_exact = kernel.result_types().all(|ty| !ty.is_float()) && analysis.reducer_words <= 4;
+        // Looking back joins in an order that depends on timing, which only a join that rounds could show.
+        let is_exact = !analysis.rounds && analysis.reducer_words <= 4;
         let looks_back =
             matches!(kernel.pattern, Pattern::Scan { .. }) && target.warps && analysis.is_light && is_exact;
         self.variant.one_pass = looks_back && items >= LARGE_RANGE && items / (4 * size) < target.max_groups.into();
@@ -91,8 +100,12 @@ impl Plan {
             (true, false) => 4,
             (true, true) => 32 / u64::from(analysis.reducer_words).next_power_of_two().max(2),
         };
+        let commutes = matches!((&kernel.pattern, kernel.domain), (Pattern::Reduce { .. }, Domain::Range(_)));
+        self.variant.has_strips = is_tree && commutes && analysis.is_light && items >= STRIPPED_RANGE;
         let (positions, tile) = match kernel.domain {
             Domain::Teams => (items, 1),
+            _ if self.variant.has_strips => (items.div_ceil((STRIP * STRIP).into()) * u64::from(STRIP), size),
+            _ if is_tree => (items, size * unroll),
             Domain::Range(1) => (items, size * unroll),
             Domain::Range(_) => (items / slowest * slowest.div_ceil(unroll), size),
             other => crate::unknown(other),
@@ -110,15 +123,22 @@ impl Plan {
             (Pattern::For(_), _) => (1 << 30) / tile,
             // One group needs no second step.
             (_, Domain::Range(_)) if analysis.is_light && tiles <= 2 => 1,
-            (Pattern::Reduce { .. }, _) => 32 * units,
+            _ if self.variant.has_strips && !target.warps => PARTIAL_RESULTS,
+            (pattern, _) if pattern.is_reduction() => 32 * units,
             (Pattern::Scan { .. }, _) => 16 * units,
             (other, _) => crate::unknown(other),
         };
         let mut groups = tiles.min(wanted).clamp(1, target.max_groups.into());
-        if matches!(kernel.pattern, Pattern::Scan { .. }) {
-            self.set(kernel, Word::Chunk, tiles.div_ceil(groups));
-            groups = tiles.div_ceil(tiles.div_ceil(groups));
+        if is_tree || matches!(kernel.pattern, Pattern::Scan { .. }) {
+            // Each group takes one subtree.
+            let chunk = tiles.div_ceil(groups);
+            let chunk = if is_tree || analysis.rounds { chunk.next_power_of_two() } else { chunk };
+            let crews =
+                if kernel.domain == Domain::Teams { 1 } else { size / u64::from(if target.warps { WARP } else { 1 }) };
+            self.set(kernel, Word::Chunk, if is_tree { chunk * tile / crews } else { chunk });
+            groups = tiles.div_ceil(chunk);
         }
+        self.set(kernel, Word::Items, items);
         self.set(kernel, Word::Positions, positions);
         self.set(kernel, Word::Groups, groups);
         (self.variant.unroll, self.groups) = (unroll as u32, groups as u32);

@@ -11,8 +11,8 @@ use einkorn_ir::{Domain, Kernel, MAX_RANK};
 pub use word::Word;
 
 pub const WARP: u32 = 32;
-/// The values that one work-item combines on its own, on a target without warps.
-pub const SEGMENT: u32 = 16;
+/// The values in a whole strip of `docs/reductions.md`, and the strips that lie side by side.
+pub const STRIP: u32 = 16;
 /// The on-chip bytes that are kept from scratch, for reductions and broadcasts.
 pub const RESERVED_BYTES: u32 = 4 << 10;
 pub const LARGE_SCRATCH_BYTES: u64 = 64 << 20;
@@ -23,6 +23,11 @@ const MANY_TEAMS: u64 = 1 << 10;
 
 /// The groups for each compute unit, where each keeps private copies of atomic views.
 const PRIVATE_COPIES_PER_UNIT: u64 = 16;
+
+/// The leaves that a worker takes in each round of a reduction's tree, where a value has `words` words.
+pub fn rows_of(words: u32) -> u32 {
+    if words <= 16 { 4 } else { 1 }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ViewFacts {
@@ -57,6 +62,8 @@ pub struct Variant {
     pub fast_math: bool,
     /// Whether a scan gives each tile a group, which looks back at the tiles before it.
     pub one_pass: bool,
+    /// Whether the leaves of a reduction's tree are strips, and not single values.
+    pub has_strips: bool,
     /// The axis of each dimension, from the fastest.
     pub axes: [u8; MAX_RANK],
     pub views: Vec<ViewFacts>,

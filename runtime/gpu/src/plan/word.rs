@@ -13,10 +13,12 @@ pub enum Word {
     Groups,
     /// The number of partial results that an earlier pass left, or 0 in the first pass.
     Partials,
-    /// The positions that work-items share out. Marching, one position stands for several indices.
+    /// The positions that work-items share out. Marching or in strips, one stands for several indices.
     Positions,
-    /// The tiles that each group of a scan owns.
+    /// The tiles that each group of a scan owns, or the positions in each subtree of a reduction.
     Chunk,
+    /// The number of indices.
+    Items,
     /// Of a dimension, counted from the fastest.
     Start(usize),
     Len(usize),
@@ -31,7 +33,7 @@ impl Word {
     pub const DEPENDENCY_PAIRS: usize = MAX_DEPENDENCIES / 2;
 
     pub fn position(self, kernel: &Kernel) -> usize {
-        const FIXED: usize = 6 + 2 * MAX_RANK + Word::DEPENDENCY_PAIRS;
+        const FIXED: usize = 7 + 2 * MAX_RANK + Word::DEPENDENCY_PAIRS;
         let view = |view: usize| FIXED + kernel.params.len() + view * (2 + 2 * MAX_RANK);
         match self {
             Self::Ticket => 0,
@@ -40,8 +42,9 @@ impl Word {
             Self::Partials => 3,
             Self::Positions => 4,
             Self::Chunk => 5,
-            Self::Start(dimension) => 6 + 2 * dimension,
-            Self::Len(dimension) => 7 + 2 * dimension,
+            Self::Items => 6,
+            Self::Start(dimension) => 7 + 2 * dimension,
+            Self::Len(dimension) => 8 + 2 * dimension,
             Self::Dependencies(pair) => FIXED - 1 - pair,
             Self::Param(param) => FIXED + param,
             Self::Offset(at) => view(at),

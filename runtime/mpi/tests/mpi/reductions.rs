@@ -36,8 +36,13 @@ fn values(ranks: &Ranks, _: &Space) -> Result<()> {
     assert_eq!(ranks.all_reduce_value(own, (Max, All, Any, BitXor))?, expected);
     assert_eq!(ranks.all_reduce_value(Complex::new(0.0, 1.0_f64), Prod)?, Complex::i().powu(size as u32));
     assert_eq!(ranks.all_reduce_value(u8::MAX, Sum)?, u8::MAX.wrapping_mul(size as u8));
-    let least = ranks.all_reduce_value(if rank == 0 { f32::NAN } else { rank as f32 }, Min)?;
-    assert_eq!(least, if size == 1 { f32::INFINITY } else { 1.0 });
+    for odd in [0, size - 1] {
+        let own = if rank == odd { f32::NAN } else { 1.0 + rank as f32 };
+        let (least, greatest) = ranks.all_reduce_value((own, [own, 2.0]), (Min, Max))?;
+        assert!(least.is_nan() && greatest[0].is_nan() && greatest[1] == 2.0, "{least}, {greatest:?}");
+        let least = (0..size).find(|&rank| rank != odd).map_or(f32::INFINITY, |rank| 1.0 + rank as f32);
+        assert_eq!(ranks.all_reduce_value(own, Min.skip_nan())?, least);
+    }
     Ok(())
 }
 
@@ -65,6 +70,14 @@ fn mismatches(ranks: &Ranks, space: &Space) -> Result<()> {
         assert_eq!(view.subview([..2])?.to_vec()?, [3, 3]);
         let outcome = if is_odd { ranks.all_reduce_value(1, Max) } else { ranks.all_reduce_value(1, Min) };
         expect_error(outcome, InvalidArgument, "has one `i32` reduced by `max`");
+        let outcome =
+            if is_odd { ranks.all_reduce_value(1.0, Max.skip_nan()) } else { ranks.all_reduce_value(1.0, Max) };
+        expect_error(outcome, InvalidArgument, "reduced by `max.skip_nan()`");
+        let (sum, xor) = (reducer!(0_u32, |a, b| a + b), reducer!(0_u32, |a, b| a ^ b));
+        let outcome = if is_odd { ranks.all_reduce_value(1, xor) } else { ranks.all_reduce_value(1, sum) };
+        expect_error(outcome, InvalidArgument, "reduced by `reducer!` number");
+        let from_own = (Sum, reducer!(u32::from(is_odd), |a, b| a.max(b)));
+        expect_error(ranks.all_reduce_value((1, 1), from_own), InvalidArgument, "reduced by `(add, reducer!)` number");
     }
     assert_eq!(ranks.all_reduce_value(1, Sum)?, ranks.size());
     Ok(())

@@ -1,12 +1,13 @@
 //! The three patterns as loops over the native body, cut into units for a host backend.
 //!
-//! A reduction or a scan is cut by the length of its range alone, and its parts are joined in order. So its bits depend
-//! neither on the threads nor on the instruction set.
+//! A reduction or a scan is cut into subtrees of the tree in `docs/reductions.md`. So its bits depend neither on the
+//! threads nor on the instruction set.
 
 mod for_each;
 mod frame;
 mod reduce;
 mod scan;
+mod total;
 
 use super::call::Call;
 use super::private;

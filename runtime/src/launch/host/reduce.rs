@@ -1,99 +1,70 @@
-//! `parallel_reduce`, where a unit is a block that leaves one partial result.
+//! `parallel_reduce`, where a unit is a block of the range.
 
 use super::execute;
-use super::frame::{Captures, Frame};
+use super::frame::Frame;
+use super::total::{LANES, total_of};
 use crate::launch::arena::{Arena, PARTIALS};
 use crate::launch::call::Call;
 use crate::launch::dispatch::faulted;
 use crate::launch::private::PrivateCopy;
 use crate::launch::variants::Job;
 use crate::native::fault;
+use crate::native::pairwise::Subtotals;
+use crate::reducers::joining;
 use crate::{Index, Kernel, Reducer, Result, Value};
 use einkorn_ir::Domain;
 
-/// Floats cannot be reordered, so a reduction gets this many accumulators to vectorise over.
-const LANES: usize = 16;
+/// The most values in a strip.
+const STRIP: u64 = 16;
+
+/// A range gets a value in each strip for this many indices, which leaves it at least 32 blocks.
+const INDICES_PER_STRIP: u64 = 512;
+
+/// The total of some blocks that make up one subtree.
+struct Partial<V> {
+    total: V,
+    blocks: u64,
+}
 
 struct ReduceJob<'a, K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> {
     frame: Frame<'a, K, I>,
     reducer: R,
+    /// Both are powers of two.
     block_len: u64,
-    /// One for each block.
-    partials: *mut R::Output,
+    strip_len: u64,
+    /// A place for each block. A partial result lies in that of its first.
+    partials: *mut Partial<R::Output>,
 }
 
-// SAFETY: each block writes only its own partial result.
+// SAFETY: each unit writes only its own place among the partials.
 unsafe impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> Sync for ReduceJob<'_, K, I, R> {}
-
-impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> ReduceJob<'_, K, I, R> {
-    const USES_LANES: bool =
-        R::Output::HAS_FLOAT && size_of::<R::Output>() <= 16 && !matches!(I::DOMAIN, Domain::Teams);
-
-    #[inline(always)]
-    fn block<const FACTS: u8, const L: usize>(
-        &self,
-        captures: &Captures<K::Captures>,
-        first: u64,
-        end: u64,
-    ) -> R::Output {
-        let (frame, reducer) = (&self.frame, self.reducer);
-        let (mut lanes, mut rest) = ([reducer.identity(); L], reducer.identity());
-        frame.rows::<FACTS>(
-            first,
-            end,
-            #[inline(always)]
-            |row| {
-                let mut step = 0;
-                if const { Self::USES_LANES } {
-                    while step + LANES as u64 <= row.len {
-                        for (lane, total) in lanes.iter_mut().enumerate() {
-                            let index: I = row.at(step + lane as u64);
-                            *total = reducer
-                                .join(*total, reducer.lift(frame.kernel.call(captures.get(), index), index.location()));
-                        }
-                        step += LANES as u64;
-                    }
-                }
-                for step in step..row.len {
-                    let index: I = row.at(step);
-                    rest = reducer.join(rest, reducer.lift(frame.kernel.call(captures.get(), index), index.location()));
-                }
-            },
-        );
-        if const { Self::USES_LANES } { reducer.join(rest, fold_lanes(&reducer, lanes)) } else { rest }
-    }
-}
-
-/// Out of line, so that the order of this tree does not shape the vectors of the loop that fills the lanes.
-#[inline(never)]
-fn fold_lanes<V, L, R: Reducer<V, L>, const N: usize>(reducer: &R, mut lanes: [R::Output; N]) -> R::Output {
-    for half in [8, 4, 2, 1] {
-        (0..half).for_each(|lane| lanes[lane] = reducer.join(lanes[lane], lanes[lane + half]));
-    }
-    lanes[0]
-}
 
 impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> Job for ReduceJob<'_, K, I, R> {
     const IS_BOX: bool = Frame::<K, I>::RANK > 1;
 
     #[inline(always)]
-    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
+    unsafe fn run<const FACTS: u8>(&self, mut first: u64, end: u64, private: PrivateCopy) {
+        let (frame, reducer) = (&self.frame, self.reducer);
         // SAFETY: the caller vouches for the facts, and each block has a place among the partials.
         unsafe {
-            self.frame.localized::<FACTS>(
+            frame.localized::<FACTS>(
                 private,
                 #[inline(always)]
                 |captures| {
-                    for block in first..end {
-                        let start = block * self.block_len;
-                        let end = self.frame.items.min(start + self.block_len);
-                        // Unused lanes would still take stack, which a large value can exhaust.
-                        let total = if const { Self::USES_LANES } {
-                            self.block::<FACTS, LANES>(&captures, start, end)
-                        } else {
-                            self.block::<FACTS, 0>(&captures, start, end)
-                        };
-                        self.partials.add(block as usize).write_unaligned(total);
+                    while first < end {
+                        // Neighbouring blocks share the cost of a tree. Without floats there is none.
+                        let most = if R::Output::HAS_FLOAT { end - first } else { 1 };
+                        let blocks = 1 << first.trailing_zeros().min(most.ilog2());
+                        let total = total_of::<FACTS, _, _, _, _>(
+                            frame,
+                            first * self.block_len..frame.items.min((first + blocks) * self.block_len),
+                            reducer,
+                            self.strip_len,
+                            #[inline(always)]
+                            |index| reducer.lift(frame.kernel.call(captures.get(), index), index.location()),
+                        );
+                        self.partials.add(first as usize).write_unaligned(Partial { total, blocks });
+                        first += blocks;
                     }
                 },
             );
@@ -106,16 +77,25 @@ pub fn run_reduce<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>>(
     kernel: &K,
     reducer: R,
 ) -> Result<R::Output> {
+    let has_strips = R::COMMUTES && !matches!(I::DOMAIN, Domain::Teams);
+    let strip_len = if has_strips { 1 << (call.items / INDICES_PER_STRIP).clamp(1, STRIP).ilog2() } else { 1 };
     // Even a short range gets enough blocks to spread, as its iterations may be heavy.
-    let block_len = call.items.div_ceil((call.items / 4096).clamp(64, 1024));
-    let block_len = if block_len > LANES as u64 { block_len.next_multiple_of(LANES as u64) } else { block_len };
+    let least = if strip_len > 1 { LANES as u64 * strip_len } else { 1 };
+    let block_len = 1 << (call.items / (call.items / 4096).clamp(64, 512)).max(least).ilog2();
     let blocks = call.items.div_ceil(block_len);
-    let mut arena =
-        Arena::new(&PARTIALS, blocks as usize * size_of::<R::Output>()).map_err(|error| error.in_kernel(call.label))?;
-    let partials = Arena::start(&mut arena).cast::<R::Output>();
-    execute(call, &ReduceJob { frame: Frame::new(call, kernel), reducer, block_len, partials }, blocks)?;
-    // SAFETY: with no fault, every block has written its partial result.
-    let partials = (0..blocks as usize).map(|block| unsafe { partials.add(block).read_unaligned() });
-    fault::contain(|| partials.fold(reducer.identity(), |total, partial| reducer.join(total, partial)))
-        .map_err(|message| faulted(call, message))
+    let mut arena = Arena::new(&PARTIALS, blocks as usize * size_of::<Partial<R::Output>>())
+        .map_err(|error| error.in_kernel(call.label))?;
+    let partials = Arena::start(&mut arena).cast::<Partial<R::Output>>();
+    execute(call, &ReduceJob { frame: Frame::new(call, kernel), reducer, block_len, strip_len, partials }, blocks)?;
+    let join_partials = |mut subtotals: Subtotals<R::Output>| {
+        let mut first = 0;
+        while first < blocks {
+            // SAFETY: with no fault every block is in a partial result, and each of those starts where another ends.
+            let partial = unsafe { partials.add(first as usize).read_unaligned() };
+            subtotals.push(partial.total, partial.blocks, joining(reducer));
+            first += partial.blocks;
+        }
+        subtotals.total(reducer.identity(), joining(reducer))
+    };
+    fault::contain(|| Subtotals::with(join_partials)).map_err(|message| faulted(call, message))
 }

@@ -1,25 +1,32 @@
 //! `parallel_scan`, in one pass over the range.
 
 use super::execute;
-use super::frame::Frame;
+use super::frame::{Captures, Frame, Row};
+use super::total::total_of;
 use crate::launch::call::Call;
+use crate::launch::dispatch::faulted;
 use crate::launch::private::PrivateCopy;
 use crate::launch::variants::Job;
+use crate::native::fault;
+use crate::native::pairwise::{Subtotals, prefixes};
+use crate::reducers::joining;
 use crate::{Index, Reducer, Result, ScanKernel};
 use parking_lot::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// Each block is added up, waits for the total before it, and is then written while it is still in the cache.
-struct ScanJob<'a, K: ScanKernel<I>, I, R> {
+struct ScanJob<'a, 'b, K: ScanKernel<I>, I, R> {
     frame: Frame<'a, K, I>,
     reducer: R,
+    /// A power of two.
     block_len: u64,
     /// A unit takes the next block whatever its own number, so the block it waits for is always being worked on.
     next_block: AtomicU64,
     /// The block that may add itself to the total, or `ABANDONED`.
     turn: AtomicU64,
-    total: Mutex<K::Output>,
+    /// Of the blocks that have had their turn.
+    subtotals: Mutex<Subtotals<'b, K::Output>>,
 }
 
 const ABANDONED: u64 = u64::MAX;
@@ -45,54 +52,114 @@ fn await_turn(turn: &AtomicU64, block: u64) -> bool {
     false
 }
 
-impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>> Job for ScanJob<'_, K, I, R> {
+impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>> ScanJob<'_, '_, K, I, R> {
+    /// Gives false if another block has faulted. `earlier` is room for the subtotals before this block.
+    #[inline(always)]
+    fn block<const FACTS: u8>(&self, captures: &Captures<K::Captures>, earlier: &mut Subtotals<K::Output>) -> bool {
+        let (frame, reducer, block) = (&self.frame, self.reducer, self.next_block.fetch_add(1, Relaxed));
+        let (start, end) = (block * self.block_len, frame.items.min((block + 1) * self.block_len));
+        let total = total_of::<FACTS, _, _, _, _>(
+            frame,
+            start..end,
+            reducer,
+            1,
+            #[inline(always)]
+            |index| frame.kernel.read(captures.get(), index),
+        );
+        if !await_turn(&self.turn, block) {
+            return false;
+        }
+        {
+            let mut subtotals = self.subtotals.lock();
+            earlier.copy_from(&subtotals);
+            subtotals.push(total, self.block_len, joining(reducer));
+        }
+        self.turn.fetch_max(block + 1, Release);
+        frame.rows::<FACTS>(
+            start,
+            end,
+            #[inline(always)]
+            |row| {
+                if const { !R::ROUNDS } {
+                    self.write_in_any_grouping(captures, row, earlier.total(reducer.identity(), joining(reducer)));
+                } else if const { size_of::<K::Output>() <= 32 } {
+                    self.write_in_runs::<16>(captures, row, earlier);
+                } else {
+                    self.write_in_runs::<1>(captures, row, earlier);
+                }
+            },
+        );
+        true
+    }
+
+    #[inline(always)]
+    fn write_in_any_grouping(&self, captures: &Captures<K::Captures>, row: Row, mut before: K::Output) {
+        for step in 0..row.len {
+            let value = self.frame.kernel.read(captures.get(), row.at(step));
+            self.frame.kernel.write(captures.get(), row.at(step), before, value);
+            before = self.reducer.join(before, value);
+        }
+    }
+
+    /// The subtotals are joined to a whole run's prefixes at once, which vectorises.
+    #[inline(always)]
+    fn write_in_runs<const RUN: usize>(
+        &self,
+        captures: &Captures<K::Captures>,
+        row: Row,
+        earlier: &mut Subtotals<K::Output>,
+    ) {
+        let (kernel, reducer, join) = (self.frame.kernel, self.reducer, joining(self.reducer));
+        for first in (0..row.len).step_by(RUN) {
+            let (mut values, steps) = ([reducer.identity(); RUN], first..row.len);
+            for (value, step) in values.iter_mut().zip(steps.clone()) {
+                *value = kernel.read(captures.get(), row.at(step));
+            }
+            let mut leaves = values;
+            for leaf in &mut leaves {
+                *leaf = reducer.lead(*leaf);
+            }
+            let (mut before, total) = prefixes(leaves, reducer.identity(), join);
+            earlier.each(
+                #[inline(always)]
+                |subtotal| {
+                    for before in &mut before {
+                        *before = join(subtotal, *before);
+                    }
+                },
+            );
+            for ((before, value), step) in before.iter().zip(&values).zip(steps) {
+                kernel.write(captures.get(), row.at(step), *before, *value);
+            }
+            earlier.push(total, RUN as u64, join);
+        }
+    }
+}
+
+impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>> Job
+    for ScanJob<'_, '_, K, I, R>
+{
     const IS_BOX: bool = false;
 
     #[inline(always)]
     unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
-        let (frame, reducer, abandon) = (&self.frame, self.reducer, Abandon(&self.turn));
+        let abandon = Abandon(&self.turn);
         // SAFETY: the caller vouches for the facts.
         unsafe {
-            frame.localized::<FACTS>(
+            self.frame.localized::<FACTS>(
                 private,
                 #[inline(always)]
                 |captures| {
-                    for _ in first..end {
-                        let block = self.next_block.fetch_add(1, Relaxed);
-                        let (start, end) = (block * self.block_len, frame.items.min((block + 1) * self.block_len));
-                        let mut sum = reducer.identity();
-                        frame.rows::<FACTS>(
-                            start,
-                            end,
-                            #[inline(always)]
-                            |row| {
-                                for step in 0..row.len {
-                                    sum = reducer.join(sum, frame.kernel.read(captures.get(), row.at(step)));
+                    Subtotals::with(
+                        #[inline(always)]
+                        |mut earlier| {
+                            for _ in first..end {
+                                if !self.block::<FACTS>(&captures, &mut earlier) {
+                                    return;
                                 }
-                            },
-                        );
-                        if !await_turn(&self.turn, block) {
-                            return;
-                        }
-                        let mut before = {
-                            let mut total = self.total.lock();
-                            let after = reducer.join(*total, sum);
-                            std::mem::replace(&mut *total, after)
-                        };
-                        self.turn.fetch_max(block + 1, Release);
-                        frame.rows::<FACTS>(
-                            start,
-                            end,
-                            #[inline(always)]
-                            |row| {
-                                for step in 0..row.len {
-                                    let value = frame.kernel.read(captures.get(), row.at(step));
-                                    frame.kernel.write(captures.get(), row.at(step), before, value);
-                                    before = reducer.join(before, value);
-                                }
-                            },
-                        );
-                    }
+                            }
+                        },
+                    );
                 },
             );
         }
@@ -104,9 +171,12 @@ pub fn run_scan<K: ScanKernel<I>, I: Index, R>(call: &Call, kernel: &K, reducer:
 where
     R: Reducer<K::Output, I::Location, Output = K::Output>,
 {
-    let block_len = call.items.div_ceil(64).min(16 << 10);
-    let (next_block, turn, total) = (AtomicU64::new(0), AtomicU64::new(0), Mutex::new(reducer.identity()));
-    let job = ScanJob { frame: Frame::new(call, kernel), reducer, block_len, next_block, turn, total };
-    execute(call, &job, call.items.div_ceil(block_len))?;
-    Ok(job.total.into_inner())
+    let block_len = 1 << call.items.div_ceil(64).min(16 << 10).ilog2();
+    Subtotals::with(|subtotals| {
+        let (next_block, turn, subtotals) = (AtomicU64::new(0), AtomicU64::new(0), Mutex::new(subtotals));
+        let job = ScanJob { frame: Frame::new(call, kernel), reducer, block_len, next_block, turn, subtotals };
+        execute(call, &job, call.items.div_ceil(block_len))?;
+        fault::contain(|| job.subtotals.lock().total(reducer.identity(), joining(reducer)))
+            .map_err(|message| faulted(call, message))
+    })
 }

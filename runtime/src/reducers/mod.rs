@@ -1,11 +1,15 @@
 //! The ways to combine the values of a reduction or a scan.
 
-use crate::native::{Called, Callee, Description};
+mod custom;
+mod fingerprint;
+
+use crate::native::{Builtin, Called};
 use crate::types::{Arguments, Kind, Primitive, Type, for_tuples};
 use crate::{Capture, Integer, Number, Real, Value};
+pub use custom::custom;
 use einkorn_ir::Binary;
+pub use fingerprint::fingerprint;
 use num_complex::Complex;
-use std::marker::PhantomData;
 
 /// Combines the values of type `V` that a kernel gives at locations of type `L`.
 ///
@@ -15,6 +19,14 @@ use std::marker::PhantomData;
 pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed<V> {
     /// The result.
     type Output: Value;
+
+    /// Whether the grouping of joins can change the result's bits.
+    #[doc(hidden)]
+    const ROUNDS: bool;
+
+    /// Whether the operands of a join may be swapped.
+    #[doc(hidden)]
+    const COMMUTES: bool = true;
 
     #[doc(hidden)]
     fn identity(&self) -> Self::Output;
@@ -32,6 +44,13 @@ pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed<V> {
     /// `earlier` is the identity, or comes from a join or from [`Self::lead`].
     #[doc(hidden)]
     fn join(&self, earlier: Self::Output, later: Self::Output) -> Self::Output;
+}
+
+/// A reducer's join as a function.
+#[inline(always)]
+pub(crate) fn joining<V, L, R: Reducer<V, L>>(reducer: R) -> impl Fn(R::Output, R::Output) -> R::Output + Copy {
+    #[inline(always)]
+    move |earlier, later| reducer.join(earlier, later)
 }
 
 mod sealed {
@@ -73,10 +92,9 @@ markers! {
     Sum = Fold(Add);
     /// Multiplies, as [`Sum`] adds.
     Prod = Fold(Mul);
-    /// The least value, field by field. It skips NaN, and gives infinity or the type's maximum if there is no value.
+    /// The least value, field by field, or NaN if any is NaN. With no value it gives infinity or the type's maximum.
     Min = Fold(Min);
-    /// The greatest value, as [`Min`] is the least. A field of only NaN gives minus infinity, which can pass for a
-    /// converged residual.
+    /// The greatest value, as [`Min`] is the least.
     Max = Fold(Max);
     /// Whether every `bool` is true.
     All = Fold(And);
@@ -88,18 +106,57 @@ markers! {
     BitOr = Fold(Or);
     /// The bits that are set in an odd number of integers.
     BitXor = Fold(Xor);
-    /// The least number and its index, or `None` if there is none. It skips NaN, and the lowest index wins a tie.
+    /// The least number and its index, or `None` if there is none. A NaN beats every number, and the lowest index wins
+    /// a tie.
     MinLoc = Located(Min);
     /// The greatest number and its index, as [`MinLoc`] finds the least.
     MaxLoc = Located(Max);
 }
 
+/// [`Min`], [`Max`], [`MinLoc`] or [`MaxLoc`], made to leave out every NaN.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SkipNan<R>(R);
+
+// SAFETY: the reducer is its only field.
+unsafe impl<R: Capture> Capture for SkipNan<R> {
+    type Room = ();
+
+    fn ty() -> Type {
+        Type::record::<Self>(Kind::SkipNan, [(0, R::ty())])
+    }
+
+    #[inline]
+    fn gather(&self, into: &mut Arguments) {
+        self.0.gather(into);
+    }
+}
+
+macro_rules! skip_nan {
+    ($($name:ident)*) => {$(
+        impl $name {
+            /// The same reducer, except that it leaves out every NaN. If all values are NaN, it gives what it gives for
+            /// none.
+            pub const fn skip_nan(self) -> SkipNan<Self> {
+                SkipNan(self)
+            }
+
+            #[doc(hidden)]
+            #[inline(always)]
+            pub fn skip_nan_marked_kernel_fn(self) -> Called<Builtin<SkipNan<Self>>, SkipNan<Self>> {
+                Called::builtin(self.skip_nan())
+            }
+        }
+    )*};
+}
+skip_nan!(Min Max MinLoc MaxLoc);
+
 macro_rules! folds {
-    ($($name:ident)*; skips_nan = $skips_nan:literal) => {$(
+    ($($name:ty),*; rounds = $rounds:literal) => {$(
         impl<V: Fold<$name>> sealed::Sealed<V> for $name {}
 
         impl<V: Fold<$name>, L> Reducer<V, L> for $name {
             type Output = V;
+            const ROUNDS: bool = $rounds && V::HAS_FLOAT;
 
             #[inline(always)]
             fn identity(&self) -> V {
@@ -112,22 +169,17 @@ macro_rules! folds {
             }
 
             #[inline(always)]
-            fn lead(&self, lifted: V) -> V {
-                if $skips_nan { V::fold_join(V::fold_identity(), lifted) } else { lifted }
-            }
-
-            #[inline(always)]
             fn join(&self, earlier: V, later: V) -> V {
                 V::fold_join(earlier, later)
             }
         }
     )*};
 }
-folds!(Sum Prod All Any BitAnd BitOr BitXor; skips_nan = false);
-folds!(Min Max; skips_nan = true);
+folds!(Sum, Prod; rounds = true);
+folds!(Min, Max, SkipNan<Min>, SkipNan<Max>, All, Any, BitAnd, BitOr, BitXor; rounds = false);
 
 macro_rules! fold {
-    ($reducer:ident for $T:ty $([$($generics:tt)*])?: $identity:expr, |$a:ident, $b:ident| $join:expr) => {
+    ($reducer:path, $T:ty $([$($generics:tt)*])?: $identity:expr, |$a:ident, $b:ident| $join:expr) => {
         impl$(<$($generics)*>)? Fold<$reducer> for $T {
             #[inline(always)]
             fn fold_identity() -> Self {
@@ -142,32 +194,53 @@ macro_rules! fold {
     };
 }
 
-// A comparison, unlike `f64::min`, treats the two zeros alike in every instruction set.
 macro_rules! number_folds {
-    ($($T:ident)*: $least:ident, $greatest:ident) => {$(
-        fold!(Sum for $T: Self::ZERO, |a, b| Self::binary(Binary::Add, a, b));
-        fold!(Prod for $T: Self::ONE, |a, b| Self::binary(Binary::Mul, a, b));
-        fold!(Min for $T: $T::$greatest, |a, b| if b < a { b } else { a });
-        fold!(Max for $T: $T::$least, |a, b| if b > a { b } else { a });
-    )*};
-}
-number_folds!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize: MIN, MAX);
-number_folds!(f32 f64: NEG_INFINITY, INFINITY);
-
-macro_rules! bit_folds {
     ($($T:ident)*) => {$(
-        fold!(BitAnd for $T: !0, |a, b| a & b);
-        fold!(BitOr for $T: 0, |a, b| a | b);
-        fold!(BitXor for $T: 0, |a, b| a ^ b);
+        fold!(Sum, $T: Self::ZERO, |a, b| Self::binary(Binary::Add, a, b));
+        fold!(Prod, $T: Self::ONE, |a, b| Self::binary(Binary::Mul, a, b));
     )*};
 }
-bit_folds!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+number_folds!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64);
 
-fold!(All for bool: true, |a, b| a & b);
-fold!(Any for bool: false, |a, b| a | b);
-fold!(Sum for Complex<T> [T: Real]: Self::new(T::ZERO, T::ZERO), |a, b| a + b);
-fold!(Prod for Complex<T> [T: Real]: Self::new(T::ONE, T::ZERO), |a, b| a * b);
-fold!(R for [T; N] [R, T: Fold<R>, const N: usize]: [T::fold_identity(); N], |a, b| {
+// Two equal floats differ at most in the sign of a zero. Merging their bits puts -0.0 below 0.0, and every NaN becomes
+// the same one, so no order of joins can show in the result.
+macro_rules! float_extremes {
+    ($($T:ident)*) => {$(
+        float_extremes!(Min, $T: INFINITY, <, |);
+        float_extremes!(Max, $T: NEG_INFINITY, >, &);
+    )*};
+    ($reducer:ident, $T:ident: $identity:ident, $beats:tt, $merge:tt) => {
+        fold!($reducer, $T: $T::$identity, |a, b| {
+            let (either, other) = (if a $beats b { a } else { b }, if b $beats a { b } else { a });
+            if a.is_nan() | b.is_nan() { $T::NAN } else { $T::from_bits(either.to_bits() $merge other.to_bits()) }
+        });
+        fold!(SkipNan<$reducer>, $T: $T::$identity, |a, b| {
+            let (a, b) = (if a $beats $T::$identity { a } else { $T::$identity }, if b $beats $T::$identity { b } else { $T::$identity });
+            let (either, other) = (if a $beats b { a } else { b }, if b $beats a { b } else { a });
+            $T::from_bits(either.to_bits() $merge other.to_bits())
+        });
+    };
+}
+float_extremes!(f32 f64);
+
+macro_rules! integer_folds {
+    ($($T:ident)*) => {$(
+        fold!(Min, $T: $T::MAX, |a, b| a.min(b));
+        fold!(Max, $T: $T::MIN, |a, b| a.max(b));
+        fold!(SkipNan<Min>, $T: $T::MAX, |a, b| a.min(b));
+        fold!(SkipNan<Max>, $T: $T::MIN, |a, b| a.max(b));
+        fold!(BitAnd, $T: !0, |a, b| a & b);
+        fold!(BitOr, $T: 0, |a, b| a | b);
+        fold!(BitXor, $T: 0, |a, b| a ^ b);
+    )*};
+}
+integer_folds!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+
+fold!(All, bool: true, |a, b| a & b);
+fold!(Any, bool: false, |a, b| a | b);
+fold!(Sum, Complex<T> [T: Real]: Self::new(T::ZERO, T::ZERO), |a, b| a + b);
+fold!(Prod, Complex<T> [T: Real]: Self::new(T::ONE, T::ZERO), |a, b| a * b);
+fold!(R, [T; N] [R, T: Fold<R>, const N: usize]: [T::fold_identity(); N], |a, b| {
     let mut joined = a;
     (0..N).for_each(|i| joined[i] = T::fold_join(a[i], b[i]));
     joined
@@ -179,12 +252,18 @@ pub trait Location: Value + PartialOrd {}
 impl<T: Integer> Location for T {}
 impl<T: Integer, const N: usize> Location for [T; N] {}
 
+#[inline(always)]
+fn is_nan<V: Number>(value: V) -> bool {
+    value.partial_cmp(&value).is_none()
+}
+
 macro_rules! located {
-    ($($name:ident $better:tt)*) => {$(
+    ($($name:ty, $beats:tt, skips_nan = $skips_nan:literal;)*) => {$(
         impl<V: Number> sealed::Sealed<V> for $name {}
 
         impl<V: Number, L: Location> Reducer<V, L> for $name {
             type Output = Option<(V, L)>;
+            const ROUNDS: bool = false;
 
             #[inline(always)]
             fn identity(&self) -> Self::Output {
@@ -193,20 +272,29 @@ macro_rules! located {
 
             #[inline(always)]
             fn lift(&self, value: V, location: L) -> Self::Output {
-                value.partial_cmp(&value).map(|_| (value, location))
+                if $skips_nan && is_nan(value) { None } else { Some((value, location)) }
             }
 
             #[inline(always)]
             fn join(&self, earlier: Self::Output, later: Self::Output) -> Self::Output {
-                match (earlier, later) {
-                    (Some(a), Some(b)) if b.0 $better a.0 || (b.0 == a.0 && b.1 < a.1) => later,
-                    _ => earlier.or(later),
-                }
+                let (Some(a), Some(b)) = (earlier, later) else { return earlier.or(later) };
+                let wins = match () {
+                    () if a.0 $beats b.0 => false,
+                    () if b.0 $beats a.0 => true,
+                    () if is_nan(a.0) == is_nan(b.0) => b.1 < a.1,
+                    () => is_nan(b.0),
+                };
+                if wins { later } else { earlier }
             }
         }
     )*};
 }
-located!(MinLoc<MaxLoc>);
+located! {
+    MinLoc, <, skips_nan = false;
+    MaxLoc, >, skips_nan = false;
+    SkipNan<MinLoc>, <, skips_nan = true;
+    SkipNan<MaxLoc>, >, skips_nan = true;
+}
 
 macro_rules! tuple {
     ($($R:ident $V:ident $i:tt),*) => {
@@ -215,6 +303,8 @@ macro_rules! tuple {
         #[allow(unused, clippy::unused_unit)]
         impl<$($V, $R: Reducer<$V, L>,)* L: Copy> Reducer<($($V,)*), L> for ($($R,)*) {
             type Output = ($($R::Output,)*);
+            const ROUNDS: bool = false $(|| $R::ROUNDS)*;
+            const COMMUTES: bool = true $(&& $R::COMMUTES)*;
 
             #[inline(always)]
             fn identity(&self) -> Self::Output {
@@ -252,65 +342,3 @@ macro_rules! tuple {
     };
 }
 for_tuples!(tuple);
-
-/// What `reducer!` makes.
-pub struct Custom<V, F, C> {
-    identity: V,
-    join: F,
-    callee: PhantomData<fn() -> C>,
-}
-
-#[doc(hidden)]
-pub fn custom<V: Value, F: Fn(V, V) -> Called<C, V> + Copy + Sync, C: Callee>(identity: V, join: F) -> Custom<V, F, C> {
-    Custom { identity, join, callee: PhantomData }
-}
-
-impl<V: Copy, F: Copy, C> Clone for Custom<V, F, C> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<V: Copy, F: Copy, C> Copy for Custom<V, F, C> {}
-
-impl<V, F, C> sealed::Sealed<V> for Custom<V, F, C> {}
-
-// SAFETY: the identity is its only data.
-unsafe impl<V: Value, F: Sync, C: Callee> Capture for Custom<V, F, C> {
-    type Room = ();
-
-    fn ty() -> Type {
-        let describe: fn() -> Description = || C::fact().into_description();
-        Type::record::<Self>(Kind::Custom(describe), [(0, V::ty())])
-    }
-
-    #[inline]
-    fn gather(&self, into: &mut Arguments) {
-        self.identity.gather(into);
-    }
-}
-
-impl<V: Value, L, F: Fn(V, V) -> Called<C, V> + Copy + Sync, C: Callee> Reducer<V, L> for Custom<V, F, C> {
-    type Output = V;
-
-    #[inline(always)]
-    fn identity(&self) -> V {
-        self.identity
-    }
-
-    #[inline(always)]
-    fn lift(&self, value: V, _: L) -> V {
-        value
-    }
-
-    /// A user's join may skip NaN as `Min` does, by a comparison that only its second operand can win.
-    #[inline(always)]
-    fn lead(&self, lifted: V) -> V {
-        (self.join)(self.identity, lifted).into_result()
-    }
-
-    #[inline(always)]
-    fn join(&self, earlier: V, later: V) -> V {
-        (self.join)(earlier, later).into_result()
-    }
-}

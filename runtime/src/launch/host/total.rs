@@ -1,0 +1,107 @@
+//! The total of one subtree of a launch's values.
+
+use super::frame::Frame;
+use crate::launch::kernel::Compiled;
+use crate::native::pairwise::{Subtotals, collapse, with_copies};
+use crate::reducers::joining;
+use crate::{Index, Reducer, Value};
+use einkorn_ir::Domain;
+use std::ops::Range;
+
+/// The strips that are filled side by side. The compiler cannot regroup floats, so it needs them to vectorise.
+pub(super) const LANES: usize = 16;
+
+/// Joins the lifted values at some positions, with `strip_len` values in each strip.
+#[inline(always)]
+pub(super) fn total_of<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>>(
+    frame: &Frame<K, I>,
+    positions: Range<u64>,
+    reducer: R,
+    strip_len: u64,
+    value: impl Fn(I) -> R::Output,
+) -> R::Output {
+    if const { R::ROUNDS || vectorises::<I, R::Output>() } {
+        return Subtotals::with(
+            #[inline(always)]
+            |earlier| {
+                with_copies(
+                    reducer.identity(),
+                    #[inline(always)]
+                    |strips| {
+                        in_strips::<FACTS, K, I, V, R>(frame, positions, reducer, strip_len, value, earlier, strips)
+                    },
+                )
+            },
+        );
+    }
+    let mut total = reducer.identity();
+    frame.rows::<FACTS>(
+        positions.start,
+        positions.end,
+        #[inline(always)]
+        |row| {
+            for step in 0..row.len {
+                total = reducer.join(total, value(row.at(step)));
+            }
+        },
+    );
+    total
+}
+
+const fn vectorises<I: Index, V: Value>() -> bool {
+    V::HAS_FLOAT && size_of::<V>() <= 16 && !matches!(I::DOMAIN, Domain::Teams)
+}
+
+#[inline(always)]
+fn in_strips<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>>(
+    frame: &Frame<K, I>,
+    positions: Range<u64>,
+    reducer: R,
+    strip_len: u64,
+    value: impl Fn(I) -> R::Output,
+    mut earlier: Subtotals<R::Output>,
+    strips: &mut [R::Output; LANES],
+) -> R::Output {
+    let (lanes, join) = (LANES as u64, joining(reducer));
+    // The values that the strips have room for.
+    let mut room = lanes * strip_len;
+    frame.rows::<FACTS>(
+        positions.start,
+        positions.end,
+        #[inline(always)]
+        |row| {
+            let mut step = 0;
+            while step < row.len {
+                let whole = room.min(row.len - step) / lanes;
+                if const { vectorises::<I, R::Output>() } && room.is_multiple_of(lanes) && whole > 0 {
+                    // A copy that no variable indexes can stay in registers.
+                    let mut totals = *strips;
+                    for _ in 0..whole {
+                        for (lane, total) in totals.iter_mut().enumerate() {
+                            *total = join(*total, value(row.at(step + lane as u64)));
+                        }
+                        step += lanes;
+                    }
+                    (*strips, room) = (totals, room - whole * lanes);
+                } else {
+                    let total = &mut strips[(room.wrapping_neg() % lanes) as usize];
+                    *total = join(*total, value(row.at(step)));
+                    (step, room) = (step + 1, room - 1);
+                }
+                if room == 0 {
+                    earlier.push(join_strips(&reducer, strips), 1, join);
+                    strips.fill(reducer.identity());
+                    room = lanes * strip_len;
+                }
+            }
+        },
+    );
+    let rest = if room < lanes * strip_len { join_strips(&reducer, strips) } else { reducer.identity() };
+    earlier.total(rest, join)
+}
+
+/// Out of line, so that the order of this tree does not shape the vectors of the loop that fills the strips.
+#[inline(never)]
+fn join_strips<V, L, R: Reducer<V, L>>(reducer: &R, strips: &mut [R::Output; LANES]) -> R::Output {
+    collapse(strips, joining(*reducer))
+}
