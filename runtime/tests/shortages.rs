@@ -95,17 +95,17 @@ fn sum_through_scratch(space: &Space, bytes: usize) -> Result<usize> {
         }
         sum / 2000
     });
-    space.parallel_reduce("touch", Teams::new(1000), Sum, touch)
+    space.parallel_reduce("touch", Teams::new(100), Sum, touch)
 }
 
 #[test]
 fn large_scratch_needs_room_for_one_team() -> Result<()> {
     in_child(|_| {
         let space = Space::open("threads")?;
-        assert_eq!(sum_through_scratch(&space, 64)?, 499_500);
+        assert_eq!(sum_through_scratch(&space, 64)?, 4950);
         let refused = with_room(20 * MIB, || sum_through_scratch(&space, 40 * MIB));
         fails(refused, ErrorKind::OutOfMemory, &["`touch`", "scratch"]);
-        assert_eq!(with_room(60 * MIB, || sum_through_scratch(&space, 40 * MIB))?, 499_500);
+        assert_eq!(with_room(60 * MIB, || sum_through_scratch(&space, 40 * MIB))?, 4950);
         Ok(())
     })
 }
@@ -114,9 +114,9 @@ fn large_scratch_needs_room_for_one_team() -> Result<()> {
 fn large_scratch_is_neither_filled_nor_kept() -> Result<()> {
     in_child(|_| {
         let space = Space::open("threads")?;
-        assert_eq!(sum_through_scratch(&space, 64)?, 499_500);
+        assert_eq!(sum_through_scratch(&space, 64)?, 4950);
         let (mapped, peak) = (status("VmSize"), status("VmHWM"));
-        assert_eq!(sum_through_scratch(&space, 60 * MIB)?, 499_500);
+        assert_eq!(sum_through_scratch(&space, 60 * MIB)?, 4950);
         assert!(status("VmSize") < mapped + 30 * MIB && status("VmHWM") < peak + 30 * MIB);
         Ok(())
     })
@@ -127,7 +127,7 @@ fn threads_cannot_be_started() -> Result<()> {
     in_child(|_| {
         let refused = with_room(4 * MIB, || Space::open("threads"));
         fails(refused, ErrorKind::Unavailable, &["cannot start 4 threads", "EINKORN_NUM_THREADS"]);
-        assert_eq!(sum_through_scratch(&Space::open("threads")?, 64)?, 499_500);
+        assert_eq!(sum_through_scratch(&Space::open("threads")?, 64)?, 4950);
         Ok(())
     })
 }

@@ -40,7 +40,6 @@ pub(super) fn count<K: Number>(tiles: &mut Tiles, shift: u32, keys: &ViewRef<K, 
     let bins = tally.as_atomic();
     let count = kernel!(|team: Team| {
         let start = team.index() as u32 * tile_len;
-        team.for_each(0..RADIX, |bin| bins[bin] = 0);
         team.for_each(0..tile_len, |i: u32| bins[read_padded(keys, start + i, shift).1 as usize] += 1);
         team.for_each(0..RADIX, |bin| tiles.offsets[bin * tiles.count + team.index()] = bins[bin]);
     });

@@ -106,7 +106,26 @@ impl Loan<'_> {
         if self.is_used.replace(true) {
             for bytes in &self.scratch.zeroed {
                 // SAFETY: the bytes lie in this chunk's own scratch, and no team is using it.
-                unsafe { self.start.add(bytes.start).write_bytes(0, bytes.len()) };
+                unsafe { zero(self.start.add(bytes.start), bytes.len()) };
+            }
+        }
+    }
+}
+
+/// A page that is only read takes no memory, so large scratch is written only where a team has left something.
+///
+/// # Safety
+///
+/// The bytes are writable, and nothing else is using them.
+unsafe fn zero(start: *mut u8, len: usize) {
+    static PAGE: [u8; 4096] = [0; 4096];
+    let step = if len > KEPT_BYTES { PAGE.len() } else { len.max(1) };
+    for first in (0..len).step_by(step) {
+        let count = step.min(len - first);
+        // SAFETY: as the caller promises. Padding may be uninitialised to Rust, so C compares the bytes.
+        unsafe {
+            if len <= KEPT_BYTES || libc::memcmp(start.add(first).cast(), PAGE.as_ptr().cast(), count) != 0 {
+                start.add(first).write_bytes(0, count);
             }
         }
     }

@@ -36,8 +36,8 @@ fn near_misses_of_exclusive_access_are_races() -> Result<()> {
     space.parallel_for("one axis", [0..300, 0..300], kernel!(|[_, j]| cells[j] = 1))?;
     space.parallel_for("helper", 0..ITEMS, kernel!(|i| cells[i] = neighbour(&cells, i) | 1))?;
     space.parallel_for("teams", Teams::new(300), kernel!(|team: Team| team.for_each(0..300, |k| cells[k] = 1)))?;
-    let mirrored = kernel!(|i| cells[ITEMS - 1 - i], |i, _, value| cells[i] = value);
-    assert_eq!(space.parallel_scan("mirrored", 0..ITEMS, Sum, mirrored)?, ITEMS as u32);
+    let rotated = kernel!(|i| cells[(i + ITEMS / 2) % ITEMS], |i, _, value| cells[i] = value);
+    assert_eq!(space.parallel_scan("rotated", 0..ITEMS, Sum, rotated)?, ITEMS as u32);
     assert_eq!(cells.to_vec()?, [1; ITEMS]);
     Ok(())
 }
@@ -48,7 +48,10 @@ fn an_index_is_not_loaded_again_after_its_check() -> Result<()> {
         (View::<usize, 1>::zeros(&threads(), "at", [1])?, View::<u8, 1>::zeros(&threads(), "padded", [3])?);
     let mut cells = padded.subview_mut((..2,))?;
     let chase = kernel!(|i| {
-        at[0] = i % 3;
+        // With a bare store the race would be certain, and refused.
+        if i % 4 != 3 {
+            at[0] = i % 3;
+        }
         let seen = at[0];
         if seen < 2 {
             cells[seen] = 1;

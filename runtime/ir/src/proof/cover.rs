@@ -2,7 +2,7 @@
 
 use super::bounds::Bounds;
 use super::interval::Interval;
-use crate::{Address, AtomicOp, Domain, ElementId, Kernel, Pattern, Steps, Stmt, Var, ViewId};
+use crate::{Address, AtomicOp, Domain, ElementId, Expr, Kernel, Steps, Stmt, Var, ViewId};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -19,9 +19,10 @@ impl Cover {
         if kernel.domain != Domain::Teams {
             return Vec::new();
         }
-        let (views, statements) = (kernel.element_views(), kernel.statements());
+        let (views, statements, definitions) = (kernel.element_views(), kernel.statements(), kernel.definitions());
         let of_view = |view| {
-            let mut search = Search { kernel, views: &views, view: ViewId(view), read: Vec::new() };
+            let mut search =
+                Search { kernel, views: &views, definitions: &definitions, view: ViewId(view), read: Vec::new() };
             search.read = statements.iter().filter_map(|stmt| search.bytes_read(stmt)).collect();
             if search.read.is_empty() {
                 return Self::NeverRead;
@@ -46,6 +47,7 @@ impl Cover {
 struct Search<'a> {
     kernel: &'a Kernel,
     views: &'a HashMap<ElementId, ViewId>,
+    definitions: &'a [Option<&'a Expr>],
     view: ViewId,
     /// The bytes of an element that each read in the kernel may see.
     read: Vec<Range<u32>>,
@@ -96,7 +98,10 @@ impl Search<'_> {
     /// The box that a nest of loops stores. `counters` are those of the loops around `stmt`, with their ends.
     fn sweep(&self, stmt: &Stmt, mut counters: Vec<(Var, (Var, Var))>) -> Option<Vec<(Var, Var)>> {
         let body = match stmt {
-            Stmt::Nested { ranges, pattern, .. } if let Pattern::For(closure) = &**pattern => {
+            Stmt::Nested { ranges, pattern, .. } => {
+                let mut closures =
+                    pattern.indexed_closures().filter(|closure| !self.locating(&closure.body).is_empty());
+                let closure = closures.next().filter(|_| closures.next().is_none())?;
                 counters.extend(closure.params.iter().copied().zip(ranges.iter().copied()));
                 &closure.body
             }
@@ -113,7 +118,11 @@ impl Search<'_> {
             _ => return None,
         };
         let is_elsewhere = |stmt: &Stmt| matches!(stmt, Stmt::Locate { view, indices: others, .. } if *view == self.view && others != indices);
-        let is_box = indices.len() == counters.len() && counters.iter().all(|(counter, _)| indices.contains(counter));
+        // A cast keeps every value that is in bounds.
+        let uncast =
+            |&index: &Var| if let Some(&Expr::Cast(from)) = self.definitions[index.index()] { from } else { index };
+        let followed = Vec::from_iter(indices.iter().map(uncast));
+        let is_box = followed.len() == counters.len() && counters.iter().all(|(counter, _)| followed.contains(counter));
         if !is_box || locating.iter().any(|stmt| stmt.contains(is_elsewhere)) {
             return None;
         }
@@ -125,6 +134,6 @@ impl Search<'_> {
                 >= read.end
         };
         let ends = |index: &Var| counters.iter().find(|(counter, _)| counter == index).map(|&(_, ends)| ends);
-        self.read.iter().all(is_stored).then(|| indices.iter().map(ends).collect())?
+        self.read.iter().all(is_stored).then(|| followed.iter().map(ends).collect())?
     }
 }

@@ -17,7 +17,7 @@ use cover::Cover;
 pub use race::Race;
 pub use sharing::Sharing;
 use sharing::{EXCLUSIVE, ViewSharing};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// A program may alternate between a few sizes, as the levels of a multigrid solver do.
 const REMEMBERED_LAUNCHES: usize = 16;
@@ -49,8 +49,8 @@ impl Inputs<'_> {
 #[doc(hidden)]
 pub struct Proof {
     bounds: Bounds,
-    /// Empty if every view is exclusive at every level.
-    sharing: Vec<ViewSharing>,
+    /// `None` if every view is exclusive at every level.
+    sharing: Option<Arc<[ViewSharing]>>,
     reads_unstored: Vec<bool>,
 }
 
@@ -67,12 +67,12 @@ impl Proof {
 
     /// How the launch's iterations, or its teams, share a view that is written plainly. It means nothing for scratch.
     pub fn between_iterations(&self, view: usize) -> &Sharing {
-        self.sharing.get(view).map_or(&EXCLUSIVE, |sharing| &sharing.between_iterations)
+        self.sharing.as_ref().map_or(&EXCLUSIVE, |sharing| &sharing[view].between_iterations)
     }
 
     /// How the iterations of each pattern that is nested in a team share such a view.
     pub fn within_teams(&self, view: usize) -> &Sharing {
-        self.sharing.get(view).map_or(&EXCLUSIVE, |sharing| &sharing.within_teams)
+        self.sharing.as_ref().map_or(&EXCLUSIVE, |sharing| &sharing[view].within_teams)
     }
 
     /// Whether a team might read a part of the view that it has not stored.
@@ -80,6 +80,9 @@ impl Proof {
         self.reads_unstored.get(view).is_some_and(|&reads| reads)
     }
 }
+
+/// The numbers that decided a recent launch's sharing, and that sharing.
+type Remembered = (Vec<i128>, Arc<[ViewSharing]>);
 
 /// A valid kernel, with the tables that make each proof quick.
 #[doc(hidden)]
@@ -89,8 +92,8 @@ pub struct Prover {
     accesses: Option<Accesses>,
     /// One for each view of a kernel over teams.
     covers: Vec<Cover>,
-    /// The numbers that decided recent launches' sharing, which takes longer to prove than a short launch to run.
-    remembered: Mutex<Vec<(Vec<i128>, Vec<ViewSharing>)>>,
+    /// Sharing takes longer to prove than a short launch takes to run.
+    remembered: Mutex<Vec<Remembered>>,
 }
 
 #[doc(hidden)]
@@ -113,7 +116,7 @@ impl Prover {
         for (view, cover) in (0..).zip(&self.covers) {
             proof.reads_unstored.push(!cover.holds(&proof.bounds, |axis| (inputs.extent)(ViewId(view), axis)));
         }
-        proof.sharing.clear();
+        proof.sharing = None;
         let Some(accesses) = &self.accesses else { return };
         let numbers = || {
             let ends = inputs.indices.iter().flat_map(|&(first, last)| [first, last]);
@@ -125,9 +128,9 @@ impl Prover {
         if position.is_none() {
             let sharing = sharing::prove(&self.tables, accesses, Some(inputs), inputs.wide_usize);
             remembered.truncate(REMEMBERED_LAUNCHES - 1);
-            remembered.insert(0, (numbers().collect(), sharing));
+            remembered.insert(0, (numbers().collect(), sharing.into()));
         }
-        proof.sharing.extend_from_slice(&remembered[position.unwrap_or(0)].1);
+        proof.sharing = Some(remembered[position.unwrap_or(0)].1.clone());
     }
 }
 

@@ -28,7 +28,6 @@ pub struct Sharing {
 pub(super) static EXCLUSIVE: Sharing =
     Sharing { exclusive: true, updates_meet: false, race: None, race_of_updates: None };
 
-#[derive(Clone)]
 pub(super) struct ViewSharing {
     pub between_iterations: Sharing,
     pub within_teams: Sharing,
