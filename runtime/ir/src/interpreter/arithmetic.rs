@@ -88,14 +88,14 @@ pub(super) fn binary(op: Binary, ty: Scalar, a: u64, b: u64) -> Result<u64, Halt
     const BAD_DIVISOR: Halt = Halt::Undefined("an integer is divided by 0, or the least one by -1");
     let count = b as u32;
     macro_rules! common {
-        ($T:ident, |$x:ident, $y:ident| $($op:pat => $value:expr,)*) => {{
+        ($T:ident, |$x:ident, $y:ident| $($op:pat $(if $guard:expr)? => $value:expr,)*) => {{
             let ($x, $y) = ($T::from_word(a), $T::from_word(b));
             Ok(match op {
                 Binary::Eq => ($x == $y).into(),
                 Binary::Ne => ($x != $y).into(),
                 Binary::Lt => ($x < $y).into(),
                 Binary::Le => ($x <= $y).into(),
-                $($op => $T::word($value),)*
+                $($op $(if $guard)? => $T::word($value),)*
             })
         }};
     }
