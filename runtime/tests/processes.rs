@@ -120,6 +120,31 @@ fn a_fault_that_any_call_returned_is_not_repeated_at_exit() {
     on_each_backend(program, succeeds);
 }
 
+#[test]
+fn a_forked_child_cannot_open_a_backend_whose_driver_has_started() {
+    let program = || {
+        let name = std::env::var("EINKORN_BACKEND").unwrap();
+        let is_host = Space::open(&format!("{name}:99")).is_err() && matches!(&*name, "serial" | "threads");
+        for _opened in [false, true] {
+            // SAFETY: the child exits at once, and the parent waits for it with a valid pointer.
+            unsafe {
+                let (child, mut status) = (libc::fork(), -1);
+                if child == 0 {
+                    libc::alarm(60);
+                    exit(i32::from(
+                        Space::auto()
+                            .map_or_else(|error| error.to_string().contains("`fork`") == is_host, |_| !is_host),
+                    ));
+                }
+                assert_eq!((libc::waitpid(child, &mut status, 0), status), (child, 0));
+            }
+            Space::auto()?;
+        }
+        Ok(())
+    };
+    on_each_backend(program, succeeds);
+}
+
 fn print_to_a_full_disk(space: &Space) -> Result<()> {
     let full = File::options().write(true).open("/dev/full").unwrap();
     // SAFETY: both descriptors are open.

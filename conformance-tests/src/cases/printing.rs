@@ -194,7 +194,9 @@ fn the_streams_locks_may_be_held(space: &Space) -> Result<()> {
     print!("@unfinished ");
     space.parallel_for("finish", 0..1, kernel!(|_| println!("line"))).and(space.fence())?;
     let both = kernel!(|i: u32| if i % 2 == 0 { println!("@{i}") } else { eprintln!("@{i}") });
-    space.parallel_for("both", 0..20_000, both).and(space.fence())?;
+    space.parallel_for("both", 0..20_000, both)?;
+    // Whichever thread waits writes a device's prints.
+    std::thread::scope(|scope| scope.spawn(|| space.fence()).join().expect("a fence does not panic"))?;
     println!("=unfinished line");
     (0..20_000).for_each(|i| println!("={i}"));
     Ok(())

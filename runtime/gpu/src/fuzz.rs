@@ -98,6 +98,7 @@ fn compile(kernel: Kernel, target: &Target, random: &mut impl Rng) {
         ticket: if proof.can_fault() { 0 } else { FAULT_TICKETS },
     };
     let (analysis, mut plan) = (Analysis::new(kernel), Plan::default());
+    plan.variant.is_dependent = pick(&[0, 1]) == 1;
     if plan.make(&analysis, target, &launch, u32::MAX, pick(&[0, 1]) == 1).is_ok() {
         let (program, ..) = lower(&analysis, &plan.variant, target, "fuzz");
         let source = match (target.typed_memory, target.warps) {

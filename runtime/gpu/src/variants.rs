@@ -27,13 +27,14 @@ pub struct Variants<M> {
     pub analysis: Analysis,
     /// The most recently used comes first.
     pub compiled: Vec<Compiled<M>>,
-    compiles: usize,
+    /// Counted apart for dependent launches, so that a form and its dependent twin use up one turn.
+    compiles: [usize; 2],
     group_limit: u32,
 }
 
 impl<M> Variants<M> {
     pub fn new(kernel: Kernel) -> Self {
-        Self { analysis: Analysis::new(kernel), compiled: Vec::new(), compiles: 0, group_limit: u32::MAX }
+        Self { analysis: Analysis::new(kernel), compiled: Vec::new(), compiles: [0; 2], group_limit: u32::MAX }
     }
 
     /// Plans the launch, and puts the form that serves it first.
@@ -51,7 +52,7 @@ impl<M> Variants<M> {
                     self.compiled[..=found].rotate_right(1);
                     return Ok(());
                 }
-                if self.compiles < SPECIALISED {
+                if self.compiles[usize::from(plan.variant.is_dependent)] < SPECIALISED {
                     break;
                 }
             }
@@ -96,7 +97,7 @@ impl<M> Variants<M> {
         }
         let source = driver.print(&program);
         dump(&program.name, &self.analysis.kernel, &source, D::SOURCE_EXTENSION)?;
-        self.compiles += 1;
+        self.compiles[usize::from(variant.is_dependent)] += 1;
         Ok(Compiled {
             variant: variant.clone(),
             module: driver.compile(&program, &source)?,

@@ -68,11 +68,9 @@ impl Records {
     /// Appends a printing kernel's last view and last parameter. The host needs them only for its proofs.
     pub fn gather(device: &'static Device, first_tag: u32, into: &mut Arguments) -> Result<()> {
         const WORDS: u64 = (HEADER + CAPACITY) as u64;
+        flush_program_output();
         let buffer = match device.records.buffer.get() {
-            _ if device.capabilities.host_memory => {
-                flush_program_output();
-                Buffer::default()
-            }
+            _ if device.capabilities.host_memory => Buffer::default(),
             Some(origin) => origin.buffer,
             None => {
                 let origin = Origin::allocate(device, "prints", 4 * WORDS)
@@ -174,9 +172,6 @@ impl Device {
         let Records { unwritten, writing, .. } = &self.records;
         if self.alone(|| self.records.collect(self)).is_err() {
             return;
-        }
-        if !unwritten.lock().is_empty() {
-            flush_program_output();
         }
         let _writing = writing.lock();
         for Batch { launchers, contents } in std::iter::from_fn(|| unwritten.lock().pop_front()) {

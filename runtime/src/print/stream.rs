@@ -44,9 +44,7 @@ impl Stream {
 }
 
 /// Writes the unfinished line that the program has printed, so that a kernel's text comes after it. A failure is left
-/// for the print that follows to meet. At exit `std` has done this, and its lock may be another thread's for good.
+/// for the print that follows to meet.
 pub(super) fn flush_program_output() {
-    if !crate::space::is_exiting() {
-        _ = io::stdout().flush();
-    }
+    _ = io::stdout().flush();
 }

@@ -18,10 +18,6 @@ const LISTED_CAUSES: usize = 8;
 /// Set when the process starts to end. An error that a call returns after that may never be looked at.
 pub(super) static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
-pub(crate) fn is_exiting() -> bool {
-    IS_EXITING.load(SeqCst)
-}
-
 /// The failures of one thread's work on one queue.
 pub(super) struct Fault {
     pub launcher: Thread,
@@ -95,7 +91,7 @@ impl Fault {
         let mut state = self.state.lock();
         state.told.retain(|other| !other.has_ended());
         state.told.push(thread.clone());
-        state.is_reported |= !is_exiting();
+        state.is_reported |= !IS_EXITING.load(SeqCst);
         state.is_over |= *thread == self.launcher;
         let mut message = state.causes.join("; then ");
         if state.unlisted > 0 {

@@ -24,7 +24,6 @@ pub use configuration::{AtomicKind, AtomicRoute, Configuration, Limits};
 pub(crate) use device::Device;
 pub use discovery::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
 pub use exit::print_unreported_errors;
-pub(crate) use fault::is_exiting;
 pub(crate) use ledger::{Checks, Work};
 pub(crate) use marks::{Marks, Use};
 pub(crate) use nesting::{inside_a_launch, outside_a_launch, run_deferred};

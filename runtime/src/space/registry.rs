@@ -178,7 +178,7 @@ impl Entry {
     pub fn try_open(&self, index: u32) -> Result<&'static Device> {
         let mut devices = self.devices.lock();
         if let Some(&device) = devices.iter().find(|device| device.index == index) {
-            return Ok(device);
+            return device.check_not_inherited().map(|()| device);
         }
         let listed = self.devices()?;
         let count = listed.len();
