@@ -16,7 +16,7 @@ const CALLS: [(&str, Action); 9] = [
     ("allocate", |space, _| View::<u8, 1>::zeros(space, "new", [1]).map(drop)),
     ("upload", |_, kept| kept.copy_from_slice(&KEPT)),
     ("download", |_, kept| kept.to_vec().map(drop)),
-    ("copy", |_, kept| kept.resize([3])),
+    ("copy", |space, kept| kept.to_space(space).map(drop)),
     ("fill", |_, kept| kept.subview_mut((..1,))?.fill(1)),
     ("prepare", |space, kept| space.parallel_for("first", 0..3, kernel!(|i| kept[i] += 0))),
     ("launch", |space, kept| space.parallel_reduce("sum", 0..3, Sum, kernel!(|i| kept[i])).map(drop)),

@@ -102,7 +102,7 @@ fn faults(space: &Space) -> Result<()> {
         overrun(space, &mut x)?;
         drop(region("after"));
         std::thread::scope(|scope| {
-            let (fenced, read) = scope.spawn(|| (space.fence(), x.to_vec())).join().unwrap();
+            let (read, fenced) = scope.spawn(|| (x.to_vec(), space.fence())).join().unwrap();
             assert!(fenced.is_ok() && read.is_err(), "another thread got {fenced:?} and {read:?}");
         });
         space.fence().unwrap_err()
