@@ -54,9 +54,10 @@ fn empty_and_distant(space: &Space) -> Result<()> {
             team.reduce([zero..zero, 0..last], Sum, |[_, _]| 1_u32),
             team.reduce(last..zero, Sum, |_| 1_u32),
             team.reduce(last - 300..last, Sum, |_| 1_u32),
+            team.reduce(last - 300..last, Sum, |k| (last - k) as f32) as u32,
             team.reduce([last - 3..last, last - 40_000..last], Sum, |[_, _]| 1.0_f32) as u32,
         ]
     });
-    assert_eq!(space.parallel_reduce("counts", Teams::new(1), Sum, counts)?, [0, 0, 0, 300, 120_000]);
+    assert_eq!(space.parallel_reduce("counts", Teams::new(1), Sum, counts)?, [0, 0, 0, 300, 45_150, 120_000]);
     Ok(())
 }

@@ -25,11 +25,11 @@ impl Builder {
 
     /// Faults if a range has too many indices. Each step keeps its interval, so that a proof can drop the fault.
     pub fn check_count(&mut self, ranges: &[(Var, Var)]) {
-        let lens = Vec::from_iter(ranges.iter().map(|&(start, end)| self.len(start, end)));
-        // Lengths of at most this cannot multiply to too many, which spares most ranges the divisions.
+        let (lens, caps): (Vec<_>, Vec<_>) = ranges.iter().map(|&(start, end)| self.len(start, end)).unzip();
+        // Lengths of at most this cannot multiply to too many, which spares most ranges the rest.
         let short = self.size(1 << (30 / lens.len()));
         let mut is_long = self.truth(false);
-        for &len in &lens {
+        for &len in if lens.len() == 1 { &caps } else { &lens } {
             let exceeds = self.binary(Binary::Lt, short, len);
             is_long = self.binary(Binary::Or, is_long, exceeds);
         }
@@ -61,12 +61,11 @@ impl Builder {
         self.binary(Binary::And, has_indices, exceeds)
     }
 
-    /// The number of indices in one dimension, as a `usize`.
-    fn len(&mut self, start: Var, end: Var) -> Var {
+    /// The number of indices in one dimension, and a cheaper number that it never exceeds. Both are `usize`s.
+    fn len(&mut self, start: Var, end: Var) -> (Var, Var) {
         let (ty, unsigned) = (self.ty(end), self.ty(end).unsigned());
-        let (zero, end) = (self.integer(ty, 0), self.binary(Binary::Max, start, end));
-        let len = self.binary(Binary::Sub, end, start);
-        // The difference seems able to wrap, so it is capped by a number that it never exceeds.
+        let (zero, stop) = (self.integer(ty, 0), self.binary(Binary::Max, start, end));
+        let len = self.binary(Binary::Sub, stop, start);
         let most = if ty.is_signed() {
             let (above, below) = (self.binary(Binary::Max, end, zero), self.binary(Binary::Min, start, zero));
             let below = self.binary(Binary::Sub, zero, below);
@@ -76,8 +75,9 @@ impl Builder {
             end
         };
         let len = self.cast(len, unsigned);
+        // To a proof the difference seems able to wrap.
         let len = self.binary(Binary::Min, len, most);
-        self.cast(len, Scalar::Usize)
+        (self.cast(len, Scalar::Usize), self.cast(most, Scalar::Usize))
     }
 }
 

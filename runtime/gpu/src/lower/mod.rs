@@ -115,7 +115,7 @@ pub fn lower(
     lowering.unless_skipped(Lowering::kernel);
     let shape = |array: &Array| match *array {
         Array::Local(array) => (lowering.holder(kernel.arrays[array.index()].item), kernel.arrays[array.index()].len),
-        Array::Subtotals(_) => (Scalar::U32, analysis.stack_capacity(target) * analysis.stack_words),
+        Array::Subtotals(_) => (Scalar::U32, variant.stack_capacity * analysis.stack_words),
     };
     let arrays = lowering.arrays.iter().map(shape).collect();
     let Lowering { vars, words, memories, block, .. } = lowering;

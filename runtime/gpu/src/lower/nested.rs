@@ -3,13 +3,14 @@
 use super::Lowering;
 use super::collective::{Tuple, lane_mask};
 use super::teams::Together;
-use super::tree::Crews;
+use super::tree::{Crews, Round};
 use crate::analysis::{Joins, Row};
 use crate::code::{Expr, Scalar, Stmt};
 use crate::plan::{WARP, rows_of};
 use einkorn_ir::{Closure, Pattern, Reducer, Var};
 
 /// A nested range, and this work-item's place among those that share it.
+#[derive(Clone)]
 pub(super) struct Share<'a> {
     ranges: &'a [(Var, Var)],
     /// The number of indices in each dimension, and in all.
@@ -17,6 +18,8 @@ pub(super) struct Share<'a> {
     count: Expr,
     worker: Expr,
     workers: u32,
+    /// Whether the indices are known to fit 32 bits, although their type is wider.
+    narrow: bool,
     /// Who runs each index together.
     inner: Together,
 }
@@ -52,7 +55,7 @@ impl Lowering<'_> {
         let ty = if constant.is_some_and(|count| count < 1 << 31) { Scalar::U32 } else { lens[0].ty };
         let lens: Vec<_> = lens.into_iter().map(|len| self.held(len.to(ty))).collect();
         let count = self.held(lens.iter().fold(Expr::constant(ty, 1), |count, len| count * len));
-        Share { ranges, lens, count, worker: worker.to(ty), workers, inner }
+        Share { ranges, lens, count, worker: worker.to(ty), workers, narrow: false, inner }
     }
 
     /// The index at a position in row-major order.
@@ -61,7 +64,8 @@ impl Lowering<'_> {
         for (axis, (&(start, _), len)) in share.ranges.iter().zip(&share.lens).enumerate().rev() {
             let start = self.get(start);
             let outer = if axis == 0 { Expr::constant(len.ty, 0) } else { self.held(&rest / len) };
-            index.insert(0, self.held(&start + (rest - &outer * len).to(start.ty)));
+            let (ty, step) = (if share.narrow { Scalar::U32 } else { start.ty }, rest - &outer * len);
+            index.insert(0, self.held((start.to(ty) + step.to(ty)).to(start.ty)));
             rest = outer;
         }
         index
@@ -103,14 +107,32 @@ impl Lowering<'_> {
             return own;
         }
         let (subtree, rows) = (self.subtree(crews, &share.count), rows_of(joins.words));
-        let run = |this: &mut Self, position: &Expr| this.call_at(share, map, position, &[]);
         self.reduce_subtree(joins, crews, subtree, rows, |this, round| {
-            let mut unfinished = Expr::constant(Scalar::Bool, 1);
+            let unfinished = this.variable(&Expr::constant(Scalar::Bool, 1));
             if this.can_speculate(map) {
-                unfinished = this.fill_speculatively(&joins, round, run);
+                let (fits, share, round) = this.narrowed(share, round);
+                let run = |this: &mut Self, position: &Expr| this.call_at(&share, map, position, &[]);
+                this.when(fits, |this| {
+                    let missed = this.fill_speculatively(&joins, &round, run);
+                    this.assign(&unfinished, missed);
+                });
             }
-            this.when(unfinished, |this| this.fill_in_loop(joins, round, run));
+            this.when(unfinished, |this| {
+                this.fill_in_loop(joins, round, |this, position| this.call_at(share, map, position, &[]))
+            });
         })
+    }
+
+    /// The same range and round in 32-bit arithmetic, which halves the work of a short body, and whether they fit it.
+    fn narrowed<'a>(&mut self, share: &Share<'a>, round: &Round) -> (Expr, Share<'a>, Round) {
+        let end = self.get(share.ranges[0].1);
+        if share.ranges.len() > 1 || end.ty != Scalar::U64 {
+            return (Expr::constant(Scalar::Bool, 1), share.clone(), round.clone());
+        }
+        let [first, len, step] =
+            [&round.first, &round.end, &round.step].map(|number| self.held(number.to(Scalar::U32)));
+        let share = Share { lens: vec![share.lens[0].to(Scalar::U32)], narrow: true, ..share.clone() };
+        (end.below(1 << 31), share, Round { first, end: len, step, leaves: round.leaves.clone() })
     }
 
     fn reduce_freely(&mut self, share: &Share, map: &Closure, reducer: &Reducer, own: &[Expr]) {

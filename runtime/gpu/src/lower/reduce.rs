@@ -168,7 +168,7 @@ impl Lowering<'_> {
     pub(super) fn reduce_partials(&mut self, joins: Joins, first: &Expr, len: &Expr) -> Tuple {
         let crews = self.crews_of_group(1);
         let subtree = self.subtree(&crews, len);
-        self.reduce_subtree(joins, &crews, subtree, rows_of(joins.words), |this, round| {
+        self.reduce_subtree(joins, &crews, subtree, self.variant.partial_rows, |this, round| {
             for (row, leaf) in round.leaves.iter().enumerate() {
                 this.when(round.position(row).below(&round.end), |this| {
                     let load = |word| {

@@ -29,7 +29,7 @@ impl Lowering<'_> {
         joins: Joins<'a>,
         build: impl FnOnce(&mut Self, &Subtotals<'a>),
     ) -> Tuple {
-        let earlier = (joins.rounds && self.analysis.stack_capacity(self.target) > 0).then(|| Stack {
+        let earlier = (joins.rounds && self.variant.stack_capacity > 0).then(|| Stack {
             array: intern(&mut self.arrays, Array::Subtotals(self.live_stacks)),
             depth: self.variable(&Expr::u32(0)),
             is_begun: self.variable(&Expr::constant(Scalar::Bool, 0)),
@@ -46,7 +46,7 @@ impl Lowering<'_> {
     pub(super) fn add_subtotal(&mut self, subtotals: &Subtotals, total: &[Expr], number: &Expr) {
         let Subtotals { joins, last, earlier } = subtotals;
         let Some(Stack { array, depth, is_begun }) = earlier else { return self.accumulate(joins, last, total) };
-        let is_full = depth.equals(self.analysis.stack_capacity(self.target));
+        let is_full = depth.equals(self.variant.stack_capacity);
         let join_to_last = |this: &mut Self| {
             this.accumulate(joins, last, total);
             let bits = this.variable(number);

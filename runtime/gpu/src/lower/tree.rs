@@ -24,6 +24,7 @@ pub(super) struct Crews {
 }
 
 /// One worker's part of a round. Its positions are `step` apart, so that neighbouring workers load neighbouring items.
+#[derive(Clone)]
 pub(super) struct Round {
     pub first: Expr,
     pub end: Expr,

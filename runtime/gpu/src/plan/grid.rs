@@ -16,7 +16,7 @@ const GROUP_ARRAY_BYTES: u64 = 1 << 20;
 /// From this many indices, a work-item for each strip fills any device.
 const STRIPPED_RANGE: u64 = 1 << 22;
 
-/// The most groups of a reduction without warps, where a work-item's loads are contiguous only if it has few leaves.
+/// The most groups of a reduction in strips. Neighbouring work-items load neighbouring items only if each has few strips.
 const PARTIAL_RESULTS: u64 = 1 << 15;
 
 /// The bytes of exchange area that a group needs to combine values of `words` words.
@@ -119,16 +119,22 @@ impl Plan {
             }
             _ if self.variant.one_pass => tiles,
             _ if has_copies => PRIVATE_COPIES_PER_UNIT * units,
+            // WGSL zeroes the stacks of every work-item that starts.
+            (Pattern::For(_), Domain::Teams) if target.typed_memory && analysis.stack_words > 0 => 16 * units,
             (Pattern::For(_), Domain::Teams) => 128 * units,
             (Pattern::For(_), _) => (1 << 30) / tile,
             // One group needs no second step.
             (_, Domain::Range(_)) if analysis.is_light && tiles <= 2 => 1,
-            _ if self.variant.has_strips && !target.warps => PARTIAL_RESULTS,
+            _ if self.variant.has_strips && analysis.reducer_words <= 4 => PARTIAL_RESULTS,
             (pattern, _) if pattern.is_reduction() => 32 * units,
             (Pattern::Scan { .. }, _) => 16 * units,
             (other, _) => crate::unknown(other),
         };
         let mut groups = tiles.min(wanted).clamp(1, target.max_groups.into());
+        let rows = rows_of(analysis.reducer_words);
+        self.variant.partial_rows =
+            if self.variant.has_strips && analysis.reducer_words <= 2 { 4 * rows } else { rows };
+        self.variant.stack_capacity = analysis.stack_capacity(target);
         if is_tree || matches!(kernel.pattern, Pattern::Scan { .. }) {
             // Each group takes one subtree.
             let chunk = tiles.div_ceil(groups);
@@ -137,10 +143,24 @@ impl Plan {
                 if kernel.domain == Domain::Teams { 1 } else { size / u64::from(if target.warps { WARP } else { 1 }) };
             self.set(kernel, Word::Chunk, if is_tree { chunk * tile / crews } else { chunk });
             groups = tiles.div_ceil(chunk);
+            if is_tree && kernel.domain != Domain::Teams {
+                let rounds = if self.variant.has_strips { chunk } else { (chunk * unroll).div_ceil(rows.into()) };
+                self.shorten_stacks(rounds.max(groups.div_ceil(size * u64::from(self.variant.partial_rows))));
+            }
         }
         self.set(kernel, Word::Items, items);
         self.set(kernel, Word::Positions, positions);
         self.set(kernel, Word::Groups, groups);
         (self.variant.unroll, self.groups) = (unroll as u32, groups as u32);
+    }
+
+    /// A reduction over a range knows its most rounds. It has one of three sizes of stack, so that it has few variants.
+    fn shorten_stacks(&mut self, rounds: u64) {
+        let needed = match rounds {
+            ..=2 => 0,
+            3..=16 => 4,
+            _ => u32::MAX,
+        };
+        self.variant.stack_capacity = self.variant.stack_capacity.min(needed);
     }
 }

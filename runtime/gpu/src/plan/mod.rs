@@ -64,6 +64,10 @@ pub struct Variant {
     pub one_pass: bool,
     /// Whether the leaves of a reduction's tree are strips, and not single values.
     pub has_strips: bool,
+    /// The partial results that a work-item takes in each round.
+    pub partial_rows: u32,
+    /// The entries in each stack of subtotals.
+    pub stack_capacity: u32,
     /// The axis of each dimension, from the fastest.
     pub axes: [u8; MAX_RANK],
     pub views: Vec<ViewFacts>,
