@@ -61,7 +61,7 @@ impl Generator {
         let is_free = self.is_arithmetic || self.random.one_in(if access == Access::Read { 2 } else { 5 });
         for counter in 0..if is_free || rank == 0 { 0 } else { self.sizes.len() } {
             let is_wanted = match counter.checked_sub(self.kernel.domain.rank()) {
-                None => !is_scratch != self.slips(),
+                None => is_scratch == self.slips(),
                 Some(inner) if self.kernel.domain == Domain::Teams => self.random.below(4) > inner,
                 Some(inner) => self.random.one_in(2 + 2 * inner),
             };

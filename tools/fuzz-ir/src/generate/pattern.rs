@@ -222,11 +222,22 @@ impl Generator {
             let (body, ()) = self.inner(|this| rest(this, &[index]));
             return self.block.push(Stmt::For { index, steps, body });
         }
-        let closure = self.closure(&vec![ty; count], |this, index| {
-            rest(this, index);
-            Vec::new()
-        });
-        self.block.push(Stmt::Nested { ranges, pattern: Pattern::For(closure).into(), results: Vec::new() });
+        // A reduction can fill too, and so can a scan's second closure.
+        let (index, kind) = (vec![ty; count], self.random.below(6));
+        let filling = |this: &mut Self, params: &[Var]| {
+            rest(this, &params[..count]);
+            Vec::from_iter((kind == 0).then_some(params[0]))
+        };
+        let pattern = match kind {
+            0 => Pattern::Reduce { map: self.closure(&index, filling), reducer: self.reducer(&[ty]) },
+            1 => {
+                let (map, reducer) = (self.closure(&index, |_, index| vec![index[0]]), self.reducer(&[ty]));
+                Pattern::Scan { map, reducer, apply: self.closure(&vec![ty; count + 2], filling) }
+            }
+            _ => Pattern::For(self.closure(&index, filling)),
+        };
+        let results = Vec::from_iter(pattern.reducer().map(|_| self.fresh(ty)));
+        self.block.push(Stmt::Nested { ranges, pattern: pattern.into(), results });
     }
 
     fn axis_range(&mut self, view: usize, axis: usize, ty: Scalar) -> (Var, Var) {

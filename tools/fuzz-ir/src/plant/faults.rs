@@ -106,7 +106,7 @@ faults! {
         "a fill may skip a field":
             "«self.read.iter().all(is_stored)»" => "self.read.iter().any(is_stored)",
         "a diagonal fills a square":
-            "&& «counters.iter().all(|(counter, _)| indices.contains(counter))»" => "true",
+            "&& «counters.iter().all(|(counter, _)| followed.contains(counter))»" => "true",
         "a fill may read first":
             "take_while(|stmt| «!stmt.contains(|inner| self.bytes_read(inner).is_some())»)" => "!stmt.can_leave()",
     }
