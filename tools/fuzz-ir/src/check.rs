@@ -8,8 +8,9 @@ use einkorn_ir::interpreter::{self, Collision, Halt, Launch, Options, Order, Out
 use einkorn_ir::{Access, Domain, Inputs, Kernel, Proof, Prover, Race, Sharing, Stmt, ViewId};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// The budget of one run.
-const STEPS: u64 = 10_000;
+/// Fresh scratch is not 0, and is a valid `bool`.
+const OPTIONS: Options =
+    Options { order: Order::Forward, steps: 10_000, stops_at_fault: false, finds_collisions: false, fresh_scratch: 1 };
 
 #[derive(Debug)]
 pub struct Failure {
@@ -74,7 +75,7 @@ impl<'a> Checker<'a> {
 
     fn run(&self, kernel: &Kernel, launch: &Launch, options: Options) -> Run {
         let mut memory = self.untouched.clone();
-        Run { outcome: interpreter::run(kernel, launch, &mut memory, Options { steps: STEPS, ..options }), memory }
+        Run { outcome: interpreter::run(kernel, launch, &mut memory, options), memory }
     }
 
     fn fail<T>(&self, launch: &Launch, what: impl ToString, details: impl ToString) -> Checked<T> {
@@ -126,7 +127,7 @@ impl<'a> Checker<'a> {
         let inputs =
             Inputs { params: &launch.params, indices: &indices, extent: &extent, wide_usize: launch.wide_usize };
         self.prover.prove(&inputs, &mut self.proof);
-        let ran = self.run(kernel, launch, Options { order, finds_collisions: true, ..Options::default() });
+        let ran = self.run(kernel, launch, Options { order, finds_collisions: true, ..OPTIONS });
         let outcome = &ran.outcome;
         if let Some(halt @ Halt::Undefined(_)) = outcome.halt {
             return self.fail(launch, halt, format_args!("in the order {order:?}"));
@@ -187,7 +188,7 @@ impl<'a> Checker<'a> {
         let (kernel, indices) = (&self.case.kernel, self.case.indices(launch));
         let [writer, other] = [&race.writer, &race.other].map(|index| {
             let range = index.iter().map(|&coordinate| (kernel.index_type().wrap(coordinate), 1)).collect();
-            self.run(kernel, &Launch { range, ..launch.clone() }, Options::default())
+            self.run(kernel, &Launch { range, ..launch.clone() }, OPTIONS)
         });
         let is_inside =
             |index: &[i128]| index.iter().zip(&indices).all(|(at, (first, last))| (first..=last).contains(&at));
@@ -213,7 +214,7 @@ impl<'a> Checker<'a> {
         if launch.views.iter().any(|view| view.is_scratch) {
             let mut zeroed = if chosen >> 63 == 0 { atomic } else { kernel.clone() };
             zeroed.zero_first(|view| launch.views[view].is_scratch);
-            let original = self.run(kernel, launch, Options { fresh_scratch: 0, ..Options::default() });
+            let original = self.run(kernel, launch, Options { fresh_scratch: 0, ..OPTIONS });
             let outcome = self.same_meaning(launch, "zeroing scratch", &zeroed, &original)?;
             if !outcome.unwritten_reads.is_empty() {
                 return self.fail(launch, "zeroed scratch is read before it is stored", format_args!("{outcome:?}"));
@@ -226,7 +227,7 @@ impl<'a> Checker<'a> {
         if let Err(error) = changed.validate() {
             return self.fail(launch, format_args!("after {pass}, {error}"), changed);
         }
-        let Run { outcome, memory } = self.run(changed, launch, Options::default());
+        let Run { outcome, memory } = self.run(changed, launch, OPTIONS);
         let is_unfinished = [outcome.halt, original.outcome.halt].contains(&Some(Halt::OutOfSteps));
         let meaning = |outcome: &Outcome| (outcome.results.clone(), outcome.faults.clone(), outcome.halt);
         if is_unfinished
