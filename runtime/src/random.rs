@@ -55,7 +55,8 @@ struct Origin {
     key: (u32, u32),
     step: u32,
     stream: (u32, u32),
-    has_stream: bool,
+    /// The key of the streams that are made from this generator.
+    inner_key: (u32, u32),
     /// Clear only in a view of zeros.
     is_seeded: bool,
 }
@@ -82,7 +83,7 @@ impl Random {
     /// The start of step 0 of stream 0. Call this on the host, and let kernels capture the result.
     pub const fn new(seed: u64) -> Self {
         let key = (seed as u32, (seed >> 32) as u32);
-        let origin = Origin { key, step: 0, stream: (0, 0), has_stream: false, is_seeded: true };
+        let origin = Origin { key, step: 0, stream: (0, 0), inner_key: key, is_seeded: true };
         Self { origin, block: (0, 0), words: (0, 0, 0, 0), left: 0 }
     }
 }
@@ -105,14 +106,9 @@ impl Random {
     /// They nest: those of `random.stream(rank)` are new ones, which no other rank has.
     #[must_use]
     pub fn stream(self, index: usize) -> Random {
-        let Origin { key, step, stream, has_stream, .. } = self.origin;
-        Random::start(Origin {
-            key: if has_stream { inner_key(stream, key) } else { key },
-            step: step + self.block.1,
-            stream: (index as u32, (index >> 16 >> 16) as u32),
-            has_stream: true,
-            is_seeded: true,
-        })
+        let (key, stream) = (self.origin.inner_key, (index as u32, (index >> 16 >> 16) as u32));
+        let step = self.origin.step + self.block.1;
+        Random::start(Origin { key, step, stream, inner_key: inner_key(stream, key), is_seeded: true })
     }
 
     /// The start of another step, such as a time step, with this seed and stream. A step lasts for 2^34 words, and

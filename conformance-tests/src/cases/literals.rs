@@ -57,7 +57,7 @@ fn in_patterns(space: &Space) -> Result<()> {
             matches!(f, -0.1..0.1),
             matches!(i, -128 | 127),
             matches!(u, 0xFFFF_FFFF),
-            matches!(u as u8, b'a'..=b'z'),
+            matches!(u as u8, b'a'..=b'f'),
             matches!((i < 0, u), (true, 1..)),
         }),
     );

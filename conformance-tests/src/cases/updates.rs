@@ -104,7 +104,6 @@ fn formulas(space: &Space) -> Result<()> {
     Ok(())
 }
 
-#[expect(clippy::assign_op_pattern)]
 fn narrow_elements(space: &Space) -> Result<()> {
     as_in_a_loop!(space, [0_u8, 0], |y, k, c| {
         y[c] = y[c].wrapping_add(1);

@@ -16,11 +16,14 @@ use einkorn_abi::{Dimension, ViewArg};
 use einkorn_ir::{Domain, Inputs, Pattern, Proof, ViewId};
 use std::cell::Cell;
 
+const PROOFS: usize = 32;
+
 /// Buffers that a thread reuses, so that a launch allocates nothing.
 #[derive(Default)]
 pub(super) struct Workspace {
     pub arguments: Arguments,
-    pub proof: Proof,
+    /// Each kernel uses one, by its prover's number, so that a launch that repeats its last need not be proved again.
+    pub proofs: [Proof; PROOFS],
     /// One for each view.
     pub treatments: Vec<Treatment>,
     pub results: Vec<u64>,
@@ -69,7 +72,8 @@ impl<'a> Call<'a> {
         workspace: &'a mut Workspace,
     ) -> Result<Self> {
         device.check_usable()?;
-        let Workspace { arguments, proof, treatments, .. } = workspace;
+        let Workspace { arguments, proofs, treatments, .. } = workspace;
+        let proof = &mut proofs[program.prover.number() % PROOFS];
         if let Some(first_tag) = program.first_tag {
             Records::gather(device, first_tag, arguments)?;
         }
@@ -88,13 +92,16 @@ impl<'a> Call<'a> {
             program.prover.prove(&Inputs { params: words, indices, extent: &extent, wide_usize: can.has_i64 }, proof);
             views.iter_mut().enumerate().for_each(|(position, view)| view.in_bounds = proof.in_bounds(position));
             check_draws(program.shared_draws, items)?;
+        }
+        let needs_care = items > 0 && !proof.is_plain();
+        if needs_care {
             // The buffer for prints comes last, and needs nothing.
             for (view, treatment) in treatments.iter_mut().enumerate().take(arguments.origins.len()) {
                 *treatment = Treatment::of(view, arguments, proof, can.host_memory);
             }
         }
         let form = program.form(treatments)?;
-        if items > 0 {
+        if needs_care {
             check_races(form, arguments, proof)?;
         }
         let prepared = form.prepared(device)?;
@@ -105,6 +112,10 @@ impl<'a> Call<'a> {
                 .reserve(arguments.origins.iter().zip(treatments).map(|(&(_, bytes), view)| (bytes, view.zeroed)))?;
         }
         Ok(Self { device, label, program, form, prepared, workspace, bounds, range, items, scratch })
+    }
+
+    pub fn proof(&self) -> &Proof {
+        &self.workspace.proofs[self.program.prover.number() % PROOFS]
     }
 
     /// From the fastest dimension to the slowest.

@@ -12,6 +12,7 @@ impl<K, V> Chain<K, V> {
     }
 
     /// An error is not kept, as its cause may pass. Threads that race may each make a value, and one is kept.
+    #[inline]
     pub fn get<Q>(&self, key: &Q, make: impl Fn() -> Result<V>) -> Result<&V>
     where
         Q: ToOwned<Owned = K> + PartialEq + ?Sized,

@@ -10,7 +10,8 @@ impl Call<'_> {
     /// Queues the launch on a device, and returns the words of its result if it has one.
     pub fn submit(&mut self, fast_math: bool) -> Result<&[u64]> {
         let (kernel, range) = (self.program.kernel(), self.range);
-        let Workspace { arguments, proof, results, .. } = &mut *self.workspace;
+        let can_fault = self.proof().can_fault();
+        let Workspace { arguments, results, .. } = &mut *self.workspace;
         let arguments = &*arguments;
         results.clear();
         results.resize(kernel.result_types().count(), 0);
@@ -20,7 +21,7 @@ impl Call<'_> {
         let uses = global.map(|view| (arguments.origin(view), usage(view)));
         let label_of = |view| arguments.origin(view).label.clone();
         let checks = Checks { sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
-        let work = Work { kind: "kernel", label: self.label, checks: proof.can_fault().then_some(checks) };
+        let work = Work { kind: "kernel", label: self.label, checks: can_fault.then_some(checks) };
         self.device.run(uses, work, !results.is_empty(), |ticket, dependency| {
             if self.program.first_tag.is_some() {
                 self.device.records.mark_used();

@@ -52,7 +52,7 @@ pub(super) fn mode<const FACTS: u8>(
 fn facts(call: &Call) -> u8 {
     let (views, params) = (&call.workspace.arguments.views, &call.program.kernel().views);
     // A team is one worker, so its scratch is its own.
-    let is_shared = |view: usize| !call.workspace.proof.between_iterations(view).exclusive;
+    let is_shared = |view: usize| !call.proof().between_iterations(view).exclusive;
     let races = (0..views.len()).any(|view| views[view].memory == Memory::Global && is_shared(view));
     let unit_stride = |end: fn(usize) -> usize| {
         let is_unit = |view: &ViewArg, axis: usize| view.strides[axis] == 1 || view.extents[axis] <= 1;

@@ -2,7 +2,7 @@
 //!
 //! A *level* counts the patterns around a statement: 0 in the setup, 1 in the launch's closures, and more within a team.
 
-use crate::{Access, Address, Block, ElementId, Expr, Kernel, MAX_RANK, Pattern, Scalar, Steps, Stmt, Var, ViewId};
+use crate::{Access, Address, Block, ElementId, Expr, Kernel, MAX_RANK, Pattern, Steps, Stmt, Var, ViewId};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -57,8 +57,6 @@ pub(super) struct Accesses {
     pub levels: Vec<usize>,
     /// For each variable, a [`coordinate_bit`] for each coordinate that is known to flow into it.
     pub sources: Vec<u64>,
-    /// The launch's integers that flow into an index, a condition or a range.
-    pub inputs: Vec<(Expr, Scalar)>,
 }
 
 pub(super) fn coordinate_bit(level: usize, axis: usize) -> u64 {
@@ -68,20 +66,11 @@ pub(super) fn coordinate_bit(level: usize, axis: usize) -> u64 {
 impl Accesses {
     pub fn new(kernel: &Kernel) -> Self {
         let found = Self { levels: vec![0; kernel.vars.len()], sources: vec![0; kernel.vars.len()], ..Self::default() };
-        let (elements, patterns, counters, steering) = Default::default();
-        let mut walk = Walk { kernel, found, elements, patterns, counters, guards: Vec::new(), steering, next: 0 };
+        let (elements, patterns, counters) = Default::default();
+        let mut walk = Walk { kernel, found, elements, patterns, counters, guards: Vec::new(), next: 0 };
         walk.block(&kernel.setup);
         walk.pattern(&kernel.pattern, &vec![None; kernel.domain.rank()]);
-        let (mut found, steers) = (walk.found, kernel.sources_of(walk.steering));
-        for stmt in kernel.statements() {
-            if let Stmt::Let(var, input @ (Expr::Param(_) | Expr::Extent(..) | Expr::TeamCount)) = stmt
-                && steers[var.index()]
-                && !kernel.ty(*var).is_float()
-            {
-                found.inputs.push((input.clone(), kernel.ty(*var)));
-            }
-        }
-        found
+        walk.found
     }
 }
 
@@ -103,8 +92,6 @@ struct Walk<'a> {
     counters: Vec<Var>,
     /// `None` stands for a way around the present statement that no condition describes.
     guards: Vec<Option<(Var, bool)>>,
-    /// The indices, conditions and ends of ranges.
-    steering: Vec<Var>,
     next: usize,
 }
 
@@ -172,9 +159,6 @@ impl Walk<'_> {
     fn statement(&mut self, stmt: &Stmt) {
         let (level, operands) = (self.patterns.len(), stmt.operands());
         let derived @ (_, sources) = self.derived(&operands);
-        if matches!(stmt, Stmt::Locate { .. } | Stmt::If { .. } | Stmt::For { .. } | Stmt::Nested { .. }) {
-            self.steering.extend(&operands);
-        }
         match stmt {
             // The setup's loops, too, are over before any iteration starts.
             Stmt::Let(var, Expr::Get(_) | Expr::Item(..)) | Stmt::Declare(var) | Stmt::Atomic { old: var, .. } => {

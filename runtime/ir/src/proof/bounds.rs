@@ -14,15 +14,15 @@ pub(super) const FORMULA_DEPTH: u32 = 64;
 pub(super) struct Tables {
     pub kernel: Kernel,
     pub definitions: Vec<Option<Expr>>,
-    changes: Vec<Changes>,
+    changes: Vec<SetBy>,
 }
 
-/// Where a declared variable is set, at the furthest from its declaration.
+/// The kind of block that sets a declared variable, at the furthest from its declaration.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Changes {
-    InOwnBlock,
-    InBranch,
-    InLoop,
+enum SetBy {
+    OwnBlock,
+    Branch,
+    Loop,
 }
 
 /// What a pass has found. After it, each variable has the interval that it was introduced with.
@@ -60,7 +60,7 @@ impl Tables {
     pub fn new(kernel: Kernel) -> Self {
         let definitions = kernel.definitions().into_iter().map(Option::<&Expr>::cloned).collect();
         let mut declared_at = vec![Depth::default(); kernel.vars.len()];
-        let mut changes = vec![Changes::InOwnBlock; kernel.vars.len()];
+        let mut changes = vec![SetBy::OwnBlock; kernel.vars.len()];
         for body in kernel.closures().map(|closure| &closure.body).chain([&kernel.setup]) {
             mark_changes(body, Depth::default(), &mut declared_at, &mut changes);
         }
@@ -99,16 +99,16 @@ struct Depth {
     blocks: u32,
 }
 
-fn mark_changes(block: &Block, depth: Depth, declared_at: &mut [Depth], changes: &mut [Changes]) {
+fn mark_changes(block: &Block, depth: Depth, declared_at: &mut [Depth], changes: &mut [SetBy]) {
     for stmt in block {
         match stmt {
             Stmt::Declare(var) => declared_at[var.index()] = depth,
             Stmt::Set { target, .. } => {
                 let (declared, known) = (declared_at[target.index()], &mut changes[target.index()]);
                 *known = (*known).max(match () {
-                    () if declared.loops != depth.loops => Changes::InLoop,
-                    () if declared.blocks != depth.blocks => Changes::InBranch,
-                    () => Changes::InOwnBlock,
+                    () if declared.loops != depth.loops => SetBy::Loop,
+                    () if declared.blocks != depth.blocks => SetBy::Branch,
+                    () => SetBy::OwnBlock,
                 });
             }
             _ => {
@@ -185,11 +185,11 @@ impl Pass<'_> {
                 let interval = self.expression(expr, self.ty(*var));
                 self.set(*var, interval);
             }
-            Stmt::Declare(var) if self.tables.changes[var.index()] != Changes::InLoop => {
+            Stmt::Declare(var) if self.tables.changes[var.index()] != SetBy::Loop => {
                 self.set(*var, Interval::point(0));
             }
             Stmt::Declare(var) | Stmt::Load { into: var, .. } | Stmt::Atomic { old: var, .. } => self.unknown(*var),
-            Stmt::Set { target, value } if self.tables.changes[target.index()] == Changes::InOwnBlock => {
+            Stmt::Set { target, value } if self.tables.changes[target.index()] == SetBy::OwnBlock => {
                 self.set(*target, self.get(*value));
             }
             Stmt::Set { target, value } => self.set(*target, self.get(*target).hull(self.get(*value))),

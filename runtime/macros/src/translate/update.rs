@@ -102,13 +102,16 @@ impl Target<'_> {
     }
 }
 
+/// A local in both forms.
+type Variable = (Local, Ident);
+
 /// What runs before the formula.
 #[derive(Default)]
 struct Operands {
     stmts: Vec<Stmt>,
     native: TokenStream,
     /// The variable with the old value, and those with the indices that it was read at.
-    old: Option<((Local, Ident), Vec<(Local, Ident)>)>,
+    old: Option<(Variable, Vec<Variable>)>,
 }
 
 impl Translator {
@@ -134,7 +137,7 @@ impl Translator {
         let written = self.target(target.expr, &mut stmts, &mut native)?;
 
         let (k, inline, cell) = (hidden(span), inline(), written.native);
-        let equal = |((left, a), (right, b)): (&(Local, Ident), &(Local, Ident))| {
+        let equal = |((left, a), (right, b)): (&Variable, &Variable)| {
             let (left, right) = (Node::Local(*left).into(), Node::Local(*right).into());
             (
                 Node::Binary { op: Binary::Eq, swapped: false, left, right },
@@ -168,7 +171,7 @@ impl Translator {
     }
 
     /// Binds a new variable to `value`, and names it in the place of `expr`.
-    fn stand_in(&mut self, expr: &mut Expr, (value, native): Both, operands: &mut Operands) -> (Local, Ident) {
+    fn stand_in(&mut self, expr: &mut Expr, (value, native): Both, operands: &mut Operands) -> Variable {
         let local = self.fresh();
         let name = format_ident!("operand_{local}", span = Span::mixed_site().located_at(expr.span()));
         let variable = local_name(&name, local);
