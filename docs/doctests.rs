@@ -31,3 +31,6 @@ mod from_kokkos {}
 
 #[doc = include_str!("writing-a-backend.md")]
 mod writing_a_backend {}
+
+#[doc = include_str!("ir.md")]
+mod ir {}
