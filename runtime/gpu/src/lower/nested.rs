@@ -107,20 +107,37 @@ impl Lowering<'_> {
             return own;
         }
         let (subtree, rows) = (self.subtree(crews, &share.count), rows_of(joins.words));
-        self.reduce_subtree(joins, crews, subtree, rows, |this, round| {
-            let unfinished = this.variable(&Expr::constant(Scalar::Bool, 1));
-            if this.can_speculate(map) {
-                let (fits, share, round) = this.narrowed(share, round);
-                let run = |this: &mut Self, position: &Expr| this.call_at(&share, map, position, &[]);
-                this.when(fits, |this| {
-                    let missed = this.fill_speculatively(&joins, &round, run);
-                    this.assign(&unfinished, missed);
-                });
-            }
-            this.when(unfinished, |this| {
-                this.fill_in_loop(joins, round, |this, position| this.call_at(share, map, position, &[]))
+        let fill = |this: &mut Self, round: &Round| this.fill_round(share, map, joins, round);
+        if self.team.together != Together::Lanes || rows == 1 || !self.can_speculate(map) {
+            return self.reduce_subtree(joins, crews, subtree, rows, fill);
+        }
+        // Lanes mostly have one round. Longer ranges take fewer rows, as their loop must not raise the kernel's registers.
+        let (own, (first, end)) = (self.accumulator(&joins), subtree.clone());
+        let short = |this: &mut Self| {
+            let total = this.reduce_round(joins, crews, (&first, &end), rows, fill);
+            this.assign_all(&own, &total);
+        };
+        let long = |this: &mut Self| {
+            let total = this.reduce_subtree(joins, crews, subtree, rows / 2, fill);
+            this.assign_all(&own, &total);
+        };
+        self.branch(end.at_most(crews.width * rows), short, long);
+        own
+    }
+
+    fn fill_round(&mut self, share: &Share, map: &Closure, joins: Joins, round: &Round) {
+        let unfinished = self.variable(&Expr::constant(Scalar::Bool, 1));
+        if self.can_speculate(map) {
+            let (fits, share, round) = self.narrowed(share, round);
+            let run = |this: &mut Self, position: &Expr| this.call_at(&share, map, position, &[]);
+            self.when(fits, |this| {
+                let missed = this.fill_speculatively(&joins, &round, run);
+                this.assign(&unfinished, missed);
             });
-        })
+        }
+        self.when(unfinished, |this| {
+            this.fill_in_loop(joins, round, |this, position| this.call_at(share, map, position, &[]))
+        });
     }
 
     /// The same range and round in 32-bit arithmetic, which halves the work of a short body, and whether they fit it.

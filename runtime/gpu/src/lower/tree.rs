@@ -76,22 +76,12 @@ impl Lowering<'_> {
         rows: u32,
         fill: impl FnOnce(&mut Self, &Round),
     ) -> Tuple {
-        let (step, span) = (Expr::constant(first.ty, crews.width.into()), crews.width * crews.lanes);
-        let worker = (Expr::local_id() / crews.lanes % crews.width).to(first.ty);
+        let (step, span) = (Expr::constant(first.ty, (crews.width * rows).into()), crews.width * crews.lanes);
         self.with_subtotals(joins, |this, subtotals| {
             let number = this.variable(&Expr::u32(0));
             this.guarded(|this| {
-                this.count(&first, &end, &(&step * rows), |this, corner| {
-                    let leaves = (0..rows).map(|_| this.accumulator(&joins)).collect();
-                    let round =
-                        Round { first: this.held(corner + worker), end: end.clone(), step: step.clone(), leaves };
-                    // A worker that faults must still trade with the others.
-                    if crews.width > 1 {
-                        this.guarded(|this| fill(this, &round))
-                    } else {
-                        fill(this, &round)
-                    }
-                    let total = this.join_round(joins, crews, round.leaves);
+                this.count(&first, &end, &step, |this, corner| {
+                    let total = this.reduce_round(joins, crews, (corner, &end), rows, fill);
                     this.add_subtotal(subtotals, &total, &number);
                     this.assign(&number, &number + 1);
                     if crews.width > 1 && this.has_faulted().word().is_none() {
@@ -103,6 +93,27 @@ impl Lowering<'_> {
                 })
             });
         })
+    }
+
+    /// As `reduce_subtree`, for at most `rows` positions for each worker.
+    pub(super) fn reduce_round(
+        &mut self,
+        joins: Joins,
+        crews: &Crews,
+        (corner, end): (&Expr, &Expr),
+        rows: u32,
+        fill: impl FnOnce(&mut Self, &Round),
+    ) -> Tuple {
+        let first = self.held(corner + (Expr::local_id() / crews.lanes % crews.width).to(corner.ty));
+        let leaves = (0..rows).map(|_| self.accumulator(&joins)).collect();
+        let round = Round { first, end: end.clone(), step: Expr::constant(end.ty, crews.width.into()), leaves };
+        // A worker that faults must still trade with the others.
+        if crews.width > 1 {
+            self.guarded(|this| fill(this, &round));
+        } else {
+            fill(self, &round);
+        }
+        self.join_round(joins, crews, round.leaves)
     }
 
     /// Fills the leaves whose positions lie in the range, with one copy of the code of `value`.
