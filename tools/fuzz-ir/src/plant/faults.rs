@@ -77,10 +77,12 @@ faults! {
             "if «access == Access::Read» { level }" => "true",
         "an element used in a nested pattern is not shared":
             "«self.patterns.len() > located.patterns.len()»" => "false",
-        "a remembered proof ignores the parameters":
-            "&& «steers[var.index()]»" => "steers[var.index()] && !matches!(input, Expr::Param(_))",
         "an early exit guards nothing":
             "self.statement(stmt);\n            if «stmt.can_leave()»" => "false",
+    }
+    "proof/mod.rs" {
+        "a remembered proof ignores the parameters":
+            "if «sources[var.index()]» &&" => "false",
     }
     "proof/sharing.rs" {
         "a team's lanes are not compared":
