@@ -81,7 +81,7 @@ impl<'a> Joins<'a> {
             reducer,
             words: types().map(|ty| ty.size().div_ceil(4)).sum(),
             rounds,
-            swaps: reducer.commutative && !matches!(pattern, Pattern::OrderedReduce { .. }),
+            swaps: reducer.commutative,
             is_free: matches!(pattern, Pattern::Reduce { .. }) && !rounds,
         })
     }

@@ -131,7 +131,7 @@ pub enum Pattern {
         /// Takes the index, the join of all values before it, and its own value. It runs once for each index.
         apply: Closure,
     },
-    /// Joins the values of all indices in row-major order, in any grouping. The operands of a join are never swapped.
+    /// Joins the values of all indices in row-major order. Floats are grouped in pairs, then pairs of those, and so on.
     OrderedReduce {
         /// Takes the index, and gives a value of at least one scalar.
         map: Closure,
@@ -159,7 +159,7 @@ pub struct Reducer {
     pub identity: Closure,
     /// Takes the earlier tuple, then the later one.
     pub join: Closure,
-    /// Whether the operands of `join` may be swapped in a scan. A reduction's pattern says so itself.
+    /// Whether the operands of `join` may be swapped. In a [`Pattern::Reduce`] they always may.
     pub commutative: bool,
 }
 

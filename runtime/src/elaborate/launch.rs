@@ -195,6 +195,11 @@ impl Elaborator {
             Value::Scalar(ranges[0].0)
         };
         let (pattern, total) = self.pattern(closures, &like, false, args.get(2))?;
+        let pattern = match pattern {
+            // A team's few threads would otherwise be free to add long runs of floats one after another.
+            Pattern::Reduce { map, reducer } if self.rounds(&reducer) => Pattern::OrderedReduce { map, reducer },
+            other => other,
+        };
         let total = self.builder.fresh(&total);
         self.builder.push(Stmt::Nested { ranges, pattern: pattern.into(), results: total.leaves() });
         Ok(total)

@@ -41,6 +41,15 @@ impl Elaborator {
         Ok(ir::Reducer { identity, join, commutative })
     }
 
+    /// Whether its join adds or multiplies floats.
+    pub(super) fn rounds(&self, reducer: &ir::Reducer) -> bool {
+        let rounds = |stmt: &ir::Stmt| match *stmt {
+            ir::Stmt::Let(var, ir::Expr::Binary(Binary::Add | Binary::Mul, ..)) => self.builder.ty(var).is_float(),
+            _ => false,
+        };
+        reducer.join.body.iter().any(|stmt| stmt.contains(rounds))
+    }
+
     /// Applies each reducer of a tuple to its own field.
     fn each(&mut self, parts: &[Value], mut apply: impl FnMut(&mut Self, &Value, usize) -> Flow) -> Flow {
         let fields = parts.iter().enumerate().map(|(position, part)| apply(self, part, position));
