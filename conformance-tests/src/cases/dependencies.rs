@@ -54,7 +54,8 @@ fn a_loop_over_a_spoilt_view_never_starts(space: &Space) -> Result<()> {
 
 fn every_pattern_runs_only_without_a_fault(space: &Space) -> Result<()> {
     type Launch = fn(&Space, &ViewRef<u32, 1>, &mut ViewRef<u32, 1>) -> Result<()>;
-    let launches: [(Launch, fn(u32) -> u32); 5] = [
+    type Expected = fn(u32) -> u32;
+    let launches: [(Launch, Expected); 5] = [
         (|space, x, y| space.parallel_for("later", 0..LEN, kernel!(|i| y[i] = x[i])), |_| 2),
         (
             |space, x, y| {

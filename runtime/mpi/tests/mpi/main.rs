@@ -47,7 +47,8 @@ fn play(role: &str) -> ExitCode {
         }),
         "fault" => einkorn_mpi::run(|_| {
             let space = Space::auto()?;
-            spoil(&space, &mut *View::zeros(&space, "spoilt", [9])?)?;
+            let mut view = View::zeros(&space, "spoilt", [9])?;
+            spoil(&space, &mut view)?;
             Err("a later error".into())
         }),
         "lifetime" => {
