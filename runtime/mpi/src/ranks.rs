@@ -30,8 +30,9 @@ pub(crate) struct Communicators {
 
 /// Starts MPI, runs `program` on this rank, and ends MPI.
 ///
-/// If `program` returns an error or panics, that is printed with any fault that no call has returned, and the whole job ends with status 1, so that no rank is
-/// left waiting for this one. A program that starts MPI itself uses [`Ranks::new`].
+/// If `program` returns an error or panics, that is printed with any fault that no call has returned, and the whole job
+/// ends with status 1, so that no rank is left waiting for this one. A program that starts MPI itself uses
+/// [`Ranks::new`].
 ///
 /// # Panics
 ///
