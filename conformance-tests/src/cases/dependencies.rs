@@ -11,9 +11,11 @@ pub fn cases() -> Vec<Case> {
         case!(a_loop_over_a_spoilt_view_never_starts).in_child(),
         case!(every_pattern_runs_only_without_a_fault),
         case!(a_copy_runs_only_without_a_fault),
+        case!(a_copy_to_the_host_runs_only_without_a_fault),
         case!(any_of_many_views_holds_a_launch_back),
         case!(a_long_chain_stops_at_its_fault),
         case!(a_thread_hears_of_its_skipped_work),
+        case!(skipped_work_returns_another_threads_fault_once),
         case!(random_programs_agree_with_a_model),
     ]
 }
@@ -31,6 +33,10 @@ fn bump(space: &Space, view: &mut ViewRef<u32, 1>, faults: bool) -> Result<()> {
             view[i] += 1;
         }),
     )
+}
+
+fn spoil_on_a_new_thread(space: &Space, view: &mut ViewRef<u32, 1>) -> Result<()> {
+    thread::scope(|scope| scope.spawn(|| bump(space, view, true)).join().expect("a launch does not panic"))
 }
 
 fn a_loop_over_a_spoilt_view_never_starts(space: &Space) -> Result<()> {
@@ -140,6 +146,20 @@ fn a_copy_runs_only_without_a_fault(space: &Space) -> Result<()> {
     Ok(())
 }
 
+fn a_copy_to_the_host_runs_only_without_a_fault(space: &Space) -> Result<()> {
+    let (mut x, mut saved) =
+        (filled(space, "x", [LEN], 1)?, marked::<u32, 1>(&Space::open("serial")?, "saved", [LEN])?);
+    for is_elsewhere in [false, true] {
+        let launched = if is_elsewhere { spoil_on_a_new_thread(space, &mut x) } else { bump(space, &mut x, true) };
+        faults(space, launched.and_then(|()| deep_copy(&mut saved, &x)), &["`bump`"]);
+        same("what is saved after a fault", &saved.to_vec()?, [MARKER; LEN]);
+    }
+    x.fill(1)?;
+    bump(space, &mut x, false).and_then(|()| deep_copy(&mut saved, &x))?;
+    same("what is saved after no fault", &saved.to_vec()?, [2; LEN]);
+    Ok(())
+}
+
 /// The device follows a few earlier launches, and for more the host waits.
 fn any_of_many_views_holds_a_launch_back(space: &Space) -> Result<()> {
     let mut sum = marked::<u32, 1>(space, "sum", [1])?;
@@ -178,8 +198,7 @@ fn a_long_chain_stops_at_its_fault(space: &Space) -> Result<()> {
 
 fn a_thread_hears_of_its_skipped_work(space: &Space) -> Result<()> {
     let (mut x, mut y) = (filled(space, "x", [LEN], 1)?, marked::<u32, 1>(space, "y", [LEN])?);
-    let spoil = || bump(space, &mut x, true);
-    if let Err(error) = thread::scope(|scope| scope.spawn(spoil).join().expect("a launch does not panic")) {
+    if let Err(error) = spoil_on_a_new_thread(space, &mut x) {
         // The launch itself told its thread.
         fails(Err::<(), _>(error), ErrorKind::Fault, &["`bump`"]);
         return Ok(());
@@ -189,6 +208,23 @@ fn a_thread_hears_of_its_skipped_work(space: &Space) -> Result<()> {
     faults(space, launched, &["`bump`"]);
     same("y", &y.to_vec()?, [MARKER; LEN]);
     space.fence()
+}
+
+/// A fault that is left for the next fence would also fail the process at exit.
+fn skipped_work_returns_another_threads_fault_once(space: &Space) -> Result<()> {
+    type Call = fn(&Space, &ViewRef<u32, 1>) -> Result<()>;
+    let calls: [Call; 3] = [
+        |space, x| space.parallel_reduce("sum", 0..LEN, Sum, kernel!(|i| x[i])).map(drop),
+        |space, x| x.to_space(space)?.to_vec().map(drop),
+        |space, x| x.to_space(space).and_then(|_| space.fence()),
+    ];
+    for call in calls {
+        let mut x = filled(space, "x", [LEN], 1)?;
+        let error = spoil_on_a_new_thread(space, &mut x).and_then(|()| call(space, &x)).expect_err("`bump` faults");
+        assert_eq!((error.kind(), error.to_string().matches("`bump`").count()), (ErrorKind::Fault, 1), "{error}");
+        space.fence().and_then(|()| call(space, &x))?;
+    }
+    Ok(())
 }
 
 /// Between two errors, each step happens exactly if none of its views is spoilt.

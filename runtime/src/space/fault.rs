@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use std::fmt::Write;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Weak};
 
 /// The most causes that one error spells out.
 const LISTED_CAUSES: usize = 8;
@@ -30,6 +31,8 @@ struct State {
     unlisted: usize,
     /// The first work that did not run, and how much came after it.
     skipped: Option<(String, usize)>,
+    /// The other threads' faults that kept that work from running. Whoever is told of this one is told of them.
+    sources: Vec<Weak<Fault>>,
     spoilt_views: usize,
     told: Vec<Thread>,
     is_reported: bool,
@@ -64,6 +67,14 @@ impl Fault {
         }
         state.spoilt_views += spoilt_views;
         true
+    }
+
+    /// Notes the fault that began some of the skipped work.
+    pub fn add_source(&self, source: &Arc<Self>) {
+        let (sources, source) = (&mut self.state.lock().sources, Arc::downgrade(source));
+        if !std::ptr::eq(self, source.as_ptr()) && !sources.iter().any(|known| known.ptr_eq(&source)) {
+            sources.push(source);
+        }
     }
 
     /// Whether any call has returned it.
@@ -102,11 +113,18 @@ impl Fault {
             Some((first, 0)) => write!(message, "; so {first} did not run"),
             Some((first, more)) => write!(message, "; so {first} did not run, nor did {more} later launches or copies"),
         };
-        Error::new(ErrorKind::Fault, message)
+        let sources = Vec::from_iter(state.sources.iter().filter_map(Weak::upgrade));
+        drop(state);
+        let unknown = sources.iter().filter(|source| source.is_active() && !source.is_known_to(thread));
+        unknown.map(|source| source.tell(thread)).fold(Error::new(ErrorKind::Fault, message), both)
     }
 }
 
-/// One error for two faults.
+/// One error for two faults, of which one may already name the other.
 pub(super) fn both(first: Error, second: Error) -> Error {
-    Error::new(ErrorKind::Fault, format_args!("{first}; and {second}"))
+    match (first.to_string(), second.to_string()) {
+        (whole, part) if whole.contains(&part) => first,
+        (part, whole) if whole.contains(&part) => second,
+        _ => Error::new(ErrorKind::Fault, format_args!("{first}; and {second}")),
+    }
 }

@@ -167,16 +167,21 @@ impl Ledger {
         if found.is_empty() {
             return Ok(());
         }
-        // For each ticket that failed, the message of the fault that began it.
-        let mut causes: Vec<Option<Arc<str>>> = Vec::with_capacity(open);
+        // For each ticket that failed, the failure that began it: its message, and the fault that holds it.
+        let mut causes: Vec<Option<(Arc<str>, Arc<Fault>)>> = Vec::with_capacity(open);
         for (number, ticket) in (0..).zip(&self.tickets[..open]) {
-            let own = found.iter().find(|fault| fault.ticket == number).map(|fault| ticket.describe(fault).into());
-            let skipped = own.is_none().then(|| format!("{} `{}`", ticket.kind, ticket.label));
-            let cause =
-                own.or_else(|| ticket.dependencies.iter().find_map(|&earlier| causes[earlier as usize].clone()));
-            if let Some(cause) = &cause {
-                add_fault(&mut self.faults, &ticket.thread, cause, skipped.as_deref(), &ticket.written);
-            }
+            let mut add = |cause: &str, skipped: Option<&str>| {
+                add_fault(&mut self.faults, &ticket.thread, cause, skipped, &ticket.written)
+            };
+            let cause = if let Some(own) = found.iter().find(|fault| fault.ticket == number) {
+                let message = ticket.describe(own);
+                Some((message.as_str().into(), add(&message, None)))
+            } else {
+                let earlier = ticket.dependencies.iter().find_map(|&earlier| causes[earlier as usize].clone());
+                earlier.inspect(|(message, source)| {
+                    add(message, Some(&format!("{} `{}`", ticket.kind, ticket.label))).add_source(source);
+                })
+            };
             causes.push(cause);
         }
         match found.iter().all(|fault| (fault.ticket as usize) < open) {
@@ -217,7 +222,13 @@ impl Ledger {
 }
 
 /// A thread's failures gather in one fault until someone is told of it.
-fn add_fault(faults: &mut Vec<Arc<Fault>>, launcher: &Thread, cause: &str, skipped: Option<&str>, written: &[Marks]) {
+fn add_fault(
+    faults: &mut Vec<Arc<Fault>>,
+    launcher: &Thread,
+    cause: &str,
+    skipped: Option<&str>,
+    written: &[Marks],
+) -> Arc<Fault> {
     let adds = |fault: &Arc<Fault>| fault.launcher == *launcher && fault.add(cause, skipped, written.len());
     let position = faults.iter().rposition(adds).unwrap_or_else(|| {
         faults.push(Arc::new(Fault::new(launcher.clone())));
@@ -225,4 +236,5 @@ fn add_fault(faults: &mut Vec<Arc<Fault>>, launcher: &Thread, cause: &str, skipp
         faults.len() - 1
     });
     written.iter().for_each(|marks| marks.spoil(&faults[position]));
+    faults[position].clone()
 }

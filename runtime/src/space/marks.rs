@@ -120,11 +120,6 @@ impl Marks {
         }
     }
 
-    /// Fails with the faults that have spoilt the allocation and that this thread does not know.
-    pub(super) fn check_readable(&self) -> Result<(), Error> {
-        self.0.lock().check(Use::Read)
-    }
-
     /// Notes that `queue` has finished all that stood in the way of a use elsewhere.
     pub(super) fn clear_for(&self, queue: &Device, usage: Use) {
         self.0.lock().marks.retain_mut(|mark| {

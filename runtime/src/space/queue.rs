@@ -9,17 +9,13 @@ use super::marks::{Marks, Obstacle, Use};
 use super::nesting::{self, Held};
 use super::thread::Thread;
 use crate::view::Origin;
-use crate::{Error, ErrorKind, Result};
+use crate::{ErrorKind, Result};
 use einkorn_abi::{Buffer, Dependency, ExecutionSpace, FAULT_TICKETS, MAX_DEPENDENCIES};
 
 /// The allocations that some work uses.
 pub(crate) trait Uses<'a>: Iterator<Item = (&'a Origin, Use)> + Clone {}
 
 impl<'a, I: Iterator<Item = (&'a Origin, Use)> + Clone> Uses<'a> for I {}
-
-fn spoilt(origin: &Origin, fault: Error) -> Error {
-    fault.during(format_args!("view `{}` is spoilt", origin.label))
-}
 
 impl Device {
     /// Locks the ledger, and marks the uses at its present time. Refuses views that a fault has spoilt, and waits to
@@ -46,7 +42,7 @@ impl Device {
                     drop(ledger);
                     // Prints come before their fault.
                     self.write_prints();
-                    return Err(spoilt(origin, fault));
+                    return Err(fault.during(format_args!("view `{}` is spoilt", origin.label)));
                 }
                 Err((Obstacle::Queue(other), origin, usage)) => {
                     drop(ledger);
@@ -126,21 +122,26 @@ impl Device {
         self.ask(work)
     }
 
-    /// Runs work that brings data to the host, and then reports the faults that it or this thread has met.
+    /// Runs work that brings data to the host, unless a fault has spoilt that data, and reports this thread's faults.
     pub fn read<'a>(
         &'static self,
         uses: impl Uses<'a>,
         work: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result,
     ) -> Result<()> {
         let mut ledger = self.enter(uses.clone(), usize::MAX, false)?;
+        // Nothing could mark the host's memory as spoilt, so the wait comes before the work.
+        if !ledger.dependencies.is_empty() {
+            ledger.settle(self)?;
+            self.end_wait(ledger, Due::Own)?;
+            ledger = self.enter(uses, 0, false)?;
+        }
         self.ask(work)?;
         if ledger.has_open_tickets() {
             ledger.settle(self)?;
         } else {
             ledger.found_idle();
         }
-        let check = |(origin, _): (&Origin, Use)| origin.marks.check_readable().map_err(|fault| spoilt(origin, fault));
-        self.end_wait(ledger, Due::Own).and_then(|()| uses.clone().try_for_each(check))
+        self.end_wait(ledger, Due::Own)
     }
 
     /// Queues a launch or a copy within the device, which `start` does with the launch's ticket. Work that `waits` is a
