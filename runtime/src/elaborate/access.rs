@@ -1,6 +1,6 @@
 //! Loads, stores and atomic updates of places. An atomic view's loads and stores are plain until `Kernel::make_atomic`.
 
-use super::builder::Builder;
+use super::builder::{Builder, Repeated};
 use super::limits::check_scalars;
 use super::place::{Place, SHORT_ARRAY, Storage};
 use super::{Flow, Value, ill_typed, refuse};
@@ -58,7 +58,7 @@ impl Builder {
     }
 
     pub fn store(&mut self, place: &Place, value: &Value) -> Flow<()> {
-        self.check_guard(place)?;
+        self.check_repeated(place)?;
         match (place, value) {
             (Place::Local(storage, row), _) if !storage.overlaps(&self.frozen_vars, &self.frozen_arrays) => {
                 return self.store_local(storage, *row, value);
@@ -83,12 +83,14 @@ impl Builder {
         Ok(())
     }
 
-    /// Refuses a write that would outlast the match guard that makes it.
-    fn check_guard(&self, written: &Place) -> Flow<()> {
-        let Some((vars, arrays)) = self.before_guard else { return Ok(()) };
+    /// Refuses a write that would outlast the repeated code that makes it.
+    fn check_repeated(&self, written: &Place) -> Flow<()> {
+        let Some(Repeated { name, vars, arrays }) = self.repeated else { return Ok(()) };
         match written {
             Place::Local(storage, _) if !storage.overlaps(from_ref(&(0..vars)), from_ref(&(0..arrays))) => Ok(()),
-            _ => refuse("a guard changes a variable or a view; do that before the `match`"),
+            _ => refuse(format_args!(
+                "{name} changes a variable or a view, and may run more than once; do that in an earlier statement"
+            )),
         }
     }
 
@@ -138,7 +140,7 @@ impl Builder {
     /// An atomic update of each scalar of an element, which gives the old value.
     pub fn update(&mut self, op: AtomicOp, place: &Place, operands: &[Value]) -> Flow {
         let &Place::Element { at, .. } = place else { return ill_typed() };
-        self.check_guard(place)?;
+        self.check_repeated(place)?;
         if let [Value::Record(kind, parts)] = operands {
             let old = parts.iter().enumerate().map(|(position, part)| {
                 self.part(place, position).and_then(|place| self.update(op, &place, from_ref(part)))

@@ -41,7 +41,11 @@ impl Elaborator {
         let read = self.frame.locals.get(&old).cloned().map_or_else(ill_typed, Ok)?;
         let apply = |this: &mut Self, value: Place| {
             this.frame.locals.insert(old, value);
-            this.value(formula)
+            match place {
+                // The host repeats a plain view's formula too, but only in launches that rely on no proof.
+                Place::Element { atomic: true, .. } => this.repeated("a call in an atomic view's update", formula),
+                _ => this.value(formula),
+            }
         };
         let updated = |this: &mut Self| this.revise(&place, |this, old| apply(this, Place::Value(old)));
         let stored = |this: &mut Self| apply(this, read).and_then(|new| this.builder.store(&place, &new));

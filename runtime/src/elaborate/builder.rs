@@ -15,6 +15,16 @@ enum Known {
     Loaded(ViewId, Vec<Var>, u32, Option<Var>),
 }
 
+/// Code that the native body may run more often than the IR does, so that it may change only its own variables.
+#[derive(Clone, Copy)]
+pub(super) struct Repeated {
+    /// What an error calls it.
+    pub name: &'static str,
+    /// The numbers of variables and of arrays that were there before it.
+    pub vars: usize,
+    pub arrays: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Builder {
     pub vars: Vec<Scalar>,
@@ -27,8 +37,8 @@ pub(super) struct Builder {
     /// The variables and arrays that are only stored copies of values, so that a write to them would be lost.
     pub frozen_vars: Vec<Range<usize>>,
     pub frozen_arrays: Vec<Range<usize>>,
-    /// Inside a match guard, the numbers of variables and of arrays that were there before it.
-    pub before_guard: Option<(usize, usize)>,
+    /// The innermost such code around the present statement.
+    pub repeated: Option<Repeated>,
     /// The view and the indices of each element.
     pub elements: HashMap<ElementId, (ViewId, Vec<Var>)>,
     /// How many stores to each view there are so far.

@@ -1,6 +1,6 @@
 //! Blocks, branches, loops and jumps.
 
-use super::builder::{Builder, Pending};
+use super::builder::{Builder, Pending, Repeated};
 use super::{Elaborator, Flow, Join, Place, Stop, Value, ill_typed};
 use crate::native::fault;
 use crate::types::Kind;
@@ -204,10 +204,16 @@ impl Elaborator {
     /// Rust may run a guard several times, and binds later arms from the matched place as the guard left it. So a guard
     /// may change only its own variables.
     fn guard(&mut self, guard: &Expr) -> Flow<Var> {
-        let outer = self.builder.before_guard.replace((self.builder.vars.len(), self.builder.arrays.len()));
-        let holds = self.scalar(guard);
-        self.builder.before_guard = outer;
-        holds
+        self.repeated("a guard", guard)?.scalar()
+    }
+
+    /// The value of an expression that is [`Repeated`].
+    pub(super) fn repeated(&mut self, name: &'static str, expr: &Expr) -> Flow {
+        let (vars, arrays) = (self.builder.vars.len(), self.builder.arrays.len());
+        let outer = self.builder.repeated.replace(Repeated { name, vars, arrays });
+        let value = self.value(expr);
+        self.builder.repeated = outer;
+        value
     }
 
     fn for_loop(&mut self, pat: &Pat, source: &Expr, adaptors: &[Adaptor], body: &Expr) -> Flow<()> {

@@ -27,8 +27,8 @@ impl Elaborator {
         for value in values {
             numbers.extend(self.place(value).and_then(|place| self.builder.load(&place.referent()))?.leaves());
         }
-        if self.builder.before_guard.is_some() {
-            return refuse("a guard prints, and Rust may run a guard more than once; print before the `match`");
+        if let Some(name) = self.builder.repeated.map(|code| code.name) {
+            return refuse(format_args!("{name} prints, and may run more than once; print in an earlier statement"));
         }
         if numbers.len() > MAX_NUMBERS {
             let count = numbers.len();
