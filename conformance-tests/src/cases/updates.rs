@@ -3,7 +3,7 @@
 use crate::case::{Case, F64, I64, Need, case};
 use crate::check::{fails, faults, filled, same, vector};
 use einkorn::prelude::*;
-use einkorn::{Complex, ErrorKind, Random, Result};
+use einkorn::{AtomicView, Complex, ErrorKind, Random, Result};
 
 pub fn cases() -> Vec<Case> {
     vec![
@@ -11,13 +11,18 @@ pub fn cases() -> Vec<Case> {
         case!(spelt_out),
         case!(formulas),
         case!(narrow_elements),
+        case!(short_circuits),
         case!(fields_and_items),
+        case!(unchanged_fields),
         case!(wide_elements, F64, I64, Need::atomic_add("f64")),
         case!(through_helpers_and_patterns),
+        case!(fields_as_arguments),
         case!(on_an_atomic_view),
         case!(within_teams),
         case!(meaning_is_rusts),
+        case!(names_keep_their_hygiene),
         case!(a_formula_can_fault),
+        case!(an_atomic_views_formula_has_no_effects),
         case!(proved_updates_need_no_atomics).with_atomic_rules("unsupported"),
     ]
 }
@@ -118,6 +123,17 @@ fn narrow_elements(space: &Space) -> Result<()> {
     Ok(())
 }
 
+fn short_circuits(space: &Space) -> Result<()> {
+    as_in_a_loop!(space, [false, true, false, true, false], |y, k, c| {
+        y[c] = y[c] || k == 4001 || k == 9000;
+        y[c] = y[c] && k != 4001 && (k != 9000 || k == 1);
+        y[c] = y[c] != (k % 7 == 0);
+        y[c] = y[c] || 1 / (k - k % ITEMS) == 0;
+        y[c] = y[c] && 1 / (k - k % ITEMS) == 0;
+    });
+    Ok(())
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 struct Bin {
     count: u32,
@@ -145,6 +161,32 @@ fn fields_and_items(space: &Space) -> Result<()> {
         y[c] -= (k % 3) as f32;
         y[c] = y[c] + Complex::new(1.0, 1.0) + Complex::new(0.0, 2.0);
     });
+    Ok(())
+}
+
+/// In a private copy, its `bool` would lie under the sign of the identity of a float sum.
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+#[repr(C)]
+struct Site {
+    mass: f32,
+    id: u16,
+    kind: u8,
+    alive: bool,
+}
+
+#[kernel_fn]
+impl Site {
+    fn heavier(self, by: f32) -> Site {
+        Site { mass: self.mass + by, ..self }
+    }
+}
+
+fn unchanged_fields(space: &Space) -> Result<()> {
+    for alive in [false, true] {
+        as_in_a_loop!(space, [Site { mass: 0.0, id: 7, kind: 3, alive }], |y, k, c| {
+            y[c] = y[c].heavier((k % 3) as f32);
+        });
+    }
     Ok(())
 }
 
@@ -180,6 +222,37 @@ fn through_helpers_and_patterns(space: &Space) -> Result<()> {
     }
     let overlapped = |at: usize| u32::from(at < ITEMS / 2) + u32::from((1..=ITEMS / 2).contains(&at));
     same("rows", &rows.to_vec()?, (0..=ITEMS).map(|at| 2 * u32::from(at < ITEMS) + overlapped(at)));
+    Ok(())
+}
+
+#[derive(Capture)]
+struct Tally {
+    y: View<u32, 1>,
+    weights: (u32, u32),
+}
+
+#[kernel_fn]
+fn plus_product(old: u32, a: u32, b: u32) -> u32 {
+    old + a * b
+}
+
+#[kernel_fn]
+impl Tally {
+    fn count(&mut self, c: usize) {
+        self.y[c] = plus_product(self.y[c], self.weights.0, self.weights.1);
+    }
+}
+
+fn fields_as_arguments(space: &Space) -> Result<()> {
+    let (cell, mut tally) = (cells(space)?, Tally { y: View::zeros(space, "y", [CELLS])?, weights: (2, 3) });
+    let captured = kernel!(|k| {
+        let (c, one) = (cell[k] as usize, 1);
+        tally.y[c] = plus_product(tally.y[c], tally.weights.0, tally.weights.1);
+        tally.y[c] = plus_product(tally.y[c], one, one);
+    });
+    space.parallel_for("captured", 0..ITEMS, captured)?;
+    space.parallel_for("method", 0..ITEMS, kernel!(|k| Tally::count(&mut tally, cell[k] as usize)))?;
+    same("y", &tally.y.to_vec()?, [13 * EACH; CELLS]);
     Ok(())
 }
 
@@ -240,6 +313,49 @@ fn meaning_is_rusts(space: &Space) -> Result<()> {
     space.parallel_for("lookalikes", 0..1, lookalikes)?;
     let mut own = random.stream(0);
     same("y", &y.to_vec()?, [1, 11, 3, 5, 6, 6 ^ own.next_u32() ^ own.next_u32()]);
+    Ok(())
+}
+
+fn names_keep_their_hygiene(space: &Space) -> Result<()> {
+    macro_rules! step_right {
+        ($y:ident, $k:ident) => {
+            kernel!(|$k| {
+                let k = $k + 1;
+                $y[k] = $y[$k] + 1;
+            })
+        };
+    }
+    let mut y = vector(space, "y", &[10_u32, 20])?;
+    space.parallel_for("step", 0..1, step_right!(y, k))?;
+    same("y", &y.to_vec()?, [10, 11]);
+    Ok(())
+}
+
+#[kernel_fn]
+fn plus_next(old: u32, counter: &mut usize) -> u32 {
+    old + next(counter) as u32
+}
+
+#[kernel_fn]
+fn plus_ticket(old: u32, tickets: AtomicView<u32, 1>) -> u32 {
+    old + tickets.fetch_add(0, 1)
+}
+
+/// A repeated call would move an index that was proved in bounds, or spoil each attempt of its own update.
+fn an_atomic_views_formula_has_no_effects(space: &Space) -> Result<()> {
+    let mut y = View::<u32, 1>::zeros(space, "y", [2])?;
+    let shared = y.as_atomic();
+    let copy = shared;
+    let counts = kernel!(|_| {
+        let mut calls = 0;
+        let counter = &mut calls;
+        shared[0] = plus_next(shared[0], counter);
+        shared[calls] = 1;
+    });
+    let draws = kernel!(|_| shared[0] = plus_ticket(shared[0], copy));
+    for refused in [space.parallel_for("counts", 0..ITEMS, counts), space.parallel_for("draws", 0..1, draws)] {
+        fails(refused, ErrorKind::Unsupported, &["atomic view's update", "more than once"]);
+    }
     Ok(())
 }
 

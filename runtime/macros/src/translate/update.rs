@@ -16,7 +16,7 @@ use syn::{BinOp, Expr, Result, UnOp, parse_quote};
 /// The parts of an expression that always run, in their order, if it only computes with them. Each comes with whether
 /// it may be a view or a reference, which no variable can stand for.
 fn parts(expr: &mut Expr) -> Vec<(&mut Expr, bool)> {
-    use BinOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
+    use BinOp::{Add, BitAnd, BitOr, BitXor, Div, Eq, Ge, Gt, Le, Lt, Mul, Ne, Rem, Shl, Shr, Sub};
     let (numbers, arguments): (Vec<&mut Expr>, Vec<&mut Expr>) = match expr {
         Expr::Paren(syn::ExprParen { expr, .. })
         | Expr::Group(syn::ExprGroup { expr, .. })
@@ -25,7 +25,9 @@ fn parts(expr: &mut Expr) -> Vec<(&mut Expr, bool)> {
         Expr::Binary(syn::ExprBinary {
             left,
             right,
-            op: Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitAnd(_) | BitOr(_) | BitXor(_) | Shl(_) | Shr(_),
+            op:
+                Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitAnd(_) | BitOr(_) | BitXor(_) | Shl(_) | Shr(_) | Eq(_)
+                | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_),
             ..
         }) => (vec![left, right], vec![]),
         Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. }) => match takes_numbers(method) {
@@ -38,15 +40,39 @@ fn parts(expr: &mut Expr) -> Vec<(&mut Expr, bool)> {
     numbers.into_iter().map(|part| (part, false)).chain(arguments.into_iter().map(|part| (part, true))).collect()
 }
 
+/// The first term of `a || b || c` or of `a && b && c`, and whether it is the former.
+fn first_term(chain: &mut Expr) -> Option<(&mut Expr, bool)> {
+    fn operator(expr: &Expr) -> Option<bool> {
+        let Expr::Binary(syn::ExprBinary { op: op @ (BinOp::Or(_) | BinOp::And(_)), .. }) = plain(expr) else {
+            return None;
+        };
+        Some(matches!(op, BinOp::Or(_)))
+    }
+    let (is_or, mut term) = (operator(chain)?, chain);
+    while operator(term) == Some(is_or) {
+        let (Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Binary(syn::ExprBinary { left: expr, .. })) = term
+        else {
+            return None;
+        };
+        term = expr;
+    }
+    Some((term, is_or))
+}
+
 fn takes_numbers(method: &Ident) -> bool {
     let name = method.to_string();
     ["min", "max", "mul_add"].contains(&&*name) || name.starts_with("wrapping_") || name.starts_with("saturating_")
 }
 
-/// The root of the name or field path that an argument is, or borrows.
-fn named(argument: &Expr) -> Option<&Ident> {
+/// A name and the fields that follow it.
+type Path<'a> = (&'a Ident, Vec<syn::Member>);
+
+/// The name or field path that an argument is, or borrows.
+fn named(argument: &Expr) -> Option<Path<'_>> {
     let path = if let Expr::Reference(reference) = plain(argument) { &reference.expr } else { argument };
-    field_path(path).map(|(root, _)| root)
+    field_path(path)
 }
 
 fn mentions(code: TokenStream, name: &Ident) -> usize {
@@ -61,30 +87,36 @@ fn mentions(code: TokenStream, name: &Ident) -> usize {
 /// An element of a view, or a part of one, that is assigned to.
 struct Target<'a> {
     expr: &'a Expr,
-    root: &'a Ident,
+    view: Path<'a>,
     /// The whole of the assigned value.
     value: TokenStream,
 }
 
-/// The name that a place with an index starts from.
-fn root(place: &Expr) -> Option<&Ident> {
+/// The path that a place with an index starts from.
+fn indexed(place: &Expr) -> Option<Path<'_>> {
     let mut chain = std::iter::successors(Some(plain(place)), |expr| parent(expr).map(plain));
     chain.find(|step| matches!(step, Expr::Index(_)))?;
-    chain.find_map(field_path).map(|(root, _)| root)
+    chain.find_map(field_path)
 }
 
 impl Target<'_> {
     /// Whether `expr` is spelt alike. Whether its indices have the same values is left to run time.
     fn is(&self, expr: &Expr) -> bool {
-        root(expr).is_some_and(|other| names::same(self.root, other))
+        indexed(expr).is_some_and(|(other, _)| names::same(self.view.0, other))
             && self.expr.to_token_stream().to_string() == plain(expr).to_token_stream().to_string()
     }
 
-    /// Whether a call with this argument can run later than it is written, and more than once.
-    fn allows(&self, argument: &Expr) -> bool {
+    /// Whether a call with this among its `arguments` can run later than it is written, and more than once.
+    fn allows(&self, argument: &Expr, arguments: &[&Expr]) -> bool {
         match (plain(argument), named(argument)) {
             (Expr::Reference(syn::ExprReference { mutability: Some(_), .. }), _) => false,
-            (_, Some(name)) => mentions(self.value.clone(), name) == 1,
+            // Any use of the name outside this call might change it, or see what the call changes.
+            (_, Some((name, fields))) => {
+                let passed = arguments.iter().filter(|other| named(other).is_some_and(|(root, _)| root == name));
+                let (root, view_fields) = &self.view;
+                let is_beside_view = *root == name && view_fields.iter().zip(&fields).any(|(one, other)| one != other);
+                mentions(self.value.clone(), name) == passed.count() + usize::from(is_beside_view)
+            }
             (other, None) => !matches!(other, Expr::Reference(_) | Expr::Range(_) | Expr::Tuple(_)),
         }
     }
@@ -97,7 +129,8 @@ impl Target<'_> {
         let only_first = matches!(value, Expr::MethodCall(call) if !takes_numbers(&call.method));
         let mut parts = parts(value);
         let candidates = if only_first { 1 } else { parts.len() };
-        parts.iter().all(|(part, may_refer)| !may_refer || self.allows(part))
+        let arguments = Vec::from_iter(parts.iter().filter(|(_, may_refer)| *may_refer).map(|(part, _)| &**part));
+        arguments.iter().all(|argument| self.allows(argument, &arguments))
             && parts[..candidates].iter_mut().any(|(part, _)| self.is_read_by(part))
     }
 }
@@ -118,11 +151,11 @@ impl Translator {
     /// There is none unless `value` reads `target`, which may lie in a view.
     pub(super) fn update(&mut self, target: &Expr, value: &Expr) -> Result<Option<Both>> {
         // Only plain data is `mut`.
-        let Some(root) = root(target).filter(|root| self.binding(root).is_none_or(|binding| !binding.mutable)) else {
+        let Some(view) = indexed(target).filter(|view| self.binding(view.0).is_none_or(|local| !local.mutable)) else {
             return Ok(None);
         };
-        let (target, mut formula) = (Target { expr: target, root, value: value.to_token_stream() }, value.clone());
-        if !target.is_read_by(&mut formula) {
+        let (target, mut formula) = (Target { expr: target, view, value: value.to_token_stream() }, value.clone());
+        if !target.is_read_by(&mut formula) && !first_term(&mut formula).is_some_and(|(term, _)| target.is(term)) {
             return Ok(None);
         }
         self.scoped(|this| this.split_update(&target, formula)).map(Some)
@@ -130,7 +163,17 @@ impl Translator {
 
     fn split_update(&mut self, target: &Target, mut formula: Expr) -> Result<Both> {
         let (span, mut operands) = (at(target.expr.span()), Operands::default());
-        self.take_operands(target, &mut formula, &mut operands)?;
+        if let Some((first, is_or)) = first_term(&mut formula) {
+            // The other terms are one operand, which changes nothing where the old value cuts them short.
+            self.take_operands(target, first, &mut operands)?;
+            let old = first.clone();
+            let rest = if is_or { parse_quote!(!#old && (#formula)) } else { parse_quote!(!#old || (#formula)) };
+            let rest = self.expr(&rest)?;
+            self.stand_in(&mut formula, rest, &mut operands);
+            formula = if is_or { parse_quote!(#old | #formula) } else { parse_quote!(#old & #formula) };
+        } else {
+            self.take_operands(target, &mut formula, &mut operands)?;
+        }
         let Operands { mut stmts, mut native, old } = operands;
         let ((old, old_name), read_at) = old.expect("the value reads the target");
         let (formula, native_formula) = self.expr(&formula)?;
@@ -153,7 +196,8 @@ impl Translator {
     /// Puts a variable in the place of each operand in `formula`, and of its first read of the target.
     fn take_operands(&mut self, target: &Target, formula: &mut Expr, operands: &mut Operands) -> Result<()> {
         if target.is(formula) {
-            let read = self.target(target.expr, &mut operands.stmts, &mut operands.native)?;
+            // Under `macro_rules!`, indices that are spelt alike may name different variables.
+            let read = self.target(formula, &mut operands.stmts, &mut operands.native)?;
             let cell = read.native;
             let variable = self.stand_in(formula, (read.node, quote!(#cell.get())), operands);
             operands.old = Some((variable, read.indices));
