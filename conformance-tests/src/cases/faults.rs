@@ -19,6 +19,7 @@ pub fn cases() -> Vec<Case> {
         case!(stale_scratch_gives_valid_bools),
         case!(left_by_an_ended_thread),
         case!(left_by_a_worker_that_lives_on),
+        case!(a_worker_keeps_only_its_latest_faults),
     ]
 }
 
@@ -191,6 +192,23 @@ fn left_by_a_worker_that_lives_on(space: &Space) -> Result<()> {
         assert_eq!(worker.join().expect("the worker does not panic").expect("it has the view")?, [4; 9]);
         Ok(())
     })
+}
+
+/// Each view is gone before anyone knows of its fault, so nothing but the worker's own fence can end that.
+fn a_worker_keeps_only_its_latest_faults(space: &Space) -> Result<()> {
+    let mut is_queued = false;
+    for job in 0..20 {
+        let mut cells = marked::<u32, 1>(space, "cells", [9])?;
+        let launch = space.parallel_for(&format!("job {job}"), 0..10, kernel!(|i| cells[i] = 0));
+        drop(cells);
+        is_queued = launch.is_ok();
+        on_a_new_thread(|| faults(space, launch, &[&format!("`job {job}`")]));
+    }
+    if is_queued {
+        let message = space.fence().expect_err("the worker hears too").to_string();
+        assert!(message.contains("`job 19`") && message.matches("`job ").count() == 8, "{message}");
+    }
+    space.fence()
 }
 
 fn refusals_leave_views_intact(space: &Space) -> Result<()> {

@@ -20,6 +20,9 @@ const MAX_COMMANDS: u64 = 4096;
 /// It also waits once queued work may be keeping this much memory from being reused.
 const MAX_HELD_BYTES: u64 = 64 << 20;
 
+/// A pool's worker may never ask for the faults that other threads have returned, so only its latest are kept for it.
+const KEPT_FAULTS: usize = 8;
+
 /// A launch or a copy within a device, as an error would describe it.
 #[derive(Clone, Copy)]
 pub(crate) struct Work<'a> {
@@ -231,6 +234,11 @@ fn add_fault(
 ) -> Arc<Fault> {
     let adds = |fault: &Arc<Fault>| fault.launcher == *launcher && fault.add(cause, skipped, written.len());
     let position = faults.iter().rposition(adds).unwrap_or_else(|| {
+        let mut kept =
+            (0..faults.len()).rev().filter(|&at| faults[at].launcher == *launcher && faults[at].is_reported());
+        if let Some(oldest) = kept.nth(KEPT_FAULTS - 1) {
+            faults.remove(oldest);
+        }
         faults.push(Arc::new(Fault::new(launcher.clone())));
         adds(&faults[faults.len() - 1]);
         faults.len() - 1
