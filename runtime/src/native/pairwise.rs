@@ -20,11 +20,11 @@ pub struct Subtotals<'a, V> {
 
 impl<V: Copy> Subtotals<'_, V> {
     /// Calls `work` with no values so far.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with<T>(work: impl FnOnce(Subtotals<V>) -> T) -> T {
         with_copies(
             MaybeUninit::uninit(),
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |slots| work(Subtotals { slots, count: 0 }),
         )
     }
@@ -37,7 +37,7 @@ impl<V: Copy> Subtotals<'_, V> {
 
     /// Takes the total of the next `len` values, a power of two that divides the number so far. The last run may be
     /// short of values.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push(&mut self, mut total: V, len: u64, join: impl Fn(V, V) -> V) {
         let first = len.trailing_zeros() as usize;
         let level = first + (self.count >> first).trailing_ones() as usize;
@@ -50,7 +50,7 @@ impl<V: Copy> Subtotals<'_, V> {
     }
 
     /// Visits the subtotals from the last and smallest to the first and largest.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn each(&self, mut visit: impl FnMut(V)) {
         let mut bits = self.count;
         while bits != 0 {
@@ -61,10 +61,10 @@ impl<V: Copy> Subtotals<'_, V> {
     }
 
     /// The total of the values so far, followed by the subtree whose total is `rest`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn total(&self, mut rest: V, join: impl Fn(V, V) -> V) -> V {
         self.each(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |earlier| rest = join(earlier, rest),
         );
         rest
@@ -72,10 +72,10 @@ impl<V: Copy> Subtotals<'_, V> {
 }
 
 /// Calls `work` with `N` copies of a value.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn with_copies<V: Copy, T, const N: usize>(value: V, work: impl FnOnce(&mut [V; N]) -> T) -> T {
     /// A function of its own, as a debug build would reserve the array even in a branch that is not taken.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn on_stack<V: Copy, T, const N: usize>(value: V, work: impl FnOnce(&mut [V; N]) -> T) -> T {
         work(&mut [value; N])
     }
@@ -88,7 +88,7 @@ pub fn with_copies<V: Copy, T, const N: usize>(value: V, work: impl FnOnce(&mut 
 }
 
 /// The total of `N` values, a power of two. It overwrites them.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn collapse<V: Copy, const N: usize>(values: &mut [V; N], join: impl Fn(V, V) -> V) -> V {
     for level in 0..N.ilog2() {
         for pair in 0..N >> (level + 1) {
@@ -99,7 +99,7 @@ pub fn collapse<V: Copy, const N: usize>(values: &mut [V; N], join: impl Fn(V, V
 }
 
 /// For each value of a run, the total of those before it in the run. Also gives the total of them all.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn prefixes<V: Copy, const RUN: usize>(
     mut values: [V; RUN],
     identity: V,

@@ -22,7 +22,7 @@ pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed<V> {
 
     /// Whether the grouping of joins can change the result's bits.
     #[doc(hidden)]
-    const ROUNDS: bool;
+    const ROUNDS: bool = true;
 
     /// Whether the operands of a join may be swapped.
     #[doc(hidden)]

@@ -54,7 +54,7 @@ fn await_turn(turn: &AtomicU64, block: u64) -> bool {
 
 impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>> ScanJob<'_, '_, K, I, R> {
     /// Gives false if another block has faulted. `earlier` is room for the subtotals before this block.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn block<const FACTS: u8>(&self, captures: &Captures<K::Captures>, earlier: &mut Subtotals<K::Output>) -> bool {
         let (frame, reducer, block) = (&self.frame, self.reducer, self.next_block.fetch_add(1, Relaxed));
         let (start, end) = (block * self.block_len, frame.items.min((block + 1) * self.block_len));
@@ -63,7 +63,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
             start..end,
             reducer,
             1,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |index| frame.kernel.read(captures.get(), index),
         );
         if !await_turn(&self.turn, block) {
@@ -78,7 +78,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
         frame.rows::<FACTS>(
             start,
             end,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |row| {
                 if const { !R::ROUNDS } {
                     self.write_in_any_grouping(captures, row, earlier.total(reducer.identity(), joining(reducer)));
@@ -92,7 +92,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_in_any_grouping(&self, captures: &Captures<K::Captures>, row: Row, mut before: K::Output) {
         for step in 0..row.len {
             let value = self.frame.kernel.read(captures.get(), row.at(step));
@@ -102,7 +102,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
     }
 
     /// The subtotals are joined to a whole run's prefixes at once, which vectorises.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_in_runs<const RUN: usize>(
         &self,
         captures: &Captures<K::Captures>,
@@ -121,7 +121,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
             }
             let (mut before, total) = prefixes(leaves, reducer.identity(), join);
             earlier.each(
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 |subtotal| {
                     for before in &mut before {
                         *before = join(subtotal, *before);
@@ -148,10 +148,10 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
         unsafe {
             self.frame.localized::<FACTS>(
                 private,
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 |captures| {
                     Subtotals::with(
-                        #[inline(always)]
+                        #[cfg_attr(not(debug_assertions), inline(always))]
                         |mut earlier| {
                             for _ in first..end {
                                 if !self.block::<FACTS>(&captures, &mut earlier) {

@@ -1,6 +1,8 @@
 //! The total of one subtree of a launch's values.
+//!
+//! A debug build inlines none of this, as one frame with all the copies of a large value would exhaust a stack.
 
-use super::frame::Frame;
+use super::frame::{Frame, Row};
 use crate::launch::kernel::Compiled;
 use crate::native::pairwise::{Subtotals, collapse, with_copies};
 use crate::reducers::joining;
@@ -12,7 +14,7 @@ use std::ops::Range;
 pub(super) const LANES: usize = 16;
 
 /// Joins the lifted values at some positions, with `strip_len` values in each strip.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn total_of<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>>(
     frame: &Frame<K, I>,
     positions: Range<u64>,
@@ -22,11 +24,11 @@ pub(super) fn total_of<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, 
 ) -> R::Output {
     if const { R::ROUNDS || vectorises::<I, R::Output>() } {
         return Subtotals::with(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |earlier| {
                 with_copies(
                     reducer.identity(),
-                    #[inline(always)]
+                    #[cfg_attr(not(debug_assertions), inline(always))]
                     |strips| {
                         in_strips::<FACTS, K, I, V, R>(frame, positions, reducer, strip_len, value, earlier, strips)
                     },
@@ -38,7 +40,7 @@ pub(super) fn total_of<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, 
     frame.rows::<FACTS>(
         positions.start,
         positions.end,
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |row| {
             for step in 0..row.len {
                 total = reducer.join(total, value(row.at(step)));
@@ -52,7 +54,7 @@ const fn vectorises<I: Index, V: Value>() -> bool {
     V::HAS_FLOAT && size_of::<V>() <= 16 && !matches!(I::DOMAIN, Domain::Teams)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn in_strips<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>>(
     frame: &Frame<K, I>,
     positions: Range<u64>,
@@ -68,21 +70,14 @@ fn in_strips<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Locatio
     frame.rows::<FACTS>(
         positions.start,
         positions.end,
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |row| {
             let mut step = 0;
             while step < row.len {
                 let whole = room.min(row.len - step) / lanes;
                 if const { vectorises::<I, R::Output>() } && room.is_multiple_of(lanes) && whole > 0 {
-                    // A copy that no variable indexes can stay in registers.
-                    let mut totals = *strips;
-                    for _ in 0..whole {
-                        for (lane, total) in totals.iter_mut().enumerate() {
-                            *total = join(*total, value(row.at(step + lane as u64)));
-                        }
-                        step += lanes;
-                    }
-                    (*strips, room) = (totals, room - whole * lanes);
+                    join_side_by_side(strips, row, step..step + whole * lanes, &value, join);
+                    (step, room) = (step + whole * lanes, room - whole * lanes);
                 } else {
                     let total = &mut strips[(room.wrapping_neg() % lanes) as usize];
                     *total = join(*total, value(row.at(step)));
@@ -98,6 +93,26 @@ fn in_strips<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Locatio
     );
     let rest = if room < lanes * strip_len { join_strips(&reducer, strips) } else { reducer.identity() };
     earlier.total(rest, join)
+}
+
+/// Takes a value for each strip at a time.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn join_side_by_side<I: Index, V: Copy>(
+    strips: &mut [V; LANES],
+    row: Row,
+    steps: Range<u64>,
+    value: &impl Fn(I) -> V,
+    join: impl Fn(V, V) -> V,
+) {
+    // A copy that no variable indexes can stay in registers.
+    let (mut totals, mut step) = (*strips, steps.start);
+    for _ in 0..(steps.end - steps.start) / LANES as u64 {
+        for (lane, total) in totals.iter_mut().enumerate() {
+            *total = join(*total, value(row.at(step + lane as u64)));
+        }
+        step += LANES as u64;
+    }
+    *strips = totals;
 }
 
 /// Out of line, so that the order of this tree does not shape the vectors of the loop that fills the strips.
