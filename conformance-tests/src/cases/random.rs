@@ -154,6 +154,13 @@ fn own_numbers_are_not(space: &Space) -> Result<()> {
             out[i] ^= RANDOM.step(0).next_u32()
         }),
     )?;
+    let guarded = kernel!(|i| {
+        if i != 0 {
+            return;
+        }
+        out[i] ^= RANDOM.step(5).next_u32() ^ RANDOM.step(5).next_u32();
+    });
+    space.parallel_for("guarded", 0..3, guarded)?;
     let counted = kernel!(|i| {
         let mut count = 0;
         while count < i {

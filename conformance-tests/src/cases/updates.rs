@@ -264,6 +264,9 @@ fn on_an_atomic_view(space: &Space) -> Result<()> {
         shared[1] = (shared[1] + 1) % 977;
     });
     space.parallel_for("count", 0..ITEMS, count)?;
+    // Rust's meaning and an atomic update's would differ here.
+    let ambiguous = space.parallel_for("swap", 0..2, kernel!(|i| shared[i] = shared[i] + shared.swap(i, 0)));
+    fails(ambiguous, ErrorKind::Unsupported, &["same atomic view", "`let`"]);
     same("y", &y.to_vec()?, [ITEMS as u32, ITEMS as u32 % 977]);
     Ok(())
 }

@@ -152,6 +152,7 @@ impl Builder {
             self.check_divisor(operands[0])?;
         }
         let old = self.var(self.ty(operands[0]));
+        *self.stores.entry(self.elements[&at.element].0).or_default() += 1;
         self.push(Stmt::Atomic { old, op, at, operands });
         Ok(Value::Scalar(old))
     }

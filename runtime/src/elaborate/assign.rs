@@ -3,7 +3,7 @@
 //! An update loads and stores through one located element, with only its formula between. That is what lets
 //! `Kernel::make_atomic` find it, and it is the only way that a load and a store come to share an element.
 
-use super::{Elaborator, Flow, Place, Value, ill_typed};
+use super::{Elaborator, Flow, Place, Value, ill_typed, refuse};
 use einkorn_ir::syntax::{Expr, Local, Stmt};
 use einkorn_ir::{AtomicOp, Binary};
 
@@ -34,6 +34,9 @@ impl Elaborator {
         // An operand that writes the view may have made the old value stale, and Rust would still use it.
         let is_fresh =
             self.builder.view_of(&place).is_some_and(|view| stores.get(&view) == self.builder.stores.get(&view));
+        if !is_fresh && matches!(place, Place::Element { atomic: true, .. }) {
+            return refuse("an update's operand writes the same atomic view; give that operand a `let` of its own");
+        }
         let mut is_update = self.builder.truth(is_fresh);
         for same in same {
             is_update = self.scalar(same).map(|same| self.builder.binary(Binary::And, is_update, same))?;

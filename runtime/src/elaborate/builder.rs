@@ -41,7 +41,7 @@ pub(super) struct Builder {
     pub repeated: Option<Repeated>,
     /// The view and the indices of each element.
     pub elements: HashMap<ElementId, (ViewId, Vec<Var>)>,
-    /// How many stores to each view there are so far.
+    /// How many writes to each view there are so far.
     pub stores: HashMap<ViewId, u32>,
     /// For each draw of a random number, a variable that marks its place, and those that choose its stream.
     pub draws: Vec<(Var, Vec<Var>)>,

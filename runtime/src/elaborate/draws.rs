@@ -39,8 +39,8 @@ struct Flows {
     choices: usize,
     patterns: usize,
     coordinates: Vec<Var>,
-    /// The conditions that compare a coordinate with `==`.
-    singling: Vec<Var>,
+    /// For each condition that compares a coordinate with `==` or `!=`, the branch that only one value of it takes.
+    singling: HashMap<Var, usize>,
     /// For each `Declare` that many iterations reach, whether it is inside a nested pattern.
     places: HashMap<Var, bool>,
 }
@@ -99,7 +99,20 @@ impl Flows {
     }
 
     fn block(&mut self, kernel: &Kernel, block: &Block) {
-        block.iter().for_each(|stmt| self.statement(kernel, stmt));
+        let outer = self.around.len();
+        for stmt in block {
+            self.statement(kernel, stmt);
+            if let Some(single) = self.single_branch(stmt)
+                && matches!(stmt.blocks()[1 - single].last(), Some(Stmt::Exit(_)))
+            {
+                self.around.push(Enclosing { choice: Node::Choice(0), label: None, is_single: true });
+            }
+        }
+        self.around.truncate(outer);
+    }
+
+    fn single_branch(&self, stmt: &Stmt) -> Option<usize> {
+        if let Stmt::If { condition, .. } = stmt { self.singling.get(condition).copied() } else { None }
     }
 
     fn statement(&mut self, kernel: &Kernel, stmt: &Stmt) {
@@ -108,8 +121,10 @@ impl Flows {
             Stmt::Let(var, ref expr) => {
                 match *expr {
                     Expr::Item(array, _) => sources.push(Node::Array(array.index())),
-                    Expr::Binary(Binary::Eq, a, b) if [a, b].iter().any(|side| self.coordinates.contains(side)) => {
-                        self.singling.push(var);
+                    Expr::Binary(op @ (Binary::Eq | Binary::Ne), a, b)
+                        if [a, b].iter().any(|side| self.coordinates.contains(side)) =>
+                    {
+                        self.singling.insert(var, usize::from(op == Binary::Ne));
                     }
                     _ => {}
                 }
@@ -160,8 +175,7 @@ impl Flows {
         }
         let label = if let Stmt::Block(label, _) = *stmt { Some(label) } else { None };
         for (position, block) in stmt.blocks().into_iter().enumerate() {
-            let is_single =
-                position == 0 && matches!(stmt, Stmt::If { condition, .. } if self.singling.contains(condition));
+            let is_single = self.single_branch(stmt) == Some(position);
             self.around.push(Enclosing { choice, label, is_single });
             self.block(kernel, block);
             self.around.pop();

@@ -25,7 +25,9 @@ pub(super) fn check_races(form: &Form, arguments: &Arguments, proof: &Proof) -> 
                 (Some(race), _) if race.both_write => {
                     (race, "give each its own element, update it with `+=`, or use a reduction")
                 }
-                (Some(race), _) => (race, "write to a second view, or split the work in two"),
+                (Some(race), _) => {
+                    (race, "write to a second view, split the work in two, or use an update such as `+=` or `|=`")
+                }
                 (None, Some(race)) if arguments.disjoint[view] => (race, "remove `as_disjoint()`"),
                 (None, Some(race)) if form.inexact.contains(&ViewId(view as u32)) => {
                     (race, "this update has no atomic form, so use a reduction")

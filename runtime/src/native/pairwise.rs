@@ -110,8 +110,8 @@ pub fn prefixes<V: Copy, const RUN: usize>(
         let half = 1 << level;
         for pair in 0..RUN >> (level + 1) {
             let (earlier, later) = (2 * pair * half, (2 * pair + 1) * half);
-            for at in later..later + half {
-                before[at] = join(values[earlier], before[at]);
+            for before in &mut before[later..later + half] {
+                *before = join(values[earlier], *before);
             }
             values[earlier] = join(values[earlier], values[later]);
         }
