@@ -5,6 +5,7 @@
 
 use super::Lowering;
 use super::collective::{Tuple, choose, powers_of_two};
+use super::teams::Together;
 use crate::analysis::Joins;
 use crate::code::{Binary, Expr, Node, Scalar, Unary};
 use crate::plan::WARP;
@@ -23,7 +24,7 @@ pub(super) struct Crews {
     pub lanes: u32,
 }
 
-/// One worker's part of a round. Its positions are `step` apart, so that neighbouring workers load neighbouring items.
+/// One worker's part of a round. Its positions are `step` apart.
 #[derive(Clone)]
 pub(super) struct Round {
     pub first: Expr,
@@ -104,14 +105,21 @@ impl Lowering<'_> {
         rows: u32,
         fill: impl FnOnce(&mut Self, &Round),
     ) -> Tuple {
-        let first = self.held(corner + (Expr::local_id() / crews.lanes % crews.width).to(corner.ty));
+        // A thread's few lanes share cache lines anyway, so each takes a run, which it joins with no shuffle.
+        let in_runs = self.team.together == Together::Lanes;
+        let (spacing, step) = if in_runs { (rows, 1) } else { (1, crews.width) };
+        let first = self.held(corner + (Expr::local_id() / crews.lanes % crews.width * spacing).to(corner.ty));
         let leaves = (0..rows).map(|_| self.accumulator(&joins)).collect();
-        let round = Round { first, end: end.clone(), step: Expr::constant(end.ty, crews.width.into()), leaves };
+        let round = Round { first, end: end.clone(), step: Expr::constant(end.ty, step.into()), leaves };
         // A worker that faults must still trade with the others.
         if crews.width > 1 {
             self.guarded(|this| fill(this, &round));
         } else {
             fill(self, &round);
+        }
+        if in_runs {
+            let own = self.join_all(joins, &round.leaves, &[]);
+            return self.warp_combine(joins, &own, crews.lanes, crews.width * crews.lanes, &[]);
         }
         self.join_round(joins, crews, round.leaves)
     }

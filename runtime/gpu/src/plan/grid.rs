@@ -17,7 +17,7 @@ const GROUP_ARRAY_BYTES: u64 = 1 << 20;
 const STRIPPED_RANGE: u64 = 1 << 22;
 
 /// The most groups of a reduction in strips. Neighbouring work-items load neighbouring items only if each has few strips.
-const PARTIAL_RESULTS: u64 = 1 << 15;
+const PARTIAL_RESULTS: u64 = 1 << 14;
 
 /// The bytes of exchange area that a group needs to combine values of `words` words.
 fn exchange_bytes(target: &Target, group_size: u32, words: u32) -> u32 {
