@@ -63,6 +63,7 @@ impl Device {
             return Some(Error::new(ErrorKind::Device, format_args!("{self} is still busy, and any fault is unknown")));
         };
         self.write_prints();
-        settled.and_then(|()| self.ledger.lock().report_last()).err()
+        // An earlier fault is not hidden by a wait that fails.
+        self.ledger.lock().report_last().and(settled).err()
     }
 }
