@@ -10,6 +10,7 @@ pub fn cases() -> Vec<Case> {
         case!(assigning_operators),
         case!(spelt_out),
         case!(formulas),
+        case!(several_reads),
         case!(narrow_elements),
         case!(short_circuits),
         case!(fields_and_items),
@@ -187,6 +188,24 @@ fn unchanged_fields(space: &Space) -> Result<()> {
             y[c] = y[c].heavier((k % 3) as f32);
         });
     }
+    Ok(())
+}
+
+fn several_reads(space: &Space) -> Result<()> {
+    as_in_a_loop!(space, [Bin { count: 0, moments: [0.0; 2], seen: false }; 5], |y, k, c| {
+        y[c] = Bin { count: y[c].count + 1, moments: [y[c].moments[0] + 2.0, 3.0], ..y[c] };
+        y[c].moments = [y[c].moments[0] + 1.0, y[c].moments[1] - (k % 2) as f32];
+        y[c].count = if y[c].count < 9000 { y[c].count + 1 } else { y[c].count };
+        y[c].count = if k as u32 > y[c].count { k as u32 } else { y[c].count };
+        y[c].seen = k == 4001 || y[c].seen;
+    });
+    let (cell, mut y) = (cells(space)?, View::<(u32, i32), 1>::zeros(space, "y", [CELLS + 1])?);
+    let count = kernel!(|k| {
+        y[cell[k] as usize] = (y[cell[k] as usize].0 + 1, y[cell[k] as usize].1 - cell[k] as i32);
+        y[CELLS].0 = if k % 2 == 0 { y[CELLS].0 + 1 } else { y[CELLS].0 };
+    });
+    space.parallel_for("count", 0..ITEMS, count)?;
+    same("y", &y.to_vec()?, (0..CELLS as i32).map(|c| (EACH, -c * EACH as i32)).chain([(ITEMS as u32 / 2, 0)]));
     Ok(())
 }
 

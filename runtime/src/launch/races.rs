@@ -40,7 +40,7 @@ pub(super) fn check_races(form: &Form, arguments: &Arguments, proof: &Proof) -> 
             });
             let (view, clash) = (name_of(arguments, view), if race.both_write { "also writes" } else { "reads" });
             return Err(Error::invalid(format_args!(
-                "it has a race: {of} {writer} writes an element of {view} that {of} {other} {clash}, and they run at once; {remedy}"
+                "it has a race: {of} {writer} writes an element of {view} that {of} {other} {clash}, and they run at once; {remedy}. For a counter, or a race that does no harm, use `as_atomic()`"
             )));
         }
     }

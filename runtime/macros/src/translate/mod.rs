@@ -5,6 +5,7 @@
 
 mod call;
 mod control;
+mod effect_free;
 mod expansion;
 mod expr;
 mod function;

@@ -2,7 +2,9 @@
 //!
 //! The value is split into its *operands*, which run once and in order, and the *formula* that joins them to the old
 //! value. Where iterations may meet in the element, the formula is repeated until it has had the latest value.
+//! A value that plainly has no effect is all formula, and may read the element any number of times.
 
+use super::effect_free::{computes, is_effect_free, takes_numbers};
 use super::place::{field_path, let_binding, parent};
 use super::{Binding, Both, Translator, at, hidden, inline, local_name, plain};
 use crate::names;
@@ -16,20 +18,14 @@ use syn::{BinOp, Expr, Result, UnOp, parse_quote};
 /// The parts of an expression that always run, in their order, if it only computes with them. Each comes with whether
 /// it may be a view or a reference, which no variable can stand for.
 fn parts(expr: &mut Expr) -> Vec<(&mut Expr, bool)> {
-    use BinOp::{Add, BitAnd, BitOr, BitXor, Div, Eq, Ge, Gt, Le, Lt, Mul, Ne, Rem, Shl, Shr, Sub};
     let (numbers, arguments): (Vec<&mut Expr>, Vec<&mut Expr>) = match expr {
         Expr::Paren(syn::ExprParen { expr, .. })
         | Expr::Group(syn::ExprGroup { expr, .. })
         | Expr::Cast(syn::ExprCast { expr, .. })
         | Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_) | UnOp::Not(_), expr, .. }) => (vec![expr], vec![]),
-        Expr::Binary(syn::ExprBinary {
-            left,
-            right,
-            op:
-                Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitAnd(_) | BitOr(_) | BitXor(_) | Shl(_) | Shr(_) | Eq(_)
-                | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_),
-            ..
-        }) => (vec![left, right], vec![]),
+        Expr::Binary(syn::ExprBinary { left, op, right, .. }) => {
+            (if computes(op) { vec![left, right] } else { vec![] }, vec![])
+        }
         Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. }) => match takes_numbers(method) {
             true => ([&mut **receiver].into_iter().chain(args).collect(), vec![]),
             false => (vec![receiver], args.iter_mut().collect()),
@@ -61,11 +57,6 @@ fn first_term(chain: &mut Expr) -> Option<(&mut Expr, bool)> {
     Some((term, is_or))
 }
 
-fn takes_numbers(method: &Ident) -> bool {
-    let name = method.to_string();
-    ["min", "max", "mul_add"].contains(&&*name) || name.starts_with("wrapping_") || name.starts_with("saturating_")
-}
-
 /// A name and the fields that follow it.
 type Path<'a> = (&'a Ident, Vec<syn::Member>);
 
@@ -82,6 +73,16 @@ fn mentions(code: TokenStream, name: &Ident) -> usize {
         _ => 0,
     };
     code.into_iter().map(count).sum()
+}
+
+/// Whether two spellings that are alike name the same variables.
+fn has_same_names(one: TokenStream, other: TokenStream) -> bool {
+    one.into_iter().zip(other).all(|pair| match pair {
+        (TokenTree::Group(one), TokenTree::Group(other)) => has_same_names(one.stream(), other.stream()),
+        (TokenTree::Ident(one), TokenTree::Ident(other)) => names::same(&one, &other),
+        (TokenTree::Punct(_), TokenTree::Punct(_)) | (TokenTree::Literal(_), TokenTree::Literal(_)) => true,
+        _ => false,
+    })
 }
 
 /// An element of a view, or a part of one, that is assigned to.
@@ -104,6 +105,22 @@ impl Target<'_> {
     fn is(&self, expr: &Expr) -> bool {
         indexed(expr).is_some_and(|(other, _)| names::same(self.view.0, other))
             && self.expr.to_token_stream().to_string() == plain(expr).to_token_stream().to_string()
+    }
+
+    /// Whether `value` can be the formula as it stands: it reads the view only at the target, and neither has any effect.
+    /// `replace` gets each of those reads.
+    fn is_whole_formula(&self, value: &mut Expr, mut replace: impl FnMut(&mut Expr)) -> bool {
+        let mut reads = 0;
+        let mut visit = |part: &mut Expr| {
+            if self.is(part) && has_same_names(self.expr.to_token_stream(), plain(part).to_token_stream()) {
+                reads += 1;
+                replace(part);
+                return Some(true);
+            }
+            let (root, fields) = field_path(part)?;
+            Some(root != self.view.0 || self.view.1.iter().zip(&fields).any(|(one, other)| one != other))
+        };
+        is_effect_free(&mut self.expr.clone(), &mut |_| None) && is_effect_free(value, &mut visit) && reads > 0
     }
 
     /// Whether a call with this among its `arguments` can run later than it is written, and more than once.
@@ -155,15 +172,23 @@ impl Translator {
             return Ok(None);
         };
         let (target, mut formula) = (Target { expr: target, view, value: value.to_token_stream() }, value.clone());
-        if !target.is_read_by(&mut formula) && !first_term(&mut formula).is_some_and(|(term, _)| target.is(term)) {
+        let is_whole = target.is_whole_formula(&mut formula, |_| ());
+        if !is_whole
+            && !target.is_read_by(&mut formula)
+            && !first_term(&mut formula).is_some_and(|(term, _)| target.is(term))
+        {
             return Ok(None);
         }
-        self.scoped(|this| this.split_update(&target, formula)).map(Some)
+        self.scoped(|this| this.split_update(&target, formula, is_whole)).map(Some)
     }
 
-    fn split_update(&mut self, target: &Target, mut formula: Expr) -> Result<Both> {
+    fn split_update(&mut self, target: &Target, mut formula: Expr, is_whole: bool) -> Result<Both> {
         let (span, mut operands) = (at(target.expr.span()), Operands::default());
-        if let Some((first, is_or)) = first_term(&mut formula) {
+        if is_whole {
+            let mut old = target.expr.clone();
+            self.take_operands(target, &mut old, &mut operands)?;
+            target.is_whole_formula(&mut formula, |read| *read = old.clone());
+        } else if let Some((first, is_or)) = first_term(&mut formula) {
             // The other terms are one operand, which changes nothing where the old value cuts them short.
             self.take_operands(target, first, &mut operands)?;
             let old = first.clone();
