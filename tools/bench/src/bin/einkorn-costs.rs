@@ -1,5 +1,5 @@
-//! Measures what Einkorn costs beside its kernels: first launches, memory, idle threads, growth with size, and
-//! the overlap of instances.
+//! Measures what Einkorn costs beside its kernels: first launches, memory, idle threads, growth with size,
+//! the overlap of instances, and the defaults that keep results right.
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
@@ -30,6 +30,8 @@ enum Cost {
     Growth { len: usize },
     /// Four long kernels that each fill little of a GPU, on one instance and on four
     Overlap,
+    /// Each default that can be turned off, beside the same launch without it
+    Defaults,
 }
 
 fn of_process(ask: fn(&Process) -> u64) -> Result<u64> {
@@ -156,6 +158,28 @@ fn overlap(space: &Space) -> Result<()> {
     Ok(())
 }
 
+fn defaults(space: &Space) -> Result<()> {
+    let len = 1_usize << 24;
+    let (mut y, mut order) = (View::<f64, 1>::zeros(space, "y", [len])?, View::<u32, 1>::zeros(space, "order", [len])?);
+    let show = |name: &str, launch: &mut dyn FnMut() -> einkorn::Result<()>| {
+        median(1, || launch().and_then(|()| space.fence()))
+            .map(|seconds| println!("{name:<24} {:10.1} us", 1e6 * seconds))
+    };
+    for (name, factor) in [("adjacent", 1), ("scattered", 0x9e37_79b1)] {
+        space.parallel_for("permute", 0..len, kernel!(|i| order[i] = (i as u32 * factor) % len as u32))?;
+        let add = |y: &mut ViewRef<f64, 1>| space.parallel_for("add", 0..len, kernel!(|i| y[order[i] as usize] += 1.0));
+        show(name, &mut || add(&mut y))?;
+        show(&format!("{name}/as_disjoint"), &mut || add(&mut y.as_disjoint()))?;
+    }
+    show("max", &mut || space.parallel_reduce("max", 0..len, Max, kernel!(|i| y[i])).map(drop))?;
+    show("max/skip_nan", &mut || space.parallel_reduce("max", 0..len, Max.skip_nan(), kernel!(|i| y[i])).map(drop))?;
+    let sum = reducer!(0.0_f64, |a, b| a + b);
+    show("reducer", &mut || space.parallel_reduce("sum", 0..len, sum, kernel!(|i| y[i])).map(drop))?;
+    show("reducer/commutative", &mut || {
+        space.parallel_reduce("sum", 0..len, sum.commutative(), kernel!(|i| y[i])).map(drop)
+    })
+}
+
 fn main() -> Result<()> {
     let (Options { cost }, space) = (Options::parse(), &Space::auto()?);
     match cost {
@@ -164,6 +188,7 @@ fn main() -> Result<()> {
         Cost::Idle => idle(space),
         Cost::InCache { len } => in_cache(space, len),
         Cost::Growth { len } => growth(space, len),
+        Cost::Defaults => defaults(space),
         Cost::Overlap => overlap(space),
     }
 }
