@@ -14,7 +14,7 @@ pub(crate) const MAX_INDICES_LOG2: u32 = 62;
 pub trait NestedRange<I>: Policy<I> + Sized {
     fn each(self, body: impl FnMut(I));
 
-    /// Joins the values of all indices in the tree of [`super::pairwise`].
+    /// Joins the values of all indices in the tree of `super::pairwise`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pairwise<V: Value>(self, identity: V, mut leaf: impl FnMut(I) -> V, join: impl Fn(V, V) -> V + Copy) -> V {
         Subtotals::with(
