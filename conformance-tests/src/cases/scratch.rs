@@ -3,7 +3,7 @@
 use crate::case::{Case, F64, case};
 use crate::check::{fails, filled, indices, marked, same};
 use einkorn::prelude::*;
-use einkorn::{Complex, ErrorKind, Result};
+use einkorn::{Complex, DeviceKind, ErrorKind, Result};
 
 pub fn cases() -> Vec<Case> {
     vec![
@@ -100,8 +100,10 @@ fn large(space: &Space) -> Result<()> {
     Ok(())
 }
 
-/// Far more teams than any device has workers, each of which leaves its scratch full.
-const TEAMS: usize = 20_000;
+/// More teams than the device runs at once, so that some come after one that has left its scratch full.
+fn many_teams(space: &Space) -> usize {
+    if space.device_kind() == DeviceKind::Gpu { 20_000 } else { 160 }
+}
 
 fn starts_as_zeros(space: &Space) -> Result<()> {
     for (mut words, mut mixed, mut single) in [
@@ -119,14 +121,14 @@ fn starts_as_zeros(space: &Space) -> Result<()> {
             team.for_each([0..2, 0..3], |[i, j]| mixed[[i, j]] = (true, [9; 3], 9.0));
             found + shared.fetch_add([], 9) as u32
         });
-        assert_eq!(space.parallel_reduce("left over", Teams::new(TEAMS), Sum, left_over)?, 0);
+        assert_eq!(space.parallel_reduce("left over", Teams::new(many_teams(space)), Sum, left_over)?, 0);
     }
     Ok(())
 }
 
 /// Each first access looks as if it stored everything, which would spare the zeros.
 fn zeros_where_not_stored(space: &Space) -> Result<()> {
-    let tile = || Scratch::<(u32, u32), 1>::new([8]);
+    let (tile, teams) = (|| Scratch::<(u32, u32), 1>::new([8]), many_teams(space));
     for stored in [8, 5, 8] {
         let (mut short, mut half, mut some) = (tile(), tile(), tile());
         let total = kernel!(|team: Team| {
@@ -139,7 +141,7 @@ fn zeros_where_not_stored(space: &Space) -> Result<()> {
             team.for_each(0..8, |k| (short[k], half[k], some[k]) = ((9, 9), (9, 9), (9, 9)));
             sum
         });
-        assert_eq!(space.parallel_reduce("total", Teams::new(TEAMS), Sum, total)? as usize, TEAMS * (stored + 12));
+        assert_eq!(space.parallel_reduce("total", Teams::new(teams), Sum, total)? as usize, teams * (stored + 12));
     }
     Ok(())
 }

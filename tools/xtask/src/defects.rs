@@ -1,7 +1,7 @@
 //! Shows that the conformance suite can fail, on a backend that is broken on purpose.
 
 use crate::suite;
-use crate::workspace::Workspace;
+use crate::workspace::{Profile::Release, Workspace};
 use anyhow::{Context, Result};
 
 /// Each defect, the feature that must catch it, and the case to try.
@@ -15,14 +15,14 @@ const DEFECTS: [(&str, &str, &str); 4] = [
 pub fn check(workspace: &Workspace) -> Result<String> {
     for (defect, feature, case) in DEFECTS {
         let run = |defect| {
-            let command = suite::on_fixture(workspace, "broken").env("EINKORN_DEFECT", defect);
+            let command = suite::on_fixture(workspace, Release, "broken").env("EINKORN_DEFECT", defect);
             suite::run(workspace, command.arg("--exact").arg(format!("broken::{feature}::{case}")))
         };
         run("none")?.expect_pass().with_context(|| format!("{feature}::{case}, with no defect"))?;
         run(defect)?.expect_wrong_answer_in(feature).context(defect)?;
         println!("{defect} is caught by {feature}::{case}");
     }
-    let shrunk = suite::on_fixture(workspace, "broken").env("EINKORN_DEFECT", "small-groups");
+    let shrunk = suite::on_fixture(workspace, Release, "broken").env("EINKORN_DEFECT", "small-groups");
     suite::run(workspace, shrunk.arg("broken::tree::"))?
         .expect_pass()
         .context("with groups that a driver has shrunk")?;

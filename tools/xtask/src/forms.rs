@@ -7,7 +7,7 @@ use serde_json::Value;
 use std::fmt;
 use xshell::Cmd;
 
-pub const HOST_BACKENDS: [&str; 2] = ["--backend=serial", "--backend=threads"];
+const HOST_BACKENDS: [&str; 2] = ["--backend=serial", "--backend=threads"];
 
 const FORMS: [&str; 4] = ["general", "racy", "checked", "proved"];
 

@@ -1,6 +1,6 @@
 //! Runs the conformance suite quietly on one backend, and reads its report.
 
-use crate::workspace::{Profile::Debug, Workspace};
+use crate::workspace::{Profile, Workspace};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -30,9 +30,9 @@ struct Case {
 }
 
 /// The suite, pointed at one of the plugins in `conformance-tests/fixtures`.
-pub fn on_fixture<'a>(workspace: &'a Workspace, name: &str) -> Cmd<'a> {
-    let plugin = workspace.library(Debug, &format!("einkorn_conformance_{name}"));
-    workspace.program(Debug, "einkorn-conformance").arg("--plugin").arg(plugin)
+pub fn on_fixture<'a>(workspace: &'a Workspace, profile: Profile, name: &str) -> Cmd<'a> {
+    let plugin = workspace.library(profile, &format!("einkorn_conformance_{name}"));
+    workspace.program(profile, "einkorn-conformance").arg("--plugin").arg(plugin)
 }
 
 pub fn run(workspace: &Workspace, suite: Cmd) -> Result<Run> {

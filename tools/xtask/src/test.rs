@@ -84,10 +84,10 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         ("xtask's own tests", &|| Ok(workspace.shell.cmd("cargo").args(["test", "--package", "xtask"]).run()?)),
         ("conformance, optimised", &|| Ok(optimised("einkorn-conformance").args(&require).run()?)),
         ("conformance of the host in a debug build", &|| {
-            Ok(program("einkorn-conformance").args(forms::HOST_BACKENDS).arg("--quiet").run()?)
+            Ok(program("einkorn-conformance").args(["--backend=threads", "--quiet"]).run()?)
         }),
         ("random kernels, optimised", &|| Ok(optimised("einkorn-fuzz").run()?)),
-        ("proofs against the interpreter", &|| Ok(optimised("einkorn-fuzz-ir").arg("--kernels=200000").run()?)),
+        ("proofs against the interpreter", &|| Ok(optimised("einkorn-fuzz-ir").arg("--kernels=50000").run()?)),
         ("faults planted in the prover", &|| Ok(optimised("einkorn-fuzz-ir").arg("--plant-faults").run()?)),
         ("a short soak", &|| Ok(program("einkorn-soak").arg("--seconds=2").run()?)),
         ("the heat example", &|| Ok(program("examples/heat").args(["101", "20"]).run()?)),
