@@ -22,11 +22,11 @@ pub fn shown(result: Result<impl Debug>) -> Result<String> {
 
 pub fn observe<T: Element + Debug>(space: &Space, inputs: &Inputs, launch: Launch<T>) -> Result<Observed> {
     let (mut out, mut y) = (View::zeros(space, "out", [COUNT, COLUMNS])?, View::zeros(space, "y", [COUNT])?);
-    // The fence runs in any case, so that no fault is left for this thread's next kernel.
-    let (result, fenced) = (launch(space, inputs, &mut out, &mut y), space.fence());
+    // The read runs in any case, so that no fault is left for this thread's next kernel. A fence would also return
+    // those of the other threads' kernels.
+    let (result, words) = (launch(space, inputs, &mut out, &mut y), out.to_vec());
     let mut lines = vec![result?];
-    fenced?;
-    let words = out.to_vec()?.into_iter().enumerate();
+    let words = words?.into_iter().enumerate();
     lines.extend(words.map(|(at, word)| format!("out[[{}, {}]] = {word:#x}", at / COLUMNS, at % COLUMNS)));
     lines.extend(y.to_vec()?.iter().enumerate().map(|(at, value)| format!("y[{at}] = {value:?}")));
     Ok(lines)

@@ -56,9 +56,13 @@ fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 6]> {
     ])
 }
 
-pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
-    // Test kernels do not belong in the user's cache. The cache's own tests bring their folders.
+/// Test kernels do not belong in the user's cache. The cache's own tests bring their folders.
+fn turn_off_cache(workspace: &Workspace) {
     workspace.shell.set_var("EINKORN_CACHE_DIR", "off");
+}
+
+pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
+    turn_off_cache(workspace);
     workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-soak"])?;
     let backends = Backends::find(workspace)?;
     let checks = Vec::from_iter(checks(workspace, &backends)?.into_iter().chain(outside::checks(workspace)));
@@ -80,9 +84,9 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     let optimised = |name| workspace.program(Release, name);
     let require = (!required_backends.is_empty()).then(|| format!("--require={}", required_backends.join(",")));
     let steps: &[Step] = &[
+        ("conformance, optimised", &|| Ok(optimised("einkorn-conformance").args(&require).run()?)),
         ("unit, integration and doc tests", &|| Ok(workspace.cargo("test").arg("--no-fail-fast").run()?)),
         ("xtask's own tests", &|| Ok(workspace.shell.cmd("cargo").args(["test", "--package", "xtask"]).run()?)),
-        ("conformance, optimised", &|| Ok(optimised("einkorn-conformance").args(&require).run()?)),
         ("conformance of the host in a debug build", &|| {
             Ok(program("einkorn-conformance").args(["--backend=threads", "--quiet"]).run()?)
         }),
@@ -94,6 +98,12 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         ("the cg, md and fem examples", &|| applications::check(workspace, &backends, &required_backends)),
     ];
 
+    // The suite keeps one core busy on a device, so its silent run as CUDA goes beside the first step.
+    let as_cuda = checks.iter().find(|check| check.tool == Some("nvrtc") && check.obstacle.is_none());
+    let mut as_cuda = as_cuda.map(|&Check { name, run, .. }| {
+        (name, std::thread::spawn(move || run(&Workspace::open().inspect(turn_off_cache)?)))
+    });
+
     // A failure does not stop the later steps, so that one run shows everything that is wrong.
     let mut outcomes = Vec::from_iter(steps.iter().map(|&(name, step)| {
         println!("\n== {name}");
@@ -103,7 +113,11 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         Some(obstacle) => (name, Ok(format!("skipped    {name}: {obstacle}"))),
         None => {
             println!("\n== {name}");
-            (name, run(workspace).map(|detail| format!("{verdict:10} {name}: {detail}")))
+            let outcome = match as_cuda.take_if(|(started, _)| *started == name) {
+                Some((_, thread)) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                None => run(workspace),
+            };
+            (name, outcome.map(|detail| format!("{verdict:10} {name}: {detail}")))
         }
     }));
     println!("\n== summary\n{}\n", backends.summary());
