@@ -16,7 +16,8 @@ const GROUP_ARRAY_BYTES: u64 = 1 << 20;
 /// From this many indices, a work-item for each strip fills any device.
 const STRIPPED_RANGE: u64 = 1 << 22;
 
-/// The most groups of a reduction in strips. Neighbouring work-items load neighbouring items only if each has few strips.
+/// The most groups of a reduction in strips. Without warps there are more, since neighbouring work-items then load
+/// neighbouring items only while each has one strip.
 const PARTIAL_RESULTS: u64 = 1 << 14;
 
 /// The bytes of exchange area that a group needs to combine values of `words` words.
@@ -125,7 +126,9 @@ impl Plan {
             (Pattern::For(_), _) => (1 << 30) / tile,
             // One group needs no second step.
             (_, Domain::Range(_)) if analysis.is_light && tiles <= 2 => 1,
-            _ if self.variant.has_strips && analysis.reducer_words <= 4 => PARTIAL_RESULTS,
+            _ if self.variant.has_strips && analysis.reducer_words <= 4 => {
+                PARTIAL_RESULTS * if target.warps { 1 } else { 4 }
+            }
             (pattern, _) if pattern.is_reduction() => 32 * units,
             (Pattern::Scan { .. }, _) => 16 * units,
             (other, _) => crate::unknown(other),
