@@ -152,7 +152,7 @@ impl<D: Driver> Engine<D> {
         });
         let buffers: SmallVec<[_; 32]> = bound.collect();
         let second_pass = match kernel.pattern {
-            Pattern::Reduce { .. } | Pattern::OrderedReduce { .. } if groups > 1 && !self.target.warps => Some(1),
+            _ if kernel.pattern.is_reduction() && groups > 1 && !self.target.warps => Some(1),
             Pattern::Scan { .. } if groups > 1 && !plan.variant.one_pass => Some(groups),
             _ => None,
         };

@@ -5,7 +5,7 @@ use super::subtotals::Subtotals;
 use super::{Binding, Lowering};
 use crate::analysis::Joins;
 use crate::code::{Address, Binary, Expr, Scalar, Stmt};
-use crate::plan::{WARP, Word};
+use crate::plan::{WARP, Word, crew_size};
 use einkorn_ir::Closure;
 
 #[derive(Clone, Copy)]
@@ -149,7 +149,7 @@ impl Lowering<'_> {
         let (joins, unroll, id) = (scan.joins, self.variant.unroll, Expr::local_id());
         let (len, identity) = (self.position_argument(Word::Positions), self.identity(&joins));
         // A warp takes rows of neighbouring items, so that its loads and stores are contiguous.
-        let width = if self.target.warps { WARP } else { 1 };
+        let width = crew_size(self.target);
         let start = self.held(corner + (&id / width * (width * unroll) + &id % width).to(len.ty));
         let mut items = Vec::new();
         for row in 0..unroll {

@@ -8,7 +8,7 @@ use super::collective::{Tuple, choose, powers_of_two};
 use super::teams::Together;
 use crate::analysis::Joins;
 use crate::code::{Binary, Expr, Node, Scalar, Unary};
-use crate::plan::WARP;
+use crate::plan::crew_size;
 
 /// After a fault, the most rounds that the other workers of a crew go on for.
 const ROUNDS_BETWEEN_CHECKS: u32 = 64;
@@ -43,7 +43,7 @@ impl Round {
 impl Lowering<'_> {
     /// The crews of a group whose threads have `lanes` work-items each.
     pub(super) fn crews_of_group(&self, lanes: u32) -> Crews {
-        let size = if self.target.warps { WARP } else { 1 };
+        let size = crew_size(self.target);
         Crews { number: Expr::local_id() / size, count: self.variant.group_size / size, width: size / lanes, lanes }
     }
 

@@ -24,6 +24,11 @@ const MANY_TEAMS: u64 = 1 << 10;
 /// The groups for each compute unit, where each keeps private copies of atomic views.
 const PRIVATE_COPIES_PER_UNIT: u64 = 16;
 
+/// The work-items that can exchange values with no barrier: a warp, or without warps only one.
+pub fn crew_size(target: &Target) -> u32 {
+    if target.warps { WARP } else { 1 }
+}
+
 /// The leaves that a worker takes in each round of a reduction's tree, where a value has `words` words.
 pub fn rows_of(words: u32) -> u32 {
     if words <= 16 { 4 } else { 1 }
