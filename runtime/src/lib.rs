@@ -19,30 +19,40 @@
 extern crate self as einkorn;
 
 mod algorithms;
+mod allocation;
+mod device;
 mod elaborate;
 mod error;
+#[allow(missing_docs, reason = "only the macros reach it")]
+mod fault;
+mod host_forms;
 mod launch;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod native;
+mod policy;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod print;
 pub mod profile;
 mod random;
 mod reducers;
+#[allow(missing_docs, reason = "only the macros reach it")]
+mod slots;
 mod space;
 mod types;
 mod view;
 
 pub use algorithms::{copy_if, sort, sort_by_key};
 pub use error::{Error, ErrorKind, Result};
-pub use launch::{Coordinate, Index, Kernel, Policy, ScanKernel, Team, Teams};
+pub use launch::{Kernel, ScanKernel};
 pub use num_complex::Complex;
+pub use policy::{Coordinate, Index, Policy, Team, Teams};
 pub use random::Random;
-pub use reducers::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Reducer, SkipNan, Sum};
+pub use reducers::{Reducer, SkipNan};
 #[doc(hidden)]
 pub use space::print_unreported_errors;
 pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
 pub use space::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
+pub use types::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 pub use types::{Capture, Element, Integer, Number, Real, Value};
 pub use view::{AtomicView, IntoLayout, Layout, OneLess, Ranges, Rank, Scratch, Subview, SubviewMut};
 pub use view::{Unmanaged, UnmanagedMut, View, ViewIndex, ViewRef, deep_copy};
@@ -126,10 +136,12 @@ pub mod prelude {
 /// What the macros' output refers to. It is no part of the API, and using it by hand can be unsound.
 #[doc(hidden)]
 pub mod __kernel {
+    pub use crate::fault::fail;
     pub use crate::kernel_functions_cannot_be_recursive;
     pub use crate::launch::{Programs, draft};
     pub use crate::native::*;
-    pub use crate::print::{Stream, print, printed};
-    pub use crate::reducers::{Fold, custom, fingerprint};
-    pub use crate::types::{Arguments, KernelStructsMustNotImplementDeref, Kind, Mode, Type};
+    pub use crate::print::Stream;
+    pub use crate::reducers::{custom, fingerprint};
+    pub use crate::slots::{CallSlot, Called, Callee, Description, Plain, TypeSlot, scalar, typed, unreached};
+    pub use crate::types::{Arguments, Fold, KernelStructsMustNotImplementDeref, Kind, Mode, Type, shown};
 }

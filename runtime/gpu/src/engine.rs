@@ -31,9 +31,9 @@ impl Mapping {
 }
 
 /// A working buffer, which grows to the largest size asked of it.
-struct Spare<B>(Option<(B, u64)>);
+struct GrowingBuffer<B>(Option<(B, u64)>);
 
-impl<B> Spare<B> {
+impl<B> GrowingBuffer<B> {
     fn reserve<D: Driver<Buffer = B>>(&mut self, driver: &mut D, bytes: u64) -> Result {
         if self.0.as_ref().is_none_or(|(_, size)| *size < bytes) {
             let bytes = bytes.next_multiple_of(64 << 10);
@@ -58,10 +58,10 @@ pub struct Engine<D: Driver> {
     records: D::Buffer,
     mailbox: D::Buffer,
     mapping: Option<Mapping>,
-    partials: Spare<D::Buffer>,
-    tiles: Spare<D::Buffer>,
+    partials: GrowingBuffer<D::Buffer>,
+    tiles: GrowingBuffer<D::Buffer>,
     /// By the position of the view.
-    large_scratch: Vec<Spare<D::Buffer>>,
+    large_scratch: Vec<GrowingBuffer<D::Buffer>>,
     sequence: u32,
     /// Whether a launch that could fault has been queued since the mailbox was last found clear.
     unchecked: bool,
@@ -82,8 +82,8 @@ impl<D: Driver> Engine<D> {
             plan: Plan::default(),
             mailbox,
             mapping,
-            partials: Spare(None),
-            tiles: Spare(None),
+            partials: GrowingBuffer(None),
+            tiles: GrowingBuffer(None),
             large_scratch: Vec::new(),
             sequence: 0,
             unchecked: false,
@@ -127,7 +127,7 @@ impl<D: Driver> Engine<D> {
             self.partials.reserve(driver, 4 * u64::from(groups) * u64::from(variants.analysis.reducer_words))?;
         }
         for (at, view) in launch.views.iter().enumerate().filter(|(_, view)| view.memory == Memory::LargeScratch) {
-            self.large_scratch.resize_with(self.large_scratch.len().max(at + 1), || Spare(None));
+            self.large_scratch.resize_with(self.large_scratch.len().max(at + 1), || GrowingBuffer(None));
             self.large_scratch[at]
                 .reserve(driver, 8 + u64::from(groups) * view.span * u64::from(kernel.views[at].element_size))?;
         }

@@ -75,8 +75,9 @@ fn collisions_are_found_at_their_own_level() {
                 let v13: usize = v11 + v12  locate e0 = {element} site 0  store e0 = v5 }} }}"
         ))
     };
-    let writes =
-        |view, levels: &[usize]| Vec::from_iter(levels.iter().map(|&level| (view, level, [Touch::Write; 2], true)));
+    let writes = |view, levels: &[usize]| {
+        Vec::from_iter(levels.iter().map(|&level| (view, level, [AccessKind::Write; 2], true)))
+    };
     assert_eq!(nested("x0[v10]"), writes(0, &[2, 1]));
     assert_eq!(nested("x0[v11]"), writes(0, &[2, 0]));
     assert_eq!(nested("x0[v12]"), writes(0, &[1, 0]));
@@ -84,11 +85,11 @@ fn collisions_are_found_at_their_own_level() {
     assert_eq!(found("locate e0 = x0[v0] site 0  let v11: u32 = load e0"), []);
     assert_eq!(
         found("locate e0 = x0[v0] site 0  let v11: u32 = load e0  store e0 = v11"),
-        [(0, 0, [Touch::Read, Touch::Update], true), (0, 0, [Touch::Update; 2], true)]
+        [(0, 0, [AccessKind::Read, AccessKind::Update], true), (0, 0, [AccessKind::Update; 2], true)]
     );
     assert_eq!(
         found("locate e0 = x0[v0] site 0  let v11: u32 = load e0 + 4  locate e1 = x0[v10] site 1  store e1 = v11"),
-        [(0, 0, [Touch::Read, Touch::Write], false)]
+        [(0, 0, [AccessKind::Read, AccessKind::Write], false)]
     );
 }
 

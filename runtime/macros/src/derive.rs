@@ -48,9 +48,9 @@ impl<'a> Fields<'a> {
         generics
     }
 
-    /// The `Capture` impl, with `room` as its items that localise views. `describe` finds each field's type from the field
+    /// The `Capture` impl, with `storage` as its items that localise views. `describe` finds each field's type from the field
     /// itself, as a later attribute may change what is written.
-    fn capture(&self, generics: &Generics, describe: TokenStream, room: TokenStream) -> TokenStream {
+    fn capture(&self, generics: &Generics, describe: TokenStream, storage: TokenStream) -> TokenStream {
         let (Self { members, .. }, name, k) = (self, &self.input.ident, hidden(Span::mixed_site()));
         let (params, arguments, bounds) = generics.split_for_impl();
         let names = members.iter().map(|member| match member {
@@ -59,7 +59,7 @@ impl<'a> Fields<'a> {
         });
         quote! {
             unsafe impl #params ::einkorn::Capture for #name #arguments #bounds {
-                #room
+                #storage
 
                 fn ty() -> #k::Type {
                     let fields = [#((::core::mem::offset_of!(Self, #members), #k::Type::#describe(|whole: &Self| &whole.#members))),*];
@@ -85,7 +85,7 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
         &generics,
         quote!(of_element_field),
         quote!(
-            type Room = ();
+            type Storage = ();
         ),
     );
     let (params, arguments, bounds) = generics.split_for_impl();
@@ -149,19 +149,19 @@ pub fn capture(input: &DeriveInput) -> Result<TokenStream> {
     let (params, arguments, bounds) = generics.split_for_impl();
     let rooms = (0..members.len()).map(syn::Index::from);
     let capture = fields.capture(&generics, quote!(of_field), quote_spanned!(Span::mixed_site()=>
-        type Room = __Room #arguments;
+        type Storage = __Storage #arguments;
 
         #[inline(always)]
-        unsafe fn localize(&self, room: *mut Self::Room, mode: &mut #k::Mode) -> Self {
-            unsafe { Self { #(#members: ::einkorn::Capture::localize(&self.#members, &raw mut (*room).#rooms, mode)),* } }
+        unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut #k::Mode) -> Self {
+            unsafe { Self { #(#members: ::einkorn::Capture::localize(&self.#members, &raw mut (*storage).#rooms, mode)),* } }
         }
     ));
     let declared = &generics.params;
     Ok(quote_spanned!(Span::mixed_site()=>
         #[allow(warnings, clippy::all, clippy::pedantic)]
         const _: () = {
-            pub struct __Room<#declared>(
-                #(<#types as ::einkorn::Capture>::Room,)*
+            pub struct __Storage<#declared>(
+                #(<#types as ::einkorn::Capture>::Storage,)*
                 ::core::marker::PhantomData<#name #arguments>,
             ) #bounds;
 

@@ -14,5 +14,5 @@ use crate::{Element, Result, Space, ViewRef};
 
 /// A launch checks this too, but a short or sorted input may need no launch that touches the view.
 fn check_space<T: Element>(space: &Space, view: &ViewRef<T, 1>) -> Result<()> {
-    view.header.origin().check_reach(space.device)
+    view.header.allocation().check_reach(space.device)
 }

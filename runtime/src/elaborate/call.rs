@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::{Elaborator, Flow, Frame, Place, Value, ill_typed};
-use crate::native::{Description, Fact};
+use crate::slots::{Description, Fact};
 use crate::types::{Kind, Type};
 use einkorn_ir::syntax::{Expr, Function, Receiver, Slot, Unit};
 use einkorn_ir::{self as ir, AtomicOp, Binary, Math, Scalar, Unary, Var, ViewId};

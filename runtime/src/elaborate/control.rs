@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, Pending, Repeated};
 use super::{Elaborator, Flow, Join, Place, Stop, Value, ill_typed};
-use crate::native::fault;
+use crate::fault;
 use crate::types::Kind;
 use einkorn_ir::syntax::{self, Adaptor, Arm, Expr, Pat, Target};
 use einkorn_ir::{self as ir, Binary, Block, Scalar, Steps, Stmt, Var};

@@ -19,7 +19,7 @@ mod print;
 mod reducer;
 mod value;
 
-use crate::native::Fact;
+use crate::slots::Fact;
 use builder::Builder;
 pub(crate) use draws::SharedDraws;
 use einkorn_ir::{Label, syntax};

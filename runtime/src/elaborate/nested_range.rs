@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::{Flow, Value, ill_typed};
-use crate::native::fault;
+use crate::fault;
 use crate::native::team::MAX_INDICES_LOG2;
 use crate::types::Kind;
 use einkorn_ir::{Binary, Scalar, Stmt, Var};

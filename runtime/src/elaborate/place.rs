@@ -3,8 +3,8 @@
 use super::builder::Builder;
 use super::value::position;
 use super::{Flow, Stop, Value, ill_typed};
+use crate::fault;
 use crate::launch::Site;
-use crate::native::fault;
 use crate::types::{Kind, Type};
 use einkorn_ir::syntax::Member;
 use einkorn_ir::{Access, Address, ArrayId, Binary, ElementId, LocalArray, Stmt, Var};

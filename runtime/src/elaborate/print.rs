@@ -2,8 +2,8 @@
 
 use super::builder::Builder;
 use super::{Elaborator, Flow, Place, Value, ill_typed, refuse};
-use crate::native::Fact;
 use crate::print::{CAPACITY, CURSOR, HEADER, LOST, Print, words_of};
+use crate::slots::Fact;
 use crate::types::Type;
 use einkorn_ir::syntax::{Expr, Slot};
 use einkorn_ir::{AtomicOp, Binary, Scalar, Stmt, Var};

@@ -1,16 +1,15 @@
 //! One launch, from its arguments to the form of its kernel that will run.
 
-use super::MAX_DIMENSIONS;
 use super::checks::{check_32_bits, check_atomics, check_views};
-use super::form::{Form, Treatment};
-use super::policy::Bounds;
+use super::form::Form;
 use super::prepared::Prepared;
+use super::prints;
 use super::program::Program;
 use super::races::{check_draws, check_races};
 use super::scratch::HostScratch;
-use crate::print::Records;
-use crate::space::Device;
-use crate::types::Arguments;
+use crate::device::Device;
+use crate::policy::{Bounds, MAX_DIMENSIONS};
+use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
 use einkorn_abi::{Dimension, ViewArg};
 use einkorn_ir::{Domain, Inputs, Pattern, Proof, ViewId};
@@ -36,8 +35,8 @@ thread_local! {
 impl Workspace {
     pub fn take() -> Box<Self> {
         let mut workspace = WORKSPACE.try_with(Cell::take).ok().flatten().unwrap_or_default();
-        let Arguments { words, views, origins, disjoint } = &mut workspace.arguments;
-        _ = (words.clear(), views.clear(), origins.clear(), disjoint.clear());
+        let Arguments { words, views, allocations, disjoint } = &mut workspace.arguments;
+        _ = (words.clear(), views.clear(), allocations.clear(), disjoint.clear());
         workspace
     }
 
@@ -63,7 +62,7 @@ pub(super) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// The origins in the workspace must outlive the call.
+    /// The allocations in the workspace must outlive the call.
     pub fn new(
         device: &'static Device,
         label: &'a str,
@@ -75,7 +74,7 @@ impl<'a> Call<'a> {
         let Workspace { arguments, proofs, treatments, .. } = workspace;
         let proof = &mut proofs[program.prover.number() % PROOFS];
         if let Some(first_tag) = program.first_tag {
-            Records::gather(device, first_tag, arguments)?;
+            prints::gather(device, first_tag, arguments)?;
         }
         let (kernel, can) = (program.kernel(), &device.capabilities);
         let indices = &bounds.indices[..kernel.domain.rank()];
@@ -96,7 +95,7 @@ impl<'a> Call<'a> {
         let needs_care = items > 0 && !proof.is_plain();
         if needs_care {
             // The buffer for prints comes last, and needs nothing.
-            for (view, treatment) in treatments.iter_mut().enumerate().take(arguments.origins.len()) {
+            for (view, treatment) in treatments.iter_mut().enumerate().take(arguments.allocations.len()) {
                 *treatment = Treatment::of(view, arguments, proof, can.host_memory);
             }
         }
@@ -108,8 +107,9 @@ impl<'a> Call<'a> {
         check_atomics(prepared, arguments, treatments)?;
         let mut scratch = HostScratch::none(device);
         if can.host_memory && kernel.domain == Domain::Teams {
-            scratch
-                .reserve(arguments.origins.iter().zip(treatments).map(|(&(_, bytes), view)| (bytes, view.zeroed)))?;
+            scratch.reserve(
+                arguments.allocations.iter().zip(treatments).map(|(&(_, bytes), view)| (bytes, view.zeroed)),
+            )?;
         }
         Ok(Self { device, label, program, form, prepared, workspace, bounds, range, items, scratch })
     }

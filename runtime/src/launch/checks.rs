@@ -1,11 +1,10 @@
 //! Checks a launch's views and numbers against its kernel and its device.
 
-use super::form::Treatment;
 use super::prepared::{Prepared, fits_32_bits};
 use super::races::name_of;
-use crate::space::Device;
-use crate::types::Arguments;
-use crate::view::Home;
+use crate::allocation::Backing;
+use crate::device::Device;
+use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
 use einkorn_abi::{AddressSpace, Memory, ViewArg};
 use einkorn_ir::{Access, Domain, Kernel, Scalar};
@@ -19,17 +18,19 @@ fn repeats_scratch(kernel: &Kernel, views: &[ViewArg], view: usize) -> bool {
 
 pub(super) fn check_views(kernel: &Kernel, arguments: &Arguments, device: &'static Device) -> Result<()> {
     let mut scratch = [0_usize; 2];
-    for (view, &(_, bytes)) in arguments.origins.iter().enumerate() {
-        let origin = arguments.origin(view);
-        match origin.home {
-            Home::Device(_) => origin.check_reach(device)?,
-            Home::Scratch { .. } if kernel.domain != Domain::Teams => {
+    for (view, &(_, bytes)) in arguments.allocations.iter().enumerate() {
+        let allocation = arguments.allocation(view);
+        match allocation.backing {
+            Backing::Device(_) => allocation.check_reach(device)?,
+            Backing::Scratch { .. } if kernel.domain != Domain::Teams => {
                 return Err(Error::invalid("it captures scratch, which only a launch over `Teams` has"));
             }
-            Home::Scratch { .. } if repeats_scratch(kernel, &arguments.views, view) => {
+            Backing::Scratch { .. } if repeats_scratch(kernel, &arguments.views, view) => {
                 return Err(Error::invalid("it captures two copies of one atomic scratch view; use one of them"));
             }
-            Home::Scratch { large } => scratch[usize::from(large)] = scratch[usize::from(large)].saturating_add(bytes),
+            Backing::Scratch { large } => {
+                scratch[usize::from(large)] = scratch[usize::from(large)].saturating_add(bytes)
+            }
         }
     }
     let limits = [

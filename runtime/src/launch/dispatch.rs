@@ -1,7 +1,7 @@
 //! Hands units of work to a host backend, and turns their first fault into an error.
 
 use super::call::Call;
-use crate::native::fault;
+use crate::fault;
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{HostTask, KernelId};
 use parking_lot::Mutex;

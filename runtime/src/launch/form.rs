@@ -2,20 +2,11 @@
 
 use super::chain::Chain;
 use super::prepared::Prepared;
-use crate::space::Device;
-use crate::types::Arguments;
+use crate::device::Device;
+use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
 use einkorn_abi::Memory;
 use einkorn_ir::{Accumulation, Kernel, Proof, ViewId};
-
-/// What a launch needs for one view.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Treatment {
-    /// Whether updates to a plain view must be atomic.
-    pub atomic: bool,
-    /// Whether each team must start by zeroing it.
-    pub zeroed: bool,
-}
 
 impl Treatment {
     pub fn of(view: usize, arguments: &Arguments, proof: &Proof, is_host: bool) -> Self {

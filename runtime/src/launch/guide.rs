@@ -1,6 +1,6 @@
 //! Finds the view whose layout should order a range's dimensions.
 
-use super::MAX_DIMENSIONS;
+use crate::policy::MAX_DIMENSIONS;
 use einkorn_ir::{Access, Kernel, Stmt};
 
 /// Picks the access that uses the most dimensions of the range, and among those one to a written view.

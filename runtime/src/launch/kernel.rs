@@ -1,8 +1,8 @@
 //! What `kernel!` makes.
 
-use super::{Index, Programs};
-use crate::native::{Callee, Description};
-use crate::{Capture, Value};
+use super::Programs;
+use crate::slots::{Callee, Description};
+use crate::{Capture, Index, Value};
 use std::marker::PhantomData;
 
 /// A closure from [`kernel!`](crate::kernel!) that takes an index of type `I`.

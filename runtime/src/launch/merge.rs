@@ -1,21 +1,12 @@
 //! The first and the last step of a private copy: filling it with an identity, and merging it into its view.
 
 use crate::Number;
-use einkorn_ir::{Accumulation, AtomicOp, Binary, Scalar};
+use crate::types::Mirrored;
+use einkorn_ir::{AtomicOp, Binary, Scalar};
 use std::ops::Range;
 
 /// The scalars that are merged at once, which stay in the nearest cache.
 pub(super) const BLOCK: usize = 512;
-
-/// An atomic view that has private copies. Each mirrors the view's whole span, as a list of scalars.
-#[derive(Clone, Copy)]
-pub(super) struct Mirrored {
-    pub data: *mut u8,
-    pub scalars: usize,
-    /// The bytes before this view's part of each worker's copy.
-    pub offset: usize,
-    pub accumulation: Accumulation,
-}
 
 /// Copies that lie at equal distances.
 #[derive(Clone, Copy)]
@@ -45,7 +36,7 @@ impl Mirrored {
     /// # Safety
     ///
     /// `copy` is the start of a worker's copy, which nothing else is using.
-    pub unsafe fn reset(&self, copy: *mut u8) {
+    pub(super) unsafe fn reset(&self, copy: *mut u8) {
         // SAFETY: as the caller promises.
         with_type!(self.accumulation.ty, T => unsafe { self.reset_as::<T>(copy) })
     }
@@ -61,7 +52,7 @@ impl Mirrored {
     /// # Safety
     ///
     /// The view is still borrowed, every copy has been reset, and nothing is writing one.
-    pub unsafe fn merge(&self, copies: Copies, blocks: Range<usize>) {
+    pub(super) unsafe fn merge(&self, copies: Copies, blocks: Range<usize>) {
         for first in (blocks.start * BLOCK..self.scalars.min(blocks.end * BLOCK)).step_by(BLOCK) {
             // SAFETY: as the caller promises.
             with_type!(self.accumulation.ty, T => unsafe { self.merge_block::<T>(copies, first) })

@@ -2,9 +2,9 @@
 
 use super::call::{Call, Workspace};
 use super::kernel::Compiled;
-use super::policy::Bounds;
-use super::{Coordinate, Index, Kernel, Policy, Programs, ScanKernel, host};
+use super::{Kernel, Programs, ScanKernel, host};
 use crate::elaborate::Request;
+use crate::policy::{Bounds, Coordinate, Index, Policy};
 use crate::profile::{self, Activity};
 use crate::types::Arguments;
 use crate::{Capture, Element, Reducer, Result, Space, Value, ViewRef};

@@ -1,7 +1,7 @@
 //! A user's kernel as something that one of the library's kernels can capture and call.
 
 use super::Kernel;
-use crate::native::{Called, Callee, Fact};
+use crate::slots::{Called, Callee, Fact};
 use crate::types::{Arguments, Kind, Mode, Type};
 use crate::{Capture, Error, Result};
 use std::marker::PhantomData;
@@ -53,7 +53,7 @@ impl<'a, K: Kernel<usize, Output = bool>> Predicate<'a, K> {
 
 // SAFETY: it is described, gathered and localised as the kernel's captures are.
 unsafe impl<K: Kernel<usize>> Capture for Predicate<'_, K> {
-    type Room = <K::Captures as Capture>::Room;
+    type Storage = <K::Captures as Capture>::Storage;
 
     fn ty() -> Type {
         Type::record::<Self>(Kind::Tuple, [(0, K::Captures::ty())])
@@ -64,9 +64,9 @@ unsafe impl<K: Kernel<usize>> Capture for Predicate<'_, K> {
     }
 
     #[inline(always)]
-    unsafe fn localize(&self, room: *mut Self::Room, mode: &mut Mode) -> Self {
+    unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut Mode) -> Self {
         // SAFETY: the caller's promises carry over.
-        let captures = unsafe { K::Captures::localize(&self.captures, room, mode) };
+        let captures = unsafe { K::Captures::localize(&self.captures, storage, mode) };
         Self { kernel: self.kernel, captures: ManuallyDrop::new(captures) }
     }
 }

@@ -1,6 +1,6 @@
 //! Checks a kernel against what a device can do, and hands it over.
 
-use crate::space::Device;
+use crate::device::Device;
 use crate::{Error, Result};
 use einkorn_abi::{AddressSpace, Capabilities, KernelId, RouteKind};
 use einkorn_ir::{Expr, Kernel, Scalar, Stmt};

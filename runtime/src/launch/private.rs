@@ -5,14 +5,14 @@
 
 use super::call::Call;
 use super::dispatch::dispatch;
-use super::merge::{BLOCK, Copies, Mirrored};
+use super::merge::{BLOCK, Copies};
 use super::working::WorkingMemory;
 use crate::Result;
-use crate::space::Device;
+use crate::device::Device;
+use crate::types::{Mirrored, PrivateCopy};
 use einkorn_abi::{KernelId, Memory};
 use einkorn_ir::Access;
 use std::cell::Cell;
-use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -32,25 +32,6 @@ const SEPARATION: usize = 128;
 
 /// Runs the units `first..end` with the calling thread's copy.
 type Work<'a> = &'a (dyn Fn(u64, u64, PrivateCopy) + Sync);
-
-/// One worker's copy of the mirrored views, which is valid for one chunk.
-#[derive(Clone, Copy)]
-pub(crate) struct PrivateCopy {
-    start: *mut u8,
-    views: *const [Mirrored],
-}
-
-impl PrivateCopy {
-    const NONE: Self = Self { start: std::ptr::null_mut(), views: &[] };
-
-    /// The stand-in for the atomic view whose first element is at `data`, if it has one.
-    #[inline(never)]
-    pub fn find(self, data: *mut u8) -> Option<NonNull<u8>> {
-        // SAFETY: the list outlives the chunk.
-        let view = unsafe { &*self.views }.iter().find(|view| view.data == data)?;
-        NonNull::new(self.start.wrapping_add(view.offset))
-    }
-}
 
 /// What a launching thread reuses, so that a launch allocates nothing.
 #[derive(Default)]

@@ -1,10 +1,12 @@
 //! A kernel's IR and what follows from it, built at its first launch and kept.
 
+use super::Site;
 use super::chain::Chain;
-use super::form::{Form, Treatment};
+use super::form::Form;
 use super::guide::guide;
-use super::{MAX_DIMENSIONS, Site};
 use crate::elaborate::{Elaborated, Request, SharedDraws, elaborate};
+use crate::policy::MAX_DIMENSIONS;
+use crate::types::Treatment;
 use crate::{Error, ErrorKind, Result, print};
 use einkorn_ir::{Kernel, Prover};
 

@@ -9,7 +9,7 @@ use einkorn_ir::{Domain, Proof, ViewId};
 
 pub(super) fn name_of(arguments: &Arguments, view: usize) -> String {
     match arguments.views[view].memory {
-        Memory::Global => format!("view `{}`", arguments.origin(view).label),
+        Memory::Global => format!("view `{}`", arguments.allocation(view).label),
         _ => "scratch".to_owned(),
     }
 }
@@ -17,7 +17,7 @@ pub(super) fn name_of(arguments: &Arguments, view: usize) -> String {
 /// A race within a team is refused on the host too, where a team is one worker, as it would spoil the result elsewhere.
 pub(super) fn check_races(form: &Form, arguments: &Arguments, proof: &Proof) -> Result<()> {
     let outermost = if form.kernel.domain == Domain::Teams { "team" } else { "iteration" };
-    for view in 0..arguments.origins.len() {
+    for view in 0..arguments.allocations.len() {
         let levels = [(proof.between_iterations(view), outermost), (proof.within_teams(view), "nested iteration")];
         // Each team has its own scratch.
         for &(sharing, of) in &levels[usize::from(arguments.views[view].memory != Memory::Global)..] {

@@ -6,8 +6,8 @@
 use super::arena::{Arena, SCRATCH};
 use super::working::WorkingMemory;
 use crate::Result;
-use crate::native::fault;
-use crate::space::Device;
+use crate::device::Device;
+use crate::fault;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::cell::Cell;
@@ -26,7 +26,7 @@ pub(super) struct HostScratch {
 }
 
 /// One chunk's scratch.
-pub(super) struct Loan<'a> {
+pub(super) struct ChunkScratch<'a> {
     scratch: &'a HostScratch,
     start: *mut u8,
     is_used: Cell<bool>,
@@ -59,10 +59,10 @@ impl HostScratch {
     }
 
     /// A worker for which there is no room waits for another's chunk to end.
-    pub fn lend(&self) -> Loan<'_> {
+    pub fn lend(&self) -> ChunkScratch<'_> {
         if self.bytes <= KEPT_BYTES {
             let mut kept = Arena::new(&SCRATCH, self.bytes).unwrap_or_else(|error| fault::raise(error.to_string()));
-            return Loan {
+            return ChunkScratch {
                 scratch: self,
                 start: Arena::start(&mut kept),
                 is_used: false.into(),
@@ -74,7 +74,7 @@ impl HostScratch {
         let mut found = take().or_else(|| self.allocate().ok());
         loop {
             if let Some((memory, is_used)) = found {
-                return Loan {
+                return ChunkScratch {
                     scratch: self,
                     start: memory.start(),
                     is_used: is_used.into(),
@@ -88,7 +88,7 @@ impl HostScratch {
     }
 }
 
-impl Loan<'_> {
+impl ChunkScratch<'_> {
     #[inline]
     pub fn start(&self) -> *mut u8 {
         self.start
@@ -131,7 +131,7 @@ unsafe fn zero(start: *mut u8, len: usize) {
     }
 }
 
-impl Drop for Loan<'_> {
+impl Drop for ChunkScratch<'_> {
     fn drop(&mut self) {
         if let Some(memory) = self.large.take() {
             self.scratch.idle.lock().push((memory, self.is_used.get()));

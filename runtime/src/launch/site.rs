@@ -1,6 +1,6 @@
 //! The places in a kernel that can fault, and their messages.
 
-use crate::native::fault;
+use crate::fault;
 use einkorn_ir::{MAX_RANK, Scalar};
 
 pub(crate) enum Site {

@@ -2,7 +2,7 @@
 
 use super::call::{Call, Workspace};
 use crate::Result;
-use crate::space::{Checks, Use, Work};
+use crate::device::{Checks, Use, Work};
 use einkorn_abi::{Launch, Memory};
 use einkorn_ir::Access;
 
@@ -15,11 +15,11 @@ impl Call<'_> {
         let arguments = &*arguments;
         results.clear();
         results.resize(kernel.result_types().count(), 0);
-        // The buffer for prints has no origin, so a fault never spoils it.
-        let global = (0..arguments.origins.len()).filter(|&view| arguments.views[view].memory == Memory::Global);
+        // The buffer for prints has no allocation, so a fault never spoils it.
+        let global = (0..arguments.allocations.len()).filter(|&view| arguments.views[view].memory == Memory::Global);
         let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
-        let uses = global.map(|view| (arguments.origin(view), usage(view)));
-        let label_of = |view| arguments.origin(view).label.clone();
+        let uses = global.map(|view| arguments.allocation(view).usage(usage(view)));
+        let label_of = |view| arguments.allocation(view).label.clone();
         let checks = Checks { sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
         let work = Work { kind: "kernel", label: self.label, checks: can_fault.then_some(checks) };
         self.device.run(uses, work, !results.is_empty(), |ticket, dependency| {

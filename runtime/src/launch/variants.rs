@@ -4,22 +4,9 @@
 //! do the same arithmetic in the same order, so they give the same bits.
 
 use super::call::Call;
-use super::{PrivateCopy, Treatment};
-use crate::types::{Mode, UnitStride};
-use crate::{Error, Result};
-use einkorn_abi::{Memory, ViewArg, settings};
-use std::sync::LazyLock;
-
-/// Nothing is known.
-pub(super) const GENERAL: u8 = 0;
-/// The last dimension of the range and of every view is the fastest, with stride 1.
-pub(super) const RACY: u8 = 1;
-/// As `RACY`, and no two iterations meet in a view that is written plainly.
-pub(super) const CHECKED: u8 = 2;
-/// As `CHECKED`, and every index is proved in bounds.
-pub(super) const PROVED: u8 = 3;
-/// As `PROVED`, with the first dimension in place of the last.
-pub(super) const PROVED_LEFT: u8 = 4;
+use crate::host_forms::{Allowed, CHECKED, GENERAL, Level, PROVED, PROVED_LEFT, RACY, allowed, capped};
+use crate::types::{Mode, PrivateCopy, Treatment, UnitStride};
+use einkorn_abi::{Memory, ViewArg};
 
 #[inline(always)]
 pub(super) fn mode<const FACTS: u8>(
@@ -85,72 +72,6 @@ pub(super) trait Job: Sync {
 
 pub(super) type Variant<J> = unsafe fn(&J, u64, u64, PrivateCopy);
 
-#[derive(Clone, Copy)]
-enum Level {
-    Baseline,
-    Avx2,
-}
-
-/// There is no form for AVX-512, under which rustc 1.95 and 1.96 miscompile shifts that stand beside masks.
-const LEVELS: [(&str, Level); 3] = [("baseline", Level::Baseline), ("avx2", Level::Avx2), ("avx512", Level::Avx2)];
-
-const FORMS: [(&str, u8); 4] = [("general", GENERAL), ("racy", RACY), ("checked", CHECKED), ("proved", PROVED)];
-
-/// The most that the processor and the user's settings allow.
-#[derive(Clone, Copy)]
-struct Caps {
-    level: Level,
-    form: u8,
-}
-
-static CAPS: LazyLock<Result<Caps>> = LazyLock::new(|| {
-    let level = settings::ISA.get().map_or(Ok(Level::Avx2), |value| value.one_of(&LEVELS)).map_err(Error::invalid)?;
-    let form = settings::HOST_FORM.get().map_or(Ok(PROVED), |value| value.one_of(&FORMS)).map_err(Error::invalid)?;
-    Ok(Caps { level: if has_avx2() { level } else { Level::Baseline }, form })
-});
-
-/// No space opens unless this passes.
-pub(crate) fn check_caps() -> Result<()> {
-    CAPS.clone().map(drop)
-}
-
-fn caps() -> Caps {
-    *CAPS.as_ref().unwrap_or(&Caps { level: Level::Baseline, form: GENERAL })
-}
-
-fn has_avx2() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::is_x86_feature_detected as has;
-        has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    false
-}
-
-pub(crate) fn instruction_set() -> &'static str {
-    match caps().level {
-        _ if cfg!(target_feature = "avx512f") => "AVX-512, which this program's build turns on",
-        Level::Baseline => "the baseline instruction set",
-        Level::Avx2 => "AVX2",
-    }
-}
-
-/// The name of the best form that is allowed, if the user has ruled some out.
-pub(crate) fn host_form() -> Option<&'static str> {
-    FORMS.iter().find(|&&(_, form)| form == caps().form && form < PROVED).map(|&(name, _)| name)
-}
-
-/// The best form up to `cap` that is sound where `facts` hold. Each form up to `PROVED` assumes all that the one before
-/// it does, but only `GENERAL` leaves open which dimension is the fastest.
-fn capped(facts: u8, cap: u8) -> u8 {
-    match facts {
-        _ if cap == PROVED => facts,
-        PROVED_LEFT => GENERAL,
-        _ => facts.min(cap),
-    }
-}
-
 macro_rules! instruction_sets {
     ($($(#[$attribute:meta])* $name:ident,)*) => {$(
         $(#[$attribute])*
@@ -170,7 +91,7 @@ instruction_sets! {
 /// The best form that is sound for this call on this processor. Every form costs compile time, so an x86 without AVX2
 /// gets only the general form, and a box has its left form in place of the racy one.
 pub(super) fn choose<J: Job>(call: &Call) -> Variant<J> {
-    let Caps { level, form } = caps();
+    let Allowed { level, form } = allowed();
     match (capped(facts(call), form), level) {
         #[cfg(target_arch = "x86_64")]
         (_, Level::Baseline) => baseline::<J, GENERAL>,
@@ -191,19 +112,5 @@ pub(super) fn choose<J: Job>(call: &Call) -> Variant<J> {
             }
         }
         _ => usual::<J, GENERAL>,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_cap_gives_the_best_form_that_assumes_no_more_than_is_known() {
-        let under = |cap| [GENERAL, RACY, CHECKED, PROVED, PROVED_LEFT].map(|facts| capped(facts, cap));
-        assert_eq!(under(GENERAL), [GENERAL; 5]);
-        assert_eq!(under(RACY), [GENERAL, RACY, RACY, RACY, GENERAL]);
-        assert_eq!(under(CHECKED), [GENERAL, RACY, CHECKED, CHECKED, GENERAL]);
-        assert_eq!(under(PROVED), [GENERAL, RACY, CHECKED, PROVED, PROVED_LEFT]);
     }
 }

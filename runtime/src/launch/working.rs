@@ -1,8 +1,8 @@
 //! Host memory that a launch uses for itself.
 
 use crate::Result;
-use crate::space::Device;
-use crate::view::Claim;
+use crate::allocation::Claim;
+use crate::device::Device;
 use einkorn_abi::Buffer;
 
 /// Zeroed memory from the backend, whose pages suit scattered access and cost nothing until they are touched.

@@ -4,9 +4,9 @@
 //! through a [`Cell`].
 
 use super::exchange::exchange;
-use super::fault;
 use super::ops::{AtomicOperator, Atomics, Operator};
-use crate::types::Primitive;
+use crate::fault;
+use crate::types::{Primitive, shown};
 use crate::{AtomicView, Element, Value, ViewIndex, ViewRef};
 use std::marker::PhantomData;
 
@@ -104,7 +104,7 @@ impl<'a, T: Value, const LEN: usize, const ATOMIC: bool> Cell<'a, [T; LEN], ATOM
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn checked(index: usize, len: usize) -> usize {
-    if index < len { index } else { fault::fail(&fault::ARRAY_INDEX, &[fault::shown(index), fault::shown(len)]) }
+    if index < len { index } else { fault::fail(&fault::ARRAY_INDEX, &[shown(index), shown(len)]) }
 }
 
 #[diagnostic::on_unimplemented(

@@ -1,7 +1,7 @@
 //! Methods that users expect and kernels lack. Each has a bound that nothing meets, whose error says what to write.
 
-use super::{Builtin, Called};
 use crate::Team;
+use crate::slots::{Builtin, Called};
 use crate::types::Primitive;
 
 macro_rules! habits {

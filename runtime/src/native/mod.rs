@@ -7,23 +7,20 @@ mod borrow;
 mod cell;
 mod data;
 mod exchange;
-pub(crate) mod fault;
 mod habits;
 mod library;
 pub mod ops;
 pub(crate) mod pairwise;
 mod primitives;
+mod print;
 pub(crate) mod quotient;
-mod slots;
 mod steps;
 pub mod team;
 
 pub use annotation::{annotated, stand_in};
 pub use borrow::{Writable, copied, shared};
 pub use data::{data, item, variable};
-pub use fault::{fail, shown};
-pub(crate) use slots::{Builtin, Fact};
-pub use slots::{CallSlot, Called, Callee, Description, Plain, TypeSlot, scalar, typed, unreached};
+pub use print::{print, printed};
 pub use steps::{iterate, step_by};
 
 /// The traits whose methods a native body calls.

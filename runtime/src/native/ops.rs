@@ -1,10 +1,11 @@
 //! Operators. Users cannot implement these traits, so no operator can run code that the IR does not have.
 
-use super::fault;
 use super::quotient::quotient;
-use crate::types::{Primitive, for_tuples};
+use crate::fault;
+pub use crate::types::operators::*;
+use crate::types::{Primitive, for_tuples, shown};
 use crate::{Integer, Number, Real, Value};
-use einkorn_ir::{AtomicOp, Binary, Unary};
+use einkorn_ir::{Binary, Unary};
 use num_complex::Complex;
 
 #[diagnostic::on_unimplemented(
@@ -15,43 +16,6 @@ pub trait Operator<L, R> {
     type Output;
 
     fn apply(left: L, right: R) -> Self::Output;
-}
-
-/// How the updates of one atomic view are carried out.
-#[derive(Clone, Copy)]
-pub struct Atomics {
-    /// A bit for each operation that must take its fallback.
-    pub(crate) fallbacks: u16,
-    /// Whether this worker's updates meet no other's, so that plain ones will do.
-    pub(crate) private: bool,
-}
-
-impl Atomics {
-    pub(crate) const NATIVE: Self = Self { fallbacks: 0, private: false };
-
-    /// # Safety
-    ///
-    /// As for [`AtomicOperator::fetch`].
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn fetch<T: Number>(self, op: AtomicOp, at: *mut T, value: T) -> T {
-        // SAFETY: the place is valid, and an atomic view is private only if nothing else can reach it.
-        unsafe {
-            match op.binary() {
-                _ if !self.private => T::fetch(op, at, value, self.fallbacks >> op as u16 & 1 == 1),
-                Some(op) => at.replace(T::binary(op, *at, value)),
-                None => at.replace(value),
-            }
-        }
-    }
-}
-
-/// An operator whose assigning form works on an atomic view of `T`.
-#[diagnostic::on_unimplemented(message = "an atomic view has no `{Self}` for elements of type `{T}`")]
-pub trait AtomicOperator<T> {
-    /// # Safety
-    ///
-    /// `at` is valid, and every concurrent access to it is atomic. If it is private, there is none.
-    unsafe fn fetch(at: *mut T, value: T, atomics: Atomics) -> T;
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -68,27 +32,8 @@ impl Bits for bool {}
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn divisible<T: Number>(left: T, right: T) {
     if T::SCALAR.is_signed() && left == T::MIN && right == T::ZERO - T::ONE {
-        fault::fail(&fault::DIVISION_OVERFLOW, &[fault::shown(left)]);
+        fault::fail(&fault::DIVISION_OVERFLOW, &[shown(left)]);
     }
-}
-
-macro_rules! operators {
-    ($($name:ident: $atomic:ident;)*) => {$(
-        pub struct $name;
-
-        impl<T: $atomic> AtomicOperator<T> for $name {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn fetch(at: *mut T, value: T, atomics: Atomics) -> T {
-                // SAFETY: the contracts are the same.
-                unsafe { atomics.fetch(AtomicOp::$name, at, value) }
-            }
-        }
-    )*};
-}
-
-operators! {
-    Add: Number; Sub: Number; Mul: Number; Div: Number; Rem: Number; Min: Number; Max: Number; Swap: Number;
-    And: Integer; Or: Integer; Xor: Integer; Shl: Integer; Shr: Integer;
 }
 
 macro_rules! rules {
@@ -131,22 +76,6 @@ rules! {
     Div [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re / b, a.im / b) }
     Div [T: Real] (a: T, b: Complex<T>) -> Complex<T> { quotient(Complex::new(a, T::ZERO), b) }
 }
-
-macro_rules! complex_atomics {
-    ($($name:ident)*) => {$(
-        impl<T: Real> AtomicOperator<Complex<T>> for $name {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn fetch(at: *mut Complex<T>, value: Complex<T>, atomics: Atomics) -> Complex<T> {
-                // SAFETY: both parts lie in the number.
-                unsafe {
-                    let re = <Self as AtomicOperator<T>>::fetch(&raw mut (*at).re, value.re, atomics);
-                    Complex::new(re, <Self as AtomicOperator<T>>::fetch(&raw mut (*at).im, value.im, atomics))
-                }
-            }
-        }
-    )*};
-}
-complex_atomics!(Add Sub);
 
 #[diagnostic::on_unimplemented(message = "a kernel cannot negate `{Self}`")]
 pub trait Negate: Value + std::ops::Neg<Output = Self> {

@@ -3,8 +3,9 @@
 #![allow(clippy::wrong_self_convention)]
 
 use super::ops::{self, AtomicOperator};
-use super::{Builtin, Called, fault};
-use crate::types::Primitive;
+use crate::fault;
+use crate::slots::{Builtin, Called};
+use crate::types::{Primitive, shown};
 use crate::{AtomicView, Element, Integer, Number, Real, Team, Value, ViewIndex, ViewRef};
 use einkorn_ir::{Binary, Math, Unary};
 use num_complex::Complex;
@@ -120,7 +121,7 @@ macro_rules! shape_queries {
             pub fn extents_marked_kernel_fn(&self) -> [usize; N] { self.extents() }
             pub fn extent_marked_kernel_fn(&self, axis: usize) -> usize {
                 let extent = self.extents().get(axis).copied();
-                extent.unwrap_or_else(|| fault::fail(&fault::ARRAY_INDEX, &[fault::shown(axis), fault::shown(N)]))
+                extent.unwrap_or_else(|| fault::fail(&fault::ARRAY_INDEX, &[shown(axis), shown(N)]))
             }
         }
     };

@@ -3,7 +3,7 @@
 //! It is always the textbook formula. Where a part is very large or very small, each number in it carries an exponent of
 //! its own. That changes no rounding, as scaling is by powers of two.
 
-use super::{Called, Callee, Description};
+use crate::slots::{Called, Callee, Description};
 use crate::{Real, kernel_fn};
 use num_complex::Complex;
 

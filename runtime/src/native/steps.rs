@@ -1,6 +1,6 @@
 //! What a `for` loop runs over.
 
-use super::fault;
+use crate::fault;
 use crate::{Integer, Value};
 use std::ops::{Range, RangeInclusive};
 

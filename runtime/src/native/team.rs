@@ -1,8 +1,8 @@
 //! A team's nested patterns on the host, where a team is one worker running plain loops.
 
-use super::fault;
 use super::pairwise::Subtotals;
-use crate::launch::MAX_DIMENSIONS;
+use crate::fault;
+use crate::policy::MAX_DIMENSIONS;
 use crate::reducers::joining;
 use crate::{Coordinate, Index, Number, Policy, Reducer, Team, Value};
 

@@ -14,7 +14,7 @@ pub enum Stream {
 
 impl Stream {
     /// Prints never interleave. A closed stream is no reason to stop a run, so that is not an error.
-    pub(super) fn write(self, text: &str) -> Result<(), String> {
+    pub(crate) fn write(self, text: &str) -> Result<(), String> {
         static TURNS: [Mutex<()>; 2] = [const { Mutex::new(()) }; 2];
         let _turn = TURNS[self as usize].lock();
         let name = if self == Self::Out { "output" } else { "error" };
@@ -45,6 +45,10 @@ impl Stream {
 
 /// Writes the unfinished line that the program has printed, so that a kernel's text comes after it. A failure is left
 /// for the print that follows to meet.
-pub(super) fn flush_program_output() {
+pub(crate) fn flush_program_output() {
     _ = io::stdout().flush();
+}
+
+pub(crate) fn warn(message: impl std::fmt::Display) {
+    _ = Stream::Error.write(&format!("einkorn: {message}\n"));
 }

@@ -1,6 +1,6 @@
 //! What the runtime tells a profiler.
 
-use crate::space::Device;
+use crate::device::Device;
 use einkorn_abi::Buffer;
 use einkorn_ir::Pattern;
 

@@ -2,7 +2,7 @@
 //!
 //! A kernel's fault stays in its device's ledger. A wait that itself fails is kept here for the next call on that device.
 
-use crate::space::Device;
+use crate::device::Device;
 use crate::{Error, Result};
 use parking_lot::Mutex;
 

@@ -2,7 +2,7 @@
 
 use super::label::harmless;
 use super::{Activity, Place};
-use crate::space::Device;
+use crate::device::Device;
 use einkorn_ir::Pattern;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -6,7 +6,7 @@
 use super::interface::{Actions, Begin, Callbacks, Data, End, Settings, SpaceHandle, VERSION};
 use super::label::harmless;
 use super::{Activity, Place, devices};
-use crate::space::Device;
+use crate::device::Device;
 use crate::{Error, Result};
 use einkorn_abi::settings::{KOKKOS_TOOLS_ARGS, KOKKOS_TOOLS_LIBS};
 use einkorn_ir::Pattern;

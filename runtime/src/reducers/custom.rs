@@ -1,7 +1,7 @@
 //! A user's own reducer.
 
 use super::{Reducer, sealed};
-use crate::native::{Builtin, Called, Callee, Description};
+use crate::slots::{Builtin, Called, Callee, Description};
 use crate::types::{Arguments, Kind, Type};
 use crate::{Capture, Value};
 use std::marker::PhantomData;
@@ -48,7 +48,7 @@ impl<V, F, C, const COMMUTES: bool> sealed::Sealed<V> for Custom<V, F, C, COMMUT
 
 // SAFETY: the identity is its only data.
 unsafe impl<V: Value, F: Sync, C: Callee, const COMMUTES: bool> Capture for Custom<V, F, C, COMMUTES> {
-    type Room = ();
+    type Storage = ();
 
     fn ty() -> Type {
         let describe: fn() -> Description = || C::fact().into_description();

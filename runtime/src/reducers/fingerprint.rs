@@ -1,7 +1,7 @@
 //! A number that tells reducers apart, and is the same in every process that has the same one.
 
 use crate::Capture;
-use crate::native::{Description, Fact};
+use crate::slots::{Description, Fact};
 use crate::types::{Kind, Type, gathered_words};
 use std::collections::HashMap;
 

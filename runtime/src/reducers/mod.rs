@@ -3,8 +3,9 @@
 mod custom;
 mod fingerprint;
 
-use crate::native::{Builtin, Called};
-use crate::types::{Arguments, Kind, Primitive, Type, for_tuples};
+use crate::slots::{Builtin, Called};
+use crate::types::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
+use crate::types::{Arguments, Fold, Kind, Primitive, Type, for_tuples};
 use crate::{Capture, Integer, Number, Real, Value};
 pub use custom::custom;
 use einkorn_ir::Binary;
@@ -59,67 +60,13 @@ mod sealed {
     pub trait Sealed<V> {}
 }
 
-/// A value that the reducer `R` combines scalar by scalar.
-#[diagnostic::on_unimplemented(message = "`{R}` cannot reduce values of type `{Self}`")]
-#[doc(hidden)]
-pub trait Fold<R>: Value {
-    fn fold_identity() -> Self;
-    fn fold_join(a: Self, b: Self) -> Self;
-}
-
-macro_rules! markers {
-    ($($(#[$doc:meta])* $name:ident = $kind:ident($op:ident);)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default)]
-        pub struct $name;
-
-        // SAFETY: it has no fields.
-        unsafe impl Capture for $name {
-            type Room = ();
-
-            fn ty() -> Type {
-                Type::record::<Self>(Kind::$kind(Binary::$op), [])
-            }
-
-            #[inline]
-            fn gather(&self, _: &mut Arguments) {}
-        }
-    )*};
-}
-
-markers! {
-    /// Adds numbers, complex numbers, or each field of an array, tuple or struct. Integers wrap.
-    Sum = Fold(Add);
-    /// Multiplies, as [`Sum`] adds.
-    Prod = Fold(Mul);
-    /// The least value, field by field, or NaN if any is NaN. With no value it gives infinity or the type's maximum.
-    Min = Fold(Min);
-    /// The greatest value, as [`Min`] is the least.
-    Max = Fold(Max);
-    /// Whether every `bool` is true.
-    All = Fold(And);
-    /// Whether some `bool` is true.
-    Any = Fold(Or);
-    /// The bits that are set in every integer.
-    BitAnd = Fold(And);
-    /// The bits that are set in some integer.
-    BitOr = Fold(Or);
-    /// The bits that are set in an odd number of integers.
-    BitXor = Fold(Xor);
-    /// The least number and its index, or `None` if there is none. A NaN beats every number, and the lowest index wins
-    /// a tie.
-    MinLoc = Located(Min);
-    /// The greatest number and its index, as [`MinLoc`] finds the least.
-    MaxLoc = Located(Max);
-}
-
 /// [`Min`], [`Max`], [`MinLoc`] or [`MaxLoc`], made to leave out every NaN.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SkipNan<R>(R);
 
 // SAFETY: the reducer is its only field.
 unsafe impl<R: Capture> Capture for SkipNan<R> {
-    type Room = ();
+    type Storage = ();
 
     fn ty() -> Type {
         Type::record::<Self>(Kind::SkipNan, [(0, R::ty())])

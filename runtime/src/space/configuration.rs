@@ -1,7 +1,7 @@
 //! What a space says about its device.
 
 use super::Space;
-use crate::launch::{host_form, instruction_set};
+use crate::host_forms::{host_form, instruction_set};
 use einkorn_abi::{AtomicTable, Fact, RouteKind};
 use einkorn_ir::Scalar;
 use std::fmt;

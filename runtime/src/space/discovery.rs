@@ -135,11 +135,11 @@ impl fmt::Display for Discovery {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for BackendReport { name, path, version, abi_version, shadows, devices, space } in &self.backends {
             let file = path.as_ref().map_or("built in".into(), |path| path.to_string_lossy());
-            let origin = format!("{file}, version {}, ABI {abi_version}", version.unwrap_or("not stated"));
+            let allocation = format!("{file}, version {}, ABI {abi_version}", version.unwrap_or("not stated"));
             match space {
-                Ok(space) if f.alternate() => writeln!(f, "{:#}\n{name} is {origin}", space.configuration())?,
-                Ok(space) => writeln!(f, "{}\n{name} is {origin}", space.configuration())?,
-                Err(reason) => writeln!(f, "{name} is unavailable: {reason} ({origin})")?,
+                Ok(space) if f.alternate() => writeln!(f, "{:#}\n{name} is {allocation}", space.configuration())?,
+                Ok(space) => writeln!(f, "{}\n{name} is {allocation}", space.configuration())?,
+                Err(reason) => writeln!(f, "{name} is unavailable: {reason} ({allocation})")?,
             }
             write_shadows(f, shadows)?;
             for (index, device) in devices.iter().enumerate().skip(1) {

@@ -1,20 +1,13 @@
 //! Further queues of one device, and the driver's own handle for a queue.
 
-use super::{Device, Space};
+use super::{Space, exit};
+use crate::device::{Device, Instance};
 use crate::{Error, Result};
-use einkorn_abi::{ExecutionSpace, NativeHandles};
+use einkorn_abi::ExecutionSpace;
 use std::ffi::c_void;
 
 /// Each queue costs a little device memory for good.
 const MAX_INSTANCES: usize = 64;
-
-/// Names a queue other than a device's first.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Instance {
-    Numbered(usize),
-    /// The user's own, by its handle.
-    Adopted(usize),
-}
 
 impl Space {
     /// The queue of this number on the same device, whose work can overlap that of the others. Number 0 is the one that
@@ -40,7 +33,7 @@ impl Space {
         let first = self.device.first_queue();
         let device = match number {
             0 => first,
-            1..MAX_INSTANCES => first.sibling(Instance::Numbered(number), || first.space.open_queue())?,
+            1..MAX_INSTANCES => sibling(first, Instance::Numbered(number), || first.space.open_queue())?,
             _ => {
                 return Err(Error::invalid(format_args!(
                     "there is no instance {number} of {first}; a device has {MAX_INSTANCES}, numbered from 0"
@@ -69,35 +62,23 @@ impl Space {
         let handles = first.native_handles()?;
         // SAFETY: the caller vouches for the handle.
         let device =
-            first.sibling(Instance::Adopted(queue.addr()), || unsafe { handles.adopt_queue(queue) }.map(Some))?;
+            sibling(first, Instance::Adopted(queue.addr()), || unsafe { handles.adopt_queue(queue) }.map(Some))?;
         Ok(Self { device, ..*self })
     }
 }
 
-impl Device {
-    fn sibling(
-        &'static self,
-        instance: Instance,
-        open: impl FnOnce() -> einkorn_abi::Result<Option<Box<dyn ExecutionSpace>>>,
-    ) -> Result<&'static Self> {
-        self.check_usable()?;
-        let mut siblings = self.siblings.lock();
-        if let Some(&(_, device)) = siblings.iter().find(|(other, _)| *other == instance) {
-            return Ok(device);
-        }
-        let opened =
-            self.ask(|_| open()).map_err(|error| error.during(format_args!("cannot open a queue on {self}")))?;
-        let device = opened.map_or(self, |space| self.leak_sibling(space));
-        siblings.push((instance, device));
-        Ok(device)
+fn sibling(
+    first: &'static Device,
+    instance: Instance,
+    open: impl FnOnce() -> einkorn_abi::Result<Option<Box<dyn ExecutionSpace>>>,
+) -> Result<&'static Device> {
+    first.check_usable()?;
+    let mut siblings = first.siblings.lock();
+    if let Some(&(_, device)) = siblings.iter().find(|(other, _)| *other == instance) {
+        return Ok(device);
     }
-
-    pub(crate) fn native_handles(&self) -> Result<&dyn NativeHandles> {
-        self.check_usable()?;
-        self.space.native_handles().ok_or_else(|| {
-            Error::unsupported(format_args!(
-                "{self} shares no queues or device pointers with other libraries; copy the data, or use `cuda`"
-            ))
-        })
-    }
+    let opened = first.ask(|_| open()).map_err(|error| error.during(format_args!("cannot open a queue on {first}")))?;
+    let device = opened.map_or(first, |space| exit::awaited(first.leak_sibling(space)));
+    siblings.push((instance, device));
+    Ok(device)
 }

@@ -1,34 +1,23 @@
 //! Execution spaces, and the backends that provide them.
 
 mod configuration;
-mod device;
 mod discovery;
 mod exit;
-mod fault;
 mod instance;
-mod ledger;
-mod marks;
-mod nesting;
 mod placement;
-mod process;
-mod queue;
 mod registry;
 mod search;
 #[cfg(test)]
 mod tests;
-mod thread;
 #[cfg(test)]
 mod unreliable;
 
 pub use configuration::{AtomicKind, AtomicRoute, Configuration, Limits};
-pub(crate) use device::Device;
 pub use discovery::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
 pub use exit::print_unreported_errors;
-pub(crate) use ledger::{Checks, Work};
-pub(crate) use marks::{Marks, Use};
-pub(crate) use nesting::{inside_a_launch, outside_a_launch, run_deferred};
-pub(crate) use thread::Thread;
+pub(crate) use registry::staging_device;
 
+use crate::device::Device;
 use crate::profile::{self, Activity};
 use crate::{Error, Result};
 use einkorn_abi::settings;

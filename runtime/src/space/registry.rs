@@ -1,7 +1,8 @@
 //! Loads backends, and keeps each one and its open devices for the life of the program.
 
 use super::search::{self, PluginFile, file_name};
-use super::{Device, Placement};
+use super::{Placement, exit};
+use crate::device::{Device, process};
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Backend, DeviceKind};
 use parking_lot::Mutex;
@@ -145,19 +146,25 @@ pub(super) fn best_gpu(placement: Placement) -> Result<Option<&'static Device>> 
     Ok(None)
 }
 
+/// The host, for slices and temporaries.
+pub(crate) fn staging_device() -> Result<&'static Device> {
+    static SERIAL: LazyLock<&Entry> = LazyLock::new(|| Entry::leak(Backend::linked::<einkorn_host::Serial>(), None));
+    SERIAL.open(0)
+}
+
 /// A bad value is no backend's fault.
 pub(super) fn read_settings() -> Result<()> {
-    crate::launch::check_caps().and_then(|()| crate::profile::start().map(drop))
+    crate::host_forms::check_settings().and_then(|()| crate::profile::start().map(drop))
 }
 
 impl Entry {
     pub fn leak(backend: Backend, path: Option<PathBuf>) -> &'static Self {
-        super::process::stay_loaded();
+        process::stay_loaded();
         Box::leak(Box::new(Self { backend, path, devices: Mutex::default() }))
     }
 
     pub fn devices(&self) -> Result<Vec<einkorn_abi::Device>> {
-        super::process::devices(self.backend)
+        process::devices(self.backend)
     }
 
     /// If the devices cannot be listed, opening one gives the reason.
@@ -195,7 +202,7 @@ impl Entry {
             self.path.clone(),
             self.backend.open(index).map_err(Error::from_backend)?,
         );
-        devices.push(device);
+        devices.push(exit::awaited(device));
         Ok(device)
     }
 }

@@ -1,11 +1,10 @@
 //! What a kernel can take from around it.
 
-use super::{Berth, Mode};
-use crate::native::Description;
-use crate::view::Origin;
+use super::{Aligned, Mode};
+use crate::allocation::Allocation;
+use crate::slots::Description;
 use einkorn_abi::ViewArg;
 use einkorn_ir::{Binary, Scalar};
-use std::ops::Range;
 
 /// A type that a kernel can capture: a [`Value`](crate::Value), a view, a reducer, a reference to one of these, or a
 /// struct of them with [`#[derive(Capture)]`](macro@crate::Capture).
@@ -22,7 +21,7 @@ use std::ops::Range;
 pub unsafe trait Capture: Sized + Sync {
     /// Space for the copies that the references in a localised value point to.
     #[doc(hidden)]
-    type Room;
+    type Storage;
 
     #[doc(hidden)]
     fn ty() -> Type;
@@ -36,10 +35,10 @@ pub unsafe trait Capture: Sized + Sync {
     ///
     /// # Safety
     ///
-    /// `room` is writable and outlives the copy, the copy is never dropped, and `mode` holds for the launch.
+    /// `storage` is writable and outlives the copy, the copy is never dropped, and `mode` holds for the launch.
     #[doc(hidden)]
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn localize(&self, _room: *mut Self::Room, _mode: &mut Mode) -> Self {
+    unsafe fn localize(&self, _storage: *mut Self::Storage, _mode: &mut Mode) -> Self {
         // SAFETY: the copy is never dropped.
         unsafe { std::ptr::read(self) }
     }
@@ -112,10 +111,6 @@ impl Type {
         F::ty()
     }
 
-    pub fn of_element_field<S, F: crate::Element>(_: fn(&S) -> &F) -> Self {
-        F::ty()
-    }
-
     /// The bytes of an element.
     pub fn size(&self) -> usize {
         match self {
@@ -133,16 +128,16 @@ impl Type {
 pub struct Arguments {
     pub(crate) words: Vec<u64>,
     pub(crate) views: Vec<ViewArg>,
-    /// For each view, its origin, which the kernel's borrow keeps alive, and the bytes it needs if it is scratch.
-    pub(crate) origins: Vec<(*const Origin, usize)>,
+    /// For each view, its allocation, which the kernel's borrow keeps alive, and the bytes it needs if it is scratch.
+    pub(crate) allocations: Vec<(*const Allocation, usize)>,
     /// For each of those views, whether it came from `as_disjoint`.
     pub(crate) disjoint: Vec<bool>,
 }
 
 impl Arguments {
-    pub(crate) fn origin(&self, view: usize) -> &Origin {
+    pub(crate) fn allocation(&self, view: usize) -> &Allocation {
         // SAFETY: arguments are read only while the kernel that they came from borrows its views.
-        unsafe { &*self.origins[view].0 }
+        unsafe { &*self.allocations[view].0 }
     }
 }
 
@@ -154,7 +149,7 @@ pub(crate) fn gathered_words(value: &impl Capture) -> Vec<u64> {
 
 // SAFETY: a reference is described, gathered and localised as its target is.
 unsafe impl<T: Capture> Capture for &T {
-    type Room = (Berth<T>, T::Room);
+    type Storage = (Aligned<T>, T::Storage);
 
     fn ty() -> Type {
         Type::Reference { target: T::ty().into(), mutable: false }
@@ -166,18 +161,18 @@ unsafe impl<T: Capture> Capture for &T {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn localize(&self, room: *mut Self::Room, mode: &mut Mode) -> Self {
+    unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut Mode) -> Self {
         // SAFETY: the caller's promises carry over.
         mode.shared(
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |mode| unsafe { &*localize_into(*self, room, mode) },
+            |mode| unsafe { &*localize_into(*self, storage, mode) },
         )
     }
 }
 
 // SAFETY: as for a shared reference.
 unsafe impl<T: Capture> Capture for &mut T {
-    type Room = (Berth<T>, T::Room);
+    type Storage = (Aligned<T>, T::Storage);
 
     fn ty() -> Type {
         Type::Reference { target: T::ty().into(), mutable: true }
@@ -189,9 +184,9 @@ unsafe impl<T: Capture> Capture for &mut T {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn localize(&self, room: *mut Self::Room, mode: &mut Mode) -> Self {
-        // SAFETY: the caller's promises carry over, and each chunk has its own room.
-        unsafe { &mut *localize_into(&**self, room, mode) }
+    unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut Mode) -> Self {
+        // SAFETY: the caller's promises carry over, and each chunk has its own storage.
+        unsafe { &mut *localize_into(&**self, storage, mode) }
     }
 }
 
@@ -199,25 +194,12 @@ unsafe impl<T: Capture> Capture for &mut T {
 ///
 /// As for [`Capture::localize`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-unsafe fn localize_into<T: Capture>(target: &T, room: *mut (Berth<T>, T::Room), mode: &mut Mode) -> *mut T {
-    // SAFETY: both halves of the room are writable, and nothing drops them.
+unsafe fn localize_into<T: Capture>(target: &T, storage: *mut (Aligned<T>, T::Storage), mode: &mut Mode) -> *mut T {
+    // SAFETY: both halves of the storage are writable, and nothing drops them.
     unsafe {
         mode.descend();
-        let copy = target.localize(&raw mut (*room).1, mode);
+        let copy = target.localize(&raw mut (*storage).1, mode);
         mode.ascend();
-        mode.place(&raw mut (*room).0, copy)
-    }
-}
-
-// SAFETY: the two ends, in order.
-unsafe impl<T: crate::Number> Capture for Range<T> {
-    type Room = ();
-
-    fn ty() -> Type {
-        Type::record::<Self>(Kind::Range { inclusive: false }, [(0, T::ty()), (0, T::ty())])
-    }
-
-    fn gather(&self, into: &mut Arguments) {
-        (self.start, self.end).gather(into);
+        mode.place(&raw mut (*storage).0, copy)
     }
 }

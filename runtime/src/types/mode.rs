@@ -1,6 +1,15 @@
 //! What a host launch has established about its views, for one chunk's copy of the captures.
 
-use crate::launch::{PrivateCopy, Treatment};
+use super::PrivateCopy;
+
+/// What a launch needs for one view.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Treatment {
+    /// Whether updates to a plain view must be atomic.
+    pub atomic: bool,
+    /// Whether each team must start by zeroing it.
+    pub zeroed: bool,
+}
 
 /// The dimension whose stride is 1 in every view.
 #[derive(Clone, Copy, PartialEq)]
@@ -12,7 +21,7 @@ pub(crate) enum UnitStride {
 
 /// Space for the target of one captured reference.
 #[repr(C, align(8))]
-pub struct Berth<T>(T);
+pub struct Aligned<T>(T);
 
 /// The facts that localised views take on, and the memory that they may claim.
 pub struct Mode {
@@ -30,7 +39,7 @@ pub struct Mode {
     /// The start of this worker's unclaimed scratch, in a launch over teams.
     pub(crate) scratch: Option<*mut u8>,
     pub(crate) private: PrivateCopy,
-    /// The unclaimed parts of three variables, each as large as the captures' whole room.
+    /// The unclaimed parts of three variables, each as large as the captures' whole storage.
     ///
     /// A variable that holds a pointer into itself stays in memory, and with it every constant of this mode. So the
     /// target of a reference goes in one variable, and the targets of its own references in the next.
@@ -70,15 +79,15 @@ impl Mode {
     ///
     /// # Safety
     ///
-    /// `berth` is a writable part of the captures' room, and is passed only once.
+    /// `slot` is a writable part of the captures' storage, and is passed only once.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) unsafe fn place<T>(&mut self, berth: *mut Berth<T>, target: T) -> *mut T {
-        let mut at = berth.cast::<T>();
-        // SAFETY: each level has space for all the berths together, and stays aligned to 8 bytes, as their sizes are.
+    pub(crate) unsafe fn place<T>(&mut self, slot: *mut Aligned<T>, target: T) -> *mut T {
+        let mut at = slot.cast::<T>();
+        // SAFETY: each level has space for all the targets together, and stays aligned to 8 bytes, as their sizes are.
         unsafe {
-            if const { align_of::<Berth<T>>() == 8 } {
+            if const { align_of::<Aligned<T>>() == 8 } {
                 at = self.levels[0].cast();
-                self.levels[0] = self.levels[0].add(size_of::<Berth<T>>());
+                self.levels[0] = self.levels[0].add(size_of::<Aligned<T>>());
             }
             at.write(target);
         }

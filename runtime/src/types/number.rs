@@ -1,7 +1,7 @@
 //! The traits for code that is generic over the scalar types.
 
 use super::Element;
-use crate::reducers::{BitAnd, BitOr, BitXor, Fold, Max, Min, Prod, Sum};
+use super::fold::{BitAnd, BitOr, BitXor, Fold, Max, Min, Prod, Sum};
 use einkorn_ir::{AtomicOp, Binary, Math, Scalar, Unary};
 use std::fmt::{Debug, Display};
 use std::ops;
@@ -21,6 +21,12 @@ pub trait Primitive: Element + PartialOrd + Default + Debug + Display {
     /// An operation of the IR that gives this type. Callers pass a constant `op`, so the choice costs nothing.
     #[doc(hidden)]
     fn binary(op: Binary, a: Self, b: Self) -> Self;
+}
+
+/// A value as a fault's message takes it.
+#[inline(always)]
+pub fn shown<T: Primitive>(value: T) -> (Scalar, u64) {
+    (T::SCALAR, T::to_word(value))
 }
 
 /// Any integer or float that kernels have.

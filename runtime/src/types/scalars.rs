@@ -1,7 +1,7 @@
 //! How each integer, float and `bool` travels to a kernel, and computes in a native body.
 
 use super::{Arguments, Capture, Element, Integer, Number, Primitive, Real, Type, Value};
-use crate::native::fault;
+use crate::fault;
 use einkorn_ir::{AtomicOp, Binary, Math, Scalar, Unary};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
@@ -12,7 +12,7 @@ macro_rules! scalar {
     ($T:ident $atomic:ident $bits:ident, $has_float:literal) => {
         // SAFETY: one word.
         unsafe impl Capture for $T {
-            type Room = ();
+            type Storage = ();
 
             fn ty() -> Type {
                 Type::Scalar(Self::SCALAR)

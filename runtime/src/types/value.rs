@@ -1,7 +1,6 @@
 //! Plain data: what kernels compute with and what views hold.
 
-use super::{Arguments, Capture, Kind, Mode, Real, Type};
-use num_complex::Complex;
+use super::{Arguments, Capture, Kind, Mode, Type};
 use std::mem::offset_of;
 
 /// A type that kernels compute with: an [`Element`], or an `Option`, array or tuple of values.
@@ -41,7 +40,7 @@ pub unsafe trait Value: Capture + Copy + Send + 'static {
     unsafe fn store_relaxed(to: *mut Self, value: Self);
 }
 
-/// A type that views can hold: a number, `bool`, [`Complex`], an array or tuple of elements, or a struct with
+/// A type that views can hold: a number, `bool`, [`Complex`](crate::Complex), an array or tuple of elements, or a struct with
 /// [`#[derive(Element)]`](macro@crate::Element).
 ///
 /// # Safety
@@ -53,6 +52,13 @@ pub unsafe trait Value: Capture + Copy + Send + 'static {
 )]
 pub unsafe trait Element: Value {}
 
+#[doc(hidden)]
+impl Type {
+    pub fn of_element_field<S, F: Element>(_: fn(&S) -> &F) -> Self {
+        F::ty()
+    }
+}
+
 /// The value whose scalars are all 0.
 #[inline(always)]
 pub(crate) fn zeros<T: Value>() -> T {
@@ -61,7 +67,7 @@ pub(crate) fn zeros<T: Value>() -> T {
 
 // SAFETY: the items, in order.
 unsafe impl<T: Value, const N: usize> Capture for [T; N] {
-    type Room = ();
+    type Storage = ();
 
     fn ty() -> Type {
         Type::Array { item: T::ty().into(), len: N }
@@ -103,55 +109,9 @@ unsafe impl<T: Value, const N: usize> Value for [T; N] {
 // SAFETY: an array has only its items.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {}
 
-// SAFETY: the two parts, in order.
-unsafe impl<T: Real> Capture for Complex<T> {
-    type Room = ();
-
-    fn ty() -> Type {
-        Type::record::<Self>(Kind::Complex, [(0, T::ty()), (size_of::<T>(), T::ty())])
-    }
-
-    #[inline]
-    fn gather(&self, into: &mut Arguments) {
-        [self.re, self.im].gather(into);
-    }
-}
-
-// SAFETY: `Complex<T>` is documented to have the layout of `[T; 2]`.
-unsafe impl<T: Real> Value for Complex<T> {
-    const HAS_FLOAT: bool = true;
-
-    #[inline]
-    fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
-        Self::new(T::from_words(words), T::from_words(words))
-    }
-
-    #[inline(always)]
-    fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
-        self.re.each_scalar(visit);
-        self.im.each_scalar(visit);
-    }
-
-    #[inline(always)]
-    unsafe fn load_relaxed(from: *mut Self) -> Self {
-        // SAFETY: the layouts agree.
-        let [re, im] = unsafe { Value::load_relaxed(from.cast::<[T; 2]>()) };
-        Self { re, im }
-    }
-
-    #[inline(always)]
-    unsafe fn store_relaxed(to: *mut Self, value: Self) {
-        // SAFETY: the layouts agree.
-        unsafe { Value::store_relaxed(to.cast::<[T; 2]>(), [value.re, value.im]) }
-    }
-}
-
-// SAFETY: it has only two floats.
-unsafe impl<T: Real> Element for Complex<T> {}
-
 // SAFETY: a flag, then as many words as `T` has, whichever variant it is.
 unsafe impl<T: Value> Capture for Option<T> {
-    type Room = ();
+    type Storage = ();
 
     fn ty() -> Type {
         Type::record::<Self>(Kind::Option, [(0, bool::ty()), (0, T::ty())])
@@ -208,7 +168,7 @@ macro_rules! tuple {
         #[allow(unused, clippy::unused_unit)]
         // SAFETY: the fields, in order.
         unsafe impl<$($T: Capture),*> Capture for ($($T,)*) {
-            type Room = ($($T::Room,)*);
+            type Storage = ($($T::Storage,)*);
 
             fn ty() -> Type {
                 Type::record::<Self>(Kind::Tuple, [$((offset_of!(Self, $i), $T::ty())),*])
@@ -220,9 +180,9 @@ macro_rules! tuple {
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn localize(&self, room: *mut Self::Room, mode: &mut Mode) -> Self {
-                // SAFETY: each field gets its own part of the room.
-                unsafe { ($(self.$i.localize(&raw mut (*room).$i, mode),)*) }
+            unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut Mode) -> Self {
+                // SAFETY: each field gets its own part of the storage.
+                unsafe { ($(self.$i.localize(&raw mut (*storage).$i, mode),)*) }
             }
         }
 

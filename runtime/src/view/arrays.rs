@@ -36,7 +36,7 @@ where
     }
 
     fn host_shape(&self) -> Result<StrideShape<Dim<[usize; N]>>> {
-        let (device, Layout { extents, strides }) = (self.header.origin().device()?, self.layout());
+        let (device, Layout { extents, strides }) = (self.header.allocation().device()?, self.layout());
         if !device.capabilities.host_memory {
             return Err(self.no_array(format_args!("it is in the memory of {device}; copy it with `to_ndarray`")));
         }

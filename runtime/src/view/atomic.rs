@@ -3,7 +3,7 @@
 use super::header::Header;
 use super::reference::view_type;
 use super::{ViewIndex, ViewRef};
-use crate::native::ops::{self, AtomicOperator};
+use crate::types::operators::{self, AtomicOperator};
 use crate::{Element, Number};
 use std::marker::PhantomData;
 
@@ -31,6 +31,13 @@ pub struct AtomicView<'a, T, const N: usize> {
 
 view_type!(AtomicView<'_>, atomic: true);
 
+impl<T: Element, const N: usize> ViewRef<T, N> {
+    /// Borrows the view so that every access to it is atomic. Nothing is copied.
+    pub fn as_atomic(&mut self) -> AtomicView<'_, T, N> {
+        AtomicView { header: self.header, marker: PhantomData }
+    }
+}
+
 macro_rules! fetches {
     ($($(#[$doc:meta])* $name:ident $op:ident,)*) => {$(
         $(#[$doc])*
@@ -38,19 +45,15 @@ macro_rules! fetches {
         #[track_caller]
         pub fn $name(&self, index: impl ViewIndex<N>, value: T) -> T
         where
-            ops::$op: AtomicOperator<T>,
+            operators::$op: AtomicOperator<T>,
         {
             // SAFETY: the element is valid, and only atomic operations reach it during the borrow.
-            unsafe { ops::$op::fetch(self.header.locate(index.coordinates()), value, self.header.access.atomics) }
+            unsafe { operators::$op::fetch(self.header.locate(index.coordinates()), value, self.header.access.atomics) }
         }
     )*};
 }
 
-impl<'a, T: Element, const N: usize> AtomicView<'a, T, N> {
-    pub(super) fn new(view: &'a mut ViewRef<T, N>) -> Self {
-        Self { header: view.header, marker: PhantomData }
-    }
-
+impl<T: Element, const N: usize> AtomicView<'_, T, N> {
     /// The length of each dimension.
     #[inline(always)]
     pub fn extents(&self) -> [usize; N] {
@@ -77,14 +80,18 @@ impl<'a, T: Element, const N: usize> AtomicView<'a, T, N> {
 
     /// Reads an element.
     #[inline(always)]
+    #[track_caller]
     pub fn load(&self, index: impl ViewIndex<N>) -> T {
-        *self.__at(index)
+        // SAFETY: the element is valid, and only atomic operations reach it during the borrow.
+        unsafe { T::load_relaxed(self.header.locate(index.coordinates())) }
     }
 
     /// Writes an element.
     #[inline(always)]
+    #[track_caller]
     pub fn store(&self, index: impl ViewIndex<N>, value: T) {
-        self.__cell(index).set(value);
+        // SAFETY: as in `load`.
+        unsafe { T::store_relaxed(self.header.locate(index.coordinates()), value) }
     }
 
     /// Writes `new` if the element has the bits of `expected`. Returns the value it found, so that the write took
@@ -125,7 +132,7 @@ impl<'a, T: Element, const N: usize> AtomicView<'a, T, N> {
 
 impl<T: Element, const N: usize> std::fmt::Debug for AtomicView<'_, T, N> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (label, layout) = (&self.header.origin().label, &self.header.layout);
+        let (label, layout) = (&self.header.allocation().label, &self.header.layout);
         f.debug_struct("AtomicView").field("label", label).field("layout", layout).finish_non_exhaustive()
     }
 }

@@ -1,10 +1,11 @@
 //! Copies and fills, between any spaces and layouts.
 
-use super::budget::Claim;
 use super::header::padded;
-use super::{Layout, Origin, ViewRef};
+use super::{Layout, ViewRef};
+use crate::allocation::{Allocation, Claim};
+use crate::device::{Device, Usage, Use, Work};
 use crate::profile::{self, Activity, Place};
-use crate::space::{Device, Use, Work};
+use crate::space::staging_device;
 use crate::{Element, Error, ErrorKind, Result};
 use einkorn_abi::{Buffer, Region, Shape};
 use einkorn_ir::MAX_RANK;
@@ -105,9 +106,9 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     }
 
     fn side(&self) -> Result<Side<'_>> {
-        let (origin, strides) = (self.header.origin(), padded(self.layout().strides, 0));
-        let region = Region { buffer: origin.buffer, offset: self.header.offset as u64, strides };
-        Ok(Side { device: origin.device()?, origin: Some(origin), region })
+        let (allocation, strides) = (self.header.allocation(), padded(self.layout().strides, 0));
+        let region = Region { buffer: allocation.buffer, offset: self.header.offset as u64, strides };
+        Ok(Side { device: allocation.device()?, allocation: Some(allocation), region })
     }
 
     fn slice_side(&self, first: *const T) -> Result<Side<'static>> {
@@ -116,7 +117,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
             offset: 0,
             strides: padded(Layout::right(self.extents()).strides, 0),
         };
-        Ok(Side { device: Device::staging()?, origin: None, region })
+        Ok(Side { device: staging_device()?, allocation: None, region })
     }
 }
 
@@ -125,7 +126,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 struct Side<'a> {
     device: &'static Device,
     /// None for a slice.
-    origin: Option<&'a Origin>,
+    allocation: Option<&'a Allocation>,
     region: Region,
 }
 
@@ -135,12 +136,12 @@ impl<'a> Side<'a> {
     }
 
     fn place(&self) -> Place<'a> {
-        let label = self.origin.map_or("(slice)", |origin| &origin.label);
+        let label = self.allocation.map_or("(slice)", |allocation| &allocation.label);
         Place { device: self.device, label, buffer: self.region.buffer }
     }
 
-    fn uses(&self, usage: Use) -> impl Iterator<Item = (&'a Origin, Use)> + Clone + use<'a> {
-        self.origin.into_iter().map(move |origin| (origin, usage))
+    fn uses(&self, usage: Use) -> impl Iterator<Item = Usage<'a>> + Clone + use<'a> {
+        self.allocation.into_iter().map(move |allocation| allocation.usage(usage))
     }
 
     /// The dimensions from the fastest to the slowest, with those of one element last.
@@ -218,7 +219,7 @@ unsafe fn copy(mut shape: Shape, mut to: Side, mut from: Side) -> Result<()> {
     // SAFETY: each call covers exactly the elements of the two regions, or parts of them, or a temporary of their size.
     unsafe {
         if to.on_host() && from.on_host() {
-            let device = if to.origin.is_some() { to.device } else { from.device };
+            let device = if to.allocation.is_some() { to.device } else { from.device };
             device.check_usable().and_then(|()| device.ask(|space| space.copy(&shape, &to.region, &from.region)))
         } else if to.device.shares_memory(from.device) {
             let uses = to.uses(Use::Write).chain(from.uses(Use::Read));
@@ -253,11 +254,11 @@ unsafe fn copy(mut shape: Shape, mut to: Side, mut from: Side) -> Result<()> {
             let (host, other) = if from.on_host() { (from, to) } else { (to, from) };
             let strides = host.packed(&shape);
             let device =
-                if host.on_host() && host.has_strides(&shape, &strides) { other.device } else { Device::staging()? };
-            let temporary = Origin::allocate(device, "staging", bytes)?;
+                if host.on_host() && host.has_strides(&shape, &strides) { other.device } else { staging_device()? };
+            let temporary = Allocation::allocate(device, "staging", bytes)?;
             let between = Side {
                 device,
-                origin: Some(&temporary),
+                allocation: Some(&temporary),
                 region: Region { buffer: temporary.buffer, offset: 0, strides },
             };
             copy(shape, between, from)?;

@@ -1,9 +1,10 @@
 //! The part that every kind of view has: where its elements are, and how native code may reach them.
 
-use super::{Home, Layout, Origin, Scratch};
+use super::Layout;
 use crate::Element;
-use crate::native::fault;
-use crate::native::ops::Atomics;
+use crate::allocation::{Allocation, Backing};
+use crate::fault;
+use crate::types::operators::Atomics;
 use crate::types::{Arguments, Mode, Type, UnitStride};
 use einkorn_abi::{Memory, ViewArg};
 use einkorn_ir::MAX_RANK;
@@ -23,15 +24,15 @@ pub(crate) struct Access {
     pub disjoint: bool,
 }
 
-/// The layout, moved by `offset`, lies inside the origin, which outlives the view that holds this.
+/// The layout, moved by `offset`, lies inside the allocation, which outlives the view that holds this.
 #[derive(Clone, Copy)]
 pub(crate) struct Header<const N: usize> {
     /// The first element, if it is reachable. Aligned and not null even if there is none.
     pub data: *mut u8,
     pub layout: Layout<N>,
-    /// Elements from the start of the origin.
+    /// Elements from the start of the allocation.
     pub offset: usize,
-    pub origin: NonNull<Origin>,
+    pub allocation: NonNull<Allocation>,
     pub access: Access,
 }
 
@@ -47,31 +48,31 @@ pub(super) fn padded<const N: usize>(values: [usize; N], unused: u64) -> [u64; M
 }
 
 impl<const N: usize> Header<N> {
-    /// The header of a whole origin.
+    /// The header of a whole allocation.
     ///
     /// # Safety
     ///
-    /// The origin holds `layout.span()` elements of `T`, or is scratch, and it outlives every use of the header.
-    pub unsafe fn new<T: Element>(origin: NonNull<Origin>, layout: Layout<N>) -> Self {
+    /// The allocation holds `layout.span()` elements of `T`, or is scratch, and it outlives every use of the header.
+    pub unsafe fn new<T: Element>(allocation: NonNull<Allocation>, layout: Layout<N>) -> Self {
         const { assert!(size_of::<T>() > 0, "an element cannot be empty") };
         const { assert!(align_of::<T>() <= 64, "an element can be aligned to at most 64 bytes") };
-        // SAFETY: the origin is alive.
-        let Origin { home, buffer, .. } = unsafe { origin.as_ref() };
-        let reachable = matches!(home, Home::Device(device) if device.capabilities.host_memory);
+        // SAFETY: the allocation is alive.
+        let Allocation { backing, buffer, .. } = unsafe { allocation.as_ref() };
+        let reachable = matches!(backing, Backing::Device(device) if device.capabilities.host_memory);
         let data =
             if reachable && !layout.is_empty() { buffer.0 as *mut u8 } else { std::ptr::dangling_mut::<T>().cast() };
         Self {
             data,
             layout,
             offset: 0,
-            origin,
+            allocation,
             access: Access { reachable, checked: true, relaxed: false, atomics: Atomics::NATIVE, disjoint: false },
         }
     }
 
-    pub fn origin(&self) -> &Origin {
-        // SAFETY: the origin outlives the view that holds this header.
-        unsafe { self.origin.as_ref() }
+    pub fn allocation(&self) -> &Allocation {
+        // SAFETY: the allocation outlives the view that holds this header.
+        unsafe { self.allocation.as_ref() }
     }
 
     /// The header of some of these elements: those of `layout`, from the index `first` on.
@@ -79,7 +80,13 @@ impl<const N: usize> Header<N> {
         // An empty part's first index may lie past the end.
         let skipped = if layout.is_empty() { 0 } else { self.position(first) };
         let data = self.data.cast::<T>().wrapping_add(skipped).cast();
-        Header { data, layout, offset: self.offset.wrapping_add(skipped), origin: self.origin, access: self.access }
+        Header {
+            data,
+            layout,
+            offset: self.offset.wrapping_add(skipped),
+            allocation: self.allocation,
+            access: self.access,
+        }
     }
 
     #[inline(always)]
@@ -101,7 +108,7 @@ impl<const N: usize> Header<N> {
         }
         if self.access.checked && !inside {
             // Copies, as a reference to the header would keep it out of registers.
-            refuse_index(self.origin, index.map(|i| i), self.layout.extents.map(|i| i), self.access.reachable);
+            refuse_index(self.allocation, index.map(|i| i), self.layout.extents.map(|i| i), self.access.reachable);
         }
         // SAFETY: the index is within the extents, by the check or by proof, so within the span.
         unsafe { self.data.cast::<T>().add(self.position(index)) }
@@ -113,18 +120,18 @@ impl<const N: usize> Header<N> {
 
     #[inline]
     pub fn gather<T: Element>(&self, into: &mut Arguments) {
-        let origin = self.origin();
-        let (memory, scratch_bytes) = match origin.home {
-            Home::Device(_) => (Memory::Global, 0),
-            Home::Scratch { large: false } => (Memory::Scratch, Scratch::<T, N>::shmem_size(self.layout)),
-            Home::Scratch { large: true } => (Memory::LargeScratch, Scratch::<T, N>::shmem_size(self.layout)),
+        let allocation = self.allocation();
+        let (memory, scratch_bytes) = match allocation.backing {
+            Backing::Device(_) => (Memory::Global, 0),
+            Backing::Scratch { large: false } => (Memory::Scratch, self.layout.scratch_bytes::<T>()),
+            Backing::Scratch { large: true } => (Memory::LargeScratch, self.layout.scratch_bytes::<T>()),
         };
-        into.origins.push((origin, scratch_bytes));
+        into.allocations.push((allocation, scratch_bytes));
         into.disjoint.push(self.access.disjoint);
         into.views.push(ViewArg {
             memory,
             in_bounds: false,
-            buffer: origin.buffer,
+            buffer: allocation.buffer,
             offset: self.offset as u64,
             span: self.layout.span() as u64,
             extents: padded(self.layout.extents, 1),
@@ -171,20 +178,25 @@ impl<const N: usize> Header<N> {
 /// Out of line, as every form of every team kernel would have a copy for each view.
 #[inline(never)]
 fn scratch_bytes<T: Element, const N: usize>(header: &Header<N>) -> usize {
-    Scratch::<T, N>::shmem_size(header.layout)
+    header.layout.scratch_bytes::<T>()
 }
 
 #[cold]
 #[inline(never)]
 #[track_caller]
-fn refuse_index<const N: usize>(origin: NonNull<Origin>, index: [usize; N], extents: [usize; N], reachable: bool) -> ! {
-    // SAFETY: the view being indexed keeps its origin alive.
-    let Origin { label, home, .. } = unsafe { origin.as_ref() };
-    fault::raise(match home {
+fn refuse_index<const N: usize>(
+    allocation: NonNull<Allocation>,
+    index: [usize; N],
+    extents: [usize; N],
+    reachable: bool,
+) -> ! {
+    // SAFETY: the view being indexed keeps its allocation alive.
+    let Allocation { label, backing, .. } = unsafe { allocation.as_ref() };
+    fault::raise(match backing {
         _ if reachable => fault::out_of_bounds(label, &index, &extents),
-        Home::Device(device) => {
+        Backing::Device(device) => {
             format!("view `{label}` is in the memory of {device}; index it in a kernel, or copy it with `to_vec`")
         }
-        Home::Scratch { .. } => "scratch can be indexed only inside a team's kernel".to_owned(),
+        Backing::Scratch { .. } => "scratch can be indexed only inside a team's kernel".to_owned(),
     })
 }

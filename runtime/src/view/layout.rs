@@ -100,6 +100,13 @@ impl<const N: usize> Layout<N> {
         if self.is_empty() { 0 } else { (0..N).map(reach).fold(1, usize::saturating_add) }
     }
 
+    /// See `Scratch::shmem_size`.
+    #[inline]
+    pub(super) fn scratch_bytes<T>(&self) -> usize {
+        let padding = size_of::<T>().max(align_of::<T>()).max(8);
+        self.span().saturating_mul(size_of::<T>()).saturating_add(padding)
+    }
+
     /// The bytes of the span, unless that is more than any allocation can have.
     pub(super) fn bytes<T>(&self) -> Option<usize> {
         self.span().checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize)

@@ -3,11 +3,9 @@
 #[cfg(feature = "ndarray")]
 mod arrays;
 mod atomic;
-mod budget;
 mod copy;
 mod header;
 mod layout;
-mod origin;
 mod owned;
 mod reference;
 mod scratch;
@@ -15,10 +13,8 @@ mod subview;
 mod unmanaged;
 
 pub use atomic::AtomicView;
-pub(crate) use budget::Claim;
 pub use copy::deep_copy;
 pub use layout::{IntoLayout, Layout};
-pub(crate) use origin::{Home, Origin};
 pub use owned::View;
 pub use reference::{ViewIndex, ViewRef};
 pub use scratch::Scratch;

@@ -2,8 +2,9 @@
 
 use super::header::Header;
 use super::reference::view_type;
-use super::{IntoLayout, Layout, Origin, ViewRef, deep_copy};
-use crate::space::Device;
+use super::{IntoLayout, Layout, ViewRef, deep_copy};
+use crate::allocation::Allocation;
+use crate::device::Device;
 use crate::{Element, Error, ErrorKind, Result, Space};
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -43,16 +44,16 @@ impl<T: Element, const N: usize> View<T, N> {
     }
 
     fn allocate(device: &'static Device, label: &str, layout: Layout<N>) -> Result<Self> {
-        let origin = layout
+        let allocation = layout
             .bytes::<T>()
             .ok_or_else(|| Error::new(ErrorKind::OutOfMemory, "its size in bytes overflows"))
-            .and_then(|bytes| Origin::allocate(device, label, bytes as u64))
+            .and_then(|bytes| Allocation::allocate(device, label, bytes as u64))
             .map_err(|error| {
                 error.during(format_args!("cannot allocate view `{label}` with extents {:?}", layout.extents))
             })?;
         Ok(Self {
-            // SAFETY: the origin holds the span, and only this view's `drop` frees it.
-            header: unsafe { Header::new::<T>(NonNull::from(Box::leak(Box::new(origin))), layout) },
+            // SAFETY: the allocation holds the span, and only this view's `drop` frees it.
+            header: unsafe { Header::new::<T>(NonNull::from(Box::leak(Box::new(allocation))), layout) },
             marker: PhantomData,
         })
     }
@@ -61,7 +62,7 @@ impl<T: Element, const N: usize> View<T, N> {
     /// are zero. Bare extents keep the order of the dimensions. Nothing moves if nothing changes, and after an
     /// error the view is as it was.
     pub fn resize(&mut self, layout: impl IntoLayout<N>) -> Result<()> {
-        let device = self.header.origin().device()?;
+        let device = self.header.allocation().device()?;
         let layout = layout.replacing(&self.layout(), device.capabilities.prefers_left);
         if layout == self.layout() {
             return Ok(());
@@ -86,6 +87,6 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 impl<T, const N: usize> Drop for View<T, N> {
     fn drop(&mut self) {
         // SAFETY: `allocate` leaked this box, and every borrow of the view has ended.
-        drop(unsafe { Box::from_raw(self.header.origin.as_ptr()) });
+        drop(unsafe { Box::from_raw(self.header.allocation.as_ptr()) });
     }
 }

@@ -1,7 +1,7 @@
 //! The borrowed form of every view.
 
+use super::Layout;
 use super::header::Header;
-use super::{AtomicView, Layout};
 use crate::types::{Arguments, Mode, Type};
 use crate::{Capture, Element, Error, Result};
 use std::fmt;
@@ -74,7 +74,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
     /// The name that errors give this view.
     pub fn label(&self) -> &str {
-        &self.header.origin().label
+        &self.header.allocation().label
     }
 
     /// The extents and strides.
@@ -119,7 +119,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     }
 
     fn host_run(&self) -> Result<*mut [T]> {
-        let (label, device, layout) = (self.label(), self.header.origin().device()?, self.layout());
+        let (label, device, layout) = (self.label(), self.header.allocation().device()?, self.layout());
         if !device.capabilities.host_memory {
             Err(Error::invalid(format_args!("view `{label}` is in the memory of {device}; copy it with `to_vec`")))
         } else if !layout.is_contiguous() {
@@ -127,11 +127,6 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         } else {
             Ok(std::ptr::slice_from_raw_parts_mut(self.header.data.cast(), layout.len()))
         }
-    }
-
-    /// Borrows the view so that every access to it is atomic. Nothing is copied.
-    pub fn as_atomic(&mut self) -> AtomicView<'_, T, N> {
-        AtomicView::new(self)
     }
 }
 
@@ -163,7 +158,7 @@ impl<T: Element, const N: usize> fmt::Debug for ViewRef<T, N> {
 
 // SAFETY: one view, which the kernel can only read.
 unsafe impl<T: Element, const N: usize> Capture for &ViewRef<T, N> {
-    type Room = Room<N>;
+    type Storage = HeaderStorage<N>;
 
     fn ty() -> Type {
         Type::Reference { target: Header::<N>::ty::<T>(false).into(), mutable: false }
@@ -175,21 +170,21 @@ unsafe impl<T: Element, const N: usize> Capture for &ViewRef<T, N> {
     }
 
     #[inline(always)]
-    unsafe fn localize(&self, room: *mut Room<N>, mode: &mut Mode) -> Self {
-        // SAFETY: the room outlives the copy, which stands for this borrow.
+    unsafe fn localize(&self, storage: *mut HeaderStorage<N>, mode: &mut Mode) -> Self {
+        // SAFETY: the storage outlives the copy, which stands for this borrow.
         unsafe {
             let header = mode.shared(
                 #[inline(always)]
                 |mode| self.header.localize::<T>(mode, false),
             );
-            ViewRef::from_header(&*mode.place(&raw mut (*room).0, header))
+            ViewRef::from_header(&*mode.place(&raw mut (*storage).0, header))
         }
     }
 }
 
 // SAFETY: one view.
 unsafe impl<T: Element, const N: usize> Capture for &mut ViewRef<T, N> {
-    type Room = Room<N>;
+    type Storage = HeaderStorage<N>;
 
     fn ty() -> Type {
         Type::Reference { target: Header::<N>::ty::<T>(false).into(), mutable: true }
@@ -201,24 +196,24 @@ unsafe impl<T: Element, const N: usize> Capture for &mut ViewRef<T, N> {
     }
 
     #[inline(always)]
-    unsafe fn localize(&self, room: *mut Room<N>, mode: &mut Mode) -> Self {
-        // SAFETY: the room outlives the copy. The chunks' copies share elements only where `mode` makes access atomic.
+    unsafe fn localize(&self, storage: *mut HeaderStorage<N>, mode: &mut Mode) -> Self {
+        // SAFETY: the storage outlives the copy. The chunks' copies share elements only where `mode` makes access atomic.
         unsafe {
             let header = self.header.localize::<T>(mode, false);
-            ViewRef::from_header_mut(&mut *mode.place(&raw mut (*room).0, header))
+            ViewRef::from_header_mut(&mut *mode.place(&raw mut (*storage).0, header))
         }
     }
 }
 
 /// Keeps the private header out of a public trait.
-pub struct Room<const N: usize>(crate::types::Berth<Header<N>>);
+pub struct HeaderStorage<const N: usize>(crate::types::Aligned<Header<N>>);
 
 /// Makes a type with the fields `header` and `marker` a view that dereferences to [`ViewRef`] and can be captured.
 macro_rules! view_type {
     ($name:ident $(<$life:lifetime>)?, atomic: $atomic:literal) => {
         // SAFETY: one view. The copy is never dropped, so an owner frees nothing twice.
         unsafe impl<T: Element, const N: usize> $crate::Capture for $name<$($life,)? T, N> {
-            type Room = ();
+            type Storage = ();
 
             fn ty() -> $crate::types::Type {
                 Header::<N>::ty::<T>($atomic)

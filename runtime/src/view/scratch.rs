@@ -2,8 +2,9 @@
 
 use super::header::Header;
 use super::reference::view_type;
-use super::{IntoLayout, Origin, ViewRef};
+use super::{IntoLayout, ViewRef};
 use crate::Element;
+use crate::allocation::Allocation;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -44,9 +45,9 @@ impl<T: Element, const N: usize> Scratch<T, N> {
 
     fn at_level(large: bool, layout: impl IntoLayout<N>) -> Self {
         static MADE: AtomicUsize = AtomicUsize::new(0);
-        // SAFETY: the origin is scratch, and static.
-        let header = unsafe { Header::new::<T>(Origin::scratch(large).into(), layout.into_layout(false)) };
-        // All scratch has one origin, so offsets far apart tell one scratch from another.
+        // SAFETY: the allocation is scratch, and static.
+        let header = unsafe { Header::new::<T>(Allocation::scratch(large).into(), layout.into_layout(false)) };
+        // All scratch has one allocation, so offsets far apart tell one scratch from another.
         Self { header: Header { offset: MADE.fetch_add(1 << 27, Ordering::Relaxed), ..header }, marker: PhantomData }
     }
 
@@ -54,7 +55,6 @@ impl<T: Element, const N: usize> Scratch<T, N> {
     /// 8 bytes if that is more. Sizes saturate.
     #[inline]
     pub fn shmem_size(layout: impl IntoLayout<N>) -> usize {
-        let padding = size_of::<T>().max(align_of::<T>()).max(8);
-        layout.into_layout(false).span().saturating_mul(size_of::<T>()).saturating_add(padding)
+        layout.into_layout(false).scratch_bytes::<T>()
     }
 }

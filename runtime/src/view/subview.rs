@@ -89,7 +89,7 @@ impl<const N: usize> Header<N> {
     fn refuse(&self, request: std::fmt::Arguments) -> Error {
         Error::invalid(format_args!(
             "view `{}` with extents {:?} has no {request}",
-            self.origin().label,
+            self.allocation().label,
             self.layout.extents
         ))
     }

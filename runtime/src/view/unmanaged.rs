@@ -2,8 +2,9 @@
 
 use super::header::Header;
 use super::reference::view_type;
-use super::{IntoLayout, Layout, Origin, ViewRef};
-use crate::space::Use;
+use super::{IntoLayout, Layout, ViewRef};
+use crate::allocation::Allocation;
+use crate::device::Use;
 use crate::{Element, Error, Result, Space};
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -75,7 +76,7 @@ macro_rules! unmanaged {
         impl<T, const N: usize> Drop for $name<'_, T, N> {
             fn drop(&mut self) {
                 // SAFETY: `adopt` leaked this box, and every borrow of the view has ended.
-                drop(unsafe { Box::from_raw(self.header.origin.as_ptr()) });
+                drop(unsafe { Box::from_raw(self.header.allocation.as_ptr()) });
             }
         }
     };
@@ -112,19 +113,19 @@ unsafe fn adopt<T: Element, const N: usize>(
     layout: Layout<N>,
     first: *const T,
 ) -> Result<Header<N>> {
-    let origin = match layout.bytes::<T>() {
+    let allocation = match layout.bytes::<T>() {
         None => Err(Error::invalid("its size in bytes overflows")),
         Some(1..) if first.is_null() || !first.is_aligned() => {
             Err(Error::invalid(format_args!("the pointer {first:p} is null or misaligned")))
         }
         // SAFETY: the caller vouches for the memory.
         Some(bytes) => unsafe {
-            Origin::unmanaged(space.device, label, first.expose_provenance() as u64, bytes as u64)
+            Allocation::unmanaged(space.device, label, first.expose_provenance() as u64, bytes as u64)
         },
     };
-    let origin = origin.map_err(|error| error.during(format_args!("cannot make view `{label}`")))?;
-    // SAFETY: the origin holds the elements, and only the view's `drop` frees it.
-    Ok(unsafe { Header::new::<T>(NonNull::from(Box::leak(Box::new(origin))), layout) })
+    let allocation = allocation.map_err(|error| error.during(format_args!("cannot make view `{label}`")))?;
+    // SAFETY: the allocation holds the elements, and only the view's `drop` frees it.
+    Ok(unsafe { Header::new::<T>(NonNull::from(Box::leak(Box::new(allocation))), layout) })
 }
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
@@ -144,8 +145,8 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     }
 
     fn export(&self, space: &Space, usage: Use) -> Result<*mut T> {
-        let (origin, queue) = (self.header.origin(), space.device);
-        origin.check_reach(queue)?;
+        let (allocation, queue) = (self.header.allocation(), space.device);
+        allocation.check_reach(queue)?;
         if queue.capabilities.host_memory {
             return Ok(self.header.data.cast());
         }
@@ -153,9 +154,9 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         if self.is_empty() {
             return Ok(std::ptr::dangling_mut());
         }
-        queue.export(origin, usage)?;
+        queue.export(allocation.usage(usage))?;
         // SAFETY: a view with elements keeps its buffer alive.
-        let start = unsafe { handles.address(origin.buffer) }.map_err(Error::from_backend)?;
+        let start = unsafe { handles.address(allocation.buffer) }.map_err(Error::from_backend)?;
         Ok(std::ptr::without_provenance_mut::<T>(start as usize).wrapping_add(self.header.offset))
     }
 }

@@ -4,7 +4,7 @@ use crate::case::pack;
 use crate::memory::SparseMemory;
 use crate::random::Random;
 use crate::{Case, Claim, Tally};
-use einkorn_ir::interpreter::{self, Collision, Halt, Launch, Options, Order, Outcome, Touch};
+use einkorn_ir::interpreter::{self, AccessKind, Collision, Halt, Launch, Options, Order, Outcome};
 use einkorn_ir::{Access, Domain, Inputs, Kernel, Proof, Prover, Race, Sharing, Stmt, ViewId};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -257,14 +257,16 @@ fn sharing_claims(
     outcome: &Outcome,
     claim: &mut impl FnMut(Claim, bool, bool),
 ) {
-    let loses_update =
-        |collision: &&Collision| matches!(collision.touches, [Touch::Write | Touch::Update, Touch::Update]);
+    let loses_update = |collision: &&Collision| {
+        matches!(collision.touches, [AccessKind::Write | AccessKind::Update, AccessKind::Update])
+    };
     claim(exclusive, sharing.exclusive, collisions.is_empty());
     claim(no_update_meets, !sharing.updates_meet, !collisions.iter().any(loses_update));
     if ran_whole(outcome) {
         let both_write = races(sharing).any(|race| race.both_write);
-        let is_race =
-            |collision: &&Collision| collision.shares_bytes && !(both_write && collision.touches[0] == Touch::Read);
+        let is_race = |collision: &&Collision| {
+            collision.shares_bytes && !(both_write && collision.touches[0] == AccessKind::Read)
+        };
         claim(has_race, races(sharing).next().is_some(), collisions.iter().any(is_race));
     }
 }

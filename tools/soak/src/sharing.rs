@@ -10,7 +10,7 @@ use std::thread;
 const BINS: usize = 61;
 
 /// A view with work still queued on it, and what it will hold.
-type Parcel = (View<u32, 1>, Vec<u32>);
+type PendingView = (View<u32, 1>, Vec<u32>);
 
 pub struct Common<'a> {
     pub space: Space,
@@ -23,7 +23,7 @@ pub struct Common<'a> {
     pub faults: AtomicU64,
     bins: AtomicView<'a, u32, 1>,
     counted: Mutex<[u32; BINS]>,
-    left_behind: Mutex<Option<Parcel>>,
+    left_behind: Mutex<Option<PendingView>>,
 }
 
 impl<'a> Common<'a> {
@@ -66,7 +66,7 @@ pub fn count(worker: &mut Worker) -> Result<()> {
 
 /// Leaves a view for the next worker with no fence, and carries on with the one that the last worker left.
 pub fn hand_over(worker: &mut Worker) -> Result<()> {
-    fn stir(worker: &mut Worker, (mut view, numbers): Parcel) -> Result<Parcel> {
+    fn stir(worker: &mut Worker, (mut view, numbers): PendingView) -> Result<PendingView> {
         let mask = worker.random.u32(..);
         worker.space().parallel_for("stir", 0..numbers.len(), kernel!(|i| view[i] = view[i].rotate_left(5) ^ mask))?;
         Ok((view, numbers.iter().map(|number| number.rotate_left(5) ^ mask).collect()))

@@ -1,7 +1,7 @@
 //! Atomic operations: the device's instruction where its table says so, else a compare-and-swap loop.
 
 use super::Lowering;
-use super::memory::Spot;
+use super::memory::ScalarPlace;
 use crate::code::{Address, AtomicOp, Binary, Expr, Scalar, Stmt};
 use einkorn_abi::{AddressSpace, Memory, RouteKind};
 
@@ -15,18 +15,18 @@ impl Lowering<'_> {
     }
 
     /// Gives the old value.
-    pub(super) fn atomic(&mut self, op: AtomicOp, spot: &Spot, ty: Scalar, operands: &[Expr]) -> Expr {
-        if self.is_empty(spot) {
+    pub(super) fn atomic(&mut self, op: AtomicOp, place: &ScalarPlace, ty: Scalar, operands: &[Expr]) -> Expr {
+        if self.is_empty(place) {
             return self.literal(ty, 0);
         }
-        let (holder, routed_natively) = (self.holder(ty), self.is_native(op, ty, spot.view));
+        let (holder, routed_natively) = (self.holder(ty), self.is_native(op, ty, place.view));
         // Only these depend on more than the bits.
         let numeric = matches!(op, AtomicOp::Min | AtomicOp::Max) || (ty.is_float() && op.binary().is_some());
-        let (at, field) = self.cell_of(spot, ty, if routed_natively && numeric { holder } else { holder.unsigned() });
+        let (at, field) = self.cell_of(place, ty, if routed_natively && numeric { holder } else { holder.unsigned() });
         self.mark_atomic(&at);
         // Race checkers take a volatile access for a plain one, so it is used only where it is specified to be atomic.
         let volatile_is_atomic =
-            self.target.typed_memory || (self.target.warps && self.address_space(spot.view) == AddressSpace::Global);
+            self.target.typed_memory || (self.target.warps && self.address_space(place.view) == AddressSpace::Global);
         let native = (routed_natively || at.cell.is_float()) && field.is_none() && (!numeric || at.cell == holder);
         let as_cell = |value: &Expr| value.reinterpreted(at.cell);
         let instruction = |this: &mut Self, op, value: &Expr| {

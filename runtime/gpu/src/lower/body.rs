@@ -93,23 +93,23 @@ impl Lowering<'_> {
                 self.elements.insert(*element, position);
             }
             ir::Stmt::Load { into, at } => {
-                let (ty, spot) = (self.kernel.ty(*into), self.spot(at));
+                let (ty, place) = (self.kernel.ty(*into), self.place(at));
                 // A value that becomes an index is loaded exactly once, so that what is checked is what is used.
-                let volatile = self.analysis.indexes[into.index()] && self.may_race(spot.view);
-                let value = self.read_for_team(spot.view, ty, |this| this.load(&spot, ty, volatile));
+                let volatile = self.analysis.indexes[into.index()] && self.may_race(place.view);
+                let value = self.read_for_team(place.view, ty, |this| this.load(&place, ty, volatile));
                 self.set(*into, value);
             }
             ir::Stmt::Store { at, value } => {
-                let (ty, spot, value) = (self.kernel.ty(*value), self.spot(at), self.get(*value));
-                self.when(self.is_leader(), |this| this.store(&spot, ty, &value));
+                let (ty, place, value) = (self.kernel.ty(*value), self.place(at), self.get(*value));
+                self.when(self.is_leader(), |this| this.store(&place, ty, &value));
             }
             ir::Stmt::Atomic { old, op, at, operands } => {
-                let (ty, spot, operands) = (self.kernel.ty(*old), self.spot(at), self.get_all(operands));
+                let (ty, place, operands) = (self.kernel.ty(*old), self.place(at), self.get_all(operands));
                 if self.analysis.read[old.index()] {
-                    let value = self.read_for_team(spot.view, ty, |this| this.atomic(*op, &spot, ty, &operands));
+                    let value = self.read_for_team(place.view, ty, |this| this.atomic(*op, &place, ty, &operands));
                     self.set(*old, value);
                 } else {
-                    self.when(self.is_leader(), |this| _ = this.atomic(*op, &spot, ty, &operands));
+                    self.when(self.is_leader(), |this| _ = this.atomic(*op, &place, ty, &operands));
                 }
             }
             ir::Stmt::If { condition, then, otherwise } => {

@@ -5,7 +5,7 @@
 //! then do the rest of their work in order. The plain loop takes over for the last rounds, or when a check has failed.
 
 use super::Lowering;
-use super::teams::Together;
+use super::teams::Cooperation;
 use crate::analysis::repeats;
 use crate::code::{Expr, Scalar};
 use einkorn_ir::{self as ir, Access, Binary, Stmt, Var};
@@ -77,7 +77,7 @@ impl Lowering<'_> {
     pub(super) fn gather_ahead(&mut self, index: Var, start: Expr, end: &Expr, body: &[Stmt]) -> Expr {
         // A compiler unrolls a constant loop whole, which keeps the local arrays that it indexes in registers.
         let is_constant = start.word().is_some() && end.word().is_some();
-        let can_overlap = self.team.together == Together::Alone && !is_constant;
+        let can_overlap = self.team.cooperation == Cooperation::Alone && !is_constant;
         let Some(gather) = can_overlap.then(|| self.find_gather(body)).flatten() else { return start };
         let next = self.variable(&start);
         self.repeat(|this, done| {

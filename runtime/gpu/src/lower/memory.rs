@@ -7,7 +7,7 @@ use einkorn_abi::Memory as Home;
 use einkorn_ir::{self as ir, Access, Domain, Site};
 
 /// A scalar in a view.
-pub(super) struct Spot {
+pub(super) struct ScalarPlace {
     pub view: usize,
     pub element: Expr,
     /// From the start of the element.
@@ -106,14 +106,14 @@ impl Lowering<'_> {
         self.held(position)
     }
 
-    pub(super) fn spot(&self, at: &ir::Address) -> Spot {
+    pub(super) fn place(&self, at: &ir::Address) -> ScalarPlace {
         let element = self.elements[&at.element].clone();
         let dynamic = at.dynamic.map_or(Expr::constant(element.ty, 0), |bytes| self.get(bytes).to(element.ty));
-        Spot { view: self.analysis.element_views[&at.element].index(), bytes: dynamic + at.offset, element }
+        ScalarPlace { view: self.analysis.element_views[&at.element].index(), bytes: dynamic + at.offset, element }
     }
 
-    pub(super) fn is_empty(&self, spot: &Spot) -> bool {
-        self.views[spot.view].empty
+    pub(super) fn is_empty(&self, place: &ScalarPlace) -> bool {
+        self.views[place.view].empty
     }
 
     fn describe_view(&self, binding: usize) -> Memory {
@@ -161,11 +161,11 @@ impl Lowering<'_> {
 
     /// The first cell that holds a `ty`, and where in the cell it is if it does not fill it. `free` is the cell to
     /// use where the target leaves the choice.
-    pub(super) fn cell_of(&mut self, spot: &Spot, ty: Scalar, free: Scalar) -> (Address, Option<Field>) {
-        let memory = self.view_memory(spot.view);
+    pub(super) fn cell_of(&mut self, place: &ScalarPlace, ty: Scalar, free: Scalar) -> (Address, Option<Field>) {
+        let memory = self.view_memory(place.view);
         let cell = if self.target.typed_memory { self.memories[memory as usize].1.cell } else { free };
         let unit = ty.size().min(cell.size());
-        let index = &spot.element * (self.kernel.views[spot.view].element_size / unit) + &spot.bytes / unit;
+        let index = &place.element * (self.kernel.views[place.view].element_size / unit) + &place.bytes / unit;
         let parts = cell.size() / unit;
         if parts == 1 {
             return (Address { memory, cell, index, volatile: false }, None);
@@ -184,11 +184,11 @@ impl Lowering<'_> {
         if ty.size() < 4 { ty.unsigned() } else { self.holder(ty) }
     }
 
-    pub(super) fn load(&mut self, spot: &Spot, ty: Scalar, volatile: bool) -> Expr {
-        if self.is_empty(spot) {
+    pub(super) fn load(&mut self, place: &ScalarPlace, ty: Scalar, volatile: bool) -> Expr {
+        if self.is_empty(place) {
             return self.literal(ty, 0);
         }
-        let (at, field) = self.cell_of(spot, ty, self.plain_cell(ty));
+        let (at, field) = self.cell_of(place, ty, self.plain_cell(ty));
         let cells = (0..ty.size().div_ceil(at.cell.size()))
             .map(|part| self.read(Address { index: &at.index + part, volatile, ..at.clone() }));
         let value = match (&cells.collect::<Vec<_>>()[..], field) {
@@ -200,11 +200,11 @@ impl Lowering<'_> {
         self.held(value)
     }
 
-    pub(super) fn store(&mut self, spot: &Spot, ty: Scalar, value: &Expr) {
-        if self.is_empty(spot) {
+    pub(super) fn store(&mut self, place: &ScalarPlace, ty: Scalar, value: &Expr) {
+        if self.is_empty(place) {
             return;
         }
-        match self.cell_of(spot, ty, self.plain_cell(ty)) {
+        match self.cell_of(place, ty, self.plain_cell(ty)) {
             // Other work-items may be writing the rest of the cell.
             (at, Some(field)) => {
                 self.mark_atomic(&at);

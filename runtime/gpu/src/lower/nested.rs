@@ -2,8 +2,8 @@
 
 use super::Lowering;
 use super::collective::{Tuple, lane_mask};
-use super::teams::Together;
-use super::tree::{Crews, Round};
+use super::teams::Cooperation;
+use super::tree::{Round, Subgroups};
 use crate::analysis::{Joins, Row};
 use crate::code::{Expr, Scalar, Stmt};
 use crate::plan::{WARP, rows_of};
@@ -21,7 +21,7 @@ pub(super) struct Share<'a> {
     /// Whether the indices are known to fit 32 bits, although their type is wider.
     narrow: bool,
     /// Who runs each index together.
-    inner: Together,
+    inner: Cooperation,
 }
 
 impl Share<'_> {
@@ -43,7 +43,7 @@ impl Lowering<'_> {
         ranges: &'a [(Var, Var)],
         worker: Expr,
         workers: u32,
-        inner: Together,
+        inner: Cooperation,
     ) -> Share<'a> {
         let len = |&(start, end): &(Var, Var)| {
             let (start, end) = (self.get(start), self.get(end));
@@ -73,9 +73,9 @@ impl Lowering<'_> {
 
     fn call_at(&mut self, share: &Share, closure: &Closure, position: &Expr, more: &[Expr]) -> Tuple {
         let args = [&self.nested_index(share, position)[..], more].concat();
-        let outer = std::mem::replace(&mut self.team.together, share.inner);
+        let outer = std::mem::replace(&mut self.team.cooperation, share.inner);
         let result = self.call(closure, &args);
-        self.team.together = outer;
+        self.team.cooperation = outer;
         result
     }
 
@@ -99,29 +99,29 @@ impl Lowering<'_> {
         });
     }
 
-    /// Gives each worker the total of its crew's subtree, or in a free reduction that of its own values.
-    pub(super) fn reduce_share(&mut self, share: &Share, crews: &Crews, map: &Closure, joins: Joins) -> Tuple {
+    /// Gives each worker the total of its subgroup's subtree, or in a free reduction that of its own values.
+    pub(super) fn reduce_share(&mut self, share: &Share, subgroups: &Subgroups, map: &Closure, joins: Joins) -> Tuple {
         if joins.is_free {
             let own = self.accumulator(&joins);
             self.reduce_freely(share, map, &joins, &own);
             return own;
         }
-        let (subtree, rows) = (self.subtree(crews, &share.count), rows_of(joins.words));
+        let (subtree, rows) = (self.subtree(subgroups, &share.count), rows_of(joins.words));
         let fill = |this: &mut Self, round: &Round| this.fill_round(share, map, joins, round);
-        if self.team.together != Together::Lanes || rows == 1 || !self.can_speculate(map) {
-            return self.reduce_subtree(joins, crews, subtree, rows, fill);
+        if self.team.cooperation != Cooperation::Lanes || rows == 1 || !self.can_speculate(map) {
+            return self.reduce_subtree(joins, subgroups, subtree, rows, fill);
         }
         // Lanes mostly have one round. Longer ranges take fewer rows, as their loop must not raise the kernel's registers.
         let (own, (first, end)) = (self.accumulator(&joins), subtree.clone());
         let short = |this: &mut Self| {
-            let total = this.reduce_round(joins, crews, (&first, &end), rows, fill);
+            let total = this.reduce_round(joins, subgroups, (&first, &end), rows, fill);
             this.assign_all(&own, &total);
         };
         let long = |this: &mut Self| {
-            let total = this.reduce_subtree(joins, crews, subtree, rows / 2, fill);
+            let total = this.reduce_subtree(joins, subgroups, subtree, rows / 2, fill);
             this.assign_all(&own, &total);
         };
-        self.branch(end.at_most(crews.width * rows), short, long);
+        self.branch(end.at_most(subgroups.width * rows), short, long);
         own
     }
 
@@ -169,20 +169,20 @@ impl Lowering<'_> {
 
     /// The total of the workers' values. Each of `prefixes` gets those of the workers before this one.
     fn combine(&mut self, share: &Share, joins: Joins, value: &[Expr], prefixes: &[Tuple]) -> Tuple {
-        match self.team.together {
-            Together::Group => self.group_combine(joins, value, self.variant.lanes, prefixes),
+        match self.team.cooperation {
+            Cooperation::Group => self.group_combine(joins, value, self.variant.lanes, prefixes),
             _ => self.warp_combine(joins, value, 1, share.workers, prefixes),
         }
     }
 
     fn nested_reduce(&mut self, share: &Share, map: &Closure, joins: Joins) -> Tuple {
-        let is_group = self.team.together == Together::Group;
-        let crews = if is_group {
-            self.crews_of_group(self.variant.lanes)
+        let is_group = self.team.cooperation == Cooperation::Group;
+        let subgroups = if is_group {
+            self.subgroups_of_group(self.variant.lanes)
         } else {
-            Crews { number: Expr::u32(0), count: 1, width: share.workers, lanes: 1 }
+            Subgroups { number: Expr::u32(0), count: 1, width: share.workers, lanes: 1 }
         };
-        let own = self.reduce_share(share, &crews, map, joins);
+        let own = self.reduce_share(share, &subgroups, map, joins);
         match (joins.is_free, is_group) {
             (true, _) => self.combine(share, joins, &own, &[]),
             (false, true) => self.group_combine(joins, &own, WARP, &[]),
@@ -223,21 +223,24 @@ impl Lowering<'_> {
     /// Shares a pattern out among those who run together, and gives each of them its total.
     pub(super) fn nested(&mut self, ranges: &[(Var, Var)], pattern: &Pattern) -> Tuple {
         let (outer, size, lanes, id) =
-            (self.team.together, self.variant.group_size, self.variant.lanes, Expr::local_id());
-        if let Some(row) = Row::of(pattern).filter(|row| outer == Together::Group && self.can_split(row)) {
+            (self.team.cooperation, self.variant.group_size, self.variant.lanes, Expr::local_id());
+        if let Some(row) = Row::of(pattern).filter(|row| outer == Cooperation::Group && self.can_split(row)) {
             self.rows(ranges, &row);
             return Vec::new();
         }
         let share = match outer {
-            Together::Group => {
-                self.share(ranges, id / lanes, size / lanes, if lanes > 1 { Together::Lanes } else { Together::Alone })
-            }
-            Together::Lanes => self.share(ranges, id % lanes, lanes, Together::Alone),
-            Together::Alone => self.share(ranges, Expr::u32(0), 1, Together::Alone),
+            Cooperation::Group => self.share(
+                ranges,
+                id / lanes,
+                size / lanes,
+                if lanes > 1 { Cooperation::Lanes } else { Cooperation::Alone },
+            ),
+            Cooperation::Lanes => self.share(ranges, id % lanes, lanes, Cooperation::Alone),
+            Cooperation::Alone => self.share(ranges, Expr::u32(0), 1, Cooperation::Alone),
         };
         let shares_writes =
             pattern.closures().flat_map(|closure| &closure.body).any(|stmt| !self.touches(stmt).is_empty());
-        let lane_barrier = (outer == Together::Lanes && shares_writes).then(|| Stmt::WarpBarrier(lane_mask(lanes)));
+        let lane_barrier = (outer == Cooperation::Lanes && shares_writes).then(|| Stmt::WarpBarrier(lane_mask(lanes)));
         self.block.extend(lane_barrier.clone());
         let total = match (pattern, Joins::of(self.kernel, pattern)) {
             (Pattern::For(body), _) => {

@@ -2,7 +2,7 @@
 //! them; without, a second pass does.
 
 use super::collective::{Tuple, tuple_from, words_of};
-use super::tree::{Crews, Round};
+use super::tree::{Round, Subgroups};
 use super::{Binding, Lowering};
 use crate::analysis::Joins;
 use crate::code::{AtomicOp, Binary, Expr, Scalar, Stmt};
@@ -23,8 +23,8 @@ impl Lowering<'_> {
         } else {
             self.subtree_of_range(map, joins)
         };
-        // Every work-item of a team has the team's value, and in a tree every worker of a crew has the crew's.
-        let lanes = if joins.is_free { 1 } else { self.crews_of_group(1).width };
+        // Every work-item of a team has the team's value, and in a tree every worker of a subgroup has the subgroup's.
+        let lanes = if joins.is_free { 1 } else { self.subgroups_of_group(1).width };
         let counts =
             if self.kernel.domain == Domain::Teams { id.below(lanes) } else { Expr::constant(Scalar::Bool, 1) };
         self.when(counts, |this| this.assign_all(&own, &share));
@@ -57,7 +57,7 @@ impl Lowering<'_> {
         self.when(finished.equals(groups), |this| {
             this.push(Stmt::Fence { host: false });
             let own = this.reduce_partials(joins, &Expr::u32(0), groups);
-            let total = this.group_total(joins, &own, this.crews_of_group(1).width);
+            let total = this.group_total(joins, &own, this.subgroups_of_group(1).width);
             this.when(Expr::local_id().equals(0), |this| {
                 this.push(Stmt::Store(counter, Expr::u32(0)));
                 this.publish(&total);
@@ -75,16 +75,16 @@ impl Lowering<'_> {
         total
     }
 
-    /// The first position and the end of the subtree that the plan gives a crew, by its number in the grid.
-    fn planned_subtree(&mut self, crews: &Crews) -> (Expr, Expr) {
+    /// The first position and the end of the subtree that the plan gives a subgroup, by its number in the grid.
+    fn planned_subtree(&mut self, subgroups: &Subgroups) -> (Expr, Expr) {
         let (each, positions) = (self.position_argument(Word::Chunk), self.position_argument(Word::Positions));
-        let first = self.held((Expr::group_id().to(each.ty) * crews.count + crews.number.to(each.ty)) * &each);
+        let first = self.held((Expr::group_id().to(each.ty) * subgroups.count + subgroups.number.to(each.ty)) * &each);
         let end = self.held((&first + each).binary(Binary::Min, positions));
         (first, end)
     }
 
     fn subtree_of_teams(&mut self, map: &Closure, joins: Joins) -> Tuple {
-        let group = Crews { number: Expr::u32(0), count: 1, width: 1, lanes: 1 };
+        let group = Subgroups { number: Expr::u32(0), count: 1, width: 1, lanes: 1 };
         self.prepare_teams();
         let subtree = self.planned_subtree(&group);
         self.reduce_subtree(joins, &group, subtree, 1, |this, round| {
@@ -95,14 +95,14 @@ impl Lowering<'_> {
     }
 
     fn subtree_of_range(&mut self, map: &Closure, joins: Joins) -> Tuple {
-        let crews = self.crews_of_group(1);
-        let subtree = self.planned_subtree(&crews);
+        let subgroups = self.subgroups_of_group(1);
+        let subtree = self.planned_subtree(&subgroups);
         if self.variant.has_strips {
-            return self.reduce_subtree(joins, &crews, subtree, 1, |this, round| {
+            return self.reduce_subtree(joins, &subgroups, subtree, 1, |this, round| {
                 this.when(round.first.below(&round.end), |this| this.fill_strip(map, joins, round))
             });
         }
-        self.reduce_subtree(joins, &crews, subtree, rows_of(joins.words), |this, round| {
+        self.reduce_subtree(joins, &subgroups, subtree, rows_of(joins.words), |this, round| {
             let positions = Vec::from_iter((0..round.leaves.len()).map(|row| round.position(row)));
             let is_whole = match this.variant.unroll {
                 1 => Expr::constant(Scalar::Bool, 0),
@@ -164,11 +164,11 @@ impl Lowering<'_> {
         }
     }
 
-    /// Gives each crew of the group the total of its share of `len` partial results.
+    /// Gives each subgroup of the group the total of its share of `len` partial results.
     pub(super) fn reduce_partials(&mut self, joins: Joins, first: &Expr, len: &Expr) -> Tuple {
-        let crews = self.crews_of_group(1);
-        let subtree = self.subtree(&crews, len);
-        self.reduce_subtree(joins, &crews, subtree, self.variant.partial_rows, |this, round| {
+        let subgroups = self.subgroups_of_group(1);
+        let subtree = self.subtree(&subgroups, len);
+        self.reduce_subtree(joins, &subgroups, subtree, self.variant.partial_rows, |this, round| {
             for (row, leaf) in round.leaves.iter().enumerate() {
                 this.when(round.position(row).below(&round.end), |this| {
                     let load = |word| {

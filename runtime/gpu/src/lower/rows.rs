@@ -1,8 +1,8 @@
 //! Vector lanes for a [`Row`] on a target without warps, so that neighbouring work-items load neighbouring elements.
 
 use super::Lowering;
-use super::teams::Together;
-use super::tree::Crews;
+use super::teams::Cooperation;
+use super::tree::Subgroups;
 use crate::analysis::{Joins, Row};
 use crate::code::{Expr, Scalar};
 use einkorn_ir::{Stmt, Var};
@@ -20,7 +20,7 @@ impl Lowering<'_> {
         };
         let joins = Joins::of(self.kernel, pattern).expect("a reduction has a reducer");
         let (size, lanes, id) = (self.variant.group_size, self.variant.row_lanes, Expr::local_id());
-        let threads = self.share(ranges, &id / lanes, size / lanes, Together::Alone);
+        let threads = self.share(ranges, &id / lanes, size / lanes, Cooperation::Alone);
         let team = std::mem::take(&mut self.team);
         self.rounds(&threads, |this, position| {
             let zeros = joins.identity.results.iter().map(|&var| this.literal(this.kernel.ty(var), 0));
@@ -31,10 +31,10 @@ impl Lowering<'_> {
                     let index = this.nested_index(&threads, position);
                     this.bind(row.closure, &index);
                     this.statements(row.head, false);
-                    let share = this.share(entries, &id % lanes, lanes, Together::Alone);
-                    let crews = Crews { number: &id % lanes, count: lanes, width: 1, lanes: 1 };
+                    let share = this.share(entries, &id % lanes, lanes, Cooperation::Alone);
+                    let subgroups = Subgroups { number: &id % lanes, count: lanes, width: 1, lanes: 1 };
                     // Only now, as the identity may use what the head computes.
-                    let total = this.reduce_share(&share, &crews, pattern.map(), joins);
+                    let total = this.reduce_share(&share, &subgroups, pattern.map(), joins);
                     this.assign_all(&own, &total);
                     this.assign(&begun, Expr::constant(Scalar::Bool, 1));
                 });

@@ -5,7 +5,7 @@ use super::subtotals::Subtotals;
 use super::{Binding, Lowering};
 use crate::analysis::Joins;
 use crate::code::{Address, Binary, Expr, Scalar, Stmt};
-use crate::plan::{WARP, Word, crew_size};
+use crate::plan::{WARP, Word, subgroup_size};
 use einkorn_ir::Closure;
 
 #[derive(Clone, Copy)]
@@ -65,7 +65,7 @@ impl Lowering<'_> {
             let rest = this.held(&count - &first);
             let len = if joins.rounds { this.highest_bit(&rest) } else { rest };
             let own = this.reduce_partials(joins, &first, &len);
-            let total = this.group_combine(joins, &own, this.crews_of_group(1).width, &[]);
+            let total = this.group_combine(joins, &own, this.subgroups_of_group(1).width, &[]);
             this.add_subtotal(subtotals, &total, &Expr::u32(0));
             this.assign(&first, &first + len);
         });
@@ -149,7 +149,7 @@ impl Lowering<'_> {
         let (joins, unroll, id) = (scan.joins, self.variant.unroll, Expr::local_id());
         let (len, identity) = (self.position_argument(Word::Positions), self.identity(&joins));
         // A warp takes rows of neighbouring items, so that its loads and stores are contiguous.
-        let width = crew_size(self.target);
+        let width = subgroup_size(self.target);
         let start = self.held(corner + (&id / width * (width * unroll) + &id % width).to(len.ty));
         let mut items = Vec::new();
         for row in 0..unroll {

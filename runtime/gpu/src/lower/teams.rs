@@ -14,7 +14,7 @@ use einkorn_ir::{self as ir, Access, Closure};
 
 /// Which work-items run the present code together.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Together {
+pub(super) enum Cooperation {
     #[default]
     Alone,
     Lanes,
@@ -23,7 +23,7 @@ pub(super) enum Together {
 
 /// An access to a view that the kernel writes.
 #[derive(Clone, Copy)]
-pub(super) struct Touch {
+pub(super) struct ViewAccess {
     /// `None` for an atomic view, any two of which may overlap.
     view: Option<usize>,
     writes: bool,
@@ -33,9 +33,9 @@ pub(super) struct Touch {
 
 #[derive(Default)]
 pub(super) struct State {
-    pub together: Together,
+    pub cooperation: Cooperation,
     /// What the group has touched since its last barrier.
-    pub touched: Vec<Touch>,
+    pub touched: Vec<ViewAccess>,
 }
 
 impl Lowering<'_> {
@@ -73,20 +73,20 @@ impl Lowering<'_> {
     }
 
     pub(super) fn run_team(&mut self, body: &Closure, index: &[Expr]) -> Tuple {
-        self.team.together = Together::Group;
+        self.team.cooperation = Cooperation::Group;
         let result = self.call(body, index);
         // The next team reuses the scratch, and has no order with this one otherwise.
         self.team.touched.retain(|touch| touch.memory != Home::Global);
         self.settle();
-        self.team.together = Together::Alone;
+        self.team.cooperation = Cooperation::Alone;
         result
     }
 
     pub(super) fn is_leader(&self) -> Expr {
-        match self.team.together {
-            Together::Alone => Expr::constant(Scalar::Bool, 1),
-            Together::Lanes => (Expr::local_id() % self.variant.lanes).equals(0),
-            Together::Group => Expr::local_id().equals(0),
+        match self.team.cooperation {
+            Cooperation::Alone => Expr::constant(Scalar::Bool, 1),
+            Cooperation::Lanes => (Expr::local_id() % self.variant.lanes).equals(0),
+            Cooperation::Group => Expr::local_id().equals(0),
         }
     }
 
@@ -98,10 +98,10 @@ impl Lowering<'_> {
 
     /// Gives all who run together the one value that `read` gets from a view.
     pub(super) fn read_for_team(&mut self, view: usize, ty: Scalar, read: impl FnOnce(&mut Self) -> Expr) -> Expr {
-        let together = self.team.together;
-        let uniform =
-            self.kernel.views[view].access == Access::Read || (together == Together::Group && self.is_settled(view));
-        if uniform || together == Together::Alone {
+        let cooperation = self.team.cooperation;
+        let uniform = self.kernel.views[view].access == Access::Read
+            || (cooperation == Cooperation::Group && self.is_settled(view));
+        if uniform || cooperation == Cooperation::Alone {
             return read(self);
         }
         let value = self.variable(&self.literal(ty, 0));
@@ -110,14 +110,14 @@ impl Lowering<'_> {
             this.assign(&value, found);
         });
         let lanes = self.variant.lanes;
-        if together == Together::Group {
+        if cooperation == Cooperation::Group {
             self.broadcast(&[value]).remove(0)
         } else {
             self.shuffle(&[value], &(Expr::local_id() & (WARP - lanes)), lanes).remove(0)
         }
     }
 
-    pub(super) fn touches(&self, stmt: &ir::Stmt) -> Vec<Touch> {
+    pub(super) fn touches(&self, stmt: &ir::Stmt) -> Vec<ViewAccess> {
         let (mut touches, nested) = (Vec::new(), !stmt.blocks().is_empty());
         stmt.walk(&mut |inner| {
             let (ir::Stmt::Load { at, .. } | ir::Stmt::Store { at, .. } | ir::Stmt::Atomic { at, .. }) = inner else {
@@ -126,7 +126,7 @@ impl Lowering<'_> {
             let (view, writes) =
                 (self.analysis.element_views[&at.element].index(), !matches!(inner, ir::Stmt::Load { .. }));
             let (access, by_leader) = (self.kernel.views[view].access, !nested && (writes || !self.is_settled(view)));
-            touches.extend((access != Access::Read).then_some(Touch {
+            touches.extend((access != Access::Read).then_some(ViewAccess {
                 view: (access == Access::Write).then_some(view),
                 writes,
                 by_leader,
@@ -137,7 +137,7 @@ impl Lowering<'_> {
     }
 
     fn settle(&mut self) {
-        if self.team.together == Together::Group && !self.team.touched.is_empty() {
+        if self.team.cooperation == Cooperation::Group && !self.team.touched.is_empty() {
             let buffers = self.team.touched.drain(..).any(|touch| touch.memory != Home::Scratch);
             self.meet(buffers);
         }
@@ -145,12 +145,13 @@ impl Lowering<'_> {
 
     /// Places a barrier before a statement of the team's body, if it needs one.
     pub(super) fn order_within_team(&mut self, stmt: &ir::Stmt) {
-        if self.team.together != Together::Group {
+        if self.team.cooperation != Cooperation::Group {
             return;
         }
         let touches = self.touches(stmt);
-        let conflict =
-            |a: &Touch, b: &Touch| a.view == b.view && (a.writes || b.writes) && !(a.by_leader && b.by_leader);
+        let conflict = |a: &ViewAccess, b: &ViewAccess| {
+            a.view == b.view && (a.writes || b.writes) && !(a.by_leader && b.by_leader)
+        };
         match stmt {
             // Control flow starts and ends with nothing outstanding, so that its paths agree.
             ir::Stmt::If { .. }
@@ -174,11 +175,11 @@ impl Lowering<'_> {
     }
 
     /// What is outstanding at a block that needs no barrier stays so after it.
-    pub(super) fn enter_block(&mut self) -> Vec<Touch> {
+    pub(super) fn enter_block(&mut self) -> Vec<ViewAccess> {
         std::mem::take(&mut self.team.touched)
     }
 
-    pub(super) fn leave_block(&mut self, outer: Vec<Touch>) {
+    pub(super) fn leave_block(&mut self, outer: Vec<ViewAccess>) {
         self.settle();
         self.team.touched = outer;
     }
@@ -187,7 +188,8 @@ impl Lowering<'_> {
     /// ever or cause a misleading second fault. The team's body needs no stop if its `rest` can do neither.
     pub(super) fn halt_after(&mut self, nested: &ir::Stmt, rest: Option<&[ir::Stmt]>) {
         let is_at_risk = |stmt: &ir::Stmt| stmt.contains(|inner| repeats(inner) || self.faults_itself(inner));
-        let is_safe = self.team.together == Together::Group && rest.is_some_and(|rest| !rest.iter().any(is_at_risk));
+        let is_safe =
+            self.team.cooperation == Cooperation::Group && rest.is_some_and(|rest| !rest.iter().any(is_at_risk));
         if !is_safe && nested.contains(|inner| self.faults_itself(inner)) {
             self.halt_together();
         }
@@ -196,11 +198,11 @@ impl Lowering<'_> {
     /// Leaves the guarded code if any of those who run together has faulted.
     pub(super) fn halt_together(&mut self) {
         let faulted = self.has_faulted();
-        let halted = match self.team.together {
+        let halted = match self.team.cooperation {
             _ if faulted.word().is_some() => return,
-            Together::Alone => faulted,
-            Together::Lanes => self.across_lanes(Binary::Or, faulted, self.variant.lanes),
-            Together::Group => self.group_has_faulted(|_| ()),
+            Cooperation::Alone => faulted,
+            Cooperation::Lanes => self.across_lanes(Binary::Or, faulted, self.variant.lanes),
+            Cooperation::Group => self.group_has_faulted(|_| ()),
         };
         self.exit_if(halted, self.faults.exit);
     }

@@ -1,25 +1,25 @@
 //! Reductions in the tree of `docs/reductions.md`.
 //!
-//! A crew is the workers that can trade values without a barrier: those of one warp, or without warps just one. Each
-//! crew takes one subtree, a round at a time. The tree is the same however many crews there are and whatever their width.
+//! A subgroup is the workers that can trade values without a barrier: those of one warp, or without warps just one. Each
+//! subgroup takes one subtree, a round at a time. The tree is the same however many subgroups there are and whatever their width.
 
 use super::Lowering;
 use super::collective::{Tuple, choose, powers_of_two};
-use super::teams::Together;
+use super::teams::Cooperation;
 use crate::analysis::Joins;
 use crate::code::{Binary, Expr, Node, Scalar, Unary};
-use crate::plan::crew_size;
+use crate::plan::subgroup_size;
 
-/// After a fault, the most rounds that the other workers of a crew go on for.
+/// After a fault, the most rounds that the other workers of a subgroup go on for.
 const ROUNDS_BETWEEN_CHECKS: u32 = 64;
 
-/// The crews that share a range.
+/// The subgroups that share a range.
 #[derive(Clone)]
-pub(super) struct Crews {
+pub(super) struct Subgroups {
     /// This work-item's, from 0.
     pub number: Expr,
     pub count: u32,
-    /// The workers in a crew, and the work-items in a worker.
+    /// The workers in a subgroup, and the work-items in a worker.
     pub width: u32,
     pub lanes: u32,
 }
@@ -41,10 +41,10 @@ impl Round {
 }
 
 impl Lowering<'_> {
-    /// The crews of a group whose threads have `lanes` work-items each.
-    pub(super) fn crews_of_group(&self, lanes: u32) -> Crews {
-        let size = crew_size(self.target);
-        Crews { number: Expr::local_id() / size, count: self.variant.group_size / size, width: size / lanes, lanes }
+    /// The subgroups of a group whose threads have `lanes` work-items each.
+    pub(super) fn subgroups_of_group(&self, lanes: u32) -> Subgroups {
+        let size = subgroup_size(self.target);
+        Subgroups { number: Expr::local_id() / size, count: self.variant.group_size / size, width: size / lanes, lanes }
     }
 
     /// The greatest power of two that is at most `number`, which is above 0.
@@ -56,36 +56,37 @@ impl Lowering<'_> {
         self.variable(&(Expr::constant(number.ty, 1) << (Expr::u32(number.ty.bits() - 1) - zeros)))
     }
 
-    /// The first position and the end of this crew's subtree, among `len` positions.
-    pub(super) fn subtree(&mut self, crews: &Crews, len: &Expr) -> (Expr, Expr) {
-        if crews.count == 1 {
+    /// The first position and the end of this subgroup's subtree, among `len` positions.
+    pub(super) fn subtree(&mut self, subgroups: &Subgroups, len: &Expr) -> (Expr, Expr) {
+        if subgroups.count == 1 {
             return (Expr::constant(len.ty, 0), len.clone());
         }
-        let each = ((len + (crews.count - 1)) / crews.count).binary(Binary::Max, crews.width);
+        let each = ((len + (subgroups.count - 1)) / subgroups.count).binary(Binary::Max, subgroups.width);
         let each = self.highest_bit(&(each * 2 - 1));
-        let first = self.held(crews.number.to(len.ty) * &each);
+        let first = self.held(subgroups.number.to(len.ty) * &each);
         let end = self.held((&first + each).binary(Binary::Min, len));
         (first, end)
     }
 
-    /// Gives each worker of a crew the total of one subtree. `fill` joins a round's values into its leaves.
+    /// Gives each worker of a subgroup the total of one subtree. `fill` joins a round's values into its leaves.
     pub(super) fn reduce_subtree(
         &mut self,
         joins: Joins,
-        crews: &Crews,
+        subgroups: &Subgroups,
         (first, end): (Expr, Expr),
         rows: u32,
         fill: impl FnOnce(&mut Self, &Round),
     ) -> Tuple {
-        let (step, span) = (Expr::constant(first.ty, (crews.width * rows).into()), crews.width * crews.lanes);
+        let (step, span) =
+            (Expr::constant(first.ty, (subgroups.width * rows).into()), subgroups.width * subgroups.lanes);
         self.with_subtotals(joins, |this, subtotals| {
             let number = this.variable(&Expr::u32(0));
             this.guarded(|this| {
                 this.count(&first, &end, &step, |this, corner| {
-                    let total = this.reduce_round(joins, crews, (corner, &end), rows, fill);
+                    let total = this.reduce_round(joins, subgroups, (corner, &end), rows, fill);
                     this.add_subtotal(subtotals, &total, &number);
                     this.assign(&number, &number + 1);
-                    if crews.width > 1 && this.has_faulted().word().is_none() {
+                    if subgroups.width > 1 && this.has_faulted().word().is_none() {
                         this.when((&number % ROUNDS_BETWEEN_CHECKS).equals(0), |this| {
                             let halted = this.across_lanes(Binary::Or, this.has_faulted(), span);
                             this.exit_if(halted, this.faults.exit);
@@ -100,28 +101,28 @@ impl Lowering<'_> {
     pub(super) fn reduce_round(
         &mut self,
         joins: Joins,
-        crews: &Crews,
+        subgroups: &Subgroups,
         (corner, end): (&Expr, &Expr),
         rows: u32,
         fill: impl FnOnce(&mut Self, &Round),
     ) -> Tuple {
         // A thread's few lanes share cache lines anyway, so each takes a run, which it joins with no shuffle.
-        let in_runs = self.team.together == Together::Lanes;
-        let (spacing, step) = if in_runs { (rows, 1) } else { (1, crews.width) };
-        let first = self.held(corner + (Expr::local_id() / crews.lanes % crews.width * spacing).to(corner.ty));
+        let in_runs = self.team.cooperation == Cooperation::Lanes;
+        let (spacing, step) = if in_runs { (rows, 1) } else { (1, subgroups.width) };
+        let first = self.held(corner + (Expr::local_id() / subgroups.lanes % subgroups.width * spacing).to(corner.ty));
         let leaves = (0..rows).map(|_| self.accumulator(&joins)).collect();
         let round = Round { first, end: end.clone(), step: Expr::constant(end.ty, step.into()), leaves };
         // A worker that faults must still trade with the others.
-        if crews.width > 1 {
+        if subgroups.width > 1 {
             self.guarded(|this| fill(this, &round));
         } else {
             fill(self, &round);
         }
         if in_runs {
             let own = self.join_all(joins, &round.leaves, &[]);
-            return self.warp_combine(joins, &own, crews.lanes, crews.width * crews.lanes, &[]);
+            return self.warp_combine(joins, &own, subgroups.lanes, subgroups.width * subgroups.lanes, &[]);
         }
-        self.join_round(joins, crews, round.leaves)
+        self.join_round(joins, subgroups, round.leaves)
     }
 
     /// Fills the leaves whose positions lie in the range, with one copy of the code of `value`.
@@ -140,9 +141,9 @@ impl Lowering<'_> {
     ///
     /// While there are several rows, two workers that meet each keep half of them, which saves shuffles. The bits of a
     /// worker's number that chose its rows are then met a second time, to join those rows.
-    fn join_round(&mut self, joins: Joins, crews: &Crews, mut rows: Vec<Tuple>) -> Tuple {
-        let (span, mut halvings) = (crews.width * crews.lanes, Vec::new());
-        for distance in powers_of_two(crews.lanes, span) {
+    fn join_round(&mut self, joins: Joins, subgroups: &Subgroups, mut rows: Vec<Tuple>) -> Tuple {
+        let (span, mut halvings) = (subgroups.width * subgroups.lanes, Vec::new());
+        for distance in powers_of_two(subgroups.lanes, span) {
             if let [row] = &mut rows[..] {
                 *row = self.join_across(joins, row, distance, span, &[]);
                 continue;

@@ -3,8 +3,8 @@
 //! Neither can change the bits of a reduction or a scan, so a driver may ask for smaller groups.
 
 use super::{
-    LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, STRIP, WARP, Word, crew_size,
-    rows_of,
+    LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, STRIP, WARP, Word, rows_of,
+    subgroup_size,
 };
 use crate::Target;
 use crate::analysis::Analysis;
@@ -23,7 +23,7 @@ const PARTIAL_RESULTS: u64 = 1 << 14;
 
 /// The bytes of exchange area that a group needs to combine values of `words` words.
 fn exchange_bytes(target: &Target, group_size: u32, words: u32) -> u32 {
-    4 * words * (group_size / crew_size(target))
+    4 * words * (group_size / subgroup_size(target))
 }
 
 impl Plan {
@@ -36,7 +36,7 @@ impl Plan {
     ) -> Result {
         let hint =
             |hint: u32, automatic: u32| if hint == 0 { automatic } else { hint.min(1 << 10).next_power_of_two() };
-        let least = crew_size(target);
+        let least = subgroup_size(target);
         let (mut size, lanes, budget) = match analysis.kernel.domain {
             Domain::Range(_) => (256, 1, target.shared_bytes),
             Domain::Teams => {
@@ -142,8 +142,8 @@ impl Plan {
             // Each group takes one subtree.
             let chunk = tiles.div_ceil(groups);
             let chunk = if is_tree || analysis.rounds { chunk.next_power_of_two() } else { chunk };
-            let crews = if kernel.domain == Domain::Teams { 1 } else { size / u64::from(crew_size(target)) };
-            self.set(kernel, Word::Chunk, if is_tree { chunk * tile / crews } else { chunk });
+            let subgroups = if kernel.domain == Domain::Teams { 1 } else { size / u64::from(subgroup_size(target)) };
+            self.set(kernel, Word::Chunk, if is_tree { chunk * tile / subgroups } else { chunk });
             groups = tiles.div_ceil(chunk);
             if is_tree && kernel.domain != Domain::Teams {
                 let rounds = if self.variant.has_strips { chunk } else { (chunk * unroll).div_ceil(rows.into()) };

@@ -25,7 +25,7 @@ const MANY_TEAMS: u64 = 1 << 10;
 const PRIVATE_COPIES_PER_UNIT: u64 = 16;
 
 /// The work-items that can exchange values with no barrier: a warp, or without warps only one.
-pub fn crew_size(target: &Target) -> u32 {
+pub fn subgroup_size(target: &Target) -> u32 {
     if target.warps { WARP } else { 1 }
 }
 

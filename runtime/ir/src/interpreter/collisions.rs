@@ -4,7 +4,7 @@ use super::Place;
 
 /// What an access does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Touch {
+pub enum AccessKind {
     /// A plain or an atomic load.
     Read,
     /// A store that is no update, or an atomic operation that writes.
@@ -25,7 +25,7 @@ pub struct Collision {
     /// The row-major positions of the two in their pattern's range.
     pub iterations: [u64; 2],
     /// What each did, the lesser first.
-    pub touches: [Touch; 2],
+    pub touches: [AccessKind; 2],
     /// If not, they touched different fields of the element.
     pub shares_bytes: bool,
 }
@@ -34,11 +34,11 @@ pub struct Collision {
 #[derive(Default)]
 pub(super) struct Log {
     pub iteration: u64,
-    accesses: Vec<(Place, Touch, u64)>,
+    accesses: Vec<(Place, AccessKind, u64)>,
 }
 
 impl Log {
-    pub fn record(&mut self, at: Place, touch: Touch) {
+    pub fn record(&mut self, at: Place, touch: AccessKind) {
         self.accesses.push((at, touch, self.iteration));
     }
 
@@ -50,7 +50,7 @@ impl Log {
             let alike = || element.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
             let pairs = alike().flat_map(|a| alike().map(move |b| (a[0], b[b.len() - 1])));
             for ((a, first, i), (b, second, j)) in pairs {
-                if i == j || first.max(second) == Touch::Read {
+                if i == j || first.max(second) == AccessKind::Read {
                     continue;
                 }
                 let (touches, iterations) =

@@ -1,7 +1,7 @@
 //! The state of a run, and what each statement and pattern does to it.
 
 use super::arithmetic::{binary, cast, integer, math, unary, update, wrapped};
-use super::collisions::{Log, Touch};
+use super::collisions::{AccessKind, Log};
 use super::storage::{Arrays, Scratch};
 use super::{Fault, Halt, Launch, Memory, Options, Outcome, Place};
 use crate::{Access, Address, AtomicOp, Block, Closure, ElementId, Expr, Kernel, Label, MAX_RANK, Pattern};
@@ -211,12 +211,12 @@ impl<'a> Machine<'a> {
                 if !loaded.contains(&place.offset) {
                     loaded.push(place.offset);
                 }
-                self.record(place, Touch::Read);
+                self.record(place, AccessKind::Read);
                 self.words[into.index()] = self.load(place, *into);
             }
             Stmt::Store { at, value } => {
                 let (place, loaded) = self.place(at, *value)?;
-                let touch = if loaded.contains(&place.offset) { Touch::Update } else { Touch::Write };
+                let touch = if loaded.contains(&place.offset) { AccessKind::Update } else { AccessKind::Write };
                 self.record(place, touch);
                 self.store(place, *value, self.word(*value));
             }
@@ -317,7 +317,7 @@ impl<'a> Machine<'a> {
         Ok((Place { view: *view, element: *element, offset: offset as u32, size }, loaded))
     }
 
-    fn record(&mut self, at: Place, touch: Touch) {
+    fn record(&mut self, at: Place, touch: AccessKind) {
         if self.options.finds_collisions && self.kernel.views[at.view].access != Access::Read {
             // Teams never meet in scratch.
             let private = usize::from(self.launch.views[at.view].is_scratch);
@@ -350,7 +350,7 @@ impl<'a> Machine<'a> {
             (AtomicOp::CompareExchange, _) => (found == operand(0)).then(|| operand(1)),
             _ => Some(operand(0)),
         };
-        self.record(place, if new.is_some() { Touch::Write } else { Touch::Read });
+        self.record(place, if new.is_some() { AccessKind::Write } else { AccessKind::Read });
         new.into_iter().for_each(|new| self.store(place, old, new));
         Ok(found)
     }

@@ -11,7 +11,7 @@ mod machine;
 mod order;
 mod storage;
 
-pub use collisions::{Collision, Touch};
+pub use collisions::{AccessKind, Collision};
 pub use order::Order;
 
 use crate::{Kernel, MAX_RANK, Site, ViewId};

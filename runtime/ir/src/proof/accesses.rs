@@ -17,7 +17,7 @@ pub(super) struct Counter {
 }
 
 /// A load or a store that happens whenever its element is located.
-pub(super) struct Touch {
+pub(super) struct LoadOrStore {
     pub bytes: Range<u32>,
     /// The value of a store.
     pub stored: Option<Var>,
@@ -39,7 +39,7 @@ pub(super) struct Located {
     pub counters: Vec<Var>,
     /// If it is reached for all values of the counters that give these conditions these outcomes, or a fault comes first.
     pub guards: Option<Vec<(Var, bool)>>,
-    pub touches: Vec<Touch>,
+    pub touches: Vec<LoadOrStore>,
 }
 
 impl Located {
@@ -227,7 +227,7 @@ impl Walk<'_> {
         located.is_used_further_in |= self.patterns.len() > located.patterns.len();
         if at.dynamic.is_none() && self.elements[&at.element].depth == (self.guards.len(), self.counters.len()) {
             let bytes = at.offset..at.offset + self.kernel.ty(var).size();
-            located.touches.push(Touch { bytes, stored: stores.then_some(var) });
+            located.touches.push(LoadOrStore { bytes, stored: stores.then_some(var) });
         }
     }
 }

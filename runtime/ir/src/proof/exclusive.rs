@@ -18,7 +18,7 @@ struct Term {
     change_of: Option<AtomId>,
 }
 
-struct Meeting<'a> {
+struct AccessPair<'a> {
     first: &'a Affine,
     second: &'a Affine,
     atoms: &'a Atoms,
@@ -37,7 +37,7 @@ pub(super) fn are_apart(first: &Affine, second: &Affine, atoms: &Atoms, level: u
     if positions().any(|((_, one), (_, other))| one.intersection(*other).is_empty()) {
         return true;
     }
-    let mut meeting = Meeting { first, second, atoms, level, equal: Vec::new() };
+    let mut meeting = AccessPair { first, second, atoms, level, equal: Vec::new() };
     let identities = || first.identities.iter().filter(|(atom, _)| second.identities.contains_key(atom));
     loop {
         let known = meeting.equal.len();
@@ -57,7 +57,7 @@ pub(super) fn are_apart(first: &Affine, second: &Affine, atoms: &Atoms, level: u
     }
 }
 
-impl Meeting<'_> {
+impl AccessPair<'_> {
     /// The atom's values at each access, if both have it.
     fn values(&self, atom: AtomId) -> Option<(Interval, Interval)> {
         Some((*self.first.values.get(&atom)?, *self.second.values.get(&atom)?))

@@ -1,6 +1,6 @@
 //! Finds two iterations that are certain to race: both reach their access, and their indices are equal.
 
-use super::accesses::{Accesses, Located, Touch, coordinate_bit};
+use super::accesses::{Accesses, LoadOrStore, Located, coordinate_bit};
 use super::affine::{Affine, AtomId, Atoms, Count};
 use super::bounds::{Bounds, FORMULA_DEPTH, Tables};
 use super::exclusive::coordinates;
@@ -87,7 +87,7 @@ pub(super) fn find(
     let pairs = Vec::from_iter(coordinates(writer, atoms, level).zip(coordinates(other, atoms, level)));
     let is_in_place = writer.indices.iter().zip(&other.indices).all(|((one, _), (other, _))| one == other);
     // The iterations race if they differ in one of these coordinates.
-    let telling = |store: &Touch, touch: &Touch| match (store.stored, touch.stored) {
+    let telling = |store: &LoadOrStore, touch: &LoadOrStore| match (store.stored, touch.stored) {
         (None, _) => 0,
         _ if store.bytes.start >= touch.bytes.end || touch.bytes.start >= store.bytes.end => 0,
         // All that store one value, or that read it back, cannot tell who else has stored it.

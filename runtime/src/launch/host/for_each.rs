@@ -3,8 +3,8 @@
 use super::execute;
 use super::frame::Frame;
 use crate::launch::call::Call;
-use crate::launch::private::PrivateCopy;
 use crate::launch::variants::Job;
+use crate::types::PrivateCopy;
 use crate::{Index, Kernel, Result};
 
 struct ForJob<'a, K, I>(Frame<'a, K, I>);

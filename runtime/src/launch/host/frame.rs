@@ -1,13 +1,13 @@
 //! What every pattern's loop shares: its own copy of the captures, and the walk through the range's rows.
 
 use crate::Capture;
+use crate::host_forms::{GENERAL, PROVED_LEFT};
 use crate::launch::call::Call;
 use crate::launch::kernel::Compiled;
-use crate::launch::private::PrivateCopy;
-use crate::launch::scratch::{HostScratch, Loan};
-use crate::launch::variants::{self, GENERAL, PROVED_LEFT};
-use crate::launch::{Index, MAX_DIMENSIONS, Treatment};
-use crate::types::Berth;
+use crate::launch::scratch::{ChunkScratch, HostScratch};
+use crate::launch::variants;
+use crate::policy::{Index, MAX_DIMENSIONS};
+use crate::types::{Aligned, PrivateCopy, Treatment};
 use einkorn_abi::Dimension;
 use einkorn_ir::Domain;
 use std::marker::PhantomData;
@@ -78,17 +78,17 @@ impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
     #[inline(always)]
     pub unsafe fn localized<const FACTS: u8>(&self, private: PrivateCopy, work: impl FnOnce(Captures<K::Captures>)) {
         let has_teams = const { matches!(I::DOMAIN, Domain::Teams) };
-        let loan = if has_teams { Some(self.scratch.lend()) } else { None };
-        let scratch = loan.as_ref().map(Loan::start);
-        let mut outer = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
-        let mut middle = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
-        let mut inner = MaybeUninit::<Berth<<K::Captures as Capture>::Room>>::uninit();
+        let chunk_scratch = if has_teams { Some(self.scratch.lend()) } else { None };
+        let scratch = chunk_scratch.as_ref().map(ChunkScratch::start);
+        let mut outer = MaybeUninit::<Aligned<<K::Captures as Capture>::Storage>>::uninit();
+        let mut middle = MaybeUninit::<Aligned<<K::Captures as Capture>::Storage>>::uninit();
+        let mut inner = MaybeUninit::<Aligned<<K::Captures as Capture>::Storage>>::uninit();
         let levels = [outer.as_mut_ptr().cast(), middle.as_mut_ptr().cast(), inner.as_mut_ptr().cast()];
         let mut mode = variants::mode::<FACTS>(self.fallbacks, self.treatments, scratch, private, levels);
-        let mut room = MaybeUninit::uninit();
-        // SAFETY: the room, the levels and the scratch outlive `work`, and nothing drops the copy.
-        let captures = MaybeUninit::new(unsafe { self.kernel.captures().localize(room.as_mut_ptr(), &mut mode) });
-        work(Captures(&captures, loan.as_ref()));
+        let mut storage = MaybeUninit::uninit();
+        // SAFETY: the storage, the levels and the scratch outlive `work`, and nothing drops the copy.
+        let captures = MaybeUninit::new(unsafe { self.kernel.captures().localize(storage.as_mut_ptr(), &mut mode) });
+        work(Captures(&captures, chunk_scratch.as_ref()));
     }
 
     #[inline(always)]
@@ -127,14 +127,14 @@ impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
 }
 
 /// A chunk's captures, which each call of the body takes by value.
-pub(super) struct Captures<'a, C>(&'a MaybeUninit<C>, Option<&'a Loan<'a>>);
+pub(super) struct Captures<'a, C>(&'a MaybeUninit<C>, Option<&'a ChunkScratch<'a>>);
 
 impl<C> Captures<'_, C> {
     /// Readies the scratch too, so it is called once for each team.
     #[inline(always)]
     pub fn get(&self) -> C {
-        if let Some(loan) = self.1 {
-            loan.begin_team();
+        if let Some(chunk_scratch) = self.1 {
+            chunk_scratch.begin_team();
         }
         // SAFETY: captures are references and `Copy` values, and one call of the body ends before the next begins.
         unsafe { self.0.assume_init_read() }

@@ -3,14 +3,14 @@
 use super::execute;
 use super::frame::Frame;
 use super::total::{LANES, total_of};
+use crate::fault;
 use crate::launch::arena::{Arena, PARTIALS};
 use crate::launch::call::Call;
 use crate::launch::dispatch::faulted;
-use crate::launch::private::PrivateCopy;
 use crate::launch::variants::Job;
-use crate::native::fault;
 use crate::native::pairwise::Subtotals;
 use crate::reducers::joining;
+use crate::types::PrivateCopy;
 use crate::{Index, Kernel, Reducer, Result, Value};
 use einkorn_ir::Domain;
 

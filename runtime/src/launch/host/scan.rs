@@ -3,13 +3,13 @@
 use super::execute;
 use super::frame::{Captures, Frame, Row};
 use super::total::total_of;
+use crate::fault;
 use crate::launch::call::Call;
 use crate::launch::dispatch::faulted;
-use crate::launch::private::PrivateCopy;
 use crate::launch::variants::Job;
-use crate::native::fault;
 use crate::native::pairwise::{Subtotals, prefixes};
 use crate::reducers::joining;
+use crate::types::PrivateCopy;
 use crate::{Index, Reducer, Result, ScanKernel};
 use parking_lot::Mutex;
 use std::sync::atomic::AtomicU64;
@@ -32,9 +32,9 @@ struct ScanJob<'a, 'b, K: ScanKernel<I>, I, R> {
 const ABANDONED: u64 = u64::MAX;
 
 /// Releases the waiting blocks if this one faults.
-struct Abandon<'a>(&'a AtomicU64);
+struct AbandonOnFault<'a>(&'a AtomicU64);
 
-impl Drop for Abandon<'_> {
+impl Drop for AbandonOnFault<'_> {
     fn drop(&mut self) {
         self.0.store(ABANDONED, Release);
     }
@@ -143,7 +143,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
 
     #[inline(always)]
     unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
-        let abandon = Abandon(&self.turn);
+        let abandon = AbandonOnFault(&self.turn);
         // SAFETY: the caller vouches for the facts.
         unsafe {
             self.frame.localized::<FACTS>(

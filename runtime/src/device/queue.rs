@@ -4,18 +4,22 @@
 //! on the host for that queue. No thread ever holds two ledgers.
 
 use super::Device;
-use super::ledger::{Due, Work};
-use super::marks::{Marks, Obstacle, Use};
-use super::nesting::{self, Held};
+use super::ledger::{WhichFaults, Work};
+use super::marks::{Marks, Obstacle, Usage, Use};
+use super::nesting::{self, LockedLedger};
 use super::thread::Thread;
-use crate::view::Origin;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Buffer, Dependency, ExecutionSpace, FAULT_TICKETS, MAX_DEPENDENCIES};
+use std::time::Duration;
+
+/// How long a process that is failing anyway waits for a queue that another thread is using. That thread may be the
+/// reason for the exit, as when a watchdog ends a kernel that hangs.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The allocations that some work uses.
-pub(crate) trait Uses<'a>: Iterator<Item = (&'a Origin, Use)> + Clone {}
+pub(crate) trait Uses<'a>: Iterator<Item = Usage<'a>> + Clone {}
 
-impl<'a, I: Iterator<Item = (&'a Origin, Use)> + Clone> Uses<'a> for I {}
+impl<'a, I: Iterator<Item = Usage<'a>> + Clone> Uses<'a> for I {}
 
 impl Device {
     /// Locks the ledger, and marks the uses at its present time. Refuses views that a fault has spoilt, and waits to
@@ -25,28 +29,28 @@ impl Device {
         uses: impl Uses<'a>,
         most_dependencies: usize,
         exported: bool,
-    ) -> Result<Held<'static>> {
+    ) -> Result<LockedLedger<'static>> {
         let mut ledger = self.hold_ledger()?;
         loop {
             let time = ledger.begin(self)?;
-            let record = |(origin, usage): (&'a Origin, Use)| {
-                let ticket = origin.marks.record(self, time, usage, exported);
+            let record = |usage: Usage<'a>| {
+                let ticket = usage.marks.record(self, time, usage.kind, exported);
                 ticket
                     .map(|ticket| ticket.map_or((), |serial| ledger.depend_on(serial)))
-                    .map_err(|obstacle| (obstacle, origin, usage))
+                    .map_err(|obstacle| (obstacle, usage))
             };
             match uses.clone().try_for_each(record) {
                 Ok(()) if ledger.dependencies.len() <= most_dependencies => return Ok(ledger),
                 Ok(()) => ledger.settle(self)?,
-                Err((Obstacle::Fault(fault), origin, _)) => {
+                Err((Obstacle::Fault(fault), usage)) => {
                     drop(ledger);
                     // Prints come before their fault.
                     self.write_prints();
-                    return Err(fault.during(format_args!("view `{}` is spoilt", origin.label)));
+                    return Err(fault.during(format_args!("view `{}` is spoilt", usage.label)));
                 }
-                Err((Obstacle::Queue(other), origin, usage)) => {
+                Err((Obstacle::Queue(other), usage)) => {
                     drop(ledger);
-                    other.hand_over(origin, usage)?;
+                    other.hand_over(usage)?;
                     ledger = self.hold_ledger()?;
                 }
             }
@@ -54,13 +58,13 @@ impl Device {
     }
 
     /// Finishes what this queue must before another can use an allocation.
-    fn hand_over(&self, origin: &Origin, usage: Use) -> Result<()> {
+    fn hand_over(&self, Usage { marks, kind, .. }: Usage) -> Result<()> {
         let mut ledger = self.hold_ledger()?;
-        let Some(mark) = origin.marks.of(self) else { return Ok(()) };
-        if mark.exported || !ledger.has_finished(if usage == Use::Write { mark.used } else { mark.written }) {
+        let Some(mark) = marks.of(self) else { return Ok(()) };
+        if mark.exported || !ledger.has_finished(if kind == Use::Write { mark.used } else { mark.written }) {
             ledger.settle(self)?;
         }
-        origin.marks.clear_for(self, usage);
+        marks.clear_for(self, kind);
         Ok(())
     }
 
@@ -104,8 +108,8 @@ impl Device {
     }
 
     /// Lets foreign code use an allocation on this queue. The device could not skip that code after a fault.
-    pub fn export(&'static self, origin: &Origin, usage: Use) -> Result<()> {
-        self.enter(std::iter::once((origin, usage)), 0, true).map(drop)
+    pub fn export(&'static self, usage: Usage) -> Result<()> {
+        self.enter(std::iter::once(usage), 0, true).map(drop)
     }
 
     /// Queues a fill, or an upload of some bytes. It reads no view, so it may run after a fault.
@@ -132,7 +136,7 @@ impl Device {
         // Nothing could mark the host's memory as spoilt, so the wait comes before the work.
         if !ledger.dependencies.is_empty() {
             ledger.settle(self)?;
-            self.end_wait(ledger, Due::Own)?;
+            self.end_wait(ledger, WhichFaults::Own)?;
             ledger = self.enter(uses, 0, false)?;
         }
         self.ask(work)?;
@@ -141,7 +145,7 @@ impl Device {
         } else {
             ledger.found_idle();
         }
-        self.end_wait(ledger, Due::Own)
+        self.end_wait(ledger, WhichFaults::Own)
     }
 
     /// Queues a launch or a copy within the device, which `start` does with the launch's ticket. Work that `waits` is a
@@ -167,8 +171,8 @@ impl Device {
                 Err(error) if depends && error.kind() == ErrorKind::Unsupported => most_dependencies = 0,
                 outcome => {
                     let has_faults = outcome?;
-                    let written = uses.clone().filter(|(_, usage)| *usage == Use::Write);
-                    ledger.accept(ticket, written.map(|(origin, _)| &origin.marks));
+                    let written = uses.clone().filter(|usage| usage.kind == Use::Write);
+                    ledger.accept(ticket, written.map(|usage| usage.marks));
                     break (ledger, has_faults);
                 }
             }
@@ -178,7 +182,7 @@ impl Device {
             false if waits => ledger.found_idle(),
             false => return Ok(()),
         }
-        self.end_wait(ledger, Due::Own)
+        self.end_wait(ledger, WhichFaults::Own)
     }
 
     /// Waits for the queue, and leaves its faults for the calls that are due to return them.
@@ -186,34 +190,52 @@ impl Device {
         self.hold_ledger()?.settle(self)
     }
 
-    pub(super) fn fence(&self) -> Result<()> {
+    pub fn fence(&self) -> Result<()> {
         nesting::run_deferred();
         if self.capabilities.host_memory {
             return Ok(());
         }
         let mut ledger = self.hold_ledger()?;
         ledger.settle(self)?;
-        self.end_wait(ledger, Due::Unreported)
+        self.end_wait(ledger, WhichFaults::Unreported)
     }
 
     /// Runs `work` while nothing else can be queued.
-    pub fn alone<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+    pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         self.hold_ledger().map(|_ledger| work())
     }
 
     /// Adds a failure of these threads' work, which is then returned as a kernel's fault is.
-    pub fn add_failure(&self, launchers: &[Thread], message: &str) {
+    pub(super) fn add_failure(&self, launchers: &[Thread], message: &str) {
         let mut ledger = self.ledger.lock();
         launchers.iter().for_each(|launcher| ledger.add_failure(launcher, message));
     }
 
     /// Writes the prints, which may fail too, and then reports.
-    fn end_wait(&self, mut ledger: Held, due: Due) -> Result<()> {
+    fn end_wait(&self, mut ledger: LockedLedger, which: WhichFaults) -> Result<()> {
         if self.records.is_allocated() {
             drop(ledger);
             self.write_prints();
-            return self.hold_ledger()?.report(due);
+            return self.hold_ledger()?.report(which);
         }
-        ledger.report(due)
+        ledger.report(which)
+    }
+
+    /// Waits for the queue, and gives what has gone wrong that no call has returned.
+    pub fn last_error(&self, is_failing: bool) -> Option<Error> {
+        if let Some(unheard) = self.unheard_loss() {
+            return unheard;
+        }
+        // A thread that exits from inside a call may hold the lock itself.
+        let ledger = match is_failing || nesting::is_inside() {
+            true => self.ledger.try_lock_for(PATIENCE),
+            false => Some(self.ledger.lock()),
+        };
+        let Some(settled) = ledger.map(|mut ledger| ledger.settle(self)) else {
+            return Some(Error::new(ErrorKind::Device, format_args!("{self} is still busy, and any fault is unknown")));
+        };
+        self.write_prints();
+        // An earlier fault is not hidden by a wait that fails.
+        self.ledger.lock().report_last().and(settled).err()
     }
 }

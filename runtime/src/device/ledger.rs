@@ -69,7 +69,7 @@ impl Ticket {
 
 /// Which of a queue's faults a wait returns.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Due {
+pub(super) enum WhichFaults {
     /// The active ones of this thread's work.
     Own,
     /// Those, and any that no call has returned.
@@ -199,13 +199,14 @@ impl Ledger {
     }
 
     /// Fails with the faults that are due to this thread.
-    pub fn report(&mut self, due: Due) -> Result<()> {
+    pub fn report(&mut self, which: WhichFaults) -> Result<()> {
         if self.faults.is_empty() {
             return Ok(());
         }
         let thread = Thread::current();
         let outcome = self.tell(&thread, |fault| {
-            (fault.launcher == thread && fault.is_active()) || (due == Due::Unreported && !fault.is_reported())
+            (fault.launcher == thread && fault.is_active())
+                || (which == WhichFaults::Unreported && !fault.is_reported())
         });
         self.faults.retain(|fault| !fault.is_reported() || (fault.is_active() && !fault.launcher.has_ended()));
         outcome

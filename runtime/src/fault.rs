@@ -1,6 +1,5 @@
 //! Faults in native code, and the messages that device faults share with them.
 
-use crate::types::Primitive;
 use einkorn_ir::Scalar;
 use std::cell::Cell;
 use std::fmt::{Debug, Write};
@@ -53,9 +52,4 @@ pub(crate) fn out_of_bounds(label: &str, index: &[impl Debug], extents: &[impl D
 #[inline(never)]
 pub fn fail(pieces: &[&str], values: &[(Scalar, u64)]) -> ! {
     raise(interleave(pieces, values.iter().copied()))
-}
-
-#[inline(always)]
-pub fn shown<T: Primitive>(value: T) -> (Scalar, u64) {
-    (T::SCALAR, T::to_word(value))
 }

@@ -17,7 +17,7 @@ use std::sync::{Arc, Weak};
 const LISTED_CAUSES: usize = 8;
 
 /// Set when the process starts to end. An error that a call returns after that may never be looked at.
-pub(super) static IS_EXITING: AtomicBool = AtomicBool::new(false);
+pub(crate) static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 /// The failures of one thread's work on one queue.
 pub(super) struct Fault {

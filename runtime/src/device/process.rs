@@ -11,7 +11,7 @@ use std::fmt::Display;
 static STARTED: Mutex<Vec<(&str, u32)>> = Mutex::new(Vec::new());
 
 /// A child has none of a driver's threads, and may have its locks as they were held.
-pub(super) fn inherited(what: impl Display) -> Error {
+pub(crate) fn inherited(what: impl Display) -> Error {
     Error::new(
         ErrorKind::Unavailable,
         format_args!(
@@ -22,7 +22,7 @@ pub(super) fn inherited(what: impl Display) -> Error {
 }
 
 /// Lists a backend's devices, which starts its driver, unless an ancestor of this process has done so.
-pub(super) fn devices(backend: Backend) -> Result<Vec<einkorn_abi::Device>> {
+pub(crate) fn devices(backend: Backend) -> Result<Vec<einkorn_abi::Device>> {
     let name = backend.name();
     let started = STARTED.lock().iter().find(|(other, _)| *other == name).map(|&(_, forks)| forks);
     if started.is_some_and(|then| then != forks()) {
@@ -60,7 +60,7 @@ fn skip_exit_handlers_in_children() {
 fn skip_exit_handlers_in_children() {}
 
 /// Runs `handler` at exit with the exit status, or with 0 where the C library does not say it.
-pub(super) fn at_exit(handler: fn(c_int)) {
+pub(crate) fn at_exit(handler: fn(c_int)) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         use std::ffi::c_void;
@@ -88,7 +88,7 @@ pub(super) fn at_exit(handler: fn(c_int)) {
 }
 
 /// The only way for an exit handler to change the status, or to keep the other handlers from running.
-pub(super) fn exit_at_once(status: c_int) -> ! {
+pub(crate) fn exit_at_once(status: c_int) -> ! {
     // SAFETY: a null stream means all of them, and the process is ending.
     unsafe {
         libc::fflush(std::ptr::null_mut());
@@ -98,7 +98,7 @@ pub(super) fn exit_at_once(status: c_int) -> ! {
 
 /// Keeps `dlclose` from unloading the library that holds this code. Plugins, workers and exit handlers all point into
 /// it, and none of them ever ends.
-pub(super) fn stay_loaded() {
+pub(crate) fn stay_loaded() {
     #[cfg(unix)]
     {
         let mut library = std::mem::MaybeUninit::<libc::Dl_info>::uninit();

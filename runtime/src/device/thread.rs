@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 /// The default is a thread that has ended.
 #[derive(Clone, Default)]
-pub(crate) struct Thread(Weak<()>);
+pub(super) struct Thread(Weak<()>);
 
 impl Thread {
     /// Once its locals are gone, a thread counts as an ended one.

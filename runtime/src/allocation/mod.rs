@@ -1,15 +1,18 @@
 //! The allocation that views share.
 
-use super::budget::Claim;
+mod budget;
+
+pub(crate) use budget::Claim;
+
+use crate::device::{self, Device, Marks, Usage, Use};
 use crate::profile::{self, Place};
-use crate::space::{self, Device, Marks};
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Buffer, DeviceKind};
 use std::sync::{Arc, LazyLock};
 
-/// Where an origin's memory is.
+/// What provides an allocation's memory.
 #[derive(Clone, Copy)]
-pub(crate) enum Home {
+pub(crate) enum Backing {
     Device(&'static Device),
     /// Each team of a launch gets its own.
     Scratch {
@@ -17,16 +20,16 @@ pub(crate) enum Home {
     },
 }
 
-/// An allocation with its label. One view owns it, and its subviews point to it.
-pub(crate) struct Origin {
+/// Some memory with its label. One view owns it, and its subviews point to it.
+pub(crate) struct Allocation {
     pub label: Arc<str>,
-    pub home: Home,
+    pub backing: Backing,
     pub buffer: Buffer,
     ownership: Ownership,
     pub marks: Marks,
 }
 
-/// Whose memory an origin has.
+/// Whose memory an allocation has.
 #[derive(Default)]
 enum Ownership {
     /// Its own. It has this many bytes, above 0.
@@ -38,7 +41,7 @@ enum Ownership {
     Borrowed,
 }
 
-impl Origin {
+impl Allocation {
     pub fn allocate(device: &'static Device, label: &str, bytes: u64) -> Result<Self> {
         let limit = device.capabilities.max_allocation_bytes;
         if bytes == 0 {
@@ -50,7 +53,7 @@ impl Origin {
             return Err(Error::new(ErrorKind::OutOfMemory, message));
         }
         device.check_usable()?;
-        space::run_deferred();
+        device::run_deferred();
         let refused = |error: Error| error.during(format_args!("{bytes} bytes on {device}"));
         let is_on_host = device.capabilities.host_memory || device.kind == DeviceKind::Emulated;
         let _on_host = is_on_host.then(|| Claim::new(bytes)).transpose().map_err(refused)?;
@@ -63,7 +66,7 @@ impl Origin {
     ///
     /// # Safety
     ///
-    /// The bytes stay valid until the origin is dropped, or if it never is, until the work queued on them is done.
+    /// The bytes stay valid until the allocation is dropped, or if it never is, until the work queued on them is done.
     pub unsafe fn unmanaged(device: &'static Device, label: &str, address: u64, bytes: u64) -> Result<Self> {
         if device.capabilities.host_memory || bytes == 0 {
             return Self::borrowed(device, label, Buffer(if bytes == 0 { 0 } else { address }));
@@ -80,57 +83,61 @@ impl Origin {
     }
 
     fn new(device: &'static Device, label: &str, buffer: Buffer, marks: Marks, ownership: Ownership) -> Self {
-        Self { label: label.into(), home: Home::Device(device), buffer, ownership, marks }
+        Self { label: label.into(), backing: Backing::Device(device), buffer, ownership, marks }
     }
 
     pub fn scratch(large: bool) -> &'static Self {
-        static ORIGINS: LazyLock<[Origin; 2]> = LazyLock::new(|| {
-            [(false, "scratch"), (true, "large scratch")].map(|(large, label)| Origin {
+        static ALLOCATIONS: LazyLock<[Allocation; 2]> = LazyLock::new(|| {
+            [(false, "scratch"), (true, "large scratch")].map(|(large, label)| Allocation {
                 label: label.into(),
-                home: Home::Scratch { large },
+                backing: Backing::Scratch { large },
                 buffer: Buffer::default(),
                 ownership: Ownership::Borrowed,
                 marks: Marks::default(),
             })
         });
-        &ORIGINS[usize::from(large)]
+        &ALLOCATIONS[usize::from(large)]
+    }
+
+    pub fn usage(&self, kind: Use) -> Usage<'_> {
+        Usage { label: &self.label, marks: &self.marks, kind }
     }
 
     /// Fails unless `device` can reach the memory.
     pub fn check_reach(&self, device: &Device) -> Result<()> {
         match self.device()? {
-            home if home.shares_memory(device) => Ok(()),
-            home => Err(Error::invalid(format_args!(
-                "view `{}` is in the memory of {home}, not {device}; copy it with `to_space`",
+            owner if owner.shares_memory(device) => Ok(()),
+            owner => Err(Error::invalid(format_args!(
+                "view `{}` is in the memory of {owner}, not {device}; copy it with `to_space`",
                 self.label
             ))),
         }
     }
 
     pub fn device(&self) -> Result<&'static Device> {
-        match self.home {
-            Home::Device(device) => Ok(device),
-            Home::Scratch { .. } => Err(Error::invalid("scratch has elements only inside a team's kernel")),
+        match self.backing {
+            Backing::Device(device) => Ok(device),
+            Backing::Scratch { .. } => Err(Error::invalid("scratch has elements only inside a team's kernel")),
         }
     }
 }
 
-impl Drop for Origin {
+impl Drop for Allocation {
     fn drop(&mut self) {
-        let Home::Device(device) = self.home else { return };
+        let Backing::Device(device) = self.backing else { return };
         self.marks.release_known_faults();
         let ownership = std::mem::take(&mut self.ownership);
         if !matches!(ownership, Ownership::Borrowed) {
             let (label, buffer, marks) = (self.label.clone(), self.buffer, self.marks.clone());
-            // SAFETY: these are the origin's, and every view of it has ended.
-            space::outside_a_launch(move || unsafe { release(device, &label, buffer, &marks, ownership) });
+            // SAFETY: these are the allocation's, and every view of it has ended.
+            device::outside_a_launch(move || unsafe { release(device, &label, buffer, &marks, ownership) });
         }
     }
 }
 
 /// # Safety
 ///
-/// The arguments are the parts of an origin that is gone.
+/// The arguments are the parts of an allocation that is gone.
 unsafe fn release(device: &'static Device, label: &str, buffer: Buffer, marks: &Marks, ownership: Ownership) {
     let released = device.unheard(|| match ownership {
         Ownership::Borrowed => Ok(()),

@@ -16,6 +16,14 @@ pub(crate) enum Use {
     Write,
 }
 
+/// One use of one allocation.
+#[derive(Clone, Copy)]
+pub(crate) struct Usage<'a> {
+    pub label: &'a str,
+    pub marks: &'a Marks,
+    pub kind: Use,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
     pub queue: &'static Device,

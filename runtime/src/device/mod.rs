@@ -1,17 +1,36 @@
-//! An open device.
+//! An open device: its queues, the work in flight on each, and the faults that this has left.
 
-use super::instance::Instance;
-use super::ledger::Ledger;
-use super::registry::Entry;
-use super::{exit, process};
-use crate::print::Records;
+mod fault;
+mod ledger;
+mod marks;
+mod nesting;
+mod prints;
+pub(crate) mod process;
+mod queue;
+mod thread;
+
+pub(crate) use fault::IS_EXITING;
+pub(crate) use ledger::{Checks, Work};
+pub(crate) use marks::{Marks, Usage, Use};
+pub(crate) use nesting::{inside_a_launch, outside_a_launch, run_deferred};
+
 use crate::{Error, ErrorKind, Result};
-use einkorn_abi::{Backend, Capabilities, DeviceKind, ExecutionSpace};
+use einkorn_abi::{Capabilities, DeviceKind, ExecutionSpace, NativeHandles};
+use ledger::Ledger;
 use parking_lot::Mutex;
+use prints::Records;
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{LazyLock, OnceLock};
+
+/// Names a queue other than a device's first.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Instance {
+    Numbered(usize),
+    /// The user's own, by its handle.
+    Adopted(usize),
+}
 
 /// One queue of one device of one backend. It is never closed, so views and kernels need not keep it alive.
 pub(crate) struct Device {
@@ -21,12 +40,12 @@ pub(crate) struct Device {
     pub path: Option<PathBuf>,
     pub space: Box<dyn ExecutionSpace>,
     pub capabilities: Capabilities,
-    pub(super) ledger: Mutex<Ledger>,
+    ledger: Mutex<Ledger>,
     pub records: Records,
     /// The device's first queue, unless this is it.
     first: Option<&'static Self>,
     /// The further queues, which the first one keeps.
-    pub(super) siblings: Mutex<Vec<(Instance, &'static Self)>>,
+    pub siblings: Mutex<Vec<(Instance, &'static Self)>>,
     /// Why the device stopped working, which the first queue keeps too.
     lost: OnceLock<Error>,
     /// Whether only a destructor has met that loss, so that the program knows nothing of it.
@@ -36,18 +55,19 @@ pub(crate) struct Device {
 }
 
 impl Device {
-    pub(super) fn leak(
+    pub fn leak(
         backend: &'static str,
         index: u32,
         kind: DeviceKind,
         path: Option<PathBuf>,
         space: Box<dyn ExecutionSpace>,
     ) -> &'static Self {
-        Self::new(backend, index, kind, path, space).keep()
+        Box::leak(Box::new(Self::new(backend, index, kind, path, space)))
     }
 
-    pub(super) fn leak_sibling(&'static self, space: Box<dyn ExecutionSpace>) -> &'static Self {
-        Self { first: Some(self), ..Self::new(self.backend, self.index, self.kind, self.path.clone(), space) }.keep()
+    pub fn leak_sibling(&'static self, space: Box<dyn ExecutionSpace>) -> &'static Self {
+        let sibling = Self::new(self.backend, self.index, self.kind, self.path.clone(), space);
+        Box::leak(Box::new(Self { first: Some(self), ..sibling }))
     }
 
     fn new(
@@ -75,27 +95,12 @@ impl Device {
         }
     }
 
-    fn keep(self) -> &'static Self {
-        let device = Box::leak(Box::new(self));
-        if !device.capabilities.host_memory {
-            exit::await_at_exit(device);
-        }
-        device
-    }
-
-    /// The host, for slices and temporaries.
-    pub fn staging() -> Result<&'static Self> {
-        static SERIAL: LazyLock<&Entry> =
-            LazyLock::new(|| Entry::leak(Backend::linked::<einkorn_host::Serial>(), None));
-        SERIAL.open(0)
-    }
-
     pub fn first_queue(&self) -> &Self {
         self.first.unwrap_or(self)
     }
 
     /// Fails in a child of the process that opened the device. The host's backends work on there.
-    pub(super) fn check_not_inherited(&self) -> Result<()> {
+    pub fn check_not_inherited(&self) -> Result<()> {
         if self.capabilities.host_memory || self.forks == einkorn_host::forks() {
             Ok(())
         } else {
@@ -129,8 +134,17 @@ impl Device {
     }
 
     /// None if the device works. Otherwise its loss, unless a call has returned that.
-    pub(super) fn unheard_loss(&self) -> Option<Option<Error>> {
+    fn unheard_loss(&self) -> Option<Option<Error>> {
         self.first_queue().lost.get().map(|loss| self.is_loss_unheard.load(Relaxed).then(|| loss.clone()))
+    }
+
+    pub fn native_handles(&self) -> Result<&dyn NativeHandles> {
+        self.check_usable()?;
+        self.space.native_handles().ok_or_else(|| {
+            Error::unsupported(format_args!(
+                "{self} shares no queues or device pointers with other libraries; copy the data, or use `cuda`"
+            ))
+        })
     }
 
     pub fn shares_memory(&self, other: &Self) -> bool {

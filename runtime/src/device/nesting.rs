@@ -54,7 +54,7 @@ pub(crate) fn run_deferred() {
 }
 
 /// A ledger that this thread has locked.
-pub(super) struct Held<'a>(MutexGuard<'a, Ledger>);
+pub(super) struct LockedLedger<'a>(MutexGuard<'a, Ledger>);
 
 impl Device {
     /// Fails where taking one of the device's locks might never end.
@@ -67,20 +67,20 @@ impl Device {
         self.check_not_inherited()
     }
 
-    pub(super) fn hold_ledger(&self) -> Result<Held<'_>> {
+    pub(super) fn hold_ledger(&self) -> Result<LockedLedger<'_>> {
         self.check_usable()?;
         IS_INSIDE.set(true);
-        Ok(Held(self.ledger.lock()))
+        Ok(LockedLedger(self.ledger.lock()))
     }
 }
 
-impl Drop for Held<'_> {
+impl Drop for LockedLedger<'_> {
     fn drop(&mut self) {
         IS_INSIDE.set(false);
     }
 }
 
-impl Deref for Held<'_> {
+impl Deref for LockedLedger<'_> {
     type Target = Ledger;
 
     fn deref(&self) -> &Ledger {
@@ -88,7 +88,7 @@ impl Deref for Held<'_> {
     }
 }
 
-impl DerefMut for Held<'_> {
+impl DerefMut for LockedLedger<'_> {
     fn deref_mut(&mut self) -> &mut Ledger {
         &mut self.0
     }

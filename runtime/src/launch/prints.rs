@@ -1,0 +1,33 @@
+//! The arguments through which a kernel reaches its queue's buffer of prints.
+
+use crate::Result;
+use crate::allocation::Allocation;
+use crate::device::Device;
+use crate::print::{CAPACITY, HEADER, flush_program_output};
+use crate::types::Arguments;
+use einkorn_abi::{Buffer, Memory, ViewArg};
+use einkorn_ir::MAX_RANK;
+
+const WORDS: u64 = (HEADER + CAPACITY) as u64;
+
+/// Appends a printing kernel's last view and last parameter. The host needs them only for its proofs.
+pub(super) fn gather(device: &'static Device, first_tag: u32, into: &mut Arguments) -> Result<()> {
+    flush_program_output();
+    let buffer = if device.capabilities.host_memory { Buffer::default() } else { buffer_of(device)? };
+    let (mut extents, mut strides) = ([1; MAX_RANK], [0; MAX_RANK]);
+    (extents[0], strides[0]) = (WORDS, 1);
+    let memory = Memory::Global;
+    into.views.push(ViewArg { memory, in_bounds: false, buffer, offset: 0, span: WORDS, extents, strides });
+    into.words.push(first_tag.into());
+    Ok(())
+}
+
+fn buffer_of(device: &'static Device) -> Result<Buffer> {
+    if let Some(&buffer) = device.records.buffer.get() {
+        return Ok(buffer);
+    }
+    let allocation = Allocation::allocate(device, "prints", 4 * WORDS)
+        .map_err(|error| error.during("cannot allocate the buffer for its prints"))?;
+    // Threads that race each allocate one, and the queue keeps the first for good.
+    Ok(*device.records.buffer.get_or_init(|| Box::leak(Box::new(allocation)).buffer))
+}
