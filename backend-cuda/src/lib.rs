@@ -1,13 +1,7 @@
 //! Einkorn's backend for NVIDIA GPUs, through the CUDA driver and NVRTC. Neither is needed to build it.
 
-mod atomics;
-mod compiler;
-mod device;
-mod driver;
-mod errors;
-mod pool;
-
 use einkorn_abi::{Device, ExecutionSpace, Plugin, Result};
+use einkorn_backend_cuda_driver::{CudaDriver, device};
 
 struct Cuda;
 
@@ -20,7 +14,7 @@ impl Plugin for Cuda {
     }
 
     fn open(index: usize) -> Result<Box<dyn ExecutionSpace>> {
-        einkorn_gpu::open(driver::CudaDriver::open(index)?)
+        einkorn_gpu::open(CudaDriver::open(index)?)
     }
 }
 

@@ -1,12 +1,7 @@
 //! Einkorn's backend for OpenCL 1.2 and later.
 
-mod atomics;
-mod compiler;
-mod device;
-mod driver;
-mod errors;
-
 use einkorn_abi::{Device, ExecutionSpace, Plugin, Result};
+use einkorn_backend_opencl_driver::{OpenClDriver, device};
 
 struct OpenCl;
 
@@ -19,7 +14,7 @@ impl Plugin for OpenCl {
     }
 
     fn open(index: usize) -> Result<Box<dyn ExecutionSpace>> {
-        einkorn_gpu::open(driver::OpenClDriver::open(index)?)
+        einkorn_gpu::open(OpenClDriver::open(index)?)
     }
 }
 

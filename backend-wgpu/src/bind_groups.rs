@@ -1,11 +1,17 @@
 //! The bind groups that give pipelines their buffers.
 
 use crate::compiler::Pipeline;
-use crate::driver::Buffer;
 use crate::errors::Errors;
 use einkorn_abi::Result;
 use std::collections::HashMap;
 use wgpu::{BindGroup, BindingResource};
+
+/// A buffer, with the number by which bind groups know it.
+pub struct Buffer {
+    /// Never reused, unlike an address.
+    pub id: u64,
+    pub raw: wgpu::Buffer,
+}
 
 /// A program that binds ever new sets of live buffers starts the cache afresh at this size.
 const MAX_BIND_GROUPS: usize = 1024;

@@ -1,6 +1,6 @@
 //! An open device, as the shared GPU code drives it.
 
-use crate::bind_groups::BindGroups;
+use crate::bind_groups::{BindGroups, Buffer};
 use crate::compiler::Pipeline;
 use crate::errors::Errors;
 use crate::features::Disabled;
@@ -12,12 +12,6 @@ use einkorn_gpu::print::{WgslOptions, wgsl};
 use einkorn_gpu::{Arguments, Byte, Driver, Target};
 use std::sync::Arc;
 use wgpu::{BufferUsages, Features};
-
-pub struct Buffer {
-    /// Never reused, unlike an address.
-    pub id: u64,
-    pub raw: wgpu::Buffer,
-}
 
 pub struct WgpuDriver {
     adapter: &'static wgpu::Adapter,

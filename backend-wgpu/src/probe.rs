@@ -1,16 +1,15 @@
 //! Finds out whether a driver's `fma` rounds once. WGSL and Vulkan both allow it to round twice.
 
-use crate::driver::WgpuDriver;
 use einkorn_abi::Result;
 use einkorn_gpu::code::{Address, Expr, Math, Memory, Node, Program, Scalar, Stmt, Storage};
 use einkorn_gpu::{Arguments, Driver};
 
-pub fn fuses_mul_add(driver: &mut WgpuDriver) -> Result<bool> {
+pub fn fuses_mul_add(driver: &mut impl Driver) -> Result<bool> {
     Ok(fuses(driver, Scalar::F32, 12)? && (!driver.target().has_f64 || fuses(driver, Scalar::F64, 27)?))
 }
 
 /// With e = 2^-`bits`, (1 + e)^2 - (1 + 2e) is e^2 if fused, and otherwise 0.
-fn fuses(driver: &mut WgpuDriver, ty: Scalar, bits: u32) -> Result<bool> {
+fn fuses(driver: &mut impl Driver, ty: Scalar, bits: u32) -> Result<bool> {
     let e = 1.0 / f64::from(1_u32 << bits);
     let params = [ty.float(1.0 + e), ty.float(1.0 + e), ty.float(-1.0 - 2.0 * e)];
     let program = mul_add_program(ty);

@@ -1,10 +1,10 @@
 //! A case, what it needs of a device, and how its outcome is judged.
 
-use crate::child::{Outcome, Rerun};
 use einkorn::{AtomicKind, AtomicRoute, DeviceKind, ErrorKind, Result, Space};
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "status", content = "reason", rename_all = "snake_case")]
@@ -59,6 +59,11 @@ impl Need {
         }
     }
 }
+
+pub type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
+
+/// Runs a case in a new process, with an environment variable set to a path. It fails unless the case passes.
+pub type Rerun<'a> = &'a (dyn Fn(&str, &Path) -> Outcome + Sync);
 
 /// A wrong answer is a panic, and an error is one that the case did not expect.
 pub struct Case {

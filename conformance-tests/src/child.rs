@@ -37,11 +37,6 @@ fn device_name(space: &Space) -> String {
     space.configuration().facts(false).find(|(key, _)| *key == "device").map_or("", |(_, name)| name).to_owned()
 }
 
-pub type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
-
-/// Runs a case in a new process, with an environment variable set to a path. It fails unless the case passes.
-pub type Rerun<'a> = &'a (dyn Fn(&str, &Path) -> Outcome + Sync);
-
 pub fn run(target: &Target, case: &Case, time_limit: Duration) -> Verdict {
     let Some(supervisor) = case.supervisor else { return run_once(target, case, None, time_limit) };
     let rerun = |variable: &str, path: &Path| match run_once(target, case, Some((variable, path)), time_limit) {

@@ -1,7 +1,5 @@
 //! Writes the random kernels, so that they go through the real macros as a user's do.
 
-mod generator;
-
 use std::fmt::Write;
 use std::{env, fs, path::Path};
 
@@ -22,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for module in 0..count.div_ceil(KERNELS_PER_MODULE) {
         writeln!(code, "mod part_{module} {{\nuse super::*;")?;
         for number in module * KERNELS_PER_MODULE..count.min((module + 1) * KERNELS_PER_MODULE) {
-            let source = generator::kernel(seed, number);
+            let source = einkorn_fuzz_generator::kernel(seed, number);
             writeln!(code, "pub {source}")?;
             let run = format!("|space, inputs| observe(space, inputs, part_{module}::kernel_{number})");
             writeln!(cases, "Case {{ source: {source:?}, run: {run} }},")?;

@@ -1,8 +1,8 @@
 //! How kernels are compiled: the disk cache, the number of variants, and fast maths.
 
 use crate::case::{Case, case};
+use crate::case::{Outcome, Rerun};
 use crate::check::{marked, noise, same, vector};
-use crate::child::{Outcome, Rerun};
 use einkorn::prelude::*;
 use einkorn::{Number, Result};
 use std::fs::{self, File};

@@ -1,8 +1,8 @@
 //! `println!` in kernels. Each case runs in a process of its own, whose output is then read.
 
+use crate::case::Outcome;
 use crate::case::{Case, F64, I64, case};
 use crate::check::{fails, faults, vector};
-use crate::child::Outcome;
 use einkorn::prelude::*;
 use einkorn::{Complex, ErrorKind, Result};
 use std::collections::HashSet;

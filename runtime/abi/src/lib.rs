@@ -31,8 +31,10 @@
 
 mod atomics;
 mod data;
+mod exported;
 mod extensions;
 mod failure;
+mod imported;
 mod launch;
 mod library;
 #[doc(hidden)]
@@ -54,7 +56,7 @@ pub use {extensions::EXTENSIONS, library::Backend};
 
 #[doc(hidden)]
 pub mod __export {
-    pub use crate::tables::header_of;
+    pub use crate::exported::header_of;
     pub use abi_stable::library::LibHeader;
 }
 

@@ -1,6 +1,8 @@
 //! Opens plugin files.
 
-use crate::tables::{BackendTableRef, Imported, table_of};
+use crate::exported::table_of;
+use crate::imported::Imported;
+use crate::tables::BackendTableRef;
 use crate::telemetry::Telemetry;
 use crate::{Device, ExecutionSpace, Failure, Plugin, Result};
 use abi_stable::library::{AbiHeaderRef, LibraryError, ROOT_MODULE_LOADER_NAME_WITH_NUL};

@@ -1,19 +1,13 @@
 //! Solves Poisson's equation by conjugate gradients, on a line and then in a cube, and checks both answers.
 
-#[path = "../common/grid.rs"]
-mod grid;
 mod poisson;
-#[path = "../common/report.rs"]
-mod report;
 mod solver;
-#[path = "../common/sparse.rs"]
-mod sparse;
 
 use anyhow::Result;
 use clap::{Parser, value_parser};
+use common::report::{check, check_count, conclude, print_rate};
 use einkorn::prelude::*;
 use poisson::Poisson;
-use report::{check, check_count, conclude, print_rate};
 use solver::{Solution, TOLERANCE, solve};
 use std::process::ExitCode;
 

@@ -3,8 +3,8 @@
 //! Along one axis the matrix is the tridiagonal (-1, 2, -1), which turns the parabola i(n + 1 - i)/2 into 1. So the
 //! whole matrix turns a product of such parabolas into a sum of products that each leave one out.
 
-use crate::grid::Grid;
-use crate::sparse::Matrix;
+use common::grid::Grid;
+use common::sparse::Matrix;
 use einkorn::Result;
 use einkorn::prelude::*;
 

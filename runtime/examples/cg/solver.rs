@@ -1,8 +1,8 @@
 //! The method of conjugate gradients.
 
-use crate::report::progress;
-use crate::sparse::Matrix;
 use anyhow::{Result, ensure};
+use common::report::progress;
+use common::sparse::Matrix;
 use einkorn::prelude::*;
 use std::time::Instant;
 

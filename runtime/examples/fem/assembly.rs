@@ -1,8 +1,8 @@
 //! The stiffness matrix of the Laplacian, by trilinear shape functions and 2 x 2 x 2 Gauss points.
 
 use crate::mesh::Mesh;
-use crate::sparse::{Matrix, Pattern};
-use crate::vector::{Vector, add, dot, scaled};
+use common::sparse::{Matrix, Pattern};
+use common::vector::{Vector, add, dot, scaled};
 use einkorn::Result;
 use einkorn::prelude::*;
 

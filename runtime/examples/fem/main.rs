@@ -1,26 +1,18 @@
 //! Assembles the Laplacian's finite-element matrix on a regular mesh and then on a distorted one, and checks both.
 
 mod assembly;
-#[path = "../common/grid.rs"]
-mod grid;
 mod mesh;
-#[path = "../common/report.rs"]
-mod report;
-#[path = "../common/sparse.rs"]
-mod sparse;
-#[path = "../common/vector.rs"]
-mod vector;
 
 use anyhow::Result;
 use assembly::{assemble, find_entry};
 use clap::{Parser, value_parser};
+use common::report::{check, check_count, conclude, print_rate, progress};
+use common::sparse::Matrix;
+use common::vector::dot;
 use einkorn::prelude::*;
 use mesh::Mesh;
-use report::{check, check_count, conclude, print_rate, progress};
-use sparse::Matrix;
 use std::process::ExitCode;
 use std::time::Instant;
-use vector::dot;
 
 /// Assembles the Laplacian's finite-element matrix on the unit cube
 #[derive(Parser)]

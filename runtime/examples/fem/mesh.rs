@@ -1,7 +1,7 @@
 //! The unit cube, cut into 8-node bricks.
 
-use crate::grid::Grid;
-use crate::vector::{Vector, add, scaled};
+use common::grid::Grid;
+use common::vector::{Vector, add, scaled};
 use einkorn::Result;
 use einkorn::prelude::*;
 

@@ -1,8 +1,8 @@
 //! Cell lists: the atoms of each small cube of space.
 
-use crate::grid::Grid;
 use crate::periodic::Periodic;
-use crate::vector::Vector;
+use common::grid::Grid;
+use common::vector::Vector;
 use einkorn::Result;
 use einkorn::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use crate::neighbours::Neighbours;
 use crate::periodic::Periodic;
-use crate::vector::{Vector, add, dot, scaled};
+use common::vector::{Vector, add, dot, scaled};
 use einkorn::Result;
 use einkorn::prelude::*;
 

@@ -2,25 +2,19 @@
 
 mod cells;
 mod dynamics;
-#[path = "../common/grid.rs"]
-mod grid;
 mod neighbours;
 mod periodic;
-#[path = "../common/report.rs"]
-mod report;
 mod start;
-#[path = "../common/vector.rs"]
-mod vector;
 
 use anyhow::Result;
 use clap::{Parser, value_parser};
+use common::report::{check, check_count, conclude, print_rate, progress};
+use common::vector::dot;
 use dynamics::{Atoms, Averages};
 use einkorn::prelude::*;
 use periodic::Periodic;
-use report::{check, check_count, conclude, print_rate, progress};
 use std::process::ExitCode;
 use std::time::Instant;
-use vector::dot;
 
 const DENSITY: f64 = 0.8442;
 const TEMPERATURE: f64 = 1.44;

@@ -1,6 +1,6 @@
 //! A cube that repeats in every direction.
 
-use crate::vector::Vector;
+use common::vector::Vector;
 use einkorn::prelude::*;
 
 #[derive(Clone, Copy, Element)]

@@ -1,7 +1,7 @@
 //! The first positions and velocities.
 
-use crate::grid::Grid;
-use crate::vector::{Vector, add, dot, scaled};
+use common::grid::Grid;
+use common::vector::{Vector, add, dot, scaled};
 use einkorn::prelude::*;
 use einkorn::{Random, Result};
 

@@ -3,7 +3,7 @@
 use crate::control::{self, FAULTED, MAILBOX_BYTES, RECORDS_BYTES, RESULT, SEQUENCE, SEQUENCES};
 use crate::lower::Binding;
 use crate::plan::{Plan, Word};
-use crate::transfer::Transfer;
+use crate::transfer_kernels::Transfer;
 use crate::variants::Variants;
 use crate::{Arguments, Byte, Driver, Target, buffer};
 use einkorn_abi::{Dependency, Failure, Fault, KernelId, Launch, Memory, Result};

@@ -18,6 +18,7 @@ mod plan;
 pub mod print;
 mod space;
 mod transfer;
+mod transfer_kernels;
 mod variants;
 
 pub use driver::{Arguments, Byte, Driver, Handles, Mailbox, Target};

@@ -1,27 +1,10 @@
 //! Kernels as bytes.
 
-use crate::{Block, Kernel, MAX_DEPTH};
-use serde::de::{Deserialize, Deserializer, Error};
-use std::cell::Cell;
+use crate::depth::{DEPTH, TOO_DEEP};
+use crate::{Kernel, MAX_DEPTH};
 
 /// The first byte of an encoded kernel. It changes only if a struct gains a field.
 const FORMAT: u8 = 1;
-
-pub(crate) const TOO_DEEP: &str = "its blocks are nested too deeply";
-
-thread_local! {
-    /// The blocks that are being read. After a failure, those that were when it happened.
-    static DEPTH: Cell<usize> = const { Cell::new(0) };
-}
-
-/// Reads a block, unless that could exhaust the stack.
-pub(crate) fn nested_block<'de, D: Deserializer<'de>>(from: D) -> Result<Block, D::Error> {
-    let outer = DEPTH.replace(DEPTH.get() + 1);
-    if outer >= MAX_DEPTH {
-        return Err(D::Error::custom(TOO_DEEP));
-    }
-    Block::deserialize(from).inspect(|_| DEPTH.set(outer))
-}
 
 /// Why bytes do not hold a usable kernel.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

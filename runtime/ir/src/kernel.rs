@@ -1,45 +1,15 @@
 //! The shape of a kernel: its parameters and its pattern.
 
-use crate::encoding::nested_block;
-use crate::{Block, Scalar};
+use crate::depth::nested_block;
+use crate::{Block, Closure, Pattern, Scalar, Var};
 use serde::{Deserialize, Serialize};
-
-macro_rules! handles {
-    ($($(#[$doc:meta])* $name:ident,)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        pub struct $name(pub u32);
-
-        impl $name {
-            /// The number, for indexing a table.
-            pub const fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
-}
-
-handles! {
-    /// A scalar variable. One statement introduces it, and it is visible in the rest of that statement's block.
-    Var,
-    /// A position in [`Kernel::arrays`].
-    ArrayId,
-    /// A position in [`Kernel::views`].
-    ViewId,
-    /// An element of a view, found by [`Stmt::Locate`](crate::Stmt::Locate).
-    ElementId,
-    /// The name of a [`Stmt::Block`](crate::Stmt::Block).
-    Label,
-    /// A place that can fault, numbered below `u32::MAX`. The runtime keeps the message of each.
-    Site,
-}
 
 /// One kernel with its pattern and reducer, ready to lower.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kernel {
     /// The type of each [`Var`].
     pub vars: Vec<Scalar>,
-    /// The item type and length of each [`ArrayId`].
+    /// The item type and length of each [`ArrayId`](crate::ArrayId).
     pub arrays: Vec<LocalArray>,
     /// The type of each captured scalar.
     pub params: Vec<Scalar>,
@@ -109,60 +79,6 @@ impl Domain {
     }
 }
 
-/// What is done for each index.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Pattern {
-    /// The closure takes the index, and gives nothing.
-    For(Closure),
-    /// Joins the values of all indices, in any order.
-    Reduce {
-        /// Takes the index, and gives a value of at least one scalar.
-        map: Closure,
-        /// Joins the values.
-        reducer: Reducer,
-    },
-    /// Gives each index the join of the values before it. Its result is the join of them all.
-    Scan {
-        /// Takes the index, and gives a value of at least one scalar. It writes to no view, and may run more than once.
-        map: Closure,
-        /// Joins the values.
-        reducer: Reducer,
-        /// Takes the index, the join of all values before it, and its own value. It runs once for each index.
-        apply: Closure,
-    },
-    /// Joins the values of all indices in row-major order. Floats are grouped in pairs, then pairs of those, and so on.
-    OrderedReduce {
-        /// Takes the index, and gives a value of at least one scalar.
-        map: Closure,
-        /// Joins the values.
-        reducer: Reducer,
-    },
-}
-
-/// Statements with parameters and results.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Closure {
-    /// Introduced, for the body. The coordinates of an index are integers of at least 32 bits.
-    pub params: Vec<Var>,
-    /// The statements.
-    #[serde(deserialize_with = "nested_block")]
-    pub body: Block,
-    /// Variables that are visible at the end of the body.
-    pub results: Vec<Var>,
-}
-
-/// An associative operation on a tuple of scalars. It touches no view.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reducer {
-    /// Takes nothing, and gives the tuple that changes no other. It cannot fault.
-    pub identity: Closure,
-    /// Takes the earlier tuple, then the later one.
-    pub join: Closure,
-    /// Whether the operands of `join` may be swapped. In a [`Pattern::Reduce`] they always may.
-    pub commutative: bool,
-}
-
 impl Kernel {
     /// The type of a variable.
     pub fn ty(&self, var: Var) -> Scalar {
@@ -173,22 +89,5 @@ impl Kernel {
     pub fn result_types(&self) -> impl Iterator<Item = Scalar> {
         let reducer = self.pattern.reducer().filter(|_| self.sink.is_none());
         reducer.into_iter().flat_map(|reducer| &reducer.identity.results).map(|&var| self.ty(var))
-    }
-}
-
-impl Pattern {
-    /// The reducer of a reduction or a scan.
-    pub fn reducer(&self) -> Option<&Reducer> {
-        match self {
-            Self::For(_) => None,
-            Self::Reduce { reducer, .. } | Self::Scan { reducer, .. } | Self::OrderedReduce { reducer, .. } => {
-                Some(reducer)
-            }
-        }
-    }
-
-    /// Whether this is a reduction, ordered or not.
-    pub fn is_reduction(&self) -> bool {
-        matches!(self, Self::Reduce { .. } | Self::OrderedReduce { .. })
     }
 }

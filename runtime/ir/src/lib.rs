@@ -36,7 +36,9 @@
 
 mod accumulate;
 mod atomic;
+mod depth;
 mod encoding;
+mod handles;
 #[doc(hidden)]
 pub mod interpreter;
 mod kernel;
@@ -55,11 +57,11 @@ mod zero;
 
 pub use accumulate::Accumulation;
 pub use encoding::IrError;
-pub use kernel::{Access, ArrayId, ElementId, Label, Site, Var, ViewId};
-pub use kernel::{Closure, Domain, Kernel, LocalArray, Pattern, Reducer, ViewParam};
+pub use handles::{ArrayId, ElementId, Label, Site, Var, ViewId};
+pub use kernel::{Access, Domain, Kernel, LocalArray, ViewParam};
 pub use ops::{AtomicOp, Binary, Math, Unary};
 pub use scalar::Scalar;
-pub use statement::{Address, Block, Expr, Steps, Stmt};
+pub use statement::{Address, Block, Closure, Expr, Pattern, Reducer, Steps, Stmt};
 pub use text::ParseError;
 
 // What is hidden serves only the runtime and the macros, which name this crate's exact version.

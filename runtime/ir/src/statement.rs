@@ -1,7 +1,7 @@
-//! Statements and expressions.
+//! Statements, expressions and patterns, which hold one another.
 
-use crate::encoding::nested_block;
-use crate::{ArrayId, AtomicOp, Binary, ElementId, Label, Math, Pattern, Site, Unary, Var, ViewId};
+use crate::depth::nested_block;
+use crate::{ArrayId, AtomicOp, Binary, ElementId, Label, Math, Site, Unary, Var, ViewId};
 use serde::{Deserialize, Serialize};
 
 /// Statements that run in order.
@@ -175,4 +175,75 @@ pub enum Stmt {
         /// Introduced, with the total of a reduction or a scan.
         results: Vec<Var>,
     },
+}
+
+/// What is done for each index.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Pattern {
+    /// The closure takes the index, and gives nothing.
+    For(Closure),
+    /// Joins the values of all indices, in any order.
+    Reduce {
+        /// Takes the index, and gives a value of at least one scalar.
+        map: Closure,
+        /// Joins the values.
+        reducer: Reducer,
+    },
+    /// Gives each index the join of the values before it. Its result is the join of them all.
+    Scan {
+        /// Takes the index, and gives a value of at least one scalar. It writes to no view, and may run more than once.
+        map: Closure,
+        /// Joins the values.
+        reducer: Reducer,
+        /// Takes the index, the join of all values before it, and its own value. It runs once for each index.
+        apply: Closure,
+    },
+    /// Joins the values of all indices in row-major order. Floats are grouped in pairs, then pairs of those, and so on.
+    OrderedReduce {
+        /// Takes the index, and gives a value of at least one scalar.
+        map: Closure,
+        /// Joins the values.
+        reducer: Reducer,
+    },
+}
+
+/// Statements with parameters and results.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Closure {
+    /// Introduced, for the body. The coordinates of an index are integers of at least 32 bits.
+    pub params: Vec<Var>,
+    /// The statements.
+    #[serde(deserialize_with = "nested_block")]
+    pub body: Block,
+    /// Variables that are visible at the end of the body.
+    pub results: Vec<Var>,
+}
+
+/// An associative operation on a tuple of scalars. It touches no view.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reducer {
+    /// Takes nothing, and gives the tuple that changes no other. It cannot fault.
+    pub identity: Closure,
+    /// Takes the earlier tuple, then the later one.
+    pub join: Closure,
+    /// Whether the operands of `join` may be swapped. In a [`Pattern::Reduce`] they always may.
+    pub commutative: bool,
+}
+
+impl Pattern {
+    /// The reducer of a reduction or a scan.
+    pub fn reducer(&self) -> Option<&Reducer> {
+        match self {
+            Self::For(_) => None,
+            Self::Reduce { reducer, .. } | Self::Scan { reducer, .. } | Self::OrderedReduce { reducer, .. } => {
+                Some(reducer)
+            }
+        }
+    }
+
+    /// Whether this is a reduction, ordered or not.
+    pub fn is_reduction(&self) -> bool {
+        matches!(self, Self::Reduce { .. } | Self::OrderedReduce { .. })
+    }
 }

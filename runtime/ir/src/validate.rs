@@ -1,6 +1,6 @@
 //! Checks scopes and types, so that nothing after it has to.
 
-use crate::encoding::TOO_DEEP;
+use crate::depth::TOO_DEEP;
 use crate::{Access, Address, ArrayId, AtomicOp, Binary, Block, Closure, Domain, ElementId, Expr, IrError, Kernel};
 use crate::{Label, MAX_FAULT_VALUES, MAX_LOCAL_BYTES, MAX_RANK, Pattern, Scalar, Site, Steps, Stmt, Unary, Var};
 use crate::{ViewId, ViewParam};

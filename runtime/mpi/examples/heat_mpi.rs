@@ -56,7 +56,7 @@ fn checksum(field: &[f32]) -> u64 {
         .fold(0xcbf2_9ce4_8422_2325, |hash, cell| (hash ^ u64::from(cell.to_bits())).wrapping_mul(0x100_0000_01b3))
 }
 
-pub fn main() -> ExitCode {
+fn main() -> ExitCode {
     let argument = |position, default| std::env::args().nth(position).map_or(Ok(default), |text| text.parse::<usize>());
     let (Ok(side @ 3..), Ok(steps @ 1..)) = (argument(1, 2048), argument(2, 100)) else {
         eprintln!("usage: heat_mpi [SIDE [STEPS]], with a side of at least 3 and at least 1 step");

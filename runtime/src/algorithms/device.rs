@@ -6,7 +6,7 @@
 //! the launch can then prove every access and needs no barriers for faults.
 
 use super::digits::{RADIX, digit};
-use super::pass::{Pairs, Tiles};
+use super::tiles::{Pairs, Tiles};
 use crate::{Element, Limits, Number, Result, Scratch, Sum, Team, Teams, ViewRef, kernel, kernel_fn};
 
 /// The tickets of one thread. Their count fits 4 bits, and an odd stride keeps threads in different banks.

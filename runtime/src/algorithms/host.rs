@@ -1,7 +1,7 @@
 //! A pass on the host, where a tile is one worker's loop.
 
 use super::digits::{RADIX, digit};
-use super::pass::{Pairs, Tiles};
+use super::tiles::{Pairs, Tiles};
 use crate::{Element, Number, Result, ViewRef, kernel};
 
 /// A tile is long, so that each digit's keys fill whole cache lines.

@@ -6,6 +6,7 @@ mod digits;
 mod host;
 mod pass;
 mod sort;
+mod tiles;
 
 pub use copy_if::copy_if;
 pub use sort::{sort, sort_by_key};

@@ -1,25 +1,9 @@
 //! One pass of a radix sort: count each tile's digits, scan the counts, and move each key to its digit's next place.
 
 use super::digits::RADIX;
+use super::tiles::{Pairs, Tiles};
 use super::{device, host};
-use crate::{Element, Number, Result, Space, Sum, View, ViewRef, kernel};
-
-/// Keys, and as many values or none.
-pub(super) struct Pairs<'a, K, V> {
-    pub keys: &'a mut ViewRef<K, 1>,
-    pub values: &'a mut ViewRef<V, 1>,
-}
-
-/// How the keys are cut up, in every pass.
-pub(super) struct Tiles<'a> {
-    pub space: &'a Space,
-    /// The keys of each tile but the last.
-    pub len: usize,
-    pub count: usize,
-    /// At `digit * count + tile`, the number of that tile's keys with that digit, and after the scan where the first
-    /// of them goes. One more entry ends the last.
-    pub offsets: View<u32, 1>,
-}
+use crate::{Element, Number, Result, Space, Sum, View, kernel};
 
 impl<'a> Tiles<'a> {
     pub fn new(space: &'a Space, keys: usize, key_bytes: usize) -> Result<Self> {

@@ -2,7 +2,7 @@
 
 use super::check_space;
 use super::digits::varying_shifts;
-use super::pass::{Pairs, Tiles};
+use super::tiles::{Pairs, Tiles};
 use crate::{Element, Error, Number, Result, Space, View, ViewRef, deep_copy};
 
 /// Positions have 32 bits, and the padding of the last tile needs some too.

@@ -1,9 +1,9 @@
 //! Running one kernel, and comparing what it did on two backends.
 
 use crate::inputs::Inputs;
-use crate::sizes::{COLUMNS, COUNT};
 use einkorn::prelude::*;
 use einkorn::{ErrorKind, Result};
+use einkorn_fuzz_generator::sizes::{COLUMNS, COUNT};
 use std::fmt::Debug;
 
 /// Everything that a launch gave, as a line for each value. `Debug` prints a float exactly.

@@ -1,9 +1,14 @@
 //! The data that every kernel reads.
 
-use crate::kernels::tame;
-use crate::sizes::INPUT_LEN;
 use einkorn::Result;
 use einkorn::prelude::*;
+use einkorn_fuzz_generator::sizes::INPUT_LEN;
+
+/// Brings a float's magnitude between 2^-4 and 2^10.
+#[kernel_fn]
+pub fn tame<T: Real>(value: T) -> T {
+    if value.abs() < T::of(0.0625) { T::of(0.75) } else { value.max(T::of(-1024.0)).min(T::of(1024.0)) }
+}
 
 /// SplitMix64's mixing function.
 fn scramble(position: usize, stream: u64) -> u64 {

@@ -1,15 +1,9 @@
 //! The generated kernels, and the functions that they call.
 
 use crate::case::{Case, observe, shown};
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, tame};
 use einkorn::Result;
 use einkorn::prelude::*;
-
-/// Brings a float's magnitude between 2^-4 and 2^10.
-#[kernel_fn]
-pub fn tame<T: Real>(value: T) -> T {
-    if value.abs() < T::of(0.0625) { T::of(0.75) } else { value.max(T::of(-1024.0)).min(T::of(1024.0)) }
-}
 
 #[kernel_fn]
 fn advance<T: Integer>(state: &mut T) -> T {

@@ -1,6 +1,6 @@
 //! Fills a device's memory, which only a program that has the device to itself should do.
 
-use crate::worker::same;
+use crate::check::same;
 use anyhow::{Result, bail, ensure};
 use einkorn::prelude::*;
 use einkorn::{DeviceKind, ErrorKind};

@@ -1,6 +1,7 @@
 //! Steps that fail on purpose. A fault must reach its own thread once. Another thread may meet it only in a fence.
 
-use crate::worker::{Worker, same, wrapping_sum};
+use crate::check::{same, wrapping_sum};
+use crate::worker::Worker;
 use anyhow::{Context, Result, bail, ensure};
 use einkorn::ErrorKind;
 use einkorn::prelude::*;

@@ -1,6 +1,7 @@
 //! Steps that run each pattern on the worker's own views. Integers keep every answer exact.
 
-use crate::worker::{Worker, same, wrapping_sum};
+use crate::check::{same, wrapping_sum};
+use crate::worker::Worker;
 use anyhow::Result;
 use einkorn::prelude::*;
 

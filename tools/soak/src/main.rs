@@ -1,20 +1,21 @@
 //! Keeps each backend under mixed load from many threads, and checks every result.
 
-#[path = "../../common/backends.rs"]
-mod backends;
+mod check;
+mod common;
 mod exhaustion;
 mod faults;
 mod launches;
 mod memory;
 mod run;
 mod sharing;
+mod steps;
 mod transfers;
 mod worker;
 
 use anyhow::{Context, Result};
-use backends::Backends;
 use clap::Parser;
 use einkorn::Space;
+use einkorn_tools_common::Backends;
 use std::time::Duration;
 
 /// Mixes launches, copies, allocations and deliberate faults on 8 threads.

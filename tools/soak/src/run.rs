@@ -1,8 +1,10 @@
 //! One backend's soak: starts the workers, and watches their progress and the process's memory.
 
+use crate::check::same;
+use crate::common::Common;
 use crate::memory::Resident;
-use crate::sharing::Common;
-use crate::worker::{Progress, STEPS, THREADS, Worker};
+use crate::steps::{Progress, STEPS, THREADS};
+use crate::worker::Worker;
 use anyhow::Result;
 use einkorn::Space;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -53,7 +55,7 @@ pub fn soak(space: &Space, length: Duration, seed: u64) -> Result<String> {
     })?;
 
     let (faults, counted) = common.close()?;
-    crate::worker::same("the shared tally", &tally.to_vec()?, counted)?;
+    same("the shared tally", &tally.to_vec()?, counted)?;
     space.fence()?;
     Ok(format!("{} steps and {faults} faults in {:.0?}; {}", steps(), start.elapsed(), resident.judge(length)?))
 }

@@ -1,57 +1,10 @@
-//! What the workers have in common, and the steps in which they meet.
+//! Steps in which the workers meet.
 
-use crate::worker::{STEPS, Worker, same};
+use crate::check::same;
+use crate::common::{BINS, PendingView};
+use crate::worker::Worker;
 use anyhow::Result;
 use einkorn::prelude::*;
-use parking_lot::Mutex;
-use std::sync::atomic::AtomicU64;
-use std::thread;
-
-const BINS: usize = 61;
-
-/// A view with work still queued on it, and what it will hold.
-type PendingView = (View<u32, 1>, Vec<u32>);
-
-pub struct Common<'a> {
-    pub space: Space,
-    /// The other end of copies. Every worker shares its pool of threads.
-    pub host: Space,
-    /// Only read. It holds `entries`.
-    pub table: View<u32, 1>,
-    pub entries: Vec<u32>,
-    /// The deliberate faults so far.
-    pub faults: AtomicU64,
-    bins: AtomicView<'a, u32, 1>,
-    counted: Mutex<[u32; BINS]>,
-    left_behind: Mutex<Option<PendingView>>,
-}
-
-impl<'a> Common<'a> {
-    /// The view that all workers add to at once.
-    pub fn tally(space: &Space) -> Result<View<u32, 1>> {
-        Ok(View::zeros(space, "tally", [BINS])?)
-    }
-
-    pub fn new(space: &Space, bins: AtomicView<'a, u32, 1>) -> Result<Self> {
-        let entries = Vec::from_iter((0..1009).map(|entry| entry * entry));
-        Ok(Self {
-            space: space.clone(),
-            host: Space::open("threads")?,
-            table: View::from_slice(space, "table", [entries.len()], &entries)?,
-            entries,
-            faults: AtomicU64::new(0),
-            bins,
-            counted: Mutex::new([0; BINS]),
-            left_behind: Mutex::new(None),
-        })
-    }
-
-    /// Returns the number of faults, and what the tally should hold.
-    pub fn close(self) -> Result<(u64, [u32; BINS])> {
-        same("the shared table", &self.table.to_vec()?, self.entries)?;
-        Ok((self.faults.into_inner(), self.counted.into_inner()))
-    }
-}
 
 pub fn count(worker: &mut Worker) -> Result<()> {
     let ((x, numbers), bins) = (worker.input(16)?, worker.common.bins);
@@ -77,10 +30,4 @@ pub fn hand_over(worker: &mut Worker) -> Result<()> {
     let Some(received) = worker.common.left_behind.lock().replace(sent) else { return Ok(()) };
     let (view, expected) = stir(worker, received)?;
     same("the view from another thread", &view.to_vec()?, expected)
-}
-
-/// Takes any step on a new thread, whose locals are made and then dropped.
-pub fn visit(worker: &mut Worker) -> Result<()> {
-    let (_, step) = STEPS[worker.random.usize(..STEPS.len())];
-    thread::scope(|scope| scope.spawn(|| step(worker)).join().expect("a step does not panic"))
 }

@@ -1,6 +1,7 @@
 //! Steps that allocate, fill and copy.
 
-use crate::worker::{Worker, same};
+use crate::check::same;
+use crate::worker::Worker;
 use anyhow::Result;
 use einkorn::prelude::*;
 

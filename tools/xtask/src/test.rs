@@ -1,23 +1,12 @@
 //! `cargo xtask test`.
 
 use crate::backends::Backends;
+use crate::check::Check;
 use crate::workspace::{Profile::Debug, Profile::Release, Workspace};
 use crate::{applications, defects, forms, mpi, nvrtc, oclgrind, outside};
 use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
-
-/// A step that may have to be skipped, and says what it found.
-pub struct Check {
-    pub name: &'static str,
-    /// What it needs besides a backend, as `--require` names it.
-    pub tool: Option<&'static str>,
-    /// Why it cannot run here.
-    pub obstacle: Option<String>,
-    /// What the summary calls a success.
-    pub verdict: &'static str,
-    pub run: fn(&Workspace) -> Result<String>,
-}
 
 fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 6]> {
     let no_opencl = (!backends.is_available("opencl")).then(|| "it needs the opencl backend".to_owned());

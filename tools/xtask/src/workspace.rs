@@ -48,7 +48,7 @@ impl Workspace {
 
     /// Every command selects the same packages, since another selection changes features and so rebuilds wgpu.
     pub fn cargo(&self, command: &str) -> Cmd<'_> {
-        let without_opencl = ["--exclude=einkorn-backend-opencl", "--exclude=einkorn-conformance-broken"];
+        let without_opencl = ["--exclude=einkorn-backend-opencl*", "--exclude=einkorn-conformance-broken"];
         let opencl = if self.links_opencl { &[][..] } else { &without_opencl };
         let apart = ["--exclude=xtask", "--exclude=einkorn-fixture-*", "--exclude=einkorn-mpi"];
         cmd!(self.shell, "cargo {command} --workspace {apart...} {opencl...}")

@@ -2,7 +2,7 @@
 
 use super::tokens::Tokens;
 use super::{ACCESSES, BINARY, ParseError, UNARY};
-use crate::encoding::TOO_DEEP;
+use crate::depth::TOO_DEEP;
 use crate::{Address, ArrayId, AtomicOp, Block, Closure, Domain, ElementId, Expr, Kernel, Label, LocalArray};
 use crate::{MAX_DEPTH, Math, Pattern, Reducer, Scalar, Site, Steps, Stmt, Var, ViewId, ViewParam};
 use std::fmt::Display;

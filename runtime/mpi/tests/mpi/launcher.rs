@@ -1,5 +1,6 @@
-//! Starts this program again under Open MPI's `mpirun`, on this machine alone.
+//! Starts this program again, or an example, under Open MPI's `mpirun`, on this machine alone.
 
+use std::path::Path;
 use std::process::{Command, Output};
 
 /// Tells a rank what to run.
@@ -21,7 +22,11 @@ const THIS_MACHINE: [(&str, &str); 9] = [
     ("OMPI_MCA_mpi_yield_when_idle", "1"),
 ];
 
-pub fn mpirun(size: usize, role: &str, arguments: &[&str]) -> Output {
+pub fn mpirun(size: usize, role: &str) -> Output {
+    start(size, &std::env::current_exe().unwrap(), role, &[])
+}
+
+fn start(size: usize, program: &Path, role: &str, arguments: &[&str]) -> Output {
     // SAFETY: the call has no preconditions.
     let is_root = unsafe { libc::geteuid() } == 0;
     Command::new("mpirun")
@@ -29,7 +34,7 @@ pub fn mpirun(size: usize, role: &str, arguments: &[&str]) -> Output {
         // The timeout turns a hang into a failure.
         .args(["--host", "localhost", "--oversubscribe", "--bind-to", "none", "--timeout", "300"])
         .args(["-n", &size.to_string()])
-        .arg(std::env::current_exe().unwrap())
+        .arg(program)
         .args(arguments)
         .envs(THIS_MACHINE)
         .env(ROLE, role)
@@ -43,8 +48,18 @@ pub fn text(output: &Output) -> String {
 }
 
 /// Returns what the ranks printed.
-pub fn expect_success(size: usize, role: &str, arguments: &[&str]) -> String {
-    let output = mpirun(size, role, arguments);
-    assert!(output.status.success(), "`{role}` on {size} ranks: {}\n{}", output.status, text(&output));
-    text(&output)
+pub fn expect_success(size: usize, role: &str) -> String {
+    succeeded(&mpirun(size, role), size, role)
+}
+
+/// As [`expect_success`], for an example, which `cargo test` builds beside the tests.
+pub fn run_example(size: usize, name: &str, arguments: &[&str]) -> String {
+    let program = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("examples").join(name);
+    assert!(program.exists(), "{} is missing; run `cargo test -p einkorn-mpi --no-run`", program.display());
+    succeeded(&start(size, &program, name, arguments), size, name)
+}
+
+fn succeeded(output: &Output, size: usize, role: &str) -> String {
+    assert!(output.status.success(), "`{role}` on {size} ranks: {}\n{}", output.status, text(output));
+    text(output)
 }

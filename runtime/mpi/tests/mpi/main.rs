@@ -1,8 +1,6 @@
 //! Each test runs this program under `mpirun`, on the backend that `EINKORN_BACKEND` names.
 
 mod halos;
-#[path = "../../examples/heat_mpi.rs"]
-mod heat;
 mod launcher;
 mod messages;
 mod reductions;
@@ -10,7 +8,7 @@ mod reductions;
 use einkorn::prelude::*;
 use einkorn::{ErrorKind, Result};
 use einkorn_mpi::{Ranks, mpi};
-use launcher::{expect_success, mpirun, text};
+use launcher::{expect_success, mpirun, run_example, text};
 use libtest_mimic::{Arguments, Trial};
 use std::process::ExitCode;
 
@@ -34,7 +32,6 @@ fn spoil(space: &Space, view: &mut ViewRef<u32, 1>) -> Result<()> {
 /// What the ranks of a test do.
 fn play(role: &str) -> ExitCode {
     match role {
-        "heat" => return heat::main(),
         "cases" => einkorn_mpi::run(|ranks| {
             let space = Space::auto()?;
             Ok(CASES.concat().iter().try_for_each(|case| case(ranks, &space))?)
@@ -66,7 +63,7 @@ fn play(role: &str) -> ExitCode {
 
 fn heat_is_identical_on_1_2_and_4_ranks() {
     let checksums = [1, 2, 4].map(|size| {
-        let output = expect_success(size, "heat", &["37", "30"]);
+        let output = run_example(size, "heat_mpi", &["37", "30"]);
         assert!(output.contains(&format!("30 steps, {size} x ")), "{output}");
         output.lines().find(|line| line.starts_with("checksum")).expect(&output).to_owned()
     });
@@ -74,7 +71,7 @@ fn heat_is_identical_on_1_2_and_4_ranks() {
 }
 
 fn one_rank_ends_the_job(role: &str, words: &str) {
-    let output = mpirun(2, role, &[]);
+    let output = mpirun(2, role);
     assert!(output.status.code() == Some(1) && text(&output).contains(words), "{}: {}", output.status, text(&output));
 }
 
@@ -85,13 +82,13 @@ fn main() -> ExitCode {
     // Only the tests named `backend::` depend on the backend.
     let tests: [(&str, fn()); 10] = [
         ("backend::heat_is_identical_on_1_2_and_4_ranks", heat_is_identical_on_1_2_and_4_ranks),
-        ("backend::cases_on_4_ranks", || drop(expect_success(4, "cases", &[]))),
+        ("backend::cases_on_4_ranks", || drop(expect_success(4, "cases"))),
         ("backend::a_failure_shows_an_unreported_fault", || one_rank_ends_the_job("fault", "kernel `overrun`")),
-        ("cases_on_1_rank", || drop(expect_success(1, "cases", &[]))),
-        ("cases_on_2_ranks", || drop(expect_success(2, "cases", &[]))),
-        ("cases_on_7_ranks", || drop(expect_success(7, "cases", &[]))),
-        ("a_message_above_two_gibibytes", || drop(expect_success(2, "huge", &[]))),
-        ("calls_outside_mpi_are_errors", || drop(expect_success(1, "lifetime", &[]))),
+        ("cases_on_1_rank", || drop(expect_success(1, "cases"))),
+        ("cases_on_2_ranks", || drop(expect_success(2, "cases"))),
+        ("cases_on_7_ranks", || drop(expect_success(7, "cases"))),
+        ("a_message_above_two_gibibytes", || drop(expect_success(2, "huge"))),
+        ("calls_outside_mpi_are_errors", || drop(expect_success(1, "lifetime"))),
         ("an_error_ends_the_job", || one_rank_ends_the_job("error", "rank 1 ends the job: backend `nonesuch`")),
         ("a_panic_ends_the_job", || one_rank_ends_the_job("panic", "rank 1 ends the job: it panicked")),
     ];

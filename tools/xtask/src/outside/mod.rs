@@ -5,7 +5,7 @@ mod packages;
 mod program;
 mod stranger;
 
-use crate::test::Check;
+use crate::check::Check;
 use crate::workspace::Workspace;
 use anyhow::Result;
 use std::ffi::OsStr;

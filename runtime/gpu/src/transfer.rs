@@ -1,13 +1,10 @@
 //! Copies and fills. Those that the driver cannot do are kernels, which go through the same lowering as users'.
 
-mod kernels;
-
 use crate::engine::Engine;
+use crate::transfer_kernels::{Kind, TILE, Transfer};
 use crate::{Byte, Driver, buffer};
 use einkorn_abi::{Buffer, Dependency, Dimension, FAULT_TICKETS, Launch, Memory, Region, Result, Shape, ViewArg};
 use einkorn_ir::{MAX_RANK, Scalar};
-pub use kernels::Transfer;
-use kernels::{Kind, TILE};
 
 /// The most words that one fill takes as parameters. A larger element is filled in pieces.
 const FILL_WORDS: usize = 32;

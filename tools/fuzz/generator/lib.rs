@@ -7,8 +7,7 @@
 mod expr;
 mod launch;
 mod number;
-#[path = "../src/sizes.rs"]
-mod sizes;
+pub mod sizes;
 mod stmt;
 mod types;
 mod update;

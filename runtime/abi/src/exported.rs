@@ -1,0 +1,195 @@
+//! The plugin's side of the tables. Each unsafe call has the contract of the method that makes it.
+
+#![allow(unsafe_op_in_unsafe_fn)]
+
+use crate::extensions::{DEPENDENCIES, DependenciesTable, HandlesTable, NATIVE_HANDLES, QUEUES, QueuesTable};
+use crate::failure::guard;
+use crate::tables::{self, BackendTable, BackendTableRef, Reply, SpaceObject};
+use crate::{AddressSpace, Buffer, Capabilities, Device, Fact, Failure, Fault, HostTask, KernelId, Launch, Plugin};
+use crate::{Dependency, ExecutionSpace, NativeHandles, Region, Result, Route, Shape, telemetry};
+use abi_stable::library::{__call_root_module_loader, CheckTypeLayout, LibHeader, RootModuleResult};
+use abi_stable::prefix_type::PrefixTypeTrait;
+use abi_stable::sabi_trait::TD_Opaque;
+use abi_stable::std_types::{ROption, RSlice, RSliceMut, RStr, RVec};
+use einkorn_ir::{AtomicOp, Scalar};
+use std::ffi::c_void;
+
+/// The value of a plugin file's one symbol.
+pub const fn header_of<P: Plugin>() -> LibHeader {
+    extern "C" fn load<P: Plugin>() -> RootModuleResult {
+        __call_root_module_loader(table_of::<P>)
+    }
+    // SAFETY: `load` gives a `BackendTableRef`.
+    unsafe { LibHeader::from_constructor::<BackendTableRef>(load::<P>, CheckTypeLayout::Yes) }
+}
+
+pub(crate) fn table_of<P: Plugin>() -> BackendTableRef {
+    extern "C" fn devices<P: Plugin>() -> Reply<RVec<Device>> {
+        reply(|| Ok(P::devices()?.into()))
+    }
+    extern "C" fn open<P: Plugin>(index: u32) -> Reply<SpaceObject> {
+        reply(|| P::open(index as usize).map(Exported::object))
+    }
+    let (name, priority) = (P::NAME.into(), P::PRIORITY);
+    BackendTable { name, priority, attach: telemetry::attach, devices: devices::<P>, open: open::<P> }
+        .leak_into_prefix()
+}
+
+fn reply<T>(call: impl FnOnce() -> Result<T>) -> Reply<T> {
+    guard(call).into()
+}
+
+struct Exported(Box<dyn ExecutionSpace>);
+
+impl Exported {
+    fn object(space: Box<dyn ExecutionSpace>) -> SpaceObject {
+        SpaceObject::from_value(Self(space), TD_Opaque)
+    }
+
+    /// # Safety
+    ///
+    /// The object came from [`Self::object`] in this library.
+    unsafe fn inside(object: &SpaceObject) -> &dyn ExecutionSpace {
+        &*object.obj.unchecked_downcast_as::<Self>().0
+    }
+}
+
+impl tables::ExecutionSpace for Exported {
+    fn capabilities(&self) -> Reply<Capabilities> {
+        reply(|| Ok(self.0.capabilities()))
+    }
+
+    fn configuration(&self) -> Reply<RVec<Fact>> {
+        reply(|| Ok(self.0.configuration().into()))
+    }
+
+    fn atomic_route(&self, op: u8, ty: u8, space: AddressSpace) -> Reply<Route> {
+        reply(|| match (AtomicOp::ALL.get(usize::from(op)), Scalar::ALL.get(usize::from(ty))) {
+            (Some(&op), Some(&ty)) => Ok(self.0.atomic_route(op, ty, space)),
+            _ => Err(Failure::unsupported("this backend does not know the operation; upgrade its plugin")),
+        })
+    }
+
+    fn allocate(&self, bytes: u64) -> Reply<Buffer> {
+        reply(|| self.0.allocate(bytes))
+    }
+
+    unsafe fn free(&self, buffer: Buffer, bytes: u64) -> Reply {
+        reply(|| {
+            self.0.free(buffer, bytes);
+            Ok(())
+        })
+    }
+
+    unsafe fn upload(&self, buffer: Buffer, offset: u64, from: *const u8, len: u64) -> Reply {
+        reply(|| self.0.upload(buffer, offset, from, len))
+    }
+
+    unsafe fn download(&self, buffer: Buffer, offset: u64, to: *mut u8, len: u64) -> Reply {
+        reply(|| self.0.download(buffer, offset, to, len))
+    }
+
+    unsafe fn copy(&self, shape: &Shape, to: &Region, from: &Region) -> Reply {
+        reply(|| self.0.copy(shape, to, from))
+    }
+
+    unsafe fn fill(&self, shape: &Shape, to: &Region, element: RSlice<'_, u8>) -> Reply {
+        reply(|| self.0.fill(shape, to, &element))
+    }
+
+    fn prepare(&self, ir: RSlice<'_, u8>) -> Reply<KernelId> {
+        reply(|| self.0.prepare(&ir))
+    }
+
+    unsafe fn run(&self, task: &HostTask) -> Reply {
+        reply(|| self.0.run(task))
+    }
+
+    unsafe fn launch(&self, launch: &Launch<'_>, results: RSliceMut<'_, u64>) -> Reply<bool> {
+        reply(|| self.0.launch(launch, results.into()))
+    }
+
+    fn fence(&self) -> Reply<RVec<Fault>> {
+        reply(|| Ok(self.0.fence()?.into()))
+    }
+
+    fn extension(&self, name: RStr<'_>) -> Reply<*const c_void> {
+        reply(|| Ok(find_extension(&*self.0, &name)))
+    }
+}
+
+fn find_extension(space: &dyn ExecutionSpace, name: &str) -> *const c_void {
+    static QUEUES_TABLE: QueuesTable = QueuesTable { open_queue };
+    static HANDLES_TABLE: HandlesTable = HandlesTable { queue, adopt_queue, address, adopt_memory, release_memory };
+    static DEPENDENCIES_TABLE: DependenciesTable = DependenciesTable { launch: launch_dependent, copy: copy_dependent };
+    match name {
+        DEPENDENCIES => (&raw const DEPENDENCIES_TABLE).cast(),
+        QUEUES => (&raw const QUEUES_TABLE).cast(),
+        NATIVE_HANDLES if space.native_handles().is_some() => (&raw const HANDLES_TABLE).cast(),
+        _ => std::ptr::null(),
+    }
+}
+
+unsafe extern "C" fn open_queue(object: &SpaceObject) -> Reply<ROption<SpaceObject>> {
+    // SAFETY: the object gave this table, so it is this library's.
+    reply(|| Ok(unsafe { Exported::inside(object) }.open_queue()?.map(Exported::object).into()))
+}
+
+unsafe extern "C" fn launch_dependent(
+    object: &SpaceObject,
+    ticket: u32,
+    on: RSlice<u32>,
+    launch: &Launch,
+    results: RSliceMut<u64>,
+) -> Reply<bool> {
+    // SAFETY: the object gave this table, and the caller keeps the method's contract.
+    reply(|| unsafe {
+        Exported::inside(object).launch_dependent(&Dependency { ticket, on: &on }, launch, results.into())
+    })
+}
+
+unsafe extern "C" fn copy_dependent(
+    object: &SpaceObject,
+    ticket: u32,
+    on: RSlice<u32>,
+    shape: &Shape,
+    to: &Region,
+    from: &Region,
+) -> Reply {
+    // SAFETY: as in `launch_dependent`.
+    reply(|| unsafe { Exported::inside(object).copy_dependent(&Dependency { ticket, on: &on }, shape, to, from) })
+}
+
+/// # Safety
+///
+/// The object is this library's.
+unsafe fn with_handles<T>(object: &SpaceObject, call: impl FnOnce(&dyn NativeHandles) -> Result<T>) -> Reply<T> {
+    // SAFETY: the contracts are the same.
+    let space = unsafe { Exported::inside(object) };
+    reply(|| call(space.native_handles().ok_or_else(|| Failure::unsupported("it has withdrawn its native handles"))?))
+}
+
+unsafe extern "C" fn queue(object: &SpaceObject) -> Reply<*mut c_void> {
+    // SAFETY: the object gave this table.
+    unsafe { with_handles(object, |handles| handles.queue()) }
+}
+
+unsafe extern "C" fn adopt_queue(object: &SpaceObject, queue: *mut c_void) -> Reply<SpaceObject> {
+    // SAFETY: the object gave this table, and the caller keeps the method's contract.
+    unsafe { with_handles(object, |handles| handles.adopt_queue(queue).map(Exported::object)) }
+}
+
+unsafe extern "C" fn address(object: &SpaceObject, buffer: Buffer) -> Reply<u64> {
+    // SAFETY: as in `adopt_queue`.
+    unsafe { with_handles(object, |handles| handles.address(buffer)) }
+}
+
+unsafe extern "C" fn adopt_memory(object: &SpaceObject, address: u64, bytes: u64) -> Reply<Buffer> {
+    // SAFETY: as in `adopt_queue`.
+    unsafe { with_handles(object, |handles| handles.adopt_memory(address, bytes)) }
+}
+
+unsafe extern "C" fn release_memory(object: &SpaceObject, buffer: Buffer) -> Reply {
+    // SAFETY: as in `adopt_queue`.
+    unsafe { with_handles(object, |handles| handles.release_memory(buffer)) }
+}

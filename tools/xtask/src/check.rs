@@ -1,0 +1,16 @@
+//! The steps of `cargo xtask test` that need something which a machine may lack.
+
+use crate::workspace::Workspace;
+use anyhow::Result;
+
+/// A step that may have to be skipped, and says what it found.
+pub struct Check {
+    pub name: &'static str,
+    /// What it needs besides a backend, as `--require` names it.
+    pub tool: Option<&'static str>,
+    /// Why it cannot run here.
+    pub obstacle: Option<String>,
+    /// What the summary calls a success.
+    pub verdict: &'static str,
+    pub run: fn(&Workspace) -> Result<String>,
+}
