@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 /// Nothing is known.
 pub(crate) const GENERAL: u8 = 0;
-/// The last dimension of the range and of every view is the fastest, with stride 1.
+/// The last dimension of the range and of every indexed view is the fastest, with stride 1.
 pub(crate) const RACY: u8 = 1;
 /// As `RACY`, and no two iterations meet in a view that is written plainly.
 pub(crate) const CHECKED: u8 = 2;

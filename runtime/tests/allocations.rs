@@ -1,4 +1,4 @@
-//! A kernel that has run before launches without touching the heap.
+//! A kernel that has run before launches without touching the heap, and scratch leaves nothing on it.
 
 use einkorn::Result;
 use einkorn::prelude::*;
@@ -12,6 +12,7 @@ static BY_ALL_THREADS: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static BY_THIS_THREAD: Cell<usize> = const { Cell::new(0) };
+    static FREED_BY_THIS_THREAD: Cell<usize> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -26,6 +27,7 @@ unsafe impl GlobalAlloc for Counting {
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: alloc::Layout) {
+        FREED_BY_THIS_THREAD.set(FREED_BY_THIS_THREAD.get() + 1);
         // SAFETY: the caller's promise is passed on.
         unsafe { System.dealloc(pointer, layout) }
     }
@@ -35,7 +37,7 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 /// For each pattern, how far `count` moves in each of many launches after the first few.
-fn allocations(space: &Space, count: fn() -> usize) -> Result<[(&'static str, Vec<usize>); 4]> {
+fn allocations(space: &Space, count: fn() -> usize) -> Result<[(&'static str, Vec<usize>); 5]> {
     let measure = |launch: &mut dyn FnMut(u32) -> Result<()>| -> Result<Vec<usize>> {
         (0..3).try_for_each(&mut *launch)?;
         let counted = |scalar| {
@@ -49,6 +51,10 @@ fn allocations(space: &Space, count: fn() -> usize) -> Result<[(&'static str, Ve
     let mut tile = Scratch::<u32, 1>::new([64]);
     Ok([
         ("for", measure(&mut |scalar| space.parallel_for("for", 0..len, kernel!(|i| cells[i] = scalar)))?),
+        (
+            "steps",
+            measure(&mut |scalar| space.parallel_for("steps", (1..len).step_by(3), kernel!(|i| cells[i] = scalar)))?,
+        ),
         (
             "reduce",
             measure(&mut |scalar| {
@@ -106,4 +112,17 @@ fn cached_launches_do_not_allocate() -> Result<()> {
         assert!(counts.contains(&0), "{pattern} on threads: {counts:?}");
     }
     Ok(())
+}
+
+#[test]
+fn scratch_allocates_only_a_label_and_frees_it() {
+    let counts = |make: &dyn Fn() -> Scratch<u32, 1>| {
+        drop(make());
+        let before = (BY_THIS_THREAD.get(), FREED_BY_THIS_THREAD.get());
+        drop(make());
+        (BY_THIS_THREAD.get() - before.0, FREED_BY_THIS_THREAD.get() - before.1)
+    };
+    assert_eq!(counts(&|| Scratch::new([8])), (0, 0));
+    let (allocated, freed) = counts(&|| Scratch::large([8]).labelled("first").labelled("second"));
+    assert_eq!(allocated, freed);
 }

@@ -30,12 +30,15 @@ mod ranges;
 mod reductions;
 mod scans;
 mod scratch;
+mod scratch_labels;
 mod sharing;
 mod shortcuts;
 mod signed_zeros;
 mod sizes;
+mod steps;
 mod teams;
 mod tree;
+mod unused_views;
 mod updates;
 mod views;
 
@@ -70,7 +73,10 @@ pub fn all() -> Vec<Case> {
         ("updates", updates::cases()),
         ("races", races::cases()),
         ("faults", faults::cases()),
+        ("scratch_labels", scratch_labels::cases()),
+        ("steps", steps::cases()),
         ("dependencies", dependencies::cases()),
+        ("unused_views", unused_views::cases()),
         ("printing", printing::cases()),
         ("sizes", sizes::cases()),
         ("lifetimes", lifetimes::cases()),

@@ -48,9 +48,11 @@ mod prune;
 mod rewrite;
 mod scalar;
 mod statement;
+mod stepped;
 #[doc(hidden)]
 pub mod syntax;
 mod text;
+mod unused;
 mod validate;
 mod visit;
 mod zero;

@@ -74,3 +74,26 @@ fn a_tile_is_exclusive_within_its_team_and_needs_zeros_only_if_short() {
         assert_eq!(proof.reads_unstored(0), is_short);
     }
 }
+
+#[test]
+fn a_stepped_index_is_bounded_and_exclusive() {
+    let kernel = "kernel over range 1
+        view x0: write, rank 1, size 8
+        for_each |v0: usize| {
+            let v1: usize = 1
+            let v2: usize = v0 + v1
+            locate e0 = x0[v2] site 0
+            let v3: usize = load e0
+            locate e1 = x0[v0] site 1
+            store e1 = v3
+        }";
+    let mut kernel: Kernel = kernel.parse().unwrap();
+    kernel.step_index();
+    assert_eq!(kernel.validate(), Ok(()));
+    for (first, step, count, in_bounds, exclusive) in
+        [(0, 2, 4, true, true), (1, 2, 4, false, true), (3, 3, 2, true, true), (0, 1, 4, true, false)]
+    {
+        let proof = prove(&kernel.to_string(), &[first, step], &[(first.into(), i128::from(first) + count - 1)]);
+        assert_eq!((proof.in_bounds(0), proof.between_iterations(0).exclusive), (in_bounds, exclusive));
+    }
+}

@@ -8,6 +8,7 @@ use crate::device::{self, Device, Marks, Usage, Use};
 use crate::profile::{self, Place};
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Buffer, DeviceKind};
+use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 /// What provides an allocation's memory.
@@ -17,6 +18,7 @@ pub(crate) enum Backing {
     /// Each team of a launch gets its own.
     Scratch {
         large: bool,
+        is_labelled: bool,
     },
 }
 
@@ -86,17 +88,21 @@ impl Allocation {
         Self { label: label.into(), backing: Backing::Device(device), buffer, ownership, marks }
     }
 
-    pub fn scratch(large: bool) -> &'static Self {
-        static ALLOCATIONS: LazyLock<[Allocation; 2]> = LazyLock::new(|| {
-            [(false, "scratch"), (true, "large scratch")].map(|(large, label)| Allocation {
-                label: label.into(),
-                backing: Backing::Scratch { large },
-                buffer: Buffer::default(),
-                ownership: Ownership::Borrowed,
-                marks: Marks::default(),
-            })
-        });
-        &ALLOCATIONS[usize::from(large)]
+    /// What all scratch without a label shares.
+    pub fn unlabelled_scratch(large: bool) -> &'static Self {
+        static BOTH: LazyLock<[Allocation; 2]> =
+            LazyLock::new(|| [false, true].map(|large| Allocation::scratch(large, None)));
+        &BOTH[usize::from(large)]
+    }
+
+    pub fn scratch(large: bool, label: Option<&str>) -> Self {
+        Self {
+            label: label.unwrap_or(if large { "large scratch" } else { "scratch" }).into(),
+            backing: Backing::Scratch { large, is_labelled: label.is_some() },
+            buffer: Buffer::default(),
+            ownership: Ownership::Borrowed,
+            marks: Marks::default(),
+        }
     }
 
     pub fn usage(&self, kind: Use) -> Usage<'_> {
@@ -117,7 +123,20 @@ impl Allocation {
     pub fn device(&self) -> Result<&'static Device> {
         match self.backing {
             Backing::Device(device) => Ok(device),
-            Backing::Scratch { .. } => Err(Error::invalid("scratch has elements only inside a team's kernel")),
+            Backing::Scratch { .. } => {
+                Err(Error::invalid(format_args!("{self} has elements only inside a team's kernel")))
+            }
+        }
+    }
+}
+
+/// What an error calls its views.
+impl fmt::Display for Allocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.backing {
+            Backing::Device(_) => write!(f, "view `{}`", self.label),
+            Backing::Scratch { is_labelled: true, .. } => write!(f, "scratch `{}`", self.label),
+            Backing::Scratch { .. } => f.write_str("scratch"),
         }
     }
 }

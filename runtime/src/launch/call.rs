@@ -7,6 +7,7 @@ use super::prints;
 use super::program::Program;
 use super::races::{check_draws, check_races};
 use super::scratch::HostScratch;
+use super::selection::Selected;
 use crate::device::Device;
 use crate::policy::{Bounds, MAX_DIMENSIONS};
 use crate::types::{Arguments, Treatment};
@@ -21,6 +22,7 @@ const PROOFS: usize = 32;
 #[derive(Default)]
 pub(super) struct Workspace {
     pub arguments: Arguments,
+    pub selected: Selected,
     /// Each kernel uses one, by its prover's number, so that a launch that repeats its last need not be proved again.
     pub proofs: [Proof; PROOFS],
     /// One for each view.
@@ -71,6 +73,7 @@ impl<'a> Call<'a> {
         workspace: &'a mut Workspace,
     ) -> Result<Self> {
         device.check_usable()?;
+        let program = if bounds.steps.is_some() { program.stepped() } else { program };
         let Workspace { arguments, proofs, treatments, .. } = workspace;
         let proof = &mut proofs[program.prover.number() % PROOFS];
         if let Some(first_tag) = program.first_tag {
@@ -78,10 +81,13 @@ impl<'a> Call<'a> {
         }
         let (kernel, can) = (program.kernel(), &device.capabilities);
         let indices = &bounds.indices[..kernel.domain.rank()];
+        for (&(first, _), &step) in indices.iter().zip(bounds.steps.iter().flatten()) {
+            arguments.words.extend([first, step.into()].map(|number| kernel.index_type().wrap(number)));
+        }
         check_views(kernel, arguments, device)?;
-        let (range, items) = lay_out_range(program, indices, &arguments.views, can.prefers_left)?;
+        let (range, items) = lay_out_range(program, bounds, &arguments.views, can.prefers_left)?;
         if !can.has_i64 {
-            check_32_bits(kernel, arguments, (indices, items), device)?;
+            check_32_bits(kernel, arguments, (bounds, items), device)?;
         }
         treatments.clear();
         treatments.resize(kernel.views.len(), Treatment::default());
@@ -101,7 +107,7 @@ impl<'a> Call<'a> {
         }
         let form = program.form(treatments)?;
         if needs_care {
-            check_races(form, arguments, proof)?;
+            check_races(form, arguments, bounds, proof)?;
         }
         let prepared = form.prepared(device)?;
         check_atomics(prepared, arguments, treatments)?;
@@ -127,11 +133,12 @@ impl<'a> Call<'a> {
 /// The dimensions from the fastest to the slowest, and the number of indices.
 fn lay_out_range(
     program: &Program,
-    indices: &[(i128, i128)],
+    bounds: &Bounds,
     views: &[ViewArg],
     prefers_left: bool,
 ) -> Result<([Dimension; MAX_DIMENSIONS], u64)> {
     let (mut range, ty) = ([Dimension::default(); MAX_DIMENSIONS], program.kernel().index_type());
+    let indices = &bounds.indices[..program.kernel().domain.rank()];
     if indices.iter().any(|(first, last)| first > last) {
         return Ok((range, 0));
     }
@@ -140,7 +147,8 @@ fn lay_out_range(
         .iter()
         .try_fold(1_i128, |items, (first, last)| items.checked_mul(last - first + 1).filter(|&items| items < 1 << 62));
     let items = items.ok_or_else(|| {
-        Error::invalid(format_args!("its range, from first to last {indices:?}, has 2^62 indices or more"))
+        let ends = Vec::from_iter((0..indices.len()).map(|axis| bounds.ends(axis)));
+        Error::invalid(format_args!("its range, from first to last {ends:?}, has 2^62 indices or more"))
     })?;
     for (axis, &(first, last)) in indices.iter().enumerate() {
         range[axis] = Dimension { axis: axis as u32, start: ty.wrap(first), len: (last - first + 1) as u64 };

@@ -1,9 +1,9 @@
 //! Checks a launch's views and numbers against its kernel and its device.
 
 use super::prepared::{Prepared, fits_32_bits};
-use super::races::name_of;
 use crate::allocation::Backing;
 use crate::device::Device;
+use crate::policy::Bounds;
 use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
 use einkorn_abi::{AddressSpace, Memory, ViewArg};
@@ -23,12 +23,16 @@ pub(super) fn check_views(kernel: &Kernel, arguments: &Arguments, device: &'stat
         match allocation.backing {
             Backing::Device(_) => allocation.check_reach(device)?,
             Backing::Scratch { .. } if kernel.domain != Domain::Teams => {
-                return Err(Error::invalid("it captures scratch, which only a launch over `Teams` has"));
+                return Err(Error::invalid(format_args!(
+                    "it captures {allocation}, which only a launch over `Teams` has"
+                )));
             }
             Backing::Scratch { .. } if repeats_scratch(kernel, &arguments.views, view) => {
-                return Err(Error::invalid("it captures two copies of one atomic scratch view; use one of them"));
+                return Err(Error::invalid(format_args!(
+                    "it captures two copies of one atomic view of {allocation}; use one of them"
+                )));
             }
-            Backing::Scratch { large } => {
+            Backing::Scratch { large, .. } => {
                 scratch[usize::from(large)] = scratch[usize::from(large)].saturating_add(bytes)
             }
         }
@@ -54,22 +58,22 @@ pub(super) fn check_atomics(prepared: &Prepared, arguments: &Arguments, treatmen
         None => Ok(()),
         Some((view, _, error)) if treatments[*view].atomic => Err(error.clone().during(format_args!(
             "iterations may update one element of {} at once, unless it is borrowed with `as_disjoint()`",
-            name_of(arguments, *view)
+            arguments.allocation(*view)
         ))),
         Some((.., error)) => Err(error.clone()),
     }
 }
 
-/// For a device without 64-bit integers. `indices` has the ends of the range, which holds `items`.
+/// For a device without 64-bit integers. The range holds `items`.
 pub(super) fn check_32_bits(
     kernel: &Kernel,
     Arguments { words, views, .. }: &Arguments,
-    (indices, items): (&[(i128, i128)], u64),
+    (bounds, items): (&Bounds, u64),
     device: &Device,
 ) -> Result<()> {
     let ty = kernel.index_type();
-    let ends =
-        indices.iter().filter(|_| items > 0).flat_map(|&(first, last)| [first, last]).map(|end| (ty, ty.wrap(end)));
+    let ends = (0..kernel.domain.rank()).filter(|_| items > 0).flat_map(|axis| <[_; 2]>::from(bounds.ends(axis)));
+    let ends = ends.map(|end| (ty, ty.wrap(end)));
     let sizes = views.iter().flat_map(|view| view.extents).chain([items.saturating_mul(2)]);
     let params = kernel.params.iter().copied().zip(words.iter().copied());
     if params.chain(ends).chain(sizes.map(|size| (Scalar::Usize, size))).all(|(ty, word)| fits_32_bits(ty, word)) {

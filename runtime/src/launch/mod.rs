@@ -18,6 +18,7 @@ mod private;
 mod program;
 mod races;
 mod scratch;
+mod selection;
 mod site;
 mod submit;
 mod variants;

@@ -4,7 +4,7 @@ use super::call::{Call, Workspace};
 use super::kernel::Compiled;
 use super::{Kernel, Programs, ScanKernel, host};
 use crate::elaborate::Request;
-use crate::policy::{Bounds, Coordinate, Index, Policy};
+use crate::policy::{Bounds, Coordinate, Index, Policy, resolve};
 use crate::profile::{self, Activity};
 use crate::types::Arguments;
 use crate::{Capture, Element, Reducer, Result, Space, Value, ViewRef};
@@ -31,9 +31,10 @@ impl Space {
         policy: impl Policy<I>,
         kernel: K,
     ) -> Result<()> {
-        self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(), |call| match call {
+        let (bounds, stepping) = resolve(&policy);
+        self.launch::<I, _, _, _>(label, &bounds, &kernel, &(), |call| match call {
             None => Ok(()),
-            Some(call) if call.device.capabilities.host_memory => host::run_for(call, &kernel),
+            Some(call) if call.device.capabilities.host_memory => host::run_for(call, stepping, &kernel),
             Some(call) => call.submit(self.fast_math).map(drop),
         })
     }
@@ -49,9 +50,12 @@ impl Space {
         reducer: R,
         kernel: K,
     ) -> Result<R::Output> {
-        let total = self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
+        let (bounds, stepping) = resolve(&policy);
+        let total = self.launch::<I, _, _, _>(label, &bounds, &kernel, &(reducer,), |call| match call {
             None => Ok(None),
-            Some(call) if call.device.capabilities.host_memory => host::run_reduce(call, &kernel, reducer).map(Some),
+            Some(call) if call.device.capabilities.host_memory => {
+                host::run_reduce(call, stepping, &kernel, reducer).map(Some)
+            }
             Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
         })?;
         total.map_or_else(|| self.await_device().map(|()| reducer.identity()), Ok)
@@ -66,11 +70,12 @@ impl Space {
         result: &mut ViewRef<R::Output, 0>,
         kernel: K,
     ) -> Result<()> {
+        let (bounds, stepping) = resolve(&policy);
         let unstored =
-            self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer, &mut *result), |call| match call {
+            self.launch::<I, _, _, _>(label, &bounds, &kernel, &(reducer, &mut *result), |call| match call {
                 None => Ok(Some(reducer.identity())),
                 Some(call) if call.device.capabilities.host_memory => {
-                    host::run_reduce(call, &kernel, reducer).map(Some)
+                    host::run_reduce(call, stepping, &kernel, reducer).map(Some)
                 }
                 Some(call) => call.submit(self.fast_math).map(|_| None),
             })?;
@@ -98,9 +103,12 @@ impl Space {
         reducer: R,
         kernel: K,
     ) -> Result<K::Output> {
-        let total = self.launch::<I, _, _, _>(label, policy.bounds(), &kernel, &(reducer,), |call| match call {
+        let (bounds, stepping) = resolve(&policy);
+        let total = self.launch::<I, _, _, _>(label, &bounds, &kernel, &(reducer,), |call| match call {
             None => Ok(None),
-            Some(call) if call.device.capabilities.host_memory => host::run_scan(call, &kernel, reducer).map(Some),
+            Some(call) if call.device.capabilities.host_memory => {
+                host::run_scan(call, stepping, &kernel, reducer).map(Some)
+            }
             Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
         })?;
         total.map_or_else(|| self.await_device().map(|()| reducer.identity()), Ok)
@@ -116,7 +124,7 @@ impl Space {
     fn launch<I: Index, K: Compiled, Extra: Capture, T>(
         &self,
         label: &str,
-        bounds: Bounds,
+        bounds: &Bounds,
         kernel: &K,
         extra: &Extra,
         mut run: impl FnMut(Option<&mut Call>) -> Result<T>,
@@ -127,7 +135,7 @@ impl Space {
         };
         let mut outcome = None;
         let source = (kernel.programs(), request::<K, I, Extra> as fn() -> Request);
-        self.launch_erased(label, &bounds, source, &gather, &mut |call| run(call).map(|value| outcome = Some(value)))?;
+        self.launch_erased(label, bounds, source, &gather, &mut |call| run(call).map(|value| outcome = Some(value)))?;
         Ok(outcome.expect("a launch that succeeds has run"))
     }
 

@@ -1,5 +1,6 @@
 //! Checks a kernel against what a device can do, and hands it over.
 
+use super::selection::Selection;
 use crate::device::Device;
 use crate::{Error, Result};
 use einkorn_abi::{AddressSpace, Capabilities, KernelId, RouteKind};
@@ -8,6 +9,8 @@ use einkorn_ir::{Expr, Kernel, Scalar, Stmt};
 /// A program as one device has it.
 pub(super) struct Prepared {
     pub id: KernelId,
+    /// None if the device takes all the arguments.
+    pub selection: Option<Selection>,
     /// The name under which a host merges private copies, if the kernel can have any there.
     pub merge_id: Option<KernelId>,
     /// The atomics that the device lacks, which matter if the view turns out to be in that address space.
@@ -38,10 +41,11 @@ impl Prepared {
                 fallbacks |= u16::from(is_rerouted) << op as u16;
             }
         }
-        let prepare = || device.ask(|space| space.prepare(&kernel.encode()));
+        let (selection, selected) = (!device.capabilities.host_memory).then(|| Selection::of(kernel)).flatten().unzip();
+        let prepare = || device.ask(|space| space.prepare(&selected.as_ref().unwrap_or(kernel).encode()));
         // Whoever reroutes an operation by hand wants to see that route taken.
         let merges = device.capabilities.host_memory && fallbacks == 0 && accumulates;
-        Ok(Self { id: prepare()?, merge_id: merges.then(prepare).transpose()?, refusals, fallbacks })
+        Ok(Self { id: prepare()?, selection, merge_id: merges.then(prepare).transpose()?, refusals, fallbacks })
     }
 }
 

@@ -9,6 +9,7 @@ use crate::policy::MAX_DIMENSIONS;
 use crate::types::Treatment;
 use crate::{Error, ErrorKind, Result, print};
 use einkorn_ir::{Kernel, Prover};
+use std::sync::{Arc, OnceLock};
 
 /// The programs of one `kernel!`. A `static` in a generic function is shared by all its instantiations, so each
 /// program is keyed on the address of the function that describes it.
@@ -33,22 +34,47 @@ impl Programs {
 
 pub(super) struct Program {
     pub prover: Prover,
-    pub sites: Vec<Site>,
+    pub sites: Arc<[Site]>,
+    /// For each view, whether the kernel reaches its elements.
+    pub is_indexed: Vec<bool>,
     /// The tag of its first print, if it has any.
     pub first_tag: Option<u32>,
     pub shared_draws: SharedDraws,
     /// The view whose layout should order the range, and the position in its index that each dimension feeds.
     pub guide: Option<(usize, [Option<usize>; MAX_DIMENSIONS])>,
     forms: Chain<Vec<Treatment>, Form>,
+    stepped: OnceLock<Box<Self>>,
 }
 
 impl Program {
     fn new(request: fn() -> Request) -> Result<Self> {
         let Elaborated { kernel, sites, prints, shared_draws } = elaborate(request)?;
         kernel.validate().map_err(Error::unsupported)?;
-        let guide = guide(&kernel);
         let first_tag = (!prints.is_empty()).then(|| print::register(prints));
-        Ok(Self { guide, shared_draws, sites, first_tag, prover: Prover::new(kernel), forms: Chain::new() })
+        Ok(Self::of(kernel, sites.into(), first_tag, shared_draws))
+    }
+
+    fn of(kernel: Kernel, sites: Arc<[Site]>, first_tag: Option<u32>, shared_draws: SharedDraws) -> Self {
+        let (guide, is_indexed, prover) = (guide(&kernel), kernel.indexed_views(), Prover::new(kernel));
+        Self {
+            guide,
+            is_indexed,
+            shared_draws,
+            sites,
+            first_tag,
+            prover,
+            forms: Chain::new(),
+            stepped: OnceLock::new(),
+        }
+    }
+
+    /// The same kernel for a range with steps. Its last parameters are those of [`Kernel::step_index`].
+    pub fn stepped(&self) -> &Self {
+        self.stepped.get_or_init(|| {
+            let mut kernel = self.kernel().clone();
+            kernel.step_index();
+            Self::of(kernel, self.sites.clone(), self.first_tag, self.shared_draws).into()
+        })
     }
 
     pub fn kernel(&self) -> &Kernel {

@@ -2,20 +2,14 @@
 
 use super::form::Form;
 use crate::elaborate::SharedDraws;
+use crate::policy::Bounds;
 use crate::types::Arguments;
 use crate::{Error, Result};
 use einkorn_abi::Memory;
 use einkorn_ir::{Domain, Proof, ViewId};
 
-pub(super) fn name_of(arguments: &Arguments, view: usize) -> String {
-    match arguments.views[view].memory {
-        Memory::Global => format!("view `{}`", arguments.allocation(view).label),
-        _ => "scratch".to_owned(),
-    }
-}
-
 /// A race within a team is refused on the host too, where a team is one worker, as it would spoil the result elsewhere.
-pub(super) fn check_races(form: &Form, arguments: &Arguments, proof: &Proof) -> Result<()> {
+pub(super) fn check_races(form: &Form, arguments: &Arguments, bounds: &Bounds, proof: &Proof) -> Result<()> {
     let outermost = if form.kernel.domain == Domain::Teams { "team" } else { "iteration" };
     for view in 0..arguments.allocations.len() {
         let levels = [(proof.between_iterations(view), outermost), (proof.within_teams(view), "nested iteration")];
@@ -34,11 +28,14 @@ pub(super) fn check_races(form: &Form, arguments: &Arguments, proof: &Proof) -> 
                 }
                 _ => continue,
             };
-            let [writer, other] = [&race.writer, &race.other].map(|index| match index[..] {
+            let stepped = |(axis, &k): (usize, &i128)| if of == outermost { bounds.index(axis, k) } else { k };
+            let indices =
+                [&race.writer, &race.other].map(|index| Vec::from_iter(index.iter().enumerate().map(stepped)));
+            let [writer, other] = indices.map(|index| match index[..] {
                 [only] => only.to_string(),
                 _ => format!("{index:?}"),
             });
-            let (view, clash) = (name_of(arguments, view), if race.both_write { "also writes" } else { "reads" });
+            let (view, clash) = (arguments.allocation(view), if race.both_write { "also writes" } else { "reads" });
             return Err(Error::invalid(format_args!(
                 "it has a race: {of} {writer} writes an element of {view} that {of} {other} {clash}, and they run at once; {remedy}. For a counter, or a race that does no harm, use `as_atomic()`"
             )));

@@ -11,12 +11,17 @@ impl Call<'_> {
     pub fn submit(&mut self, fast_math: bool) -> Result<&[u64]> {
         let (kernel, range) = (self.program.kernel(), self.range);
         let can_fault = self.proof().can_fault();
-        let Workspace { arguments, results, .. } = &mut *self.workspace;
+        let Workspace { arguments, selected, results, .. } = &mut *self.workspace;
         let arguments = &*arguments;
+        let (params, views) = match &self.prepared.selection {
+            None => (&arguments.words[..], &arguments.views[..]),
+            Some(selection) => selection.apply(arguments, selected),
+        };
         results.clear();
         results.resize(kernel.result_types().count(), 0);
         // The buffer for prints has no allocation, so a fault never spoils it.
-        let global = (0..arguments.allocations.len()).filter(|&view| arguments.views[view].memory == Memory::Global);
+        let indexed = (0..arguments.allocations.len()).filter(|&view| self.program.is_indexed[view]);
+        let global = indexed.filter(|&view| arguments.views[view].memory == Memory::Global);
         let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
         let uses = global.map(|view| arguments.allocation(view).usage(usage(view)));
         let label_of = |view| arguments.allocation(view).label.clone();
@@ -30,8 +35,8 @@ impl Call<'_> {
                 kernel: self.prepared.id,
                 label: self.label.into(),
                 range: range[..kernel.domain.rank()].into(),
-                params: arguments.words[..].into(),
-                views: arguments.views[..].into(),
+                params: params.into(),
+                views: views.into(),
                 team_size: self.bounds.team_size,
                 lanes: self.bounds.lanes,
                 fast_math,

@@ -43,7 +43,8 @@ fn facts(call: &Call) -> u8 {
     let races = (0..views.len()).any(|view| views[view].memory == Memory::Global && is_shared(view));
     let unit_stride = |end: fn(usize) -> usize| {
         let is_unit = |view: &ViewArg, axis: usize| view.strides[axis] == 1 || view.extents[axis] <= 1;
-        let mut ranked = views.iter().zip(params).filter(|(_, param)| param.rank > 0);
+        let indexed = views.iter().zip(params).zip(&call.program.is_indexed).filter(|(_, is_indexed)| **is_indexed);
+        let mut ranked = indexed.map(|(view, _)| view).filter(|(_, param)| param.rank > 0);
         call.range()[0].axis as usize == end(call.range().len())
             && ranked.all(|(view, param)| is_unit(view, end(param.rank.into())))
     };

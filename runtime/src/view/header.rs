@@ -123,8 +123,8 @@ impl<const N: usize> Header<N> {
         let allocation = self.allocation();
         let (memory, scratch_bytes) = match allocation.backing {
             Backing::Device(_) => (Memory::Global, 0),
-            Backing::Scratch { large: false } => (Memory::Scratch, self.layout.scratch_bytes::<T>()),
-            Backing::Scratch { large: true } => (Memory::LargeScratch, self.layout.scratch_bytes::<T>()),
+            Backing::Scratch { large: false, .. } => (Memory::Scratch, self.layout.scratch_bytes::<T>()),
+            Backing::Scratch { large: true, .. } => (Memory::LargeScratch, self.layout.scratch_bytes::<T>()),
         };
         into.allocations.push((allocation, scratch_bytes));
         into.disjoint.push(self.access.disjoint);
@@ -191,12 +191,12 @@ fn refuse_index<const N: usize>(
     reachable: bool,
 ) -> ! {
     // SAFETY: the view being indexed keeps its allocation alive.
-    let Allocation { label, backing, .. } = unsafe { allocation.as_ref() };
+    let allocation @ Allocation { label, backing, .. } = unsafe { allocation.as_ref() };
     fault::raise(match backing {
         _ if reachable => fault::out_of_bounds(label, &index, &extents),
         Backing::Device(device) => {
             format!("view `{label}` is in the memory of {device}; index it in a kernel, or copy it with `to_vec`")
         }
-        Backing::Scratch { .. } => "scratch can be indexed only inside a team's kernel".to_owned(),
+        Backing::Scratch { .. } => format!("{allocation} can be indexed only inside a team's kernel"),
     })
 }

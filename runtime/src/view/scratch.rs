@@ -4,8 +4,9 @@ use super::header::Header;
 use super::reference::view_type;
 use super::{IntoLayout, ViewRef};
 use crate::Element;
-use crate::allocation::Allocation;
+use crate::allocation::{Allocation, Backing};
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A view of which each team of a launch gets its own, for as long as it runs. It starts as zeros in every team.
@@ -43,11 +44,25 @@ impl<T: Element, const N: usize> Scratch<T, N> {
         Self::at_level(true, layout)
     }
 
+    /// Names the scratch in errors, as a view's label does.
+    ///
+    /// ```
+    /// let tile = einkorn::Scratch::<f32, 2>::new([16, 16]).labelled("tile");
+    /// assert_eq!(tile.label(), "tile");
+    /// ```
+    #[must_use]
+    pub fn labelled(self, label: &str) -> Self {
+        let large = matches!(self.header.allocation().backing, Backing::Scratch { large: true, .. });
+        let allocation = NonNull::from(Box::leak(Box::new(Allocation::scratch(large, Some(label)))));
+        Self { header: Header { allocation, ..self.header }, marker: PhantomData }
+    }
+
     fn at_level(large: bool, layout: impl IntoLayout<N>) -> Self {
         static MADE: AtomicUsize = AtomicUsize::new(0);
         // SAFETY: the allocation is scratch, and static.
-        let header = unsafe { Header::new::<T>(Allocation::scratch(large).into(), layout.into_layout(false)) };
-        // All scratch has one allocation, so offsets far apart tell one scratch from another.
+        let header =
+            unsafe { Header::new::<T>(Allocation::unlabelled_scratch(large).into(), layout.into_layout(false)) };
+        // Scratch has no buffer, so offsets far apart tell one scratch from another.
         Self { header: Header { offset: MADE.fetch_add(1 << 27, Ordering::Relaxed), ..header }, marker: PhantomData }
     }
 
@@ -56,5 +71,15 @@ impl<T: Element, const N: usize> Scratch<T, N> {
     #[inline]
     pub fn shmem_size(layout: impl IntoLayout<N>) -> usize {
         layout.into_layout(false).scratch_bytes::<T>()
+    }
+}
+
+impl<T, const N: usize> Drop for Scratch<T, N> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Backing::Scratch { is_labelled: true, .. } = self.header.allocation().backing {
+            // SAFETY: `labelled` leaked this box for this view alone, and every borrow of the view has ended.
+            drop(unsafe { Box::from_raw(self.header.allocation.as_ptr()) });
+        }
     }
 }

@@ -4,13 +4,14 @@ use super::execute;
 use super::frame::Frame;
 use crate::launch::call::Call;
 use crate::launch::variants::Job;
+use crate::policy::Stepping;
 use crate::types::PrivateCopy;
 use crate::{Index, Kernel, Result};
 
-struct ForJob<'a, K, I>(Frame<'a, K, I>);
+struct ForJob<'a, K, I, S>(Frame<'a, K, I, S>);
 
-impl<K: Kernel<I>, I: Index> Job for ForJob<'_, K, I> {
-    const IS_BOX: bool = Frame::<K, I>::RANK > 1;
+impl<K: Kernel<I>, I: Index, S: Stepping> Job for ForJob<'_, K, I, S> {
+    const IS_BOX: bool = Frame::<K, I, S>::RANK > 1;
 
     #[inline(always)]
     unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
@@ -37,6 +38,6 @@ impl<K: Kernel<I>, I: Index> Job for ForJob<'_, K, I> {
     }
 }
 
-pub fn run_for<K: Kernel<I>, I: Index>(call: &Call, kernel: &K) -> Result<()> {
-    execute(call, &ForJob(Frame::new(call, kernel)), call.items)
+pub fn run_for<K: Kernel<I>, I: Index>(call: &Call, stepping: impl Stepping, kernel: &K) -> Result<()> {
+    execute(call, &ForJob(Frame::new(call, stepping, kernel)), call.items)
 }

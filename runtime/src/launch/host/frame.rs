@@ -6,7 +6,7 @@ use crate::launch::call::Call;
 use crate::launch::kernel::Compiled;
 use crate::launch::scratch::{ChunkScratch, HostScratch};
 use crate::launch::variants;
-use crate::policy::{Index, MAX_DIMENSIONS};
+use crate::policy::{Index, MAX_DIMENSIONS, Stepping};
 use crate::types::{Aligned, PrivateCopy, Treatment};
 use einkorn_abi::Dimension;
 use einkorn_ir::Domain;
@@ -14,8 +14,9 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 /// A kernel and the range that it runs over.
-pub(super) struct Frame<'a, K, I> {
+pub(super) struct Frame<'a, K, I, S> {
     pub kernel: &'a K,
+    stepping: S,
     range: &'a [Dimension],
     pub items: u64,
     scratch: &'a HostScratch,
@@ -26,19 +27,20 @@ pub(super) struct Frame<'a, K, I> {
 
 /// A run of indices along the fastest dimension.
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub(super) struct Row<S> {
+    stepping: S,
     first: [u64; MAX_DIMENSIONS],
     axis: usize,
     pub len: u64,
     items: u64,
 }
 
-impl Row {
+impl<S: Stepping> Row<S> {
     #[inline(always)]
     pub fn at<I: Index>(&self, step: u64) -> I {
         I::at(
             #[inline(always)]
-            |axis| self.first[axis].wrapping_add(if axis == self.axis { step } else { 0 }),
+            |axis| self.stepping.index(axis, self.first[axis].wrapping_add(if axis == self.axis { step } else { 0 })),
             self.items,
         )
     }
@@ -54,13 +56,14 @@ fn row_at(range: &[Dimension], position: u64, end: u64) -> ([u64; MAX_DIMENSIONS
     (first, (range[0].len - position % range[0].len).min(end - position))
 }
 
-impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
+impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
     pub const RANK: usize = I::DOMAIN.rank();
 
-    pub fn new(call: &'a Call, kernel: &'a K) -> Self {
+    pub fn new(call: &'a Call, stepping: S, kernel: &'a K) -> Self {
         let (items, scratch, fallbacks) = (call.items, &call.scratch, call.prepared.fallbacks);
         Self {
             kernel,
+            stepping,
             range: call.range(),
             items,
             scratch,
@@ -92,14 +95,15 @@ impl<'a, K: Compiled, I: Index> Frame<'a, K, I> {
     }
 
     #[inline(always)]
-    pub fn rows<const FACTS: u8>(&self, first: u64, end: u64, mut each: impl FnMut(Row)) {
+    pub fn rows<const FACTS: u8>(&self, first: u64, end: u64, mut each: impl FnMut(Row<S>)) {
         let axis = match FACTS {
             _ if Self::RANK == 1 => 0,
             GENERAL => self.range[0].axis as usize,
             PROVED_LEFT => 0,
             _ => Self::RANK - 1,
         };
-        let (mut position, mut row) = (first, Row { first: [0; MAX_DIMENSIONS], axis, len: 0, items: self.items });
+        let mut row = Row { stepping: self.stepping, first: [0; MAX_DIMENSIONS], axis, len: 0, items: self.items };
+        let mut position = first;
         let mut next = if Self::RANK == 1 {
             ([self.range[0].start.wrapping_add(first); MAX_DIMENSIONS], end - first)
         } else {

@@ -9,6 +9,7 @@ use crate::launch::call::Call;
 use crate::launch::dispatch::faulted;
 use crate::launch::variants::Job;
 use crate::native::pairwise::Subtotals;
+use crate::policy::Stepping;
 use crate::reducers::joining;
 use crate::types::PrivateCopy;
 use crate::{Index, Kernel, Reducer, Result, Value};
@@ -26,8 +27,8 @@ struct Partial<V> {
     blocks: u64,
 }
 
-struct ReduceJob<'a, K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> {
-    frame: Frame<'a, K, I>,
+struct ReduceJob<'a, K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S> {
+    frame: Frame<'a, K, I, S>,
     reducer: R,
     /// Both are powers of two.
     block_len: u64,
@@ -37,10 +38,13 @@ struct ReduceJob<'a, K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>>
 }
 
 // SAFETY: each unit writes only its own place among the partials.
-unsafe impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> Sync for ReduceJob<'_, K, I, R> {}
+unsafe impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S: Stepping> Sync
+    for ReduceJob<'_, K, I, R, S>
+{
+}
 
-impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> Job for ReduceJob<'_, K, I, R> {
-    const IS_BOX: bool = Frame::<K, I>::RANK > 1;
+impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S: Stepping> Job for ReduceJob<'_, K, I, R, S> {
+    const IS_BOX: bool = Frame::<K, I, S>::RANK > 1;
 
     #[inline(always)]
     unsafe fn run<const FACTS: u8>(&self, mut first: u64, end: u64, private: PrivateCopy) {
@@ -55,7 +59,7 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> Job for ReduceJ
                         // Neighbouring blocks share the cost of a tree. Without floats there is none.
                         let most = if R::Output::HAS_FLOAT { end - first } else { 1 };
                         let blocks = 1 << first.trailing_zeros().min(most.ilog2());
-                        let total = total_of::<FACTS, _, _, _, _>(
+                        let total = total_of::<FACTS, _, _, _, _, _>(
                             frame,
                             first * self.block_len..frame.items.min((first + blocks) * self.block_len),
                             reducer,
@@ -74,6 +78,7 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>> Job for ReduceJ
 
 pub fn run_reduce<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>>(
     call: &Call,
+    stepping: impl Stepping,
     kernel: &K,
     reducer: R,
 ) -> Result<R::Output> {
@@ -86,7 +91,11 @@ pub fn run_reduce<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>>(
     let mut arena = Arena::new(&PARTIALS, blocks as usize * size_of::<Partial<R::Output>>())
         .map_err(|error| error.in_kernel(call.label))?;
     let partials = Arena::start(&mut arena).cast::<Partial<R::Output>>();
-    execute(call, &ReduceJob { frame: Frame::new(call, kernel), reducer, block_len, strip_len, partials }, blocks)?;
+    execute(
+        call,
+        &ReduceJob { frame: Frame::new(call, stepping, kernel), reducer, block_len, strip_len, partials },
+        blocks,
+    )?;
     let join_partials = |mut subtotals: Subtotals<R::Output>| {
         let mut first = 0;
         while first < blocks {

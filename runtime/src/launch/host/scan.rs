@@ -8,6 +8,7 @@ use crate::launch::call::Call;
 use crate::launch::dispatch::faulted;
 use crate::launch::variants::Job;
 use crate::native::pairwise::{Subtotals, prefixes};
+use crate::policy::Stepping;
 use crate::reducers::joining;
 use crate::types::PrivateCopy;
 use crate::{Index, Reducer, Result, ScanKernel};
@@ -16,8 +17,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// Each block is added up, waits for the total before it, and is then written while it is still in the cache.
-struct ScanJob<'a, 'b, K: ScanKernel<I>, I, R> {
-    frame: Frame<'a, K, I>,
+struct ScanJob<'a, 'b, K: ScanKernel<I>, I, R, S> {
+    frame: Frame<'a, K, I, S>,
     reducer: R,
     /// A power of two.
     block_len: u64,
@@ -52,13 +53,15 @@ fn await_turn(turn: &AtomicU64, block: u64) -> bool {
     false
 }
 
-impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>> ScanJob<'_, '_, K, I, R> {
+impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>, S: Stepping>
+    ScanJob<'_, '_, K, I, R, S>
+{
     /// Gives false if another block has faulted. `earlier` is room for the subtotals before this block.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn block<const FACTS: u8>(&self, captures: &Captures<K::Captures>, earlier: &mut Subtotals<K::Output>) -> bool {
         let (frame, reducer, block) = (&self.frame, self.reducer, self.next_block.fetch_add(1, Relaxed));
         let (start, end) = (block * self.block_len, frame.items.min((block + 1) * self.block_len));
-        let total = total_of::<FACTS, _, _, _, _>(
+        let total = total_of::<FACTS, _, _, _, _, _>(
             frame,
             start..end,
             reducer,
@@ -93,7 +96,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn write_in_any_grouping(&self, captures: &Captures<K::Captures>, row: Row, mut before: K::Output) {
+    fn write_in_any_grouping(&self, captures: &Captures<K::Captures>, row: Row<S>, mut before: K::Output) {
         for step in 0..row.len {
             let value = self.frame.kernel.read(captures.get(), row.at(step));
             self.frame.kernel.write(captures.get(), row.at(step), before, value);
@@ -106,7 +109,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
     fn write_in_runs<const RUN: usize>(
         &self,
         captures: &Captures<K::Captures>,
-        row: Row,
+        row: Row<S>,
         earlier: &mut Subtotals<K::Output>,
     ) {
         let (kernel, reducer, join) = (self.frame.kernel, self.reducer, joining(self.reducer));
@@ -136,8 +139,8 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
     }
 }
 
-impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>> Job
-    for ScanJob<'_, '_, K, I, R>
+impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>, S: Stepping> Job
+    for ScanJob<'_, '_, K, I, R, S>
 {
     const IS_BOX: bool = false;
 
@@ -167,14 +170,20 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
     }
 }
 
-pub fn run_scan<K: ScanKernel<I>, I: Index, R>(call: &Call, kernel: &K, reducer: R) -> Result<K::Output>
+pub fn run_scan<K: ScanKernel<I>, I: Index, R>(
+    call: &Call,
+    stepping: impl Stepping,
+    kernel: &K,
+    reducer: R,
+) -> Result<K::Output>
 where
     R: Reducer<K::Output, I::Location, Output = K::Output>,
 {
     let block_len = 1 << call.items.div_ceil(64).min(16 << 10).ilog2();
     Subtotals::with(|subtotals| {
         let (next_block, turn, subtotals) = (AtomicU64::new(0), AtomicU64::new(0), Mutex::new(subtotals));
-        let job = ScanJob { frame: Frame::new(call, kernel), reducer, block_len, next_block, turn, subtotals };
+        let job =
+            ScanJob { frame: Frame::new(call, stepping, kernel), reducer, block_len, next_block, turn, subtotals };
         execute(call, &job, call.items.div_ceil(block_len))?;
         fault::contain(|| job.subtotals.lock().total(reducer.identity(), joining(reducer)))
             .map_err(|message| faulted(call, message))

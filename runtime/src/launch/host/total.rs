@@ -5,6 +5,7 @@
 use super::frame::{Frame, Row};
 use crate::launch::kernel::Compiled;
 use crate::native::pairwise::{Subtotals, collapse, with_copies};
+use crate::policy::Stepping;
 use crate::reducers::joining;
 use crate::{Index, Reducer, Value};
 use einkorn_ir::Domain;
@@ -15,8 +16,8 @@ pub(super) const LANES: usize = 16;
 
 /// Joins the lifted values at some positions, with `strip_len` values in each strip.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn total_of<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>>(
-    frame: &Frame<K, I>,
+pub(super) fn total_of<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
+    frame: &Frame<K, I, S>,
     positions: Range<u64>,
     reducer: R,
     strip_len: u64,
@@ -30,7 +31,7 @@ pub(super) fn total_of<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, 
                     reducer.identity(),
                     #[cfg_attr(not(debug_assertions), inline(always))]
                     |strips| {
-                        in_strips::<FACTS, K, I, V, R>(frame, positions, reducer, strip_len, value, earlier, strips)
+                        in_strips::<FACTS, K, I, V, R, S>(frame, positions, reducer, strip_len, value, earlier, strips)
                     },
                 )
             },
@@ -55,8 +56,8 @@ const fn vectorises<I: Index, V: Value>() -> bool {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn in_strips<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>>(
-    frame: &Frame<K, I>,
+fn in_strips<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
+    frame: &Frame<K, I, S>,
     positions: Range<u64>,
     reducer: R,
     strip_len: u64,
@@ -99,7 +100,7 @@ fn in_strips<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Locatio
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn join_side_by_side<I: Index, V: Copy>(
     strips: &mut [V; LANES],
-    row: Row,
+    row: Row<impl Stepping>,
     steps: Range<u64>,
     value: &impl Fn(I) -> V,
     join: impl Fn(V, V) -> V,

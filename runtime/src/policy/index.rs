@@ -1,9 +1,8 @@
-//! What a kernel runs over, and the index it gets.
+//! The index that a kernel gets.
 
 use crate::Integer;
 use crate::reducers::Location;
 use einkorn_ir::Domain;
-use std::ops::{Range, RangeInclusive};
 
 pub(crate) const MAX_DIMENSIONS: usize = 6;
 
@@ -79,7 +78,7 @@ impl<C: Coordinate, const N: usize> Index for [C; N] {
     }
 }
 
-/// One team of a launch over [`Teams`].
+/// One team of a launch over [`Teams`](crate::Teams).
 ///
 /// A team's body is one sequential program, in which each write happens once. Only three calls are parallel, and they
 /// exist only inside kernels:
@@ -122,104 +121,5 @@ impl Index for Team {
     #[inline(always)]
     fn location(self) -> usize {
         self.index
-    }
-}
-
-/// A policy that runs a kernel once for each [`Team`].
-///
-/// The sizes are hints. They are clamped to what the device and the compiled kernel allow, and can change nothing but
-/// speed.
-///
-/// ```
-/// use einkorn::prelude::*;
-///
-/// let space = Space::auto()?;
-/// let mut sums = View::<usize, 1>::zeros(&space, "sums", [3])?;
-/// space.parallel_for("triangles", Teams::new(3).size(64), kernel!(|team: Team| {
-///     sums[team.index()] = team.reduce(0..10 * team.index(), Sum, |i| i);
-/// }))?;
-/// assert_eq!(sums.to_vec()?, [0, 45, 190]);
-/// # Ok::<(), einkorn::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub struct Teams {
-    count: usize,
-    size: u32,
-    lanes: u32,
-}
-
-impl Teams {
-    /// `count` teams of an automatic size.
-    pub fn new(count: usize) -> Self {
-        Self { count, size: 0, lanes: 0 }
-    }
-
-    /// Asks for this many threads in each team.
-    #[must_use]
-    pub fn size(self, threads: usize) -> Self {
-        Self { size: threads.try_into().unwrap_or(u32::MAX), ..self }
-    }
-
-    /// Asks for this many vector lanes in each thread.
-    #[must_use]
-    pub fn lanes(self, lanes: usize) -> Self {
-        Self { lanes: lanes.try_into().unwrap_or(u32::MAX), ..self }
-    }
-}
-
-/// The first and last index in each dimension, and the hints for teams.
-#[derive(Default)]
-pub struct Bounds {
-    pub(crate) indices: [(i128, i128); MAX_DIMENSIONS],
-    pub(crate) team_size: u32,
-    pub(crate) lanes: u32,
-}
-
-/// What a kernel with the index `I` runs over: `a..b`, `a..=b`, an array of 1 to 6 such ranges, or [`Teams`].
-///
-/// A reversed range is empty. Several dimensions are visited in the order that suits the kernel's views.
-#[diagnostic::on_unimplemented(
-    message = "a kernel whose index is `{I}` cannot run over `{Self}`",
-    note = "`|i|` takes a range of `usize`, `|[i, j]|` an array of two, `|i: i64|` a range of `i64`, and `|team: Team|` takes `Teams`"
-)]
-pub trait Policy<I> {
-    #[doc(hidden)]
-    fn bounds(&self) -> Bounds;
-}
-
-fn wide<C: Coordinate>(value: C) -> i128 {
-    C::SCALAR.integer(C::to_word(value))
-}
-
-fn bounds(dimensions: impl IntoIterator<Item = (i128, i128)>) -> Bounds {
-    let mut bounds = Bounds::default();
-    bounds.indices.iter_mut().zip(dimensions).for_each(|(slot, ends)| *slot = ends);
-    bounds
-}
-
-macro_rules! ranges {
-    ($($range:ident |$r:ident| $ends:expr,)*) => {$(
-        impl<C: Coordinate> Policy<C> for $range<C> {
-            fn bounds(&self) -> Bounds {
-                bounds([self].map(|$r| $ends))
-            }
-        }
-
-        impl<C: Coordinate, const N: usize> Policy<[C; N]> for [$range<C>; N] {
-            fn bounds(&self) -> Bounds {
-                bounds(self.iter().map(|$r| $ends))
-            }
-        }
-    )*};
-}
-
-ranges! {
-    Range |range| (wide(range.start), wide(range.end) - 1),
-    RangeInclusive |range| if range.is_empty() { (0, -1) } else { (wide(*range.start()), wide(*range.end())) },
-}
-
-impl Policy<Team> for Teams {
-    fn bounds(&self) -> Bounds {
-        Bounds { team_size: self.size, lanes: self.lanes, ..bounds([(0, self.count as i128 - 1)]) }
     }
 }
