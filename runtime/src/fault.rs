@@ -1,17 +1,9 @@
-//! Faults in native code, and the messages that device faults share with them.
+//! Faults in native code.
 
+use einkorn_front::site::{NOT_SHOWN, located};
 use einkorn_ir::Scalar;
 use std::cell::Cell;
-use std::fmt::{Debug, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
-pub(crate) const DIVISION_BY_ZERO: &str = "an integer was divided by zero";
-pub(crate) const DIVISION_OVERFLOW: [&str; 2] = ["dividing ", " by -1 overflows"];
-pub(crate) const ARRAY_INDEX: [&str; 3] = ["index ", " is out of bounds for a local array of length ", ""];
-pub(crate) const ZERO_STEP: &str = "`step_by` was given a step of 0";
-pub(crate) const ENDLESS_RANGE: &str = "a nested range cannot include its type's greatest value";
-pub(crate) const UNCOUNTABLE_RANGE: &str =
-    "a nested range has too many indices to count; look for an end that has wrapped, as `0 - 1` does";
+use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 
 thread_local! {
     static CONTAINED: Cell<bool> = const { Cell::new(false) };
@@ -36,20 +28,19 @@ pub(crate) fn raise(message: String) -> ! {
     if cfg!(panic = "unwind") && CONTAINED.get() { resume_unwind(Box::new(message)) } else { panic!("{message}") }
 }
 
-pub(crate) fn interleave(pieces: &[impl AsRef<str>], values: impl IntoIterator<Item = (Scalar, u64)>) -> String {
-    let mut values = values.into_iter().map(|(ty, word)| ty.show(word));
-    pieces.iter().fold(String::new(), |mut message, piece| {
-        _ = write!(message, "{}{}", piece.as_ref(), values.next().unwrap_or_default());
-        message
-    })
+/// As [`raise`], for a fault of the kernel's own. Each function up to the user's line has `#[track_caller]`.
+#[cold]
+#[track_caller]
+pub(crate) fn raise_at_caller(message: String) -> ! {
+    let caller = Location::caller();
+    raise(if CONTAINED.get() { located(message, caller.file(), caller.line()) } else { message })
 }
 
-pub(crate) fn out_of_bounds(label: &str, index: &[impl Debug], extents: &[impl Debug]) -> String {
-    format!("index {index:?} is out of bounds for view `{label}` with extents {extents:?}")
-}
-
+/// The message has one more piece than there are values.
 #[cold]
 #[inline(never)]
-pub fn fail(pieces: &[&str], values: &[(Scalar, u64)]) -> ! {
-    raise(interleave(pieces, values.iter().copied()))
+#[track_caller]
+pub fn fail(pieces: &[&str], values: &[Option<(Scalar, u64)>]) -> ! {
+    let mut values = values.iter().map(|value| value.map_or(NOT_SHOWN.to_owned(), |(ty, word)| ty.show(word)));
+    raise_at_caller(pieces.iter().flat_map(|&piece| [piece.to_owned(), values.next().unwrap_or_default()]).collect())
 }

@@ -20,8 +20,8 @@ extern crate self as einkorn;
 
 mod algorithms;
 mod allocation;
+mod arithmetic;
 mod device;
-mod elaborate;
 mod error;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod fault;
@@ -38,12 +38,14 @@ mod reducers;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod slots;
 mod space;
+#[allow(missing_docs, reason = "only the macros reach what has none")]
 mod types;
 mod view;
 
 pub use algorithms::{copy_if, sort, sort_by_key};
+pub use arithmetic::Arithmetic;
 pub use error::{Error, ErrorKind, Result};
-pub use launch::{Kernel, ScanKernel};
+pub use launch::{Kernel, KernelFn, ScanKernel};
 pub use num_complex::Complex;
 pub use policy::{Coordinate, Index, Policy, Team, Teams};
 pub use random::Random;
@@ -54,7 +56,7 @@ pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
 pub use space::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
 pub use types::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 pub use types::{Capture, Element, Integer, Number, Real, Value};
-pub use view::{AtomicView, IntoLayout, Layout, OneLess, Ranges, Rank, Scratch, Subview, SubviewMut};
+pub use view::{AtomicView, IntoLayout, Layout, OneLess, Ranges, Rank, Scratch, Slice, Subview, SubviewMut};
 pub use view::{Unmanaged, UnmanagedMut, View, ViewIndex, ViewRef, deep_copy};
 
 /// Makes a kernel from a closure, or from the two closures of a scan.
@@ -128,7 +130,7 @@ pub use einkorn_macros::Capture;
 pub mod prelude {
     pub use crate::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
     pub use crate::{AtomicView, Layout, Scratch, Space, Team, Teams, View, ViewRef, deep_copy};
-    pub use crate::{Capture, Element, Integer, Number, Real, kernel, kernel_fn};
+    pub use crate::{Capture, Element, Integer, KernelFn, Number, Real, kernel, kernel_fn};
     // To rustdoc, `crate::reducer` would also export the private module of that name.
     pub use einkorn_macros::reducer;
 }
@@ -138,10 +140,18 @@ pub mod prelude {
 pub mod __kernel {
     pub use crate::fault::fail;
     pub use crate::kernel_functions_cannot_be_recursive;
-    pub use crate::launch::{Programs, draft};
+    pub use crate::launch::{Owner, Programs, Several, Signature, draft};
     pub use crate::native::*;
-    pub use crate::print::Stream;
     pub use crate::reducers::{custom, fingerprint};
-    pub use crate::slots::{CallSlot, Called, Callee, Description, Plain, TypeSlot, scalar, typed, unreached};
-    pub use crate::types::{Arguments, Fold, KernelStructsMustNotImplementDeref, Kind, Mode, Type, shown};
+    pub use crate::slots::{Called, Callee, Plain, Slot, all_slots, returned};
+    pub use crate::types::{Arguments, Chosen, Fold, HoldsViews, KernelStructsMustNotImplementDeref, Kind, Mode};
+    pub use crate::types::{Tags, Type, Unmarked, shown};
+    pub use crate::types::{element_field_type, field_type, field_words, total_words, value_field_type};
+
+    /// The traits whose methods a native body calls.
+    pub mod traits {
+        pub use crate::Real as _;
+        pub use crate::launch::calls::*;
+        pub use crate::native::methods::*;
+    }
 }

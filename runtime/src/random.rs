@@ -1,7 +1,8 @@
 //! Counter-based random numbers: Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
 
-use crate::slots::{Builtin, Called};
+use crate::slots::intrinsics;
 use crate::{Element, Integer, Real, kernel_fn};
+use einkorn_front::Intrinsic;
 use std::ops::Range;
 
 /// The high word of a product, with no type wider than 32 bits.
@@ -41,7 +42,7 @@ fn wide_product(a: u32, b: u32) -> (u32, u32) {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Element)]
 pub struct Random {
-    allocation: Allocation,
+    origin: Origin,
     /// The number of the next block, low word first. Its high word adds to the step.
     block: (u32, u32),
     /// The first `left` of these are the rest of the last block.
@@ -51,7 +52,7 @@ pub struct Random {
 
 /// What chooses a generator's numbers. No draw changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Element)]
-struct Allocation {
+struct Origin {
     key: (u32, u32),
     step: u32,
     stream: (u32, u32),
@@ -61,12 +62,9 @@ struct Allocation {
     is_seeded: bool,
 }
 
-impl Allocation {
-    /// Tells the elaborator of a draw, so that a launch can be refused if all its iterations would share it.
-    #[inline(always)]
-    fn draws_from_marked_kernel_fn(self) -> Called<Builtin<()>, ()> {
-        Called::builtin(())
-    }
+impl Origin {
+    // Tells the elaborator of a draw, so that a launch can be refused if all its iterations would share it.
+    intrinsics! { fn draws_from_marked_kernel_fn(self) -> () = Intrinsic::Draw => {} }
 }
 
 /// The key of the streams inside a stream: its number, enciphered by Philox2x32-10. So no two streams share one.
@@ -83,8 +81,8 @@ impl Random {
     /// The start of step 0 of stream 0. Call this on the host, and let kernels capture the result.
     pub const fn new(seed: u64) -> Self {
         let key = (seed as u32, (seed >> 32) as u32);
-        let allocation = Allocation { key, step: 0, stream: (0, 0), inner_key: key, is_seeded: true };
-        Self { allocation, block: (0, 0), words: (0, 0, 0, 0), left: 0 }
+        let origin = Origin { key, step: 0, stream: (0, 0), inner_key: key, is_seeded: true };
+        Self { origin, block: (0, 0), words: (0, 0, 0, 0), left: 0 }
     }
 }
 
@@ -106,27 +104,27 @@ impl Random {
     /// They nest: those of `random.stream(rank)` are new ones, which no other rank has.
     #[must_use]
     pub fn stream(self, index: usize) -> Random {
-        let (key, stream) = (self.allocation.inner_key, (index as u32, (index >> 16 >> 16) as u32));
-        let step = self.allocation.step + self.block.1;
-        Random::start(Allocation { key, step, stream, inner_key: inner_key(stream, key), is_seeded: true })
+        let (key, stream) = (self.origin.inner_key, (index as u32, (index >> 16 >> 16) as u32));
+        let step = self.origin.step + self.block.1;
+        Random::start(Origin { key, step, stream, inner_key: inner_key(stream, key), is_seeded: true })
     }
 
     /// The start of another step, such as a time step, with this seed and stream. A step lasts for 2^34 words, and
     /// then runs on into the next.
     #[must_use]
     pub fn step(self, step: u32) -> Random {
-        Random::start(Allocation { step, ..self.allocation })
+        Random::start(Origin { step, ..self.origin })
     }
 
-    fn start(allocation: Allocation) -> Random {
-        Random { allocation, block: (0, 0), words: (0, 0, 0, 0), left: 0 }
+    fn start(origin: Origin) -> Random {
+        Random { origin, block: (0, 0), words: (0, 0, 0, 0), left: 0 }
     }
 
     /// The next word.
     pub fn next_u32(&mut self) -> u32 {
-        self.allocation.draws_from();
+        self.origin.draws_from();
         if self.left == 0 {
-            let Allocation { key, step, stream, is_seeded, .. } = self.allocation;
+            let Origin { key, step, stream, is_seeded, .. } = self.origin;
             assert!(
                 is_seeded,
                 "a random generator is all zeros, as in a new view, so every iteration would draw the same numbers; store `random.stream(i)` in each element first"

@@ -1,134 +1,90 @@
 //! Lets rustc's inference tell the runtime the types in a kernel.
 //!
-//! A slot is an empty value declared outside the body. The body passes an expression through it unchanged, after which
-//! the slot's type parameter is that expression's type, or a marker for the function it calls.
+//! Whatever the front end must know comes back as a [`Called`], marked with a type that can state that fact. The body
+//! unwraps it beside a *slot*, an empty variable that takes on the marker's type. A body's own marker holds all its slots.
 
-use crate::elaborate::{MAX_CALLS, is_small_enough};
-use crate::print::Format;
-use crate::types::{Primitive, Type, gathered_words};
-use crate::{Capture, Value};
+use einkorn_front::syntax::Unit;
+use einkorn_front::{Description, Fact, Intrinsic, MAX_CALLS};
 use std::marker::PhantomData;
+pub use std::marker::PhantomData as Slot;
+use std::sync::Arc;
 
-/// What one slot has learnt.
-#[derive(Clone)]
-pub enum Fact {
-    Type(Type),
-    Constant(Type, Vec<u64>),
-    Helper(fn() -> Description),
-    /// A kernel of one closure, called as a method of its captures.
-    Kernel(fn() -> Description),
-    /// A built-in, with the type of its result.
-    Builtin(Type),
-    Format(Format),
-}
-
-impl Fact {
-    pub(crate) fn into_description(self) -> Description {
-        match self {
-            Self::Helper(describe) => describe(),
-            _ => unreachable!("the macros describe every kernel and reducer as a helper"),
-        }
-    }
-}
-
-/// A body's syntax tree, and what each of its slots has learnt.
-pub struct Description {
-    pub(crate) syntax: &'static [u8],
-    pub(crate) facts: Vec<Fact>,
-}
-
-impl Description {
-    pub fn new(syntax: &'static [u8], facts: &[Fact]) -> Self {
-        Self { syntax, facts: facts.to_vec() }
-    }
-}
-
-macro_rules! slots {
-    ($($name:ident)*) => {$(
-        pub struct $name<T>(PhantomData<fn(T) -> T>);
-
-        impl<T> Clone for $name<T> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<T> Copy for $name<T> {}
-
-        impl<T> $name<T> {
-            #[inline(always)]
-            #[expect(clippy::new_without_default)]
-            pub fn new() -> Self {
-                Self(PhantomData)
-            }
-        }
-    )*};
-}
-slots!(TypeSlot CallSlot);
-
-impl<T> TypeSlot<T> {
-    #[inline(always)]
-    pub fn tie(self, value: T) -> T
-    where
-        T: Value,
-    {
-        value
-    }
-
-    #[inline(always)]
-    pub fn constant(self, value: T) -> T {
-        value
-    }
-}
-
-impl<T: Capture> TypeSlot<T> {
-    pub fn fact(self) -> Fact {
-        Fact::Type(T::ty())
-    }
-
-    pub fn value(self, value: &T) -> Fact {
-        let ty = T::ty();
-        let words = if is_small_enough(&ty) { gathered_words(value) } else { Vec::new() };
-        Fact::Constant(ty, words)
-    }
-
-    /// A value that is too large is never made, as it might not fit the stack.
-    pub fn value_of(self, make: impl Fn() -> T) -> Fact {
-        let ty = T::ty();
-        let words = is_small_enough(&ty).then(
-            #[inline(never)]
-            || gathered_words(&make()),
-        );
-        Fact::Constant(ty, words.unwrap_or_default())
-    }
-}
-
-impl<C> CallSlot<C> {
-    #[inline(always)]
-    pub fn returned<R>(self, called: Called<C, R>) -> R {
-        called.0
-    }
-
-    pub fn marker(self) -> C {
-        unreached()
-    }
-
-    pub fn fact(self) -> Fact
-    where
-        C: Callee,
-    {
-        C::fact()
-    }
-}
-
-/// A marker for one instantiation of something that kernels can call.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot call a plain function",
-    label = "this function is not marked `#[kernel_fn]`",
-    note = "put `#[kernel_fn]` on it, or compute its result before the launch; for `std::cmp::min(a, b)` write `a.min(b)`"
-)]
+/// A marker for one instantiation of something that kernels can call, or for another fact.
 pub trait Callee {
+    /// The bodies that an optimised build inlines for it.
+    const CALLS: usize = 0;
+
     fn fact() -> Fact;
+}
+
+/// Slots, nested in pairs.
+pub trait Slots {
+    const CALLS: usize;
+
+    fn append(facts: &mut Vec<Fact>);
+}
+
+impl Slots for () {
+    const CALLS: usize = 0;
+
+    fn append(_: &mut Vec<Fact>) {}
+}
+
+impl<C: Callee> Slots for Slot<C> {
+    const CALLS: usize = C::CALLS;
+
+    fn append(facts: &mut Vec<Fact>) {
+        facts.push(C::fact());
+    }
+}
+
+impl<A: Slots, B: Slots> Slots for (A, B) {
+    const CALLS: usize = A::CALLS.saturating_add(B::CALLS);
+
+    fn append(facts: &mut Vec<Fact>) {
+        A::append(facts);
+        B::append(facts);
+    }
+}
+
+pub fn all_slots<S>(_: S) -> Slot<S> {
+    Slot
+}
+
+/// A closure that captures nothing, from its type alone.
+pub(crate) fn conjured<F: Copy>() -> F {
+    const { assert!(size_of::<F>() == 0) };
+    // SAFETY: each caller has been given a value of the type, which has no bytes and can be copied.
+    unsafe { std::mem::zeroed() }
+}
+
+/// The marker of a body, with the closure that gives the bytes of its syntax tree.
+pub struct Body<N, S>(PhantomData<(N, S)>);
+
+impl<N: Fn() -> &'static [u8] + Copy, S: Slots> Body<N, S> {
+    pub(crate) fn describe() -> Description {
+        let mut facts = Vec::new();
+        S::append(&mut facts);
+        description(conjured::<N>()(), facts)
+    }
+}
+
+#[inline(never)]
+fn description(syntax: &[u8], facts: Vec<Fact>) -> Description {
+    Description { unit: Unit::decode(syntax).into(), facts: facts.into() }
+}
+
+#[inline(never)]
+fn helper(describe: fn() -> Description) -> Fact {
+    Fact::Helper(Arc::new(describe))
+}
+
+impl<N: Fn() -> &'static [u8] + Copy, S: Slots> Callee for Body<N, S> {
+    const CALLS: usize = S::CALLS.saturating_add(1);
+
+    fn fact() -> Fact {
+        helper(Self::describe)
+    }
 }
 
 /// The type of a helper's marker. It holds those of the helpers called, so recursion makes it hold itself. rustc's error
@@ -136,34 +92,34 @@ pub trait Callee {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! kernel_functions_cannot_be_recursive {
-    ($($generic:ident),*) => { impl $crate::__kernel::Callee + use<$($generic),*> };
+    ($($generic:tt),*) => { impl $crate::__kernel::Callee + use<$($generic),*> };
 }
 
-/// Stands for a function without `#[kernel_fn]`, and is no [`Callee`].
-pub struct Plain<F>(PhantomData<F>);
+/// The marker of a function that has no `#[kernel_fn]`. Another error is reported first.
+pub struct Plain;
 
-/// Stands for an operation that the runtime knows by name.
-pub struct Builtin<R>(PhantomData<R>);
-
-#[diagnostic::do_not_recommend]
-impl<R: Capture> Callee for Builtin<R> {
+impl Callee for Plain {
     fn fact() -> Fact {
-        Fact::Builtin(R::ty())
+        Fact::Refusal("it calls a function that is not marked `#[kernel_fn]`".to_owned())
     }
 }
 
-/// A body's marker is the closure that describes it, with a type whose size counts its calls.
-#[diagnostic::do_not_recommend]
-impl<D: Fn() -> Description + Copy, S> Callee for (D, S) {
+/// The marker of the intrinsic that a closure gives.
+pub struct Builtin<F>(PhantomData<F>);
+
+impl<F: Fn() -> Intrinsic + Copy> Callee for Builtin<F> {
     fn fact() -> Fact {
-        const { assert!(size_of::<D>() == 0) };
-        // SAFETY: the closure holds only slots, which are empty and have no invariant.
-        Fact::Helper(|| unsafe { std::mem::zeroed::<D>() }())
+        Fact::Intrinsic(conjured::<F>()())
     }
 }
 
 /// The result of a call, marked with what was called.
 pub struct Called<C, R>(R, PhantomData<fn() -> C>);
+
+#[inline(always)]
+pub fn returned<C, R>(called: Called<C, R>, _: Slot<C>) -> R {
+    called.0
+}
 
 impl<C, R> Called<C, R> {
     #[inline(always)]
@@ -171,16 +127,19 @@ impl<C, R> Called<C, R> {
         self.0
     }
 
-    /// # Safety
-    ///
-    /// The fact of `C` means what the code that gave `result` means.
+    /// The fact of `C` must mean what the code that gave `result` means.
     #[inline(always)]
-    pub(crate) unsafe fn described(result: R) -> Self {
+    pub(crate) fn marked(result: R) -> Self {
         Self(result, PhantomData)
+    }
+
+    #[inline(always)]
+    pub(crate) fn map<T>(self, change: impl FnOnce(R) -> T) -> Called<C, T> {
+        Called::marked(change(self.0))
     }
 }
 
-impl<D: Fn() -> Description + Copy, S, R> Called<(D, S), R> {
+impl<N, S: Slots, R> Called<Body<N, S>, R> {
     /// An optimised build inlines every helper, so one with too many calls must be stopped before it gets that far.
     ///
     /// ```compile_fail,E0080
@@ -197,44 +156,41 @@ impl<D: Fn() -> Description + Copy, S, R> Called<(D, S), R> {
     ///
     /// # Safety
     ///
-    /// The description means what the code that gave `result` means.
+    /// The syntax tree and the slots mean what the code that gave `result` means.
     #[inline(always)]
-    pub unsafe fn helper(result: R, _: D, _: impl FnOnce() -> S) -> Self {
+    pub unsafe fn helper(result: R, _: N, _: Slot<S>) -> Self {
         const {
             assert!(
-                size_of::<S>() <= MAX_CALLS,
+                S::CALLS < MAX_CALLS,
                 "with its helpers inlined this function has over 16384 calls; repeat a call with a loop"
             );
         }
-        Self(result, PhantomData)
+        Self::marked(result)
     }
 }
 
-impl<R> Called<Builtin<R>, R> {
+impl<R> Called<Plain, R> {
+    pub fn unmarked() -> Self {
+        unreachable!("an `impl` that is not marked does not compile")
+    }
+}
+
+impl<F: Fn() -> Intrinsic + Copy, R> Called<Builtin<F>, R> {
     #[inline(always)]
-    pub(crate) fn builtin(result: R) -> Self {
-        Self(result, PhantomData)
+    pub(crate) fn intrinsic(result: R, _: F) -> Self {
+        Self::marked(result)
     }
 }
 
-/// The operand of a cast. Widening a narrow signed one takes a shift, which rustc can miscompile for AVX-512 if it sees
-/// where the value came from.
-#[inline(always)]
-pub fn scalar<T: Primitive>(value: T) -> T {
-    use einkorn_ir::Scalar::{I8, I16};
-    if const { cfg!(miscompiles_shifts) && matches!(T::SCALAR, I8 | I16) } {
-        std::hint::black_box(value)
-    } else {
-        value
-    }
+/// Defines functions that give a [`Called`], each with the intrinsic that its body means.
+macro_rules! intrinsics {
+    ($($vis:vis fn $name:ident $([$($generics:tt)*])? ($($params:tt)*) -> $R:ty $(where [$($bounds:tt)*])? = $intrinsic:expr => $body:block)*) => {$(
+        #[doc(hidden)]
+        #[track_caller]
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        $vis fn $name $(<$($generics)*>)? ($($params)*) -> $crate::slots::Called<impl $crate::slots::Callee, $R> $(where $($bounds)*)? {
+            $crate::slots::Called::intrinsic($body, || $intrinsic)
+        }
+    )*};
 }
-
-#[inline(always)]
-pub fn typed<T>(value: T) -> T {
-    value
-}
-
-/// A value of any type, for code under `if false`.
-pub fn unreached<T>() -> T {
-    unreachable!("only inference looks at this call")
-}
+pub(crate) use intrinsics;

@@ -49,8 +49,6 @@ mod rewrite;
 mod scalar;
 mod statement;
 mod stepped;
-#[doc(hidden)]
-pub mod syntax;
 mod text;
 mod unused;
 mod validate;

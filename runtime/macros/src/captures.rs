@@ -1,19 +1,37 @@
 //! The names and field paths that a kernel takes from around it.
 
 use crate::names;
-use crate::translate::{at, hidden};
-use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
+use crate::tokens::{at, hidden, probe_name};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote_spanned;
 
-/// How a kernel uses a capture. The strongest use decides how it is taken.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// How a kernel uses a capture.
+#[derive(Clone, PartialEq)]
 pub enum Use {
     /// Borrowed.
     Shared,
+    /// Borrowed, and read whole.
+    Copied,
+    /// Borrowed as this method takes it. A method whose result is not used is the likelier to change its receiver.
+    Receiver { method: Ident, is_statement: bool },
     /// Given whole to a helper, so copied or reborrowed as in any call.
     Passed,
     /// Borrowed mutably, unless it is an atomic view.
     Written,
+}
+
+impl Use {
+    /// The strongest use decides how a capture is taken.
+    fn strength(&self) -> u8 {
+        match self {
+            Self::Shared => 0,
+            Self::Receiver { is_statement, .. } => 1 + u8::from(*is_statement),
+            // A method may find its receiver behind a reference, which a copy needs to see.
+            Self::Copied => 3,
+            Self::Passed => 4,
+            Self::Written => 5,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -28,34 +46,38 @@ impl Capture {
         names::same(&self.root, &other.root) && other.fields.starts_with(&self.fields)
     }
 
-    /// The expression that takes the capture.
-    pub fn take(&self) -> TokenStream {
-        let Self { root, fields, .. } = self;
-        let span = at(root.span());
-        let k = hidden(span);
-        match self.usage {
-            Use::Shared => quote_spanned!(span=> #k::shared(&#root #(.#fields)*)),
-            Use::Passed => quote_spanned!(span=> #root #(.#fields)*.__passed()),
-            Use::Written => quote_spanned!(span=> #root #(.#fields)*.__written()),
+    /// The expression that takes the capture, from a place that stands for its root.
+    pub fn take(&self, root: &TokenStream) -> TokenStream {
+        let (fields, span) = (&self.fields, at(self.root.span()));
+        let (k, place) = (hidden(span), quote_spanned!(span=> #root #(.#fields)*));
+        match &self.usage {
+            Use::Shared | Use::Copied => quote_spanned!(span=> #k::shared(&#place)),
+            Use::Receiver { method, .. } => {
+                let probe = probe_name(method);
+                quote_spanned!(span=> #k::Received(#place.#probe()).captured())
+            }
+            Use::Passed => quote_spanned!(span=> #place.__passed()),
+            Use::Written => quote_spanned!(span=> #place.__written()),
         }
     }
 
-    /// Binds the capture's variable. A copy is immutable, so that a `&mut self` method cannot change it.
-    pub fn pattern(&self, position: usize) -> TokenStream {
-        let variable = self.variable(position, proc_macro2::Span::call_site());
-        if self.usage == Use::Written { quote!(mut #variable) } else { quote!(#variable) }
+    /// Whether its variable refers to what the user named, and is not that thing itself.
+    pub fn is_borrowed(&self) -> bool {
+        !matches!(self.usage, Use::Passed | Use::Written)
     }
 
-    /// The variable that holds capture number `position` in the native body.
-    pub fn variable(&self, position: usize, span: proc_macro2::Span) -> Ident {
-        names::native(&self.root, position as u32, span)
+    /// The variable that holds capture number `position` in the native body. It is immutable, so that no method changes a copy.
+    pub fn variable(&self, position: usize, span: Span) -> Ident {
+        names::renamed(&self.root, position as u32, span)
     }
 }
 
 /// Keeps one capture for each path, and none for a path inside another, as the two borrows could conflict.
 pub fn merge(mut uses: Vec<Capture>) -> Vec<Capture> {
+    // Of two methods, the later is the likelier to store what the earlier has computed.
+    uses.reverse();
     // The strongest use comes first, so that a borrow error points at it.
-    uses.sort_by_key(|used| (used.fields.len(), std::cmp::Reverse(used.usage)));
+    uses.sort_by_key(|used| (used.fields.len(), std::cmp::Reverse(used.usage.strength())));
     let mut merged: Vec<Capture> = Vec::new();
     for used in uses {
         match merged.iter_mut().find(|capture| capture.covers(&used)) {
@@ -65,17 +87,4 @@ pub fn merge(mut uses: Vec<Capture>) -> Vec<Capture> {
         }
     }
     merged
-}
-
-/// Nests values, or patterns, in balanced pairs, so that any number of them has a shallow type.
-pub fn nest(items: &[TokenStream]) -> TokenStream {
-    match items {
-        [] => quote!(()),
-        [only] => only.clone(),
-        _ => {
-            let (left, right) = items.split_at(items.len() / 2);
-            let (left, right) = (nest(left), nest(right));
-            quote!((#left, #right))
-        }
-    }
 }

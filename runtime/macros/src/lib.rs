@@ -3,11 +3,13 @@
 //! Each turns a body into two forms at once: Rust that rustc compiles for the host, and a syntax tree from which the
 //! runtime builds IR. Proofs on that IR remove checks from the Rust, so the two forms must mean exactly the same.
 
+mod builtin;
 mod captures;
 mod derive;
-mod helper;
+mod item;
 mod kernel;
 mod names;
+mod tokens;
 mod translate;
 
 use proc_macro::TokenStream;
@@ -26,15 +28,17 @@ pub fn reducer(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn kernel_fn(options: TokenStream, input: TokenStream) -> TokenStream {
     parse_macro_input!(options as syn::parse::Nothing);
-    helper::expand(parse_macro_input!(input as syn::Item)).into()
+    item::expand(parse_macro_input!(input as syn::Item)).into()
 }
 
-/// Gives kernels methods on a type of another crate, through a trait of the given name. Only Einkorn uses it.
+/// As `#[kernel_fn]`, for Einkorn's own library: only kernels can call the result, and faults name their caller's line.
+///
+/// With a name, it gives kernels methods on a type of another crate, through a trait of that name.
 #[doc(hidden)]
 #[proc_macro_attribute]
-pub fn kernel_extension(name: TokenStream, input: TokenStream) -> TokenStream {
-    let (name, block) = (parse_macro_input!(name as syn::Ident), parse_macro_input!(input as syn::ItemImpl));
-    helper::extension(&name, block).unwrap_or_else(syn::Error::into_compile_error).into()
+pub fn kernel_library(name: TokenStream, input: TokenStream) -> TokenStream {
+    let (name, item) = (parse_macro_input!(name as Option<syn::Ident>), parse_macro_input!(input as syn::Item));
+    item::library(name, item).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 #[proc_macro_derive(Element)]
@@ -44,7 +48,7 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
         .into()
 }
 
-#[proc_macro_derive(Capture)]
+#[proc_macro_derive(Capture, attributes(capture))]
 pub fn derive_capture(input: TokenStream) -> TokenStream {
     derive::capture(&parse_macro_input!(input as syn::DeriveInput))
         .unwrap_or_else(syn::Error::into_compile_error)

@@ -2,9 +2,9 @@
 //!
 //! Under `macro_rules!` one spelling can mean several. Stable Rust shows a token's hygiene only in the `Debug` form of
 //! its span, and tokens whose contexts differ there may still be one variable. So unless the contexts are equal, rustc
-//! is made to confirm the answer. Safety rests on none of this, as both forms of a body use the same answer.
+//! is made to confirm the answer.
 
-use crate::translate::at;
+use crate::tokens::at;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote_spanned};
 use syn::ext::IdentExt;
@@ -36,7 +36,7 @@ pub fn confirmation(declared: &Ident, used: &Ident) -> Option<TokenStream> {
     }))
 }
 
-/// The native variable for a local of the syntax tree. Its number sets it apart from every other generated name.
-pub fn native(name: &Ident, local: u32, span: Span) -> Ident {
+/// The native variable for a capture, or for `self`. Its number sets it apart from every other generated name.
+pub fn renamed(name: &Ident, local: u32, span: Span) -> Ident {
     format_ident!("__{}_{local}", name, span = at(span))
 }

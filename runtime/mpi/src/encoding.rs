@@ -44,7 +44,7 @@ fn runs(ty: &Type) -> Vec<Run> {
             [run] if run.len == item.size() => append(0, &[Run { len: ty.size(), ..run }]),
             ref runs => (0..*len).for_each(|index| append(index * item.size(), runs)),
         },
-        Type::View { .. } | Type::Reference { .. } => unreachable!("an element is plain data"),
+        _ => unreachable!("an element is plain data"),
     }
     merged
 }
@@ -61,6 +61,7 @@ pub(crate) fn describe(ty: &Type) -> String {
                 Kind::Struct(names) => {
                     format!("{{ {} }}", list(names.iter().zip(fields).map(|(a, b)| format!("{a}: {b}")).collect()))
                 }
+                Kind::Enum(variants) => format!("enum {variants:?} ({})", list(fields.collect())),
                 Kind::Complex => format!("Complex<{}>", fields.next().unwrap_or_default()),
                 Kind::Fold(operation) => format!("{operation:?}").to_lowercase(),
                 Kind::Custom(_) => CUSTOM.to_owned(),
@@ -69,7 +70,7 @@ pub(crate) fn describe(ty: &Type) -> String {
                 _ => format!("({})", list(fields.collect())),
             }
         }
-        Type::View { .. } | Type::Reference { .. } => unreachable!("elements and reducers are plain data"),
+        _ => unreachable!("elements and reducers are plain data"),
     }
 }
 

@@ -40,12 +40,12 @@ fn filter<T: Element, K: Kernel<usize, Output = bool>>(
     check_space(space, to)?;
     let (len, room) = (from.len(), to.len());
     if room < len {
-        let count = space.parallel_reduce("copy_if: count", 0..len, Sum, kernel!(|i| predicate.holds(i) as usize))?;
+        let count = space.parallel_reduce("copy_if: count", 0..len, Sum, kernel!(|i| predicate.call(i) as usize))?;
         if room < count {
             return Err(Error::invalid(format_args!("{count} elements are chosen, and there is room for {room}")));
         }
     }
-    let copy = kernel!(|i| predicate.holds(i) as usize, |i, before, chosen| {
+    let copy = kernel!(|i| predicate.call(i) as usize, |i, before, chosen| {
         // There is always room. Testing for it lets the launch prove the index.
         if chosen == 1 && before < room {
             to[before] = from[i];

@@ -8,9 +8,9 @@ use super::Device;
 use super::fault::{self, Fault};
 use super::marks::Marks;
 use super::thread::Thread;
-use crate::launch::Site;
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{DeviceKind, FAULT_TICKETS, ViewArg};
+use einkorn_front::site::Site;
 use einkorn_ir::MAX_RANK;
 use std::sync::Arc;
 

@@ -3,8 +3,9 @@
 use super::Device;
 use super::thread::Thread;
 use crate::Result;
-use crate::print::{CAPACITY, CURSOR, HEADER, LOST, Stream, join, replay};
+use crate::print::{Stream, join, replay};
 use einkorn_abi::Buffer;
+use einkorn_front::records::{CAPACITY, CURSOR, HEADER, LOST};
 use parking_lot::{Mutex, ReentrantMutex};
 use std::collections::VecDeque;
 use std::sync::OnceLock;

@@ -22,6 +22,7 @@ const PROOFS: usize = 32;
 #[derive(Default)]
 pub(super) struct Workspace {
     pub arguments: Arguments,
+    pub shape: Vec<usize>,
     pub selected: Selected,
     /// Each kernel uses one, by its prover's number, so that a launch that repeats its last need not be proved again.
     pub proofs: [Proof; PROOFS],

@@ -1,11 +1,17 @@
 //! What `kernel!` makes.
 
 use super::Programs;
-use crate::slots::{Callee, Description};
-use crate::{Capture, Index, Value};
+use crate::slots::{Body, Slot, Slots};
+use crate::types::{Arguments, Kind, Mode, Type};
+use crate::{Capture, Value};
+use einkorn_front::Description;
+use parking_lot::Mutex;
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 
 /// A closure from [`kernel!`](crate::kernel!) that takes an index of type `I`.
+///
+/// A reference to a kernel is one too, so `&kernel` launches it and keeps it.
 #[diagnostic::on_unimplemented(
     message = "expected a kernel of one closure with the index `{I}`",
     note = "a kernel's index is a `usize` unless annotated, as in `|i: i32|` or `|team: Team|`",
@@ -16,7 +22,7 @@ pub trait Kernel<I>: Compiled {
     type Output: Value;
 
     #[doc(hidden)]
-    fn call(&self, captures: Self::Captures, index: I) -> Self::Output;
+    fn run(&self, captures: Self::Captures, index: I) -> Self::Output;
 }
 
 /// The two closures of a scan, from [`kernel!`](crate::kernel!).
@@ -40,21 +46,59 @@ pub trait Compiled: Sync {
     #[doc(hidden)]
     type Captures: Capture;
 
+    /// Whether other threads may be launching it too.
+    #[doc(hidden)]
+    const IS_SHARED: bool;
+
     #[doc(hidden)]
     fn captures(&self) -> &Self::Captures;
 
     #[doc(hidden)]
     fn programs(&self) -> &'static Programs;
 
+    /// Held by a launch of a shared kernel that writes, as its views are borrowed only once.
+    #[doc(hidden)]
+    fn turn(&self) -> &Mutex<()>;
+
     #[doc(hidden)]
     fn describe() -> Description;
 }
 
-/// Captures and native closures that have no description yet.
-pub struct Draft<C, I, V, B> {
+/// What a `move` kernel has taken over. Its captures borrow from this.
+pub struct Owner<T>(NonNull<T>);
+
+// SAFETY: it owns its value as a `Box` does.
+unsafe impl<T: Send> Send for Owner<T> {}
+// SAFETY: the value is reached only through the captures, which must be `Sync` themselves.
+unsafe impl<T> Sync for Owner<T> {}
+
+#[doc(hidden)]
+impl<T> Owner<T> {
+    pub fn new(value: T) -> Self {
+        Self(NonNull::from(Box::leak(Box::new(value))))
+    }
+
+    /// # Safety
+    ///
+    /// It is called once, and what it gives is kept only in a kernel beside this.
+    pub unsafe fn lend<'any>(&self) -> &'any mut T {
+        // SAFETY: as the caller promises, and the value does not move with its owner.
+        unsafe { &mut *self.0.as_ptr() }
+    }
+}
+
+impl<T> Drop for Owner<T> {
+    fn drop(&mut self) {
+        // SAFETY: `new` leaked this box.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}
+
+/// Captures and native closures that have no syntax tree yet. Each closure also gives its slots, which are `S` together.
+pub struct Draft<C, I, V, B, S> {
     captures: C,
     body: B,
-    signature: PhantomData<fn(I) -> V>,
+    signature: PhantomData<fn(I) -> (V, S)>,
 }
 
 pub struct Single<F>(F);
@@ -62,40 +106,41 @@ pub struct Pair<F, G>(F, G);
 
 #[inline(always)]
 #[doc(hidden)]
-pub fn draft<C, I: Index, V, F: Fn(C, I) -> V>(captures: C, body: F) -> Draft<C, I, V, Single<F>> {
+pub fn draft<C, I, V, S, F: Fn(C, I) -> (V, Slot<S>)>(captures: C, body: F) -> Draft<C, I, V, Single<F>, S> {
     Draft { captures, body: Single(body), signature: PhantomData }
 }
 
-impl<C, I, V, F> Draft<C, I, V, Single<F>> {
+impl<C, I, V, F, S> Draft<C, I, V, Single<F>, S> {
     #[inline(always)]
-    pub fn then<G: Fn(C, I, V, V)>(self, second: G) -> Draft<C, I, V, Pair<F, G>> {
+    pub fn then<T, G: Fn(C, I, V, V) -> ((), Slot<T>)>(self, second: G) -> Draft<C, I, V, Pair<F, G>, (S, T)> {
         Draft { captures: self.captures, body: Pair(self.body.0, second), signature: PhantomData }
     }
 }
 
-impl<C, I, V, B> Draft<C, I, V, B> {
+impl<C, I, V, B, S> Draft<C, I, V, B, S> {
     /// # Safety
     ///
-    /// The description means what the native closures mean, and they keep nothing that they are given.
+    /// The syntax tree means what the native closures mean, and they keep nothing that they are given.
     #[inline(always)]
-    pub unsafe fn seal<D: Fn() -> Description + Copy>(
-        self,
-        programs: &'static Programs,
-        _: D,
-    ) -> Sealed<C, I, V, B, D> {
-        Sealed { draft: self, programs, description: PhantomData }
+    pub unsafe fn seal<N, O>(self, programs: &'static Programs, _: N, owner: O) -> Sealed<Self, N, O> {
+        Sealed { draft: self, programs, turn: Mutex::new(()), syntax: PhantomData, _owner: owner }
     }
 }
 
 #[must_use = "a kernel does nothing until a space launches it"]
-pub struct Sealed<C, I, V, B, D> {
-    draft: Draft<C, I, V, B>,
+pub struct Sealed<D, N, O> {
+    draft: D,
     programs: &'static Programs,
-    description: PhantomData<fn() -> D>,
+    turn: Mutex<()>,
+    syntax: PhantomData<fn() -> N>,
+    _owner: O,
 }
 
-impl<C: Capture, I, V, B: Sync, D: Fn() -> Description + Copy> Compiled for Sealed<C, I, V, B, D> {
+impl<C: Capture, I, V, B: Sync, S: Slots, N: Fn() -> &'static [u8] + Copy, O: Sync> Compiled
+    for Sealed<Draft<C, I, V, B, S>, N, O>
+{
     type Captures = C;
+    const IS_SHARED: bool = false;
 
     #[inline(always)]
     fn captures(&self) -> &C {
@@ -107,32 +152,38 @@ impl<C: Capture, I, V, B: Sync, D: Fn() -> Description + Copy> Compiled for Seal
         self.programs
     }
 
+    fn turn(&self) -> &Mutex<()> {
+        &self.turn
+    }
+
     fn describe() -> Description {
-        <(D, ())>::fact().into_description()
+        Body::<N, S>::describe()
     }
 }
 
-impl<C, I, V: Value, F: Fn(C, I) -> V, D> Kernel<I> for Sealed<C, I, V, Single<F>, D>
+impl<C, I, V: Value, S, F: Fn(C, I) -> (V, Slot<S>), N, O> Kernel<I> for Sealed<Draft<C, I, V, Single<F>, S>, N, O>
 where
     Self: Compiled<Captures = C>,
 {
     type Output = V;
 
     #[inline(always)]
-    fn call(&self, captures: C, index: I) -> V {
-        (self.draft.body.0)(captures, index)
+    fn run(&self, captures: C, index: I) -> V {
+        (self.draft.body.0)(captures, index).0
     }
 }
 
-impl<C, I, V: Value, F: Fn(C, I) -> V, G: Fn(C, I, V, V), D> ScanKernel<I> for Sealed<C, I, V, Pair<F, G>, D>
+impl<C, I, V: Value, S, T, F, G, N, O> ScanKernel<I> for Sealed<Draft<C, I, V, Pair<F, G>, (S, T)>, N, O>
 where
+    F: Fn(C, I) -> (V, Slot<S>),
+    G: Fn(C, I, V, V) -> ((), Slot<T>),
     Self: Compiled<Captures = C>,
 {
     type Output = V;
 
     #[inline(always)]
     fn read(&self, captures: C, index: I) -> V {
-        (self.draft.body.0)(captures, index)
+        (self.draft.body.0)(captures, index).0
     }
 
     #[inline(always)]
@@ -140,3 +191,86 @@ where
         (self.draft.body.1)(captures, index, before, value);
     }
 }
+
+// SAFETY: it is described, gathered and localised as its captures are. They are `Copy`, so none is a `&mut`.
+unsafe impl<C: Capture + Copy, I, V, F, S, N, O> Capture for Sealed<Draft<C, I, V, Single<F>, S>, N, O>
+where
+    Self: Compiled,
+{
+    const WORDS: Option<usize> = None;
+    type Storage = C::Storage;
+
+    fn ty() -> Type {
+        Type::record::<Self>(Kind::Function(Self::describe), [(0, C::ty())])
+    }
+
+    fn gather(&self, into: &mut Arguments) {
+        self.draft.captures.gather(into);
+    }
+
+    fn shape(&self, into: &mut Vec<usize>) {
+        self.draft.captures.shape(into);
+    }
+
+    #[inline(always)]
+    unsafe fn localize(&self, storage: *mut C::Storage, mode: &mut Mode) -> Self {
+        // SAFETY: the caller's promises carry over, so the owner's copy is never dropped.
+        unsafe {
+            let (captures, body) = (self.draft.captures.localize(storage, mode), std::ptr::read(&self.draft.body));
+            let (draft, _owner) = (Draft { captures, body, signature: PhantomData }, std::ptr::read(&self._owner));
+            Self { draft, programs: self.programs, turn: Mutex::new(()), syntax: PhantomData, _owner }
+        }
+    }
+}
+
+macro_rules! references {
+    ($($reference:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<K: Compiled> Compiled for $reference {
+            type Captures = K::Captures;
+            const IS_SHARED: bool = true;
+
+            #[inline(always)]
+            fn captures(&self) -> &K::Captures {
+                K::captures(self)
+            }
+
+            #[inline(always)]
+            fn programs(&self) -> &'static Programs {
+                K::programs(self)
+            }
+
+            fn turn(&self) -> &Mutex<()> {
+                K::turn(self)
+            }
+
+            fn describe() -> Description {
+                K::describe()
+            }
+        }
+
+        impl<I, K: Kernel<I>> Kernel<I> for $reference {
+            type Output = K::Output;
+
+            #[inline(always)]
+            fn run(&self, captures: K::Captures, index: I) -> K::Output {
+                K::run(self, captures, index)
+            }
+        }
+
+        impl<I, K: ScanKernel<I>> ScanKernel<I> for $reference {
+            type Output = K::Output;
+
+            #[inline(always)]
+            fn read(&self, captures: K::Captures, index: I) -> K::Output {
+                K::read(self, captures, index)
+            }
+
+            #[inline(always)]
+            fn write(&self, captures: K::Captures, index: I, before: K::Output, value: K::Output) {
+                K::write(self, captures, index, before, value);
+            }
+        }
+    )*};
+}
+references!(&K, &mut K);

@@ -3,11 +3,15 @@
 use super::call::{Call, Workspace};
 use super::kernel::Compiled;
 use super::{Kernel, Programs, ScanKernel, host};
-use crate::elaborate::Request;
 use crate::policy::{Bounds, Coordinate, Index, Policy, resolve};
 use crate::profile::{self, Activity};
 use crate::types::Arguments;
 use crate::{Capture, Element, Reducer, Result, Space, Value, ViewRef};
+use einkorn_front::Request;
+use einkorn_ir::Access;
+use parking_lot::Mutex;
+
+type Append<'a, T> = &'a dyn Fn(&mut T);
 
 /// `Extra` is what the launch adds to the captures: nothing, a reducer, or a reducer and the view for its result.
 fn request<K: Compiled, I: Index, Extra: Capture>() -> Request {
@@ -134,8 +138,12 @@ impl Space {
             extra.gather(into);
         };
         let mut outcome = None;
-        let source = (kernel.programs(), request::<K, I, Extra> as fn() -> Request);
-        self.launch_erased(label, bounds, source, &gather, &mut |call| run(call).map(|value| outcome = Some(value)))?;
+        let shape = |into: &mut Vec<usize>| kernel.captures().shape(into);
+        let turn = if K::IS_SHARED { Some(kernel.turn()) } else { None };
+        let source = (kernel.programs(), request::<K, I, Extra> as fn() -> Request, turn);
+        self.launch_erased(label, bounds, source, (&shape, &gather), &mut |call| {
+            run(call).map(|value| outcome = Some(value))
+        })?;
         Ok(outcome.expect("a launch that succeeds has run"))
     }
 
@@ -144,19 +152,21 @@ impl Space {
         &self,
         label: &str,
         bounds: &Bounds,
-        (programs, request): (&'static Programs, fn() -> Request),
-        gather: &dyn Fn(&mut Arguments),
+        (programs, request, turn): (&'static Programs, fn() -> Request, Option<&Mutex<()>>),
+        (shape, gather): (Append<Vec<usize>>, Append<Arguments>),
         run: &mut dyn FnMut(Option<&mut Call>) -> Result<()>,
     ) -> Result<()> {
         let _span = tracing::debug_span!("launch", kernel = label, backend = self.backend()).entered();
         let mut workspace = Workspace::take();
-        // The program comes first, as it refuses captures that are too large to gather.
-        let call = programs.get(request).and_then(|program| {
-            gather(&mut workspace.arguments);
-            Call::new(self.device, label, program, bounds, &mut workspace)
-        });
+        workspace.shape.clear();
+        shape(&mut workspace.shape);
+        let program = programs.get((request, &workspace.shape), gather, &mut workspace.arguments);
+        let call = program.and_then(|program| Call::new(self.device, label, program, bounds, &mut workspace));
         let outcome = call.map_err(|error| error.in_kernel(label)).and_then(|mut call| {
             let program = call.program;
+            let _turn = turn
+                .filter(|_| program.kernel().views.iter().any(|view| view.access == Access::Write))
+                .map(Mutex::lock);
             let activity = || Activity::Kernel { device: self.device, label, pattern: &program.kernel().pattern };
             profile::watch(activity, || run(Some(&mut call).filter(|call| call.items > 0)))
         });

@@ -1,10 +1,10 @@
 //! A user's kernel as something that one of the library's kernels can capture and call.
 
 use super::Kernel;
-use crate::slots::{Called, Callee, Fact};
+use crate::slots::intrinsics;
 use crate::types::{Arguments, Kind, Mode, Type};
 use crate::{Capture, Error, Result};
-use std::marker::PhantomData;
+use einkorn_front::Intrinsic;
 use std::mem::ManuallyDrop;
 
 /// A kernel that gives a `bool` and only reads. Its captures are then shared references and `Copy` values, which can
@@ -14,27 +14,22 @@ pub(crate) struct Predicate<'a, K: Kernel<usize>> {
     captures: ManuallyDrop<K::Captures>,
 }
 
-/// Stands for a call of the kernel `K`, whose receiver is its captures.
-pub(crate) struct KernelCall<K>(PhantomData<K>);
-
-impl<K: Kernel<usize>> Callee for KernelCall<K> {
-    fn fact() -> Fact {
-        Fact::Kernel(K::describe)
-    }
-}
-
-fn can_write(ty: &Type) -> bool {
+fn can_write(ty: &Type, depth: usize) -> bool {
     match ty {
-        Type::Scalar(_) | Type::Array { .. } => false,
-        Type::Record { fields, .. } => fields.iter().any(|(_, field)| can_write(field)),
+        Type::Scalar(_) => false,
+        Type::Record { fields, .. } => fields.iter().any(|(_, field)| can_write(field, depth)),
+        Type::Variants(_, variants) => variants.iter().any(|variant| can_write(variant, depth)),
+        Type::Array { item, .. } => can_write(item, depth),
+        // A type may hold a list of itself.
+        Type::List(item) => depth < 4 && can_write(&item(), depth + 1),
         Type::View { atomic, .. } => *atomic,
-        Type::Reference { target, mutable } => *mutable || can_write(target),
+        Type::Reference { target, mutable } => *mutable || can_write(target, depth),
     }
 }
 
 impl<'a, K: Kernel<usize, Output = bool>> Predicate<'a, K> {
     pub fn new(kernel: &'a K) -> Result<Self> {
-        if can_write(&K::Captures::ty()) {
+        if can_write(&K::Captures::ty(), 0) {
             return Err(Error::invalid(
                 "a predicate may run more than once, so it cannot capture an atomic or mutably borrowed view",
             ));
@@ -43,24 +38,29 @@ impl<'a, K: Kernel<usize, Output = bool>> Predicate<'a, K> {
         Ok(Self { kernel, captures: ManuallyDrop::new(unsafe { std::ptr::read(kernel.captures()) }) })
     }
 
-    /// What a kernel calls as `holds`.
-    #[inline(always)]
-    pub fn holds_marked_kernel_fn(&self, index: usize) -> Called<KernelCall<K>, bool> {
-        // SAFETY: the captures can be duplicated, and the kernel's description means what its body means.
-        unsafe { Called::described(self.kernel.call(std::ptr::read(&*self.captures), index)) }
+    intrinsics! {
+        pub fn call_marked_kernel_fn(&self, index: usize) -> bool = Intrinsic::Call => {
+            // SAFETY: the captures can be duplicated.
+            self.kernel.run(unsafe { std::ptr::read(&*self.captures) }, index)
+        }
     }
 }
 
 // SAFETY: it is described, gathered and localised as the kernel's captures are.
 unsafe impl<K: Kernel<usize>> Capture for Predicate<'_, K> {
+    const WORDS: Option<usize> = None;
     type Storage = <K::Captures as Capture>::Storage;
 
     fn ty() -> Type {
-        Type::record::<Self>(Kind::Tuple, [(0, K::Captures::ty())])
+        Type::record::<Self>(Kind::Function(K::describe), [(0, K::Captures::ty())])
     }
 
     fn gather(&self, into: &mut Arguments) {
         K::Captures::gather(&self.captures, into);
+    }
+
+    fn shape(&self, into: &mut Vec<usize>) {
+        K::Captures::shape(&self.captures, into);
     }
 
     #[inline(always)]

@@ -3,9 +3,10 @@
 use crate::Result;
 use crate::allocation::Allocation;
 use crate::device::Device;
-use crate::print::{CAPACITY, HEADER, flush_program_output};
+use crate::print::flush_program_output;
 use crate::types::Arguments;
 use einkorn_abi::{Buffer, Memory, ViewArg};
+use einkorn_front::records::{CAPACITY, HEADER};
 use einkorn_ir::MAX_RANK;
 
 const WORDS: u64 = (HEADER + CAPACITY) as u64;

@@ -1,20 +1,27 @@
 //! A kernel's IR and what follows from it, built at its first launch and kept.
 
-use super::Site;
 use super::chain::Chain;
 use super::form::Form;
 use super::guide::guide;
-use crate::elaborate::{Elaborated, Request, SharedDraws, elaborate};
 use crate::policy::MAX_DIMENSIONS;
-use crate::types::Treatment;
+use crate::types::{Arguments, Treatment};
 use crate::{Error, ErrorKind, Result, print};
+use einkorn_front::site::Site;
+use einkorn_front::{Elaborated, Formula, Outcome, Request, SharedDraws, elaborate};
 use einkorn_ir::{Kernel, Prover};
+use smallvec::SmallVec;
 use std::sync::{Arc, OnceLock};
 
-/// The programs of one `kernel!`. A `static` in a generic function is shared by all its instantiations, so each
-/// program is keyed on the address of the function that describes it.
+/// The programs of one `kernel!`. A `static` in a generic function is shared by all its instantiations, so they are keyed
+/// on the address of the function that describes each, and then on the shape of the captures.
 #[doc(hidden)]
-pub struct Programs(Chain<usize, Result<Program>>);
+pub struct Programs(Chain<usize, Chain<Vec<usize>, Result<Choice>>>);
+
+/// A program, or a choice among programs by the index with which the kernel picks from a list of views.
+enum Choice {
+    Made(Box<Program>),
+    Open { index: Formula, len: usize, by_answer: Chain<usize, Result<Self>> },
+}
 
 impl Programs {
     #[expect(clippy::new_without_default)]
@@ -22,13 +29,40 @@ impl Programs {
         Self(Chain::new())
     }
 
-    pub(super) fn get(&'static self, request: fn() -> Request) -> Result<&'static Program> {
-        // Only a refusal is for good.
-        let build = || match Program::new(request) {
-            Err(error) if error.kind() != ErrorKind::Unsupported => Err(error),
-            built => Ok(built),
-        };
-        self.0.get(&(request as usize), build)?.as_ref().map_err(Error::clone)
+    /// The first program comes before `gather`, as it refuses captures that are too large for that.
+    pub(super) fn get(
+        &'static self,
+        (request, shape): (fn() -> Request, &[usize]),
+        gather: &dyn Fn(&mut Arguments),
+        arguments: &mut Arguments,
+    ) -> Result<&'static Program> {
+        let shapes = self.0.get(&(request as usize), || Ok(Chain::new()))?;
+        let mut choice = shapes.get(shape, || Choice::new(request, shape, &[]))?.as_ref().map_err(Error::clone)?;
+        gather(arguments);
+        let mut answers = SmallVec::<[_; 4]>::new();
+        loop {
+            let (index, len, by_answer) = match choice {
+                Choice::Made(program) => return Ok(program),
+                Choice::Open { index, len, by_answer } => (index, *len, by_answer),
+            };
+            // Every index that is out of bounds has one program, which faults.
+            let answer = index.evaluate(&arguments.words).map_or(len, |index| index.min(len as u64) as usize);
+            answers.push((index.clone(), len, answer));
+            choice =
+                by_answer.get(&answer, || Choice::new(request, shape, &answers))?.as_ref().map_err(Error::clone)?;
+        }
+    }
+}
+
+impl Choice {
+    /// Only a refusal is kept, as another error may pass.
+    fn new(request: fn() -> Request, shape: &[usize], answers: &[(Formula, usize, usize)]) -> Result<Result<Self>> {
+        Ok(match elaborate(&request(), shape, answers) {
+            Ok(Outcome::Kernel(built)) => Program::new(*built).map(|program| Self::Made(program.into())),
+            Ok(Outcome::Question { index, len }) => Ok(Self::Open { index, len, by_answer: Chain::new() }),
+            Err(einkorn_front::Error::Refused(reason)) => Err(Error::unsupported(reason)),
+            Err(other) => return Err(Error::new(ErrorKind::OutOfMemory, other)),
+        })
     }
 }
 
@@ -40,6 +74,8 @@ pub(super) struct Program {
     /// The tag of its first print, if it has any.
     pub first_tag: Option<u32>,
     pub shared_draws: SharedDraws,
+    /// The views to whose elements the native body holds references.
+    pub lent: Vec<usize>,
     /// The view whose layout should order the range, and the position in its index that each dimension feeds.
     pub guide: Option<(usize, [Option<usize>; MAX_DIMENSIONS])>,
     forms: Chain<Vec<Treatment>, Form>,
@@ -47,20 +83,26 @@ pub(super) struct Program {
 }
 
 impl Program {
-    fn new(request: fn() -> Request) -> Result<Self> {
-        let Elaborated { kernel, sites, prints, shared_draws } = elaborate(request)?;
+    fn new(Elaborated { kernel, sites, prints, shared_draws, lent }: Elaborated) -> Result<Self> {
         kernel.validate().map_err(Error::unsupported)?;
         let first_tag = (!prints.is_empty()).then(|| print::register(prints));
-        Ok(Self::of(kernel, sites.into(), first_tag, shared_draws))
+        Ok(Self::of(kernel, sites.into(), first_tag, shared_draws, lent))
     }
 
-    fn of(kernel: Kernel, sites: Arc<[Site]>, first_tag: Option<u32>, shared_draws: SharedDraws) -> Self {
+    fn of(
+        kernel: Kernel,
+        sites: Arc<[Site]>,
+        first_tag: Option<u32>,
+        shared_draws: SharedDraws,
+        lent: Vec<usize>,
+    ) -> Self {
         let (guide, is_indexed, prover) = (guide(&kernel), kernel.indexed_views(), Prover::new(kernel));
         Self {
             guide,
             is_indexed,
             shared_draws,
             sites,
+            lent,
             first_tag,
             prover,
             forms: Chain::new(),
@@ -73,7 +115,7 @@ impl Program {
         self.stepped.get_or_init(|| {
             let mut kernel = self.kernel().clone();
             kernel.step_index();
-            Self::of(kernel, self.sites.clone(), self.first_tag, self.shared_draws).into()
+            Self::of(kernel, self.sites.clone(), self.first_tag, self.shared_draws, self.lent.clone()).into()
         })
     }
 

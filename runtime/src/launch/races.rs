@@ -1,11 +1,11 @@
 //! Refuses a launch that is certain to give a wrong answer: by a race, or by random numbers that all iterations share.
 
 use super::form::Form;
-use crate::elaborate::SharedDraws;
 use crate::policy::Bounds;
 use crate::types::Arguments;
 use crate::{Error, Result};
 use einkorn_abi::Memory;
+use einkorn_front::SharedDraws;
 use einkorn_ir::{Domain, Proof, ViewId};
 
 /// A race within a team is refused on the host too, where a team is one worker, as it would spoil the result elsewhere.

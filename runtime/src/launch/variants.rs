@@ -5,7 +5,7 @@
 
 use super::call::Call;
 use crate::host_forms::{Allowed, CHECKED, GENERAL, Level, PROVED, PROVED_LEFT, RACY, allowed, capped};
-use crate::types::{Mode, PrivateCopy, Treatment, UnitStride};
+use crate::types::{Heap, Mode, PrivateCopy, Treatment, UnitStride};
 use einkorn_abi::{Memory, ViewArg};
 
 #[inline(always)]
@@ -14,7 +14,7 @@ pub(super) fn mode<const FACTS: u8>(
     treatments: &[Treatment],
     scratch: Option<*mut u8>,
     private: PrivateCopy,
-    levels: [*mut u8; 3],
+    (levels, heap): ([*mut u8; 3], *mut Heap),
 ) -> Mode {
     let unit_stride = match FACTS {
         GENERAL => UnitStride::Unknown,
@@ -33,6 +33,8 @@ pub(super) fn mode<const FACTS: u8>(
         scratch,
         private,
         levels,
+        is_in_list: false,
+        heap,
     }
 }
 

@@ -1,36 +1,42 @@
-//! What a kernel's native body calls. Each operation here has a twin in `elaborate`, with the same meaning.
+//! What a kernel's native body calls. Each operation here means the same as its twin in the front end's elaborator.
 //!
-//! Most are inlined only in optimised builds. In debug builds that would copy them, unoptimised, into every kernel.
+//! Most are inlined only in optimised builds. In debug builds that would copy them, unoptimised, into every kernel. Those
+//! that can fault have `#[track_caller]`, so that the fault names the user's line.
 
-mod annotation;
-mod borrow;
-mod cell;
-mod data;
-mod exchange;
-mod habits;
+mod captures;
+mod checks;
+pub mod conventional;
+mod counted;
+mod facts;
+mod intrinsics;
 mod library;
 pub mod ops;
 pub(crate) mod pairwise;
-mod primitives;
+mod places;
 mod print;
-pub(crate) mod quotient;
-mod steps;
 pub mod team;
 
-pub use annotation::{annotated, stand_in};
-pub use borrow::{Writable, copied, shared};
-pub use data::{data, item, variable};
+pub use captures::{Received, Writable, copied, shared};
+pub use checks::*;
+pub use counted::{counted, step_by};
+pub use facts::{USIZE, computed, constant, made, number};
+pub use library::{Standard, iterate};
+pub use places::*;
 pub use print::{print, printed};
-pub use steps::{iterate, step_by};
 
-/// The traits whose methods a native body calls.
-pub mod traits {
-    pub use super::borrow::{NestedCopy as _, NestedMut as _, NestedShared as _, PassedCopy as _, PassedMut as _};
-    pub use super::borrow::{NotWritten as _, OuterValue as _, OuterView as _, Written as _};
-    pub use super::cell::{ArrayPlace as _, NotIndexed as _};
-    pub use super::habits::{Barriers as _, Fetches as _, Ranks as _};
-    pub use super::library::{BoolMethods as _, ComplexMethods as _, InclusiveMethods as _, IntegerMethods as _};
-    pub use super::library::{NumberMethods as _, OptionMethods as _, RangeMethods as _, RealMethods as _};
-    pub use super::primitives::{ArrayPrimitives as _, ComplexPrimitives as _, InclusivePrimitives as _};
-    pub use super::primitives::{IntegerPrimitives as _, NumberPrimitives as _, RealPrimitives as _};
+pub mod methods {
+    pub use super::captures::{AnyReceived as _, NestedCopy as _, NestedData as _, NestedMut as _, NestedOwned as _};
+    pub use super::captures::{NestedShared as _, NotWritten as _, OuterValue as _, OuterView as _};
+    pub use super::captures::{PassedCopy as _, PassedMut as _, ReusedCopy as _, ReusedRange as _, Written as _};
+    pub use super::checks::{AnyDropped as _, Barriers as _, Fetches as _, Ranks as _};
+    pub use super::conventional::{Clone as _, Default as _, From as _, Into as _};
+    pub use super::intrinsics::{ArrayIntrinsics as _, ComplexIntrinsics as _, InclusiveIntrinsics as _};
+    pub use super::intrinsics::{
+        IntegerIntrinsics as _, NumberIntrinsics as _, OptionIntrinsics as _, RealIntrinsics as _,
+    };
+    pub use super::library::methods::*;
+    pub use super::ops::{
+        AnyOperand as _, NumberOperand as _, TwiceNumberOperand as _, TwiceValueOperand as _, ValueOperand as _,
+    };
+    pub use super::places::{AnyHint as _, ArrayHint as _, Indexed as _, IndexedMut as _, NotIndexed as _, Peek as _};
 }

@@ -1,26 +1,72 @@
-//! Operators. Users cannot implement these traits, so no operator can run code that the IR does not have.
+//! Operators. `#[kernel_fn]` on an `impl` of std's trait implements its twin here.
 
-use super::quotient::quotient;
-use crate::fault;
-pub use crate::types::operators::*;
-use crate::types::{Primitive, for_tuples, shown};
-use crate::{Integer, Number, Real, Value};
+#![allow(refining_impl_trait, reason = "an operator on numbers has one marker, whatever their type")]
+
+use crate::slots::{Called, Callee};
+pub use crate::types::operators::{Add, And as BitAnd, Div, Mul, Or as BitOr, Rem, Shl, Shr, Sub, Xor as BitXor};
+use crate::types::{Primitive, shown};
+use crate::{Integer, Number, Real, Value, fault};
+use einkorn_front::{Fact, Intrinsic, site};
 use einkorn_ir::{Binary, Unary};
 use num_complex::Complex;
 
 #[diagnostic::on_unimplemented(
-    message = "a kernel has no `{Self}` for `{L}` and `{R}`",
-    note = "operators take numbers of one type, or complex numbers; convert with `as`, write a generic literal as `T::of(0.5)`, dereference with `*`, and give a struct a `#[kernel_fn]` method"
+    message = "a kernel has no `{O}` for `{Self}` and `{R}`",
+    note = "numbers must have one type; convert with `as`, and write a generic literal as `T::of(0.5)`",
+    note = "put `#[kernel_fn]` on your own `impl` of the operator, and bound a generic type by `Real`, `Number` or `Arithmetic`"
 )]
-pub trait Operator<L, R> {
+pub trait Operator<O, R>: Sized {
     type Output;
 
-    fn apply(left: L, right: R) -> Self::Output;
+    fn apply<'call>(self, right: R) -> Called<impl Callee + use<'call, Self, O, R>, Self::Output>
+    where
+        Self: 'call,
+        R: 'call;
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn apply<O: Operator<L, R>, L, R>(_: O, left: L, right: R) -> O::Output {
-    O::apply(left, right)
+/// An assigning operator.
+#[diagnostic::on_unimplemented(
+    message = "a kernel has no assigning `{O}` for `{Self}` and `{R}`",
+    note = "numbers must have one type; convert with `as`, and write a generic literal as `T::of(0.5)`",
+    note = "put `#[kernel_fn]` on your own `impl` of the operator, and bound a generic type by `Real`, `Number` or `Arithmetic`"
+)]
+pub trait Compound<O, R> {
+    fn assign<'call>(&mut self, right: R) -> Called<impl Callee + use<'call, Self, O, R>, ()>
+    where
+        Self: 'call,
+        R: 'call;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel has no `{O}` for `{Self}`",
+    note = "put `#[kernel_fn]` on your own `impl` of the operator"
+)]
+pub trait UnaryOperator<O>: Sized {
+    type Output;
+
+    fn apply<'call>(self) -> Called<impl Callee + use<'call, Self, O>, Self::Output>
+    where
+        Self: 'call;
+}
+
+pub struct Neg;
+pub struct Not;
+
+macro_rules! markers {
+    ($($marker:ident $intrinsic:ident($op:expr),)*) => {$(
+        impl Callee for $marker {
+            fn fact() -> Fact {
+                Fact::Intrinsic(Intrinsic::$intrinsic($op))
+            }
+        }
+    )*};
+}
+
+markers! {
+    Add Binary(Binary::Add), Sub Binary(Binary::Sub), Mul Binary(Binary::Mul), Div Binary(Binary::Div), Rem Binary(Binary::Rem),
+    BitAnd Binary(Binary::And), BitOr Binary(Binary::Or), BitXor Binary(Binary::Xor), Shl Binary(Binary::Shl), Shr Binary(Binary::Shr),
+    Less Binary(Binary::Lt), AtMost Binary(Binary::Le), Greater Swapped(Binary::Lt), AtLeast Swapped(Binary::Le),
+    Neg Unary(Unary::Neg), Not Unary(Unary::Not),
 }
 
 /// An integer or a `bool`.
@@ -29,115 +75,179 @@ pub trait Bits: Primitive + std::ops::Not<Output = Self> {}
 impl<T: Integer> Bits for T {}
 impl Bits for bool {}
 
+#[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn divisible<T: Number>(left: T, right: T) {
     if T::SCALAR.is_signed() && left == T::MIN && right == T::ZERO - T::ONE {
-        fault::fail(&fault::DIVISION_OVERFLOW, &[shown(left)]);
+        fault::fail(&site::DIVISION_OVERFLOW, &[shown(left)]);
     }
 }
 
+/// The operator, and where it `assigns`, its assigning form too.
 macro_rules! rules {
-    ($($name:ident [$($generics:tt)*] ($a:ident: $L:ty, $b:ident: $R:ty) -> $Output:ty $body:block)*) => {$(
+    ($($name:ident [$($generics:tt)*] ($a:ident: $L:ty, $b:ident: $R:ty) -> $Output:ty $(, $assigns:ident)? $body:block)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Operator<$L, $R> for $name {
+        impl<$($generics)*> Operator<$name, $R> for $L {
             type Output = $Output;
 
+            #[track_caller]
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn apply($a: $L, $b: $R) -> $Output $body
+            fn apply<'call>(self, $b: $R) -> Called<$name, $Output> where Self: 'call {
+                let $a = self;
+                Called::marked($body)
+            }
         }
+
+        rules!(@ $($assigns)? $name [$($generics)*] $L, $R);
     )*};
+    (@ assigns $name:ident [$($generics:tt)*] $L:ty, $R:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Compound<$name, $R> for $L {
+            #[track_caller]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn assign<'call>(&mut self, right: $R) -> Called<$name, ()> where Self: 'call {
+                *self = Operator::<$name, $R>::apply(*self, right).into_result();
+                Called::marked(())
+            }
+        }
+    };
+    (@ $($other:tt)*) => {};
 }
 
-// Apart from a quotient, the complex formulas are those of `num_complex`, spelt out because the IR repeats them.
+// The complex formulas are those of `num_complex`, spelt out because the IR repeats them. The library has the quotient.
 rules! {
-    Add [T: Number] (a: T, b: T) -> T { T::binary(Binary::Add, a, b) }
-    Sub [T: Number] (a: T, b: T) -> T { T::binary(Binary::Sub, a, b) }
-    Mul [T: Number] (a: T, b: T) -> T { T::binary(Binary::Mul, a, b) }
-    Div [T: Number] (a: T, b: T) -> T { divisible(a, b); T::binary(Binary::Div, a, b) }
-    Rem [T: Number] (a: T, b: T) -> T { divisible(a, b); T::binary(Binary::Rem, a, b) }
-    And [T: Bits] (a: T, b: T) -> T { T::binary(Binary::And, a, b) }
-    Or [T: Bits] (a: T, b: T) -> T { T::binary(Binary::Or, a, b) }
-    Xor [T: Bits] (a: T, b: T) -> T { T::binary(Binary::Xor, a, b) }
-    Shl [T: Integer, S: Integer] (a: T, b: S) -> T { T::binary(Binary::Shl, a, T::cast(b)) }
-    Shr [T: Integer, S: Integer] (a: T, b: S) -> T { T::binary(Binary::Shr, a, T::cast(b)) }
+    Add [T: Number] (a: T, b: T) -> T, assigns { T::binary(Binary::Add, a, b) }
+    Sub [T: Number] (a: T, b: T) -> T, assigns { T::binary(Binary::Sub, a, b) }
+    Mul [T: Number] (a: T, b: T) -> T, assigns { T::binary(Binary::Mul, a, b) }
+    Div [T: Number] (a: T, b: T) -> T, assigns { divisible(a, b); T::binary(Binary::Div, a, b) }
+    Rem [T: Number] (a: T, b: T) -> T, assigns { divisible(a, b); T::binary(Binary::Rem, a, b) }
+    BitAnd [T: Bits] (a: T, b: T) -> T, assigns { T::binary(Binary::And, a, b) }
+    BitOr [T: Bits] (a: T, b: T) -> T, assigns { T::binary(Binary::Or, a, b) }
+    BitXor [T: Bits] (a: T, b: T) -> T, assigns { T::binary(Binary::Xor, a, b) }
+    Shl [T: Integer, S: Integer] (a: T, b: S) -> T, assigns { T::binary(Binary::Shl, a, T::cast(b)) }
+    Shr [T: Integer, S: Integer] (a: T, b: S) -> T, assigns { T::binary(Binary::Shr, a, T::cast(b)) }
 
-    Add [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> { Complex::new(a.re + b.re, a.im + b.im) }
-    Add [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re + b, a.im) }
+    Add [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T>, assigns { Complex::new(a.re + b.re, a.im + b.im) }
+    Add [T: Real] (a: Complex<T>, b: T) -> Complex<T>, assigns { Complex::new(a.re + b, a.im) }
     Add [T: Real] (a: T, b: Complex<T>) -> Complex<T> { Complex::new(a + b.re, b.im) }
-    Sub [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> { Complex::new(a.re - b.re, a.im - b.im) }
-    Sub [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re - b, a.im) }
+    Sub [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T>, assigns { Complex::new(a.re - b.re, a.im - b.im) }
+    Sub [T: Real] (a: Complex<T>, b: T) -> Complex<T>, assigns { Complex::new(a.re - b, a.im) }
     Sub [T: Real] (a: T, b: Complex<T>) -> Complex<T> { Complex::new(a - b.re, T::ZERO - b.im) }
-    Mul [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> {
+    Mul [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T>, assigns {
         Complex::new(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re)
     }
-    Mul [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re * b, a.im * b) }
+    Mul [T: Real] (a: Complex<T>, b: T) -> Complex<T>, assigns { Complex::new(a.re * b, a.im * b) }
     Mul [T: Real] (a: T, b: Complex<T>) -> Complex<T> { Complex::new(a * b.re, a * b.im) }
-    Div [T: Real] (a: Complex<T>, b: Complex<T>) -> Complex<T> { quotient(a, b) }
-    Div [T: Real] (a: Complex<T>, b: T) -> Complex<T> { Complex::new(a.re / b, a.im / b) }
-    Div [T: Real] (a: T, b: Complex<T>) -> Complex<T> { quotient(Complex::new(a, T::ZERO), b) }
+    Div [T: Real] (a: Complex<T>, b: T) -> Complex<T>, assigns { Complex::new(a.re / b, a.im / b) }
 }
 
-#[diagnostic::on_unimplemented(message = "a kernel cannot negate `{Self}`")]
-pub trait Negate: Value + std::ops::Neg<Output = Self> {
-    fn negate(self) -> Self;
-}
+macro_rules! unary {
+    ($($name:ident [$($generics:tt)*] ($a:ident: $T:ty) $body:block)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> UnaryOperator<$name> for $T {
+            type Output = $T;
 
-impl<T: Number + std::ops::Neg<Output = T>> Negate for T {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn negate(self) -> T {
-        if T::HAS_FLOAT { -self } else { T::binary(Binary::Sub, T::ZERO, self) }
-    }
-}
-
-impl<T: Real> Negate for Complex<T> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn negate(self) -> Self {
-        -self
-    }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn negate<T: Negate>(value: T) -> T {
-    value.negate()
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn invert<T: Bits>(value: T) -> T {
-    !value
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn count<T: Integer>(op: Unary, value: T) -> u32 {
-    u32::cast(T::unary(op, value))
-}
-
-/// A type whose `==` compares its scalars, as the IR does. A struct's might do anything.
-#[diagnostic::on_unimplemented(message = "a kernel cannot compare `{Self}` with `==`", note = "compare the fields")]
-pub trait Comparable: Value + PartialEq {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Primitive> Comparable for T {}
-impl<T: Real> Comparable for Complex<T> {}
-impl<T: Comparable> Comparable for Option<T> {}
-impl<T: Comparable, const N: usize> Comparable for [T; N] {}
-
-macro_rules! tuple {
-    ($($T:ident $_:ident $i:tt),*) => {
-        impl<$($T: Comparable),*> Comparable for ($($T,)*) {}
-    };
-}
-for_tuples!(tuple);
-
-macro_rules! comparisons {
-    ($($name:ident $op:tt $bound:ident,)*) => {$(
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        pub fn $name<T: $bound>(left: T, right: T) -> bool {
-            left $op right
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn apply<'call>(self) -> Called<$name, $T> where Self: 'call {
+                let $a = self;
+                Called::marked($body)
+            }
         }
     )*};
 }
 
-comparisons! {
-    equal == Comparable, unequal != Comparable,
-    less < Primitive, at_most <= Primitive, greater > Primitive, at_least >= Primitive,
+unary! {
+    Neg [T: Number + std::ops::Neg<Output = T>] (a: T) { if T::HAS_FLOAT { -a } else { T::binary(Binary::Sub, T::ZERO, a) } }
+    Neg [T: Real] (a: Complex<T>) { -a }
+    Not [T: Bits] (a: T) { !a }
+}
+
+pub trait Comparison: Callee {
+    fn holds<T: Primitive>(left: T, right: T) -> bool;
+}
+
+macro_rules! comparisons {
+    ($($name:ident $op:tt,)*) => {$(
+        pub struct $name;
+
+        impl Comparison for $name {
+            #[inline(always)]
+            fn holds<T: Primitive>(left: T, right: T) -> bool {
+                left $op right
+            }
+        }
+    )*};
+}
+comparisons!(Less <, AtMost <=, Greater >, AtLeast >=,);
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn compare<O: Comparison, T: Primitive>(left: T, right: T) -> Called<O, bool> {
+    Called::marked(O::holds(left, right))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn equal<T: Value + PartialEq>(left: T, right: T) -> Called<impl Callee + use<T>, bool> {
+    T::kernel_eq(left, right)
+}
+
+/// An operand that may be a reference. Method resolution tries the impls in their order here.
+///
+/// An operator takes a `number` by value, and a comparison any `value`. Impls for references to them would overlap the
+/// generic ones above, which a literal needs to find its type.
+pub struct Operand<T>(pub T);
+
+impl<T: Value> Operand<T> {
+    #[inline(always)]
+    pub fn number(self) -> T {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> T {
+        self.0
+    }
+}
+
+/// What has built-in operators.
+pub trait BuiltinNumber: Value {}
+
+impl<T: Primitive> BuiltinNumber for T {}
+impl<T: Real> BuiltinNumber for Complex<T> {}
+
+macro_rules! references {
+    ($($name:ident $method:ident $bound:ident $reference:ty,)*) => {$(
+        pub trait $name<T> {
+            fn $method(self) -> T;
+        }
+
+        impl<T: $bound> $name<T> for Operand<$reference> {
+            #[inline(always)]
+            fn $method(self) -> T {
+                let value: &T = self.0;
+                *value
+            }
+        }
+    )*};
+}
+
+references! {
+    NumberOperand number BuiltinNumber &T, TwiceNumberOperand number BuiltinNumber &&T,
+    ValueOperand value Value &T, TwiceValueOperand value Value &&T,
+}
+
+pub trait AnyOperand<T> {
+    fn number(&self) -> T;
+    fn value(&self) -> T;
+}
+
+impl<T: Copy> AnyOperand<T> for Operand<T> {
+    #[inline(always)]
+    fn number(&self) -> T {
+        self.0
+    }
+
+    #[inline(always)]
+    fn value(&self) -> T {
+        self.0
+    }
 }

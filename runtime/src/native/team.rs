@@ -5,9 +5,7 @@ use crate::fault;
 use crate::policy::MAX_DIMENSIONS;
 use crate::reducers::joining;
 use crate::{Coordinate, Index, Number, Policy, Reducer, Team, Value};
-
-/// A nested range has fewer indices than two to this power, as a launch's range has.
-pub(crate) const MAX_INDICES_LOG2: u32 = 62;
+use einkorn_front::{MAX_INDICES_LOG2, site};
 
 /// A range that a team can share out.
 #[diagnostic::on_unimplemented(message = "a team cannot run over `{Self}` with an index of type `{I}`")]
@@ -15,6 +13,7 @@ pub trait NestedRange<I>: Policy<I> + Sized {
     fn each(self, body: impl FnMut(I));
 
     /// Joins the values of all indices in the tree of `super::pairwise`.
+    #[track_caller]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pairwise<V: Value>(self, identity: V, mut leaf: impl FnMut(I) -> V, join: impl Fn(V, V) -> V + Copy) -> V {
         Subtotals::with(
@@ -30,6 +29,7 @@ pub trait NestedRange<I>: Policy<I> + Sized {
     }
 
     /// As [`Self::pairwise`], with more code and more speed.
+    #[track_caller]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn unrolled<V: Value>(self, identity: V, leaf: impl FnMut(I) -> V, join: impl Fn(V, V) -> V + Copy) -> V {
         self.pairwise(identity, leaf, join)
@@ -42,6 +42,7 @@ pub trait Interval<C> {
 }
 
 impl<C: Coordinate> Interval<C> for std::ops::Range<C> {
+    #[track_caller]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn ends(&self) -> (C, C) {
         (self.start, self.end)
@@ -49,10 +50,11 @@ impl<C: Coordinate> Interval<C> for std::ops::Range<C> {
 }
 
 impl<C: Coordinate> Interval<C> for std::ops::RangeInclusive<C> {
+    #[track_caller]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn ends(&self) -> (C, C) {
         if *self.end() == C::MAX {
-            fault::fail(&[fault::ENDLESS_RANGE], &[])
+            fault::fail(&[site::ENDLESS_RANGE], &[])
         } else {
             (*self.start(), *self.end() + C::ONE)
         }
@@ -68,6 +70,7 @@ fn each_of<C: Coordinate>((mut next, end): (C, C), mut body: impl FnMut(C)) {
 }
 
 /// The ends of each dimension. It faults if the range has too many indices.
+#[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn counted<C: Coordinate, const N: usize>(ends: [(C, C); N]) -> [(C, C); N] {
     let wide = |end: C| if const { C::SCALAR.is_signed() } { i64::cast(end) as u64 } else { u64::cast(end) };
@@ -76,7 +79,7 @@ fn counted<C: Coordinate, const N: usize>(ends: [(C, C); N]) -> [(C, C); N] {
         count = count.saturating_mul(if start < end { wide(end).wrapping_sub(wide(start)) } else { 0 });
     }
     if count >= 1 << MAX_INDICES_LOG2 {
-        fault::fail(&[fault::UNCOUNTABLE_RANGE], &[]);
+        fault::fail(&[site::UNCOUNTABLE_RANGE], &[]);
     }
     ends
 }
@@ -134,11 +137,13 @@ fn pairwise_in_fours<C: Coordinate, V: Value>(
 macro_rules! ranges {
     ($($range:ident)*) => {$(
         impl<C: Coordinate> NestedRange<C> for std::ops::$range<C> {
+            #[track_caller]
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn each(self, body: impl FnMut(C)) {
                 each_of(counted([self.ends()])[0], body);
             }
 
+            #[track_caller]
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn unrolled<V: Value>(self, identity: V, leaf: impl FnMut(C) -> V, join: impl Fn(V, V) -> V + Copy) -> V {
                 pairwise_in_fours(counted([self.ends()])[0], identity, leaf, join)
@@ -146,6 +151,7 @@ macro_rules! ranges {
         }
 
         impl<C: Coordinate, const N: usize> NestedRange<[C; N]> for [std::ops::$range<C>; N] {
+            #[track_caller]
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn each(self, body: impl FnMut([C; N])) {
                 each_in_box(counted(std::array::from_fn(|d| self[d].ends())), body);
@@ -183,11 +189,13 @@ fn each_in_box<C: Coordinate, const N: usize>(ends: [(C, C); N], mut body: impl 
     }
 }
 
+#[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn for_each<I>(_: &Team, range: impl NestedRange<I>, body: impl FnMut(I)) {
     range.each(body);
 }
 
+#[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn reduce<I: Index, V, R: Reducer<V, I::Location>>(
     _: &Team,
@@ -240,6 +248,7 @@ impl<I: Copy, V: Copy> Step<I, V> {
     }
 }
 
+#[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn scan<I: Index, V: Value, R: Reducer<V, I::Location, Output = V>>(
     _: &Team,

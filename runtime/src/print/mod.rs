@@ -10,6 +10,6 @@ mod stream;
 
 pub use format::Format;
 pub(crate) use format::append;
-pub(crate) use records::{CAPACITY, CURSOR, HEADER, LOST, Print, join, register, replay, words_of};
+pub(crate) use records::{join, register, replay};
 pub use stream::Stream;
 pub(crate) use stream::{flush_program_output, warn};

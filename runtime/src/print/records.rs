@@ -4,38 +4,29 @@
 //! does not fit is counted as lost, and leaves zeros at most.
 
 use super::{Format, Stream, append};
+use einkorn_front::records::words_of;
 use einkorn_ir::Scalar;
 use parking_lot::Mutex;
 use std::sync::Arc;
-
-/// The header's word that counts the words claimed for records.
-pub(crate) const CURSOR: usize = 0;
-/// The header's two words that count lost prints, the low one first.
-pub(crate) const LOST: usize = 1;
-pub(crate) const HEADER: usize = 4;
-/// The words for records.
-pub(crate) const CAPACITY: usize = 1 << 20;
 
 /// Text is written in pieces of about this many bytes.
 const PIECE: usize = 64 << 10;
 
 /// One print of one kernel, with the types of its numbers.
-pub(crate) type Print = (Format, Vec<Scalar>);
+type Print = (Format, Vec<Scalar>);
 
 /// The print of each tag from 1 on.
 static PRINTS: Mutex<Vec<Arc<Print>>> = Mutex::new(Vec::new());
 
 /// Gives a kernel's prints their tags, and returns the first.
-pub(crate) fn register(prints: Vec<Print>) -> u32 {
+pub(crate) fn register(prints: Vec<(einkorn_front::Format, Vec<Scalar>)>) -> u32 {
+    let own = |(format, types): (einkorn_front::Format, _)| {
+        Arc::new((format.downcast_ref::<Format>().expect("this crate made the format").clone(), types))
+    };
     let mut all = PRINTS.lock();
     let first = all.len() as u32 + 1;
-    all.extend(prints.into_iter().map(Arc::new));
+    all.extend(prints.into_iter().map(own));
     first
-}
-
-/// The words that a number takes in a record.
-pub(crate) fn words_of(ty: Scalar) -> usize {
-    ty.size().div_ceil(4) as usize
 }
 
 /// A number from its words, the low one first.

@@ -1,9 +1,10 @@
 //! A user's own reducer.
 
 use super::{Reducer, sealed};
-use crate::slots::{Builtin, Called, Callee, Description};
+use crate::slots::{Called, Callee, intrinsics};
 use crate::types::{Arguments, Kind, Type};
 use crate::{Capture, Value};
+use einkorn_front::{Description, Fact, Intrinsic};
 use std::marker::PhantomData;
 
 /// What `reducer!` makes.
@@ -28,11 +29,8 @@ impl<V, F, C> Custom<V, F, C> {
         Custom { identity: self.identity, join: self.join, callee: PhantomData }
     }
 
-    #[doc(hidden)]
-    #[inline(always)]
-    #[expect(clippy::type_complexity)]
-    pub fn commutative_marked_kernel_fn(self) -> Called<Builtin<Commutative<V, F, C>>, Commutative<V, F, C>> {
-        Called::builtin(self.commutative())
+    intrinsics! {
+        pub fn commutative_marked_kernel_fn(self) -> Commutative<V, F, C> = Intrinsic::Commutative => { self.commutative() }
     }
 }
 
@@ -48,10 +46,14 @@ impl<V, F, C, const COMMUTES: bool> sealed::Sealed<V> for Custom<V, F, C, COMMUT
 
 // SAFETY: the identity is its only data.
 unsafe impl<V: Value, F: Sync, C: Callee, const COMMUTES: bool> Capture for Custom<V, F, C, COMMUTES> {
+    const WORDS: Option<usize> = V::WORDS;
     type Storage = ();
 
     fn ty() -> Type {
-        let describe: fn() -> Description = || C::fact().into_description();
+        let describe: fn() -> Description = || match C::fact() {
+            Fact::Helper(describe) => describe(),
+            _ => unreachable!("`reducer!` describes its closure as a helper"),
+        };
         let ordered = Type::record::<Self>(Kind::Custom(describe), [(0, V::ty())]);
         if COMMUTES { Type::record::<Self>(Kind::Commutative, [(0, ordered)]) } else { ordered }
     }

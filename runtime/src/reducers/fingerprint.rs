@@ -1,61 +1,65 @@
 //! A number that tells reducers apart, and is the same in every process that has the same one.
 
 use crate::Capture;
-use crate::slots::{Description, Fact};
-use crate::types::{Kind, Type, gathered_words};
-use std::collections::HashMap;
+use crate::types::gathered_words;
+use einkorn_front::{Description, Fact, Kind, Type};
+use std::hash::{Hash, Hasher};
 
 /// Covers each join's code, with its helpers and constants, and each identity.
 pub fn fingerprint<R: Capture>(reducer: &R) -> u64 {
-    hash([Helpers::default().ty(&R::ty()), hash(gathered_words(reducer))])
+    let mut hash = Fnv(0xcbf2_9ce4_8422_2325);
+    hash.ty(&R::ty());
+    gathered_words(reducer).hash(&mut hash);
+    hash.finish()
 }
 
 /// FNV-1a. The standard library's hasher may change between releases of Rust.
-fn hash(words: impl IntoIterator<Item = u64>) -> u64 {
-    let bytes = words.into_iter().flat_map(u64::to_le_bytes);
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
-}
+struct Fnv(u64);
 
-fn hash_bytes(bytes: &[u8]) -> u64 {
-    hash(bytes.iter().copied().map(u64::from))
-}
-
-/// The hashes so far, by the address of the function that describes each helper.
-#[derive(Default)]
-struct Helpers(HashMap<usize, u64>);
-
-impl Helpers {
-    fn helper(&mut self, describe: fn() -> Description) -> u64 {
-        if let Some(&known) = self.0.get(&(describe as usize)) {
-            return known;
-        }
-        let Description { syntax, facts } = describe();
-        let whole = hash(facts.iter().map(|fact| self.fact(fact)).chain([hash_bytes(syntax)]));
-        self.0.insert(describe as usize, whole);
-        whole
+impl Hasher for Fnv {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
     }
 
-    fn fact(&mut self, fact: &Fact) -> u64 {
-        match fact {
-            Fact::Type(ty) | Fact::Builtin(ty) => self.ty(ty),
-            Fact::Constant(ty, words) => hash([self.ty(ty), hash(words.iter().copied())]),
-            Fact::Helper(describe) | Fact::Kernel(describe) => self.helper(*describe),
-            Fact::Format(_) => 0,
-        }
+    fn finish(&self) -> u64 {
+        self.0
     }
+}
 
-    fn ty(&mut self, ty: &Type) -> u64 {
-        match ty {
-            Type::Scalar(scalar) => *scalar as u64,
-            Type::Record { kind, fields, .. } => {
-                let kind = match kind {
-                    Kind::Custom(describe) => self.helper(*describe),
-                    other => hash_bytes(format!("{other:?}").as_bytes()),
-                };
-                hash(fields.iter().map(|(_, field)| self.ty(field)).chain([kind]))
+impl Fnv {
+    fn helper(&mut self, Description { unit, facts }: Description) {
+        unit.functions.hash(self);
+        for fact in facts.iter() {
+            match fact {
+                Fact::Type(ty) => self.ty(ty),
+                Fact::Constant(ty, words) => {
+                    self.ty(ty);
+                    words.hash(self);
+                }
+                Fact::Helper(describe) => self.helper(describe()),
+                Fact::Intrinsic(intrinsic) => format!("{intrinsic:?}").hash(self),
+                Fact::Format(_) | Fact::Refusal(_) | Fact::Nothing => {}
             }
-            Type::Array { item, len } => hash([self.ty(item), *len as u64]),
+        }
+    }
+
+    fn ty(&mut self, ty: &Type) {
+        match ty {
+            Type::Scalar(scalar) => scalar.hash(self),
+            Type::Record { kind, fields, .. } => {
+                match kind {
+                    Kind::Custom(describe) | Kind::Function(describe) => self.helper(describe()),
+                    other => format!("{other:?}").hash(self),
+                }
+                fields.len().hash(self);
+                fields.iter().for_each(|(_, field)| self.ty(field));
+            }
+            Type::Array { item, len } => {
+                len.hash(self);
+                self.ty(item);
+            }
             Type::View { element: inner, .. } | Type::Reference { target: inner, .. } => self.ty(inner),
+            Type::List(_) | Type::Variants(..) => {}
         }
     }
 }

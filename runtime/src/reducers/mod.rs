@@ -3,11 +3,12 @@
 mod custom;
 mod fingerprint;
 
-use crate::slots::{Builtin, Called};
+use crate::slots::intrinsics;
 use crate::types::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 use crate::types::{Arguments, Fold, Kind, Primitive, Type, for_tuples};
 use crate::{Capture, Integer, Number, Real, Value};
 pub use custom::custom;
+use einkorn_front::Intrinsic;
 use einkorn_ir::Binary;
 pub use fingerprint::fingerprint;
 use num_complex::Complex;
@@ -66,6 +67,7 @@ pub struct SkipNan<R>(R);
 
 // SAFETY: the reducer is its only field.
 unsafe impl<R: Capture> Capture for SkipNan<R> {
+    const WORDS: Option<usize> = R::WORDS;
     type Storage = ();
 
     fn ty() -> Type {
@@ -87,11 +89,7 @@ macro_rules! skip_nan {
                 SkipNan(self)
             }
 
-            #[doc(hidden)]
-            #[inline(always)]
-            pub fn skip_nan_marked_kernel_fn(self) -> Called<Builtin<SkipNan<Self>>, SkipNan<Self>> {
-                Called::builtin(self.skip_nan())
-            }
+            intrinsics! { pub fn skip_nan_marked_kernel_fn(self) -> SkipNan<Self> = Intrinsic::SkipNan => { self.skip_nan() } }
         }
     )*};
 }

@@ -2,23 +2,26 @@
 
 use super::{Aligned, Mode};
 use crate::allocation::Allocation;
-use crate::slots::Description;
 use einkorn_abi::ViewArg;
-use einkorn_ir::{Binary, Scalar};
+use einkorn_front::Type;
 
-/// A type that a kernel can capture: a [`Value`](crate::Value), a view, a reducer, a reference to one of these, or a
-/// struct of them with [`#[derive(Capture)]`](macro@crate::Capture).
+/// A type that a kernel can capture: a [`Value`](crate::Value), a view, a reducer, a [`KernelFn`](crate::KernelFn), a
+/// reference, an array, a tuple or an option of these, a `Vec` or a slice of views, or a struct or an enum of them with [`#[derive(Capture)]`](macro@crate::Capture).
 ///
 /// # Safety
 ///
-/// Only the derives implement this. The three methods must describe the same fields in the same order.
+/// Only the derives implement this. Its items must describe the same fields in the same order.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot capture `{Self}`",
     label = "a device cannot use this",
-    note = "kernels capture numbers, arrays, tuples, views, and structs that derive `Element` or `Capture`",
-    note = "copy a `Vec` or a slice to a view with `View::from_slice`"
+    note = "kernels capture numbers, arrays, tuples, options, views, and types that derive `Element` or `Capture`",
+    note = "to pass a function, wrap it in a closure inside the kernel, as in `|x| f(x)`, or make it with `kernel!`"
 )]
 pub unsafe trait Capture: Sized + Sync {
+    /// The number of scalars, unless there may be a view in it.
+    #[doc(hidden)]
+    const WORDS: Option<usize>;
+
     /// Space for the copies that the references in a localised value point to.
     #[doc(hidden)]
     type Storage;
@@ -29,6 +32,11 @@ pub unsafe trait Capture: Sized + Sync {
     /// Appends the scalars and the views.
     #[doc(hidden)]
     fn gather(&self, into: &mut Arguments);
+
+    /// Appends what the type leaves open: the length of each list, and the variant of each option or enum of views.
+    #[doc(hidden)]
+    #[inline]
+    fn shape(&self, _into: &mut Vec<usize>) {}
 
     /// A copy for one chunk of a host launch, in which each view has the constants of `mode`. As the copy lives on the
     /// stack of the loop that uses it, the compiler folds those constants into the loop.
@@ -50,76 +58,35 @@ pub trait KernelStructsMustNotImplementDeref {}
 
 impl<T: std::ops::Deref> KernelStructsMustNotImplementDeref for T {}
 
-/// A Rust type as the runtime sees it.
-#[derive(Clone, Debug)]
-#[doc(hidden)]
-pub enum Type {
-    Scalar(Scalar),
-    /// Each field comes with its offset, which only an element's need have right.
-    Record {
-        kind: Kind,
-        size: usize,
-        fields: Vec<(usize, Type)>,
-    },
-    Array {
-        item: Box<Type>,
-        len: usize,
-    },
-    View {
-        element: Box<Type>,
-        rank: usize,
-        atomic: bool,
-    },
-    Reference {
-        target: Box<Type>,
-        mutable: bool,
-    },
+/// A view, or something with views in it. Only these can be the items of a captured `Vec` or slice.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot capture a `Vec` or a slice of `{Self}`",
+    label = "a device cannot use this",
+    note = "copy it to a view with `View::from_slice`; a kernel captures a `Vec` only of views, or of types that derive `Capture`"
+)]
+pub trait HoldsViews {}
+
+#[diagnostic::do_not_recommend]
+impl<T: HoldsViews + ?Sized> HoldsViews for &T {}
+#[diagnostic::do_not_recommend]
+impl<T: HoldsViews + ?Sized> HoldsViews for &mut T {}
+
+pub fn field_type<S, F: Capture>(_: fn(&S) -> &F) -> Type {
+    F::ty()
 }
 
-/// What a group of fields means.
-#[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
-pub enum Kind {
-    Tuple,
-    Array,
-    Struct(&'static [&'static str]),
-    Complex,
-    /// A `bool` and a value, which is zeros for `None`.
-    Option,
-    Range {
-        inclusive: bool,
-    },
-    /// A reducer that applies an operation to every scalar.
-    Fold(Binary),
-    /// `MinLoc` or `MaxLoc`.
-    Located(Binary),
-    /// A user's reducer. Its field is the identity.
-    Custom(fn() -> Description),
-    /// The reducer in its field, made to leave out NaN.
-    SkipNan,
-    /// The user's reducer in its field, declared to commute.
-    Commutative,
+pub const fn field_words<S, F: Capture>(_: fn(&S) -> &F) -> Option<usize> {
+    F::WORDS
 }
 
-#[doc(hidden)]
-impl Type {
-    pub fn record<T>(kind: Kind, fields: impl Into<Vec<(usize, Type)>>) -> Self {
-        Self::Record { kind, size: size_of::<T>(), fields: fields.into() }
+/// The [`Capture::WORDS`] of a whole, from those of its parts.
+pub const fn total_words(parts: &[Option<usize>]) -> Option<usize> {
+    let (mut total, mut rest) = (0_usize, parts);
+    while let [first, others @ ..] = rest {
+        let Some(words) = *first else { return None };
+        (total, rest) = (total.saturating_add(words), others);
     }
-
-    pub fn of_field<S, F: Capture>(_: fn(&S) -> &F) -> Self {
-        F::ty()
-    }
-
-    /// The bytes of an element.
-    pub fn size(&self) -> usize {
-        match self {
-            Self::Scalar(scalar) => scalar.size() as usize,
-            Self::Record { size, .. } => *size,
-            Self::Array { item, len } => item.size() * len,
-            Self::View { .. } | Self::Reference { .. } => 0,
-        }
-    }
+    Some(total)
 }
 
 /// The captured scalars and views of one launch.
@@ -135,6 +102,16 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    #[inline]
+    pub fn push(&mut self, word: u64) {
+        self.words.push(word);
+    }
+
+    /// Stands for the scalars of a variant that a value is not.
+    pub fn push_zeros(&mut self, count: Option<usize>) {
+        self.words.extend(std::iter::repeat_n(0, count.unwrap_or(0)));
+    }
+
     pub(crate) fn allocation(&self, view: usize) -> &Allocation {
         // SAFETY: arguments are read only while the kernel that they came from borrows its views.
         unsafe { &*self.allocations[view].0 }
@@ -149,6 +126,7 @@ pub(crate) fn gathered_words(value: &impl Capture) -> Vec<u64> {
 
 // SAFETY: a reference is described, gathered and localised as its target is.
 unsafe impl<T: Capture> Capture for &T {
+    const WORDS: Option<usize> = T::WORDS;
     type Storage = (Aligned<T>, T::Storage);
 
     fn ty() -> Type {
@@ -158,6 +136,11 @@ unsafe impl<T: Capture> Capture for &T {
     #[inline]
     fn gather(&self, into: &mut Arguments) {
         T::gather(self, into);
+    }
+
+    #[inline]
+    fn shape(&self, into: &mut Vec<usize>) {
+        T::shape(self, into);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -172,6 +155,7 @@ unsafe impl<T: Capture> Capture for &T {
 
 // SAFETY: as for a shared reference.
 unsafe impl<T: Capture> Capture for &mut T {
+    const WORDS: Option<usize> = T::WORDS;
     type Storage = (Aligned<T>, T::Storage);
 
     fn ty() -> Type {
@@ -181,6 +165,11 @@ unsafe impl<T: Capture> Capture for &mut T {
     #[inline]
     fn gather(&self, into: &mut Arguments) {
         T::gather(self, into);
+    }
+
+    #[inline]
+    fn shape(&self, into: &mut Vec<usize>) {
+        T::shape(self, into);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -19,6 +19,7 @@ macro_rules! markers {
 
         // SAFETY: it has no fields.
         unsafe impl Capture for $name {
+            const WORDS: Option<usize> = Some(0);
             type Storage = ();
 
             fn ty() -> Type {

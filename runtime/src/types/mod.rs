@@ -1,22 +1,30 @@
 //! The Rust types that kernels work with, and how each describes itself to the runtime.
 
 mod capture;
+mod chosen;
+mod compound;
 mod fold;
+mod lists;
 mod mode;
 mod number;
-#[allow(missing_docs, reason = "only the macros reach it")]
 pub mod operators;
 mod pairs;
 mod private_copy;
 mod scalars;
+mod tags;
 mod value;
 
 pub(crate) use capture::gathered_words;
-pub use capture::{Arguments, Capture, KernelStructsMustNotImplementDeref, Kind, Type};
+pub use capture::{Arguments, Capture, HoldsViews, KernelStructsMustNotImplementDeref};
+pub use capture::{field_type, field_words, total_words};
+pub use chosen::Chosen;
+pub(crate) use compound::for_tuples;
+pub use einkorn_front::{Kind, Type};
 pub use fold::{All, Any, BitAnd, BitOr, BitXor, Fold, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 pub use mode::{Aligned, Mode};
-pub(crate) use mode::{Treatment, UnitStride};
-pub use number::{Integer, Number, Primitive, Real, shown};
+pub(crate) use mode::{Heap, Treatment, UnitStride};
+pub use number::{Integer, Number, Primitive, Real};
 pub(crate) use private_copy::{Mirrored, PrivateCopy};
-pub use value::{Element, Value};
-pub(crate) use value::{for_tuples, zeros};
+pub use tags::Tags;
+pub(crate) use value::zeros;
+pub use value::{Element, Unmarked, Value, element_field_type, shown, value_field_type};

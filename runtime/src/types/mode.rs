@@ -1,6 +1,7 @@
 //! What a host launch has established about its views, for one chunk's copy of the captures.
 
 use super::PrivateCopy;
+use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 
 /// What a launch needs for one view.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -44,6 +45,40 @@ pub struct Mode {
     /// A variable that holds a pointer into itself stays in memory, and with it every constant of this mode. So the
     /// target of a reference goes in one variable, and the targets of its own references in the next.
     pub(crate) levels: [*mut u8; 3],
+    /// Whether this is inside an item of a list, which the levels have no space for.
+    pub(crate) is_in_list: bool,
+    /// It outlives the chunk.
+    pub(crate) heap: *mut Heap,
+}
+
+/// The memory of a chunk's copies of lists. It is freed with the chunk, and nothing in it is dropped.
+#[derive(Default)]
+pub(crate) struct Heap(Vec<(*mut u8, Layout)>);
+
+impl Heap {
+    /// Room for `len` values, as a `Vec` of that capacity would have.
+    #[inline(never)]
+    pub fn allocate<T>(&mut self, len: usize) -> *mut T {
+        let layout = Layout::array::<T>(len).expect("a list is short");
+        if layout.size() == 0 {
+            return std::ptr::dangling_mut();
+        }
+        // SAFETY: the size is not 0.
+        let start = unsafe { alloc(layout) };
+        if start.is_null() {
+            handle_alloc_error(layout);
+        }
+        self.0.push((start, layout));
+        start.cast()
+    }
+}
+
+impl Drop for Heap {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: each came from `alloc` with that layout.
+        self.0.iter().for_each(|&(start, layout)| unsafe { dealloc(start, layout) });
+    }
 }
 
 impl Mode {
@@ -85,7 +120,7 @@ impl Mode {
         let mut at = slot.cast::<T>();
         // SAFETY: each level has space for all the targets together, and stays aligned to 8 bytes, as their sizes are.
         unsafe {
-            if const { align_of::<Aligned<T>>() == 8 } {
+            if const { align_of::<Aligned<T>>() == 8 } && !self.is_in_list {
                 at = self.levels[0].cast();
                 self.levels[0] = self.levels[0].add(size_of::<Aligned<T>>());
             }

@@ -2,6 +2,8 @@
 
 use super::Element;
 use super::fold::{BitAnd, BitOr, BitXor, Fold, Max, Min, Prod, Sum};
+use crate::slots::intrinsics;
+use einkorn_front::Intrinsic;
 use einkorn_ir::{AtomicOp, Binary, Math, Scalar, Unary};
 use std::fmt::{Debug, Display};
 use std::ops;
@@ -23,12 +25,6 @@ pub trait Primitive: Element + PartialOrd + Default + Debug + Display {
     fn binary(op: Binary, a: Self, b: Self) -> Self;
 }
 
-/// A value as a fault's message takes it.
-#[inline(always)]
-pub fn shown<T: Primitive>(value: T) -> (Scalar, u64) {
-    (T::SCALAR, T::to_word(value))
-}
-
 /// Any integer or float that kernels have.
 #[diagnostic::on_unimplemented(message = "a kernel needs a number here, not `{Self}`")]
 pub trait Number:
@@ -42,6 +38,10 @@ pub trait Number:
     const MIN: Self;
     /// The greatest finite value.
     const MAX: Self;
+
+    /// What changes no other when added: 0, or for floats -0.0.
+    #[doc(hidden)]
+    const NEUTRAL: Self;
 
     /// Converts any number as `as` does, for code that is generic over either type.
     fn cast<From: Number>(value: From) -> Self;
@@ -98,6 +98,9 @@ pub trait Real: Number + num_traits::Float + ops::Neg<Output = Self> {
     fn of(value: f64) -> Self {
         <Self as Number>::cast(value)
     }
+
+    // Here and not beside the other intrinsics, so that it comes before `Arithmetic::of` for a type that is `Real`.
+    intrinsics! { fn of_marked_kernel_fn(value: f64) -> Self = Intrinsic::Cast(Self::SCALAR) => { Self::of(value) } }
 
     #[doc(hidden)]
     fn math(function: Math, a: Self, b: Self, c: Self) -> Self;

@@ -19,8 +19,12 @@ impl Atomics {
     /// # Safety
     ///
     /// As for [`AtomicOperator::fetch`].
+    #[track_caller]
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn fetch<T: Number>(self, op: AtomicOp, at: *mut T, value: T) -> T {
+        if matches!(op, AtomicOp::Div | AtomicOp::Rem) && !T::HAS_FLOAT && value == T::ZERO {
+            crate::fault::fail(&[einkorn_front::site::DIVISION_BY_ZERO], &[]);
+        }
         // SAFETY: the place is valid, and an atomic view is private only if nothing else can reach it.
         unsafe {
             match op.binary() {
@@ -46,6 +50,7 @@ macro_rules! operators {
         pub struct $name;
 
         impl<T: $atomic> AtomicOperator<T> for $name {
+            #[track_caller]
             #[cfg_attr(not(debug_assertions), inline(always))]
             unsafe fn fetch(at: *mut T, value: T, atomics: Atomics) -> T {
                 // SAFETY: the contracts are the same.

@@ -1,11 +1,12 @@
 //! Complex numbers and ranges, each of which a kernel sees as two numbers.
 
-use super::{Arguments, Capture, Element, Kind, Number, Real, Type, Value};
+use super::{Arguments, Capture, Chosen, Element, Kind, Mode, Number, Real, Type, Value};
 use num_complex::Complex;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 // SAFETY: the two parts, in order.
 unsafe impl<T: Real> Capture for Complex<T> {
+    const WORDS: Option<usize> = Some(2);
     type Storage = ();
 
     fn ty() -> Type {
@@ -25,6 +26,11 @@ unsafe impl<T: Real> Value for Complex<T> {
     #[inline]
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
         Self::new(T::from_words(words), T::from_words(words))
+    }
+
+    #[inline(always)]
+    fn same(&self, other: &Self) -> bool {
+        (self.re == other.re) & (self.im == other.im)
     }
 
     #[inline(always)]
@@ -52,6 +58,7 @@ unsafe impl<T: Real> Element for Complex<T> {}
 
 // SAFETY: the two ends, in order.
 unsafe impl<T: Number> Capture for Range<T> {
+    const WORDS: Option<usize> = Some(2);
     type Storage = ();
 
     fn ty() -> Type {
@@ -62,3 +69,32 @@ unsafe impl<T: Number> Capture for Range<T> {
         (self.start, self.end).gather(into);
     }
 }
+
+/// One that has been run to its end is empty although its ends are in order. The IR has only the ends.
+#[inline(always)]
+fn by_its_ends<T: Number>(range: &RangeInclusive<T>) -> RangeInclusive<T> {
+    if range.is_empty() && range.start() <= range.end() { T::ONE..=T::ZERO } else { *range.start()..=*range.end() }
+}
+
+// SAFETY: the two ends, in order.
+unsafe impl<T: Number> Capture for RangeInclusive<T> {
+    const WORDS: Option<usize> = Some(2);
+    type Storage = ();
+
+    fn ty() -> Type {
+        Type::record::<Self>(Kind::Range { inclusive: true }, [(0, T::ty()), (0, T::ty())])
+    }
+
+    fn gather(&self, into: &mut Arguments) {
+        by_its_ends(self).into_inner().gather(into);
+    }
+
+    #[inline(always)]
+    unsafe fn localize(&self, _: *mut (), _: &mut Mode) -> Self {
+        by_its_ends(self)
+    }
+}
+
+impl<T: Real> Chosen for Complex<T> {}
+impl<T: Number> Chosen for Range<T> {}
+impl<T: Number> Chosen for RangeInclusive<T> {}

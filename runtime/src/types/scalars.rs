@@ -1,17 +1,29 @@
 //! How each integer, float and `bool` travels to a kernel, and computes in a native body.
 
-use super::{Arguments, Capture, Element, Integer, Number, Primitive, Real, Type, Value};
+use super::{Arguments, Capture, Chosen, Element, Integer, Number, Primitive, Real, Type, Value};
 use crate::fault;
+use crate::slots::{Called, Callee};
+use einkorn_front::{Fact, Intrinsic, site};
 use einkorn_ir::{AtomicOp, Binary, Math, Scalar, Unary};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 const _: () = assert!(size_of::<usize>() == 8, "Einkorn needs a 64-bit host");
 
+/// The marker of `==` on numbers.
+struct Equal;
+
+impl Callee for Equal {
+    fn fact() -> Fact {
+        Fact::Intrinsic(Intrinsic::Binary(Binary::Eq))
+    }
+}
+
 macro_rules! scalar {
     ($T:ident $atomic:ident $bits:ident, $has_float:literal) => {
         // SAFETY: one word.
         unsafe impl Capture for $T {
+            const WORDS: Option<usize> = Some(1);
             type Storage = ();
 
             fn ty() -> Type {
@@ -34,6 +46,16 @@ macro_rules! scalar {
             }
 
             #[inline(always)]
+            fn same(&self, other: &Self) -> bool {
+                *self == *other
+            }
+
+            #[inline(always)]
+            fn kernel_eq(self, other: Self) -> Called<impl Callee, bool> {
+                Called::<Equal, _>::marked(self == other)
+            }
+
+            #[inline(always)]
             fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
                 visit(std::ptr::from_ref(self).cast(), size_of::<Self>());
             }
@@ -51,6 +73,8 @@ macro_rules! scalar {
             }
         }
 
+        impl Chosen for $T {}
+
         // SAFETY: zero is valid.
         unsafe impl Element for $T {}
     };
@@ -60,6 +84,7 @@ macro_rules! number {
     ($T:ident $atomic:ident $bits:ident) => {
         impl Number for $T {
             const ZERO: Self = 0 as $T;
+            const NEUTRAL: Self = -0.0 as $T;
             const ONE: Self = 1 as $T;
             const MIN: Self = $T::MIN;
             const MAX: Self = $T::MAX;
@@ -125,13 +150,14 @@ macro_rules! integers {
                 word as $T
             }
 
+            #[track_caller]
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn binary(op: Binary, a: Self, b: Self) -> Self {
                 match op {
                     Binary::Add => a.wrapping_add(b),
                     Binary::Sub => a.wrapping_sub(b),
                     Binary::Mul => a.wrapping_mul(b),
-                    Binary::Div | Binary::Rem if b == 0 => fault::fail(&[fault::DIVISION_BY_ZERO], &[]),
+                    Binary::Div | Binary::Rem if b == 0 => fault::fail(&[site::DIVISION_BY_ZERO], &[]),
                     Binary::Div => a.wrapping_div(b),
                     Binary::Rem => a.wrapping_rem(b),
                     Binary::And => a & b,

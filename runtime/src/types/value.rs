@@ -1,7 +1,12 @@
 //! Plain data: what kernels compute with and what views hold.
 
-use super::{Arguments, Capture, Kind, Mode, Type};
-use std::mem::offset_of;
+use super::{Capture, Chosen, Type, gathered_words};
+use crate::slots::{Called, Callee};
+use einkorn_front::{Fact, Intrinsic, is_small_enough};
+use einkorn_ir::{Binary, Scalar};
+use std::any::type_name;
+use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// A type that kernels compute with: an [`Element`], or an `Option`, array or tuple of values.
 ///
@@ -10,10 +15,10 @@ use std::mem::offset_of;
 /// Only [`#[derive(Element)]`](macro@crate::Element) implements this.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot compute with `{Self}`",
-    note = "kernels have numbers of up to 64 bits, `bool`, arrays, tuples, `Option`, `Complex`, and structs that derive `Element`",
-    note = "a view is no value, so it cannot be in an array; give each view a variable, or use one view of a higher rank"
+    note = "kernels have numbers of up to 64 bits, `bool`, arrays, tuples, `Option`, `Complex`, and structs and enums that derive `Element`",
+    note = "a generic type needs a bound such as `Element`, `Real` or `Arithmetic`"
 )]
-pub unsafe trait Value: Capture + Copy + Send + 'static {
+pub unsafe trait Value: Chosen + Copy + Send + 'static {
     #[doc(hidden)]
     const HAS_FLOAT: bool;
 
@@ -21,26 +26,65 @@ pub unsafe trait Value: Capture + Copy + Send + 'static {
     #[doc(hidden)]
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self;
 
+    /// What `derive(Default)` would give.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn blank() -> Self {
+        zeros()
+    }
+
+    /// What `derive(PartialEq)` would give.
+    #[doc(hidden)]
+    fn same(&self, other: &Self) -> bool;
+
+    /// A kernel's `==`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn kernel_eq(self, other: Self) -> Called<impl Callee, bool>
+    where
+        for<'any> Self: PartialEq,
+    {
+        Unmarked::__marked_eq(&self, &other)
+    }
+
+    /// A kernel's `default()`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn kernel_default() -> Called<impl Callee, Self>
+    where
+        for<'any> Self: Default,
+    {
+        Unmarked::__marked_default()
+    }
+
     /// Gives the address and the size of each scalar of an element.
     #[doc(hidden)]
-    fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize));
+    fn each_scalar(&self, _visit: &mut impl FnMut(*const u8, usize)) {
+        unreachable!("it is no element")
+    }
 
-    /// Reads scalar by scalar, where another thread may be writing.
+    /// Reads an element scalar by scalar, where another thread may be writing. Other values are never shared.
     ///
     /// # Safety
     ///
     /// `from` is valid, and any concurrent access is atomic and of the same scalars.
     #[doc(hidden)]
-    unsafe fn load_relaxed(from: *mut Self) -> Self;
+    unsafe fn load_relaxed(from: *mut Self) -> Self {
+        // SAFETY: `from` is valid.
+        unsafe { *from }
+    }
 
     /// # Safety
     ///
     /// As for [`Self::load_relaxed`].
     #[doc(hidden)]
-    unsafe fn store_relaxed(to: *mut Self, value: Self);
+    unsafe fn store_relaxed(to: *mut Self, value: Self) {
+        // SAFETY: `to` is valid.
+        unsafe { *to = value }
+    }
 }
 
-/// A type that views can hold: a number, `bool`, [`Complex`](crate::Complex), an array or tuple of elements, or a struct with
+/// A type that views can hold: a number, `bool`, [`Complex`](crate::Complex), an array or tuple of elements, or a struct or an enum with
 /// [`#[derive(Element)]`](macro@crate::Element).
 ///
 /// # Safety
@@ -48,15 +92,17 @@ pub unsafe trait Value: Capture + Copy + Send + 'static {
 /// Only the derive implements this. Zeroed bytes are a valid element, as is any mix of the scalars of valid ones.
 #[diagnostic::on_unimplemented(
     message = "a view cannot hold `{Self}`",
-    note = "elements are numbers of up to 64 bits, `bool`, `Complex`, arrays, tuples, and structs that derive `Element`"
+    note = "elements are numbers of up to 64 bits, `bool`, `Complex`, arrays, tuples, and structs and enums that derive `Element`",
+    note = "an enum in a view cannot have fields"
 )]
 pub unsafe trait Element: Value {}
 
-#[doc(hidden)]
-impl Type {
-    pub fn of_element_field<S, F: Element>(_: fn(&S) -> &F) -> Self {
-        F::ty()
-    }
+pub fn element_field_type<S, F: Element>(_: fn(&S) -> &F) -> Type {
+    F::ty()
+}
+
+pub fn value_field_type<S, F: Value>(_: fn(&S) -> &F) -> Type {
+    F::ty()
 }
 
 /// The value whose scalars are all 0.
@@ -65,157 +111,87 @@ pub(crate) fn zeros<T: Value>() -> T {
     T::from_words(&mut std::iter::repeat(0))
 }
 
-// SAFETY: the items, in order.
-unsafe impl<T: Value, const N: usize> Capture for [T; N] {
-    type Storage = ();
-
-    fn ty() -> Type {
-        Type::Array { item: T::ty().into(), len: N }
+/// A value for a fault's message, which shows only numbers.
+#[cold]
+pub fn shown<T: Capture>(value: T) -> Option<(Scalar, u64)> {
+    let mut ty = T::ty();
+    while let Type::Reference { target, .. } = ty {
+        ty = *target;
     }
-
-    #[inline]
-    fn gather(&self, into: &mut Arguments) {
-        self.iter().for_each(|item| item.gather(into));
-    }
+    if let Type::Scalar(scalar) = ty { Some((scalar, gathered_words(&value)[0])) } else { None }
 }
 
-// SAFETY: the items, in order.
-unsafe impl<T: Value, const N: usize> Value for [T; N] {
-    const HAS_FLOAT: bool = T::HAS_FLOAT;
-
-    #[inline]
-    fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
-        std::array::from_fn(|_| T::from_words(words))
+/// `==` and `default()` for a type with no marked `impl` of them. They mean what the derives would.
+///
+/// No macro can see whether the type's own `impl` is derived, and a kernel cannot run it. So the first launch tries it,
+/// and refuses the kernel if it differs.
+pub trait Unmarked: Value {
+    #[inline(always)]
+    fn __marked_eq(&self, other: &Self) -> Called<DerivedEq<Self>, bool> {
+        Called::marked(self.same(other))
     }
 
     #[inline(always)]
-    fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
-        self.iter().for_each(|item| item.each_scalar(visit));
-    }
-
-    #[inline(always)]
-    unsafe fn load_relaxed(from: *mut Self) -> Self {
-        // SAFETY: each item lies in the array.
-        std::array::from_fn(|i| unsafe { T::load_relaxed(from.cast::<T>().add(i)) })
-    }
-
-    #[inline(always)]
-    unsafe fn store_relaxed(to: *mut Self, value: Self) {
-        // SAFETY: each item lies in the array.
-        (0..N).for_each(|i| unsafe { T::store_relaxed(to.cast::<T>().add(i), value[i]) });
+    fn __marked_default() -> Called<DerivedDefault<Self>, Self> {
+        Called::marked(Self::blank())
     }
 }
 
-// SAFETY: an array has only its items.
-unsafe impl<T: Element, const N: usize> Element for [T; N] {}
+impl<T: Value> Unmarked for T {}
 
-// SAFETY: a flag, then as many words as `T` has, whichever variant it is.
-unsafe impl<T: Value> Capture for Option<T> {
-    type Storage = ();
+pub struct DerivedEq<T>(PhantomData<T>);
+pub struct DerivedDefault<T>(PhantomData<T>);
 
-    fn ty() -> Type {
-        Type::record::<Self>(Kind::Option, [(0, bool::ty()), (0, T::ty())])
-    }
-
-    fn gather(&self, into: &mut Arguments) {
-        (self.is_some(), self.unwrap_or_else(zeros)).gather(into);
-    }
+fn not_derived(name: &str, ty: &str) -> Fact {
+    Fact::Refusal(format!(
+        "the `{name}` of `{ty}` is not the derived one, or holds one that is not; give that very type an `impl {name}` with `#[kernel_fn]`, for all its generic parameters"
+    ))
 }
 
-// SAFETY: it is no element, so it is never shared between threads while written.
-unsafe impl<T: Value> Value for Option<T> {
-    const HAS_FLOAT: bool = T::HAS_FLOAT;
-
-    #[inline]
-    fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
-        let (is_some, value) = Value::from_words(words);
-        bool::then_some(is_some, value)
-    }
-
-    fn each_scalar(&self, _: &mut impl FnMut(*const u8, usize)) {
-        unreachable!("an `Option` is no element")
-    }
-
-    unsafe fn load_relaxed(from: *mut Self) -> Self {
-        // SAFETY: `from` is valid.
-        unsafe { *from }
-    }
-
-    unsafe fn store_relaxed(to: *mut Self, value: Self) {
-        // SAFETY: `to` is valid.
-        unsafe { *to = value }
-    }
-}
-
-/// Calls a macro for each size of tuple, with two type names and the position of each field.
-macro_rules! for_tuples {
-    ($each:ident) => {
-        $each!();
-        $each!(A P 0);
-        $each!(A P 0, B Q 1);
-        $each!(A P 0, B Q 1, C R 2);
-        $each!(A P 0, B Q 1, C R 2, D S 3);
-        $each!(A P 0, B Q 1, C R 2, D S 3, E T 4);
-        $each!(A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5);
-        $each!(A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5, G V 6);
-        $each!(A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5, G V 6, H W 7);
-    };
-}
-pub(crate) use for_tuples;
-
-macro_rules! tuple {
-    ($($T:ident $_:ident $i:tt),*) => {
-        #[allow(unused, clippy::unused_unit)]
-        // SAFETY: the fields, in order.
-        unsafe impl<$($T: Capture),*> Capture for ($($T,)*) {
-            type Storage = ($($T::Storage,)*);
-
-            fn ty() -> Type {
-                Type::record::<Self>(Kind::Tuple, [$((offset_of!(Self, $i), $T::ty())),*])
-            }
-
-            #[inline]
-            fn gather(&self, into: &mut Arguments) {
-                $(self.$i.gather(into);)*
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut Mode) -> Self {
-                // SAFETY: each field gets its own part of the storage.
-                unsafe { ($(self.$i.localize(&raw mut (*storage).$i, mode),)*) }
-            }
+impl<T: Value + Default> Callee for DerivedDefault<T> {
+    fn fact() -> Fact {
+        if !is_small_enough(&T::ty()) {
+            return Fact::Type(T::ty());
         }
-
-        #[allow(unused, clippy::unused_unit)]
-        // SAFETY: the fields, in order.
-        unsafe impl<$($T: Value),*> Value for ($($T,)*) {
-            const HAS_FLOAT: bool = false $(|| $T::HAS_FLOAT)*;
-
-            #[inline]
-            fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
-                ($($T::from_words(words),)*)
-            }
-
-            #[inline(always)]
-            fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
-                $(self.$i.each_scalar(visit);)*
-            }
-
-            #[inline(always)]
-            unsafe fn load_relaxed(from: *mut Self) -> Self {
-                // SAFETY: each field lies in the tuple.
-                unsafe { ($($T::load_relaxed(&raw mut (*from).$i),)*) }
-            }
-
-            #[inline(always)]
-            unsafe fn store_relaxed(to: *mut Self, value: Self) {
-                // SAFETY: each field lies in the tuple.
-                unsafe { $($T::store_relaxed(&raw mut (*to).$i, value.$i);)* }
-            }
+        match gathered_words(&T::blank()) {
+            words if words == gathered_words(&T::default()) => Fact::Constant(T::ty(), words),
+            _ => not_derived("Default", type_name::<T>()),
         }
-
-        // SAFETY: a tuple has only its fields.
-        unsafe impl<$($T: Element),*> Element for ($($T,)*) {}
-    };
+    }
 }
-for_tuples!(tuple);
+
+impl<T: Value + PartialEq> Callee for DerivedEq<T> {
+    fn fact() -> Fact {
+        let agrees = |a: &[u64], b: &[u64]| {
+            let [a, b] = [a, b].map(|words| T::from_words(&mut words.iter().copied()));
+            (a == b) == a.same(&b)
+        };
+        let ty = T::ty();
+        match !is_small_enough(&ty) || catch_unwind(AssertUnwindSafe(|| always(&ty, &agrees))).unwrap_or(false) {
+            true => Fact::Intrinsic(Intrinsic::Binary(Binary::Eq)),
+            false => not_derived("PartialEq", type_name::<T>()),
+        }
+    }
+}
+
+/// Whether `agrees` holds for pairs of values that differ in one scalar or in all, as a tolerance, a modulus, a
+/// ratio or a field that is left out would notice.
+fn always(ty: &Type, agrees: &dyn Fn(&[u64], &[u64]) -> bool) -> bool {
+    const NUMBERS: [f64; 14] =
+        [0.0, 1.0, 2.0, 3.0, -1.0, -0.0, 1.000_000_2, 1e-30, 4.0, 7.0, 256.0, 360.0, 65_536.0, f64::NAN];
+    const TRIED: usize = 64;
+    let scalars = ty.scalars();
+    let word = |ty: Scalar, number: f64| if ty.is_float() { ty.float(number) } else { ty.wrap(number as i128) };
+    let all = |number: f64| Vec::from_iter(scalars.iter().map(|&ty| word(ty, number)));
+    NUMBERS[..4].iter().map(|&base| all(base)).all(|base| {
+        NUMBERS.iter().all(|&number| {
+            let mut positions = (0..scalars.len()).step_by(scalars.len().div_ceil(TRIED).max(1));
+            agrees(&base, &all(number))
+                && positions.all(|position| {
+                    let mut other = base.clone();
+                    other[position] = word(scalars[position], number);
+                    agrees(&base, &other) && agrees(&other, &other)
+                })
+        })
+    })
+}

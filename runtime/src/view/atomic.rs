@@ -31,6 +31,9 @@ pub struct AtomicView<'a, T, const N: usize> {
 
 view_type!(AtomicView<'_>, atomic: true);
 
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize> crate::types::Chosen for AtomicView<'_, T, N> {}
+
 impl<T: Element, const N: usize> ViewRef<T, N> {
     /// Borrows the view so that every access to it is atomic. Nothing is copied.
     pub fn as_atomic(&mut self) -> AtomicView<'_, T, N> {

@@ -7,6 +7,7 @@ use crate::fault;
 use crate::types::operators::Atomics;
 use crate::types::{Arguments, Mode, Type, UnitStride};
 use einkorn_abi::{Memory, ViewArg};
+use einkorn_front::site;
 use einkorn_ir::MAX_RANK;
 use std::ptr::NonNull;
 
@@ -22,6 +23,8 @@ pub(crate) struct Access {
     pub atomics: Atomics,
     /// Whether the user has said that no two iterations update one element.
     pub disjoint: bool,
+    /// Whether `slice` made it. A kernel's IR then checks it apart from the view, with a message of its own.
+    pub sliced: bool,
 }
 
 /// The layout, moved by `offset`, lies inside the allocation, which outlives the view that holds this.
@@ -66,7 +69,14 @@ impl<const N: usize> Header<N> {
             layout,
             offset: 0,
             allocation,
-            access: Access { reachable, checked: true, relaxed: false, atomics: Atomics::NATIVE, disjoint: false },
+            access: Access {
+                reachable,
+                checked: true,
+                relaxed: false,
+                atomics: Atomics::NATIVE,
+                disjoint: false,
+                sliced: false,
+            },
         }
     }
 
@@ -76,6 +86,7 @@ impl<const N: usize> Header<N> {
     }
 
     /// The header of some of these elements: those of `layout`, from the index `first` on.
+    #[inline(always)]
     pub fn part<T, const M: usize>(&self, first: [usize; N], layout: Layout<M>) -> Header<M> {
         // An empty part's first index may lie past the end.
         let skipped = if layout.is_empty() { 0 } else { self.position(first) };
@@ -108,7 +119,13 @@ impl<const N: usize> Header<N> {
         }
         if self.access.checked && !inside {
             // Copies, as a reference to the header would keep it out of registers.
-            refuse_index(self.allocation, index.map(|i| i), self.layout.extents.map(|i| i), self.access.reachable);
+            refuse_index(
+                self.allocation,
+                index.map(|i| i),
+                self.layout.extents.map(|i| i),
+                self.access.reachable,
+                self.access.sliced,
+            );
         }
         // SAFETY: the index is within the extents, by the check or by proof, so within the span.
         unsafe { self.data.cast::<T>().add(self.position(index)) }
@@ -169,6 +186,7 @@ impl<const N: usize> Header<N> {
             checked: mode.checked,
             relaxed: mode.racy && mode.writable,
             atomics: Atomics { fallbacks: mode.fallbacks, private },
+            sliced: false,
             ..access
         };
         local
@@ -189,11 +207,16 @@ fn refuse_index<const N: usize>(
     index: [usize; N],
     extents: [usize; N],
     reachable: bool,
+    sliced: bool,
 ) -> ! {
     // SAFETY: the view being indexed keeps its allocation alive.
     let allocation @ Allocation { label, backing, .. } = unsafe { allocation.as_ref() };
-    fault::raise(match backing {
-        _ if reachable => fault::out_of_bounds(label, &index, &extents),
+    let (index, outside) = (index.map(|i| i as u64), (0..N).find(|&axis| index[axis] >= extents[axis]));
+    fault::raise_at_caller(match backing {
+        _ if let (true, Some(axis)) = (reachable && sliced, outside) => {
+            site::outside_slice(label, axis, index[axis], extents[axis] as u64)
+        }
+        _ if reachable => site::out_of_bounds(label, &index, &extents),
         Backing::Device(device) => {
             format!("view `{label}` is in the memory of {device}; index it in a kernel, or copy it with `to_vec`")
         }

@@ -9,6 +9,7 @@ mod layout;
 mod owned;
 mod reference;
 mod scratch;
+mod slice;
 mod subview;
 mod unmanaged;
 
@@ -16,7 +17,8 @@ pub use atomic::AtomicView;
 pub use copy::deep_copy;
 pub use layout::{IntoLayout, Layout};
 pub use owned::View;
-pub use reference::{ViewIndex, ViewRef};
+pub use reference::{KernelIndex, ViewIndex, ViewRef};
 pub use scratch::Scratch;
+pub use slice::Slice;
 pub use subview::{OneLess, Ranges, Rank, Subview, SubviewMut};
 pub use unmanaged::{Unmanaged, UnmanagedMut};

@@ -2,7 +2,7 @@
 
 use super::Layout;
 use super::header::Header;
-use crate::types::{Arguments, Mode, Type};
+use crate::types::{Arguments, Chosen, HoldsViews, Integer, Mode, Type};
 use crate::{Capture, Element, Error, Result};
 use std::fmt;
 use std::marker::PhantomData;
@@ -27,29 +27,37 @@ pub struct ViewRef<T, const N: usize> {
     message = "a view of rank {N} cannot be indexed by `{Self}`",
     note = "write `v[i]` or `v[[i, j]]` with a `usize` for each dimension"
 )]
-pub trait ViewIndex<const N: usize>: sealed::Sealed {
+pub trait ViewIndex<const N: usize>: KernelIndex<N> {}
+
+impl ViewIndex<1> for usize {}
+impl<const N: usize> ViewIndex<N> for [usize; N] {}
+
+/// In a kernel any integer is a coordinate. Users cannot name this trait, which seals [`ViewIndex`].
+#[diagnostic::on_unimplemented(
+    message = "a view of rank {N} cannot be indexed by `{Self}`",
+    note = "write `v[i]` or `v[[i, j]]` with an integer for each dimension"
+)]
+pub trait KernelIndex<const N: usize>: crate::Value {
+    /// A negative one becomes too large for any view.
     #[doc(hidden)]
     fn coordinates(self) -> [usize; N];
 }
 
-mod sealed {
-    pub trait Sealed: crate::Value {}
-
-    impl Sealed for usize {}
-    impl<const N: usize> Sealed for [usize; N] {}
-}
-
-impl ViewIndex<1> for usize {
+#[diagnostic::do_not_recommend]
+impl<I: Integer> KernelIndex<1> for I {
     #[inline(always)]
     fn coordinates(self) -> [usize; 1] {
-        [self]
+        [crate::Number::cast(self)]
     }
 }
 
-impl<const N: usize> ViewIndex<N> for [usize; N] {
+#[diagnostic::do_not_recommend]
+impl<I: Integer, const N: usize> KernelIndex<N> for [I; N] {
     #[inline(always)]
-    fn coordinates(self) -> Self {
-        self
+    fn coordinates(self) -> [usize; N] {
+        let mut coordinates = [0; N];
+        (0..N).for_each(|axis| coordinates[axis] = crate::Number::cast(self[axis]));
+        coordinates
     }
 }
 
@@ -156,8 +164,16 @@ impl<T: Element, const N: usize> fmt::Debug for ViewRef<T, N> {
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize> HoldsViews for ViewRef<T, N> {}
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize> Chosen for &ViewRef<T, N> {}
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize> Chosen for &mut ViewRef<T, N> {}
+
 // SAFETY: one view, which the kernel can only read.
 unsafe impl<T: Element, const N: usize> Capture for &ViewRef<T, N> {
+    const WORDS: Option<usize> = None;
     type Storage = HeaderStorage<N>;
 
     fn ty() -> Type {
@@ -184,6 +200,7 @@ unsafe impl<T: Element, const N: usize> Capture for &ViewRef<T, N> {
 
 // SAFETY: one view.
 unsafe impl<T: Element, const N: usize> Capture for &mut ViewRef<T, N> {
+    const WORDS: Option<usize> = None;
     type Storage = HeaderStorage<N>;
 
     fn ty() -> Type {
@@ -211,9 +228,13 @@ pub struct HeaderStorage<const N: usize>(crate::types::Aligned<Header<N>>);
 /// Makes a type with the fields `header` and `marker` a view that dereferences to [`ViewRef`] and can be captured.
 macro_rules! view_type {
     ($name:ident $(<$life:lifetime>)?, atomic: $atomic:literal) => {
+        #[diagnostic::do_not_recommend]
+        impl<T: Element, const N: usize> $crate::types::HoldsViews for $name<$($life,)? T, N> {}
+
         // SAFETY: one view. The copy is never dropped, so an owner frees nothing twice.
         unsafe impl<T: Element, const N: usize> $crate::Capture for $name<$($life,)? T, N> {
-            type Storage = ();
+            const WORDS: Option<usize> = None;
+    type Storage = ();
 
             fn ty() -> $crate::types::Type {
                 Header::<N>::ty::<T>($atomic)
@@ -251,6 +272,9 @@ macro_rules! view_type {
     };
     (mut $name:ident $(<$life:lifetime>)?) => {
         view_type!($name $(<$life>)?);
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Element, const N: usize> $crate::types::Chosen for &mut $name<$($life,)? T, N> {}
 
         impl<T: Element, const N: usize> std::ops::DerefMut for $name<$($life,)? T, N> {
             #[inline(always)]

@@ -10,8 +10,8 @@ use std::ops::{Bound, RangeBounds};
 /// Part of a view, borrowed for reading. It dereferences to [`ViewRef`].
 #[derive(Clone, Copy)]
 pub struct Subview<'a, T, const N: usize> {
-    header: Header<N>,
-    marker: PhantomData<&'a T>,
+    pub(super) header: Header<N>,
+    pub(super) marker: PhantomData<&'a T>,
 }
 
 /// Part of a view, borrowed for writing. It dereferences to [`ViewRef`].
@@ -26,8 +26,8 @@ pub struct Subview<'a, T, const N: usize> {
 /// # Ok::<(), einkorn::Error>(())
 /// ```
 pub struct SubviewMut<'a, T, const N: usize> {
-    header: Header<N>,
-    marker: PhantomData<&'a mut T>,
+    pub(super) header: Header<N>,
+    pub(super) marker: PhantomData<&'a mut T>,
 }
 
 view_type!(Subview<'_>);

@@ -1,6 +1,6 @@
 //! Expressions whose text shows that they change nothing, so that they can run any number of times.
 
-use super::place::field_path;
+use crate::tokens::field_path;
 use proc_macro2::Ident;
 use syn::{BinOp, Block, Expr, Stmt};
 

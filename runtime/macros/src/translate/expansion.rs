@@ -1,6 +1,6 @@
 //! Finds what rustc expands after this crate's macros, and so could make a body's two forms differ.
 
-use super::refuse;
+use crate::tokens::refuse;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Result;

@@ -1,80 +1,46 @@
-//! Operators and constructors.
+//! Constructors, and the dispatch on every other expression.
 
 use super::literal::literal;
 use super::place::Access;
-use super::{Both, Translator, at, hidden, is_option, member, plain, refuse};
-use einkorn_ir::Binary;
-use einkorn_ir::syntax::Expr as Node;
-use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{BinOp, Expr, RangeLimits, Result, UnOp};
-
-/// The operation, and whether the operator assigns.
-fn arithmetic(op: &BinOp) -> Option<(Binary, bool)> {
-    macro_rules! table {
-        ($($plain:ident $assigning:ident $op:ident,)*) => {
-            match op {
-                $(BinOp::$plain(_) => Some((Binary::$op, false)), BinOp::$assigning(_) => Some((Binary::$op, true)),)*
-                _ => None,
-            }
-        };
-    }
-    table! {
-        Add AddAssign Add, Sub SubAssign Sub, Mul MulAssign Mul, Div DivAssign Div, Rem RemAssign Rem,
-        BitAnd BitAndAssign And, BitOr BitOrAssign Or, BitXor BitXorAssign Xor, Shl ShlAssign Shl, Shr ShrAssign Shr,
-    }
-}
-
-/// The runtime's type for an operation.
-pub(super) fn operator(op: Binary, span: Span) -> TokenStream {
-    let (k, name) = (hidden(at(span)), format_ident!("{}", format!("{op:?}"), span = at(span)));
-    quote_spanned!(at(span)=> #k::ops::#name)
-}
+use super::state::{Both, Mode, Translator, member};
+use crate::tokens::{at, hidden, is_option, last_name, plain, span_of};
+use einkorn_front::syntax::{self, Node};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{Expr, RangeLimits, Result, UnOp};
 
 impl Translator {
     pub(super) fn expr(&mut self, expr: &Expr) -> Result<Both> {
-        let expr = plain(expr);
-        let span = at(expr.span());
+        let (expr, span) = (plain(expr), span_of(expr));
+        let both = match literal(expr)? {
+            Some(value) => self.literal(value, expr),
+            None => self.compound(expr)?,
+        };
+        Ok(self.located(both, span))
+    }
+
+    fn compound(&mut self, expr: &Expr) -> Result<Both> {
+        let span = at(span_of(expr));
         let k = hidden(span);
-        if literal(expr)?.is_some() {
-            return Ok(self.literal(expr));
-        }
-        Ok(match expr {
+        let (node, native) = match expr {
             Expr::Path(path) if is_option(&path.path, "None") => {
                 let turbofish = path.path.segments.iter().map(|segment| &segment.arguments);
-                let (slot, native) = self.tie(quote_spanned!(span=> ::core::option::Option::None #(#turbofish)*), span);
+                let none = quote_spanned!(span=> ::core::option::Option::None #(#turbofish)*);
+                let (slot, native) = self.tie("made", none, span);
                 (Node::None(slot), native)
             }
             Expr::Path(_)
             | Expr::Field(_)
             | Expr::Index(_)
-            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => self.place(expr, Access::Value)?,
-            Expr::Reference(reference) => {
-                let mutability = &reference.mutability;
-                if mutability.is_some() {
-                    self.refuse_in_guard(reference)?;
-                }
-                let (place, mut native) =
-                    self.place(&reference.expr, if mutability.is_some() { Access::Mutable } else { Access::Shared })?;
-                if mutability.is_some() && !place.is_place() {
-                    native = quote_spanned!(span=> #k::variable(#native));
-                }
-                (
-                    Node::Borrow { place: place.into(), mutable: mutability.is_some() },
-                    quote_spanned!(span=> (&#mutability #native)),
-                )
+            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
+                return self.place(expr, &Access::Value);
             }
-            Expr::Unary(unary) => {
-                let (operand, native) = self.expr(&unary.expr)?;
-                match unary.op {
-                    UnOp::Neg(_) => (Node::Neg(operand.into()), quote_spanned!(span=> #k::ops::negate(#native))),
-                    _ => (Node::Not(operand.into()), quote_spanned!(span=> #k::ops::invert(#native))),
-                }
-            }
-            Expr::Binary(binary) => self.binary(binary)?,
-            Expr::Assign(assign) => self.assignment(&assign.left, None, &assign.right)?,
-            Expr::Cast(cast) => self.cast(cast)?,
+            Expr::Reference(reference) => return self.borrow(reference, &Access::Shared),
+            Expr::Unary(unary) => return self.unary(unary),
+            Expr::Binary(binary) => return self.binary(binary),
+            Expr::Assign(assign) => return self.assignment(&assign.left, None, &assign.right),
+            Expr::Cast(cast) => return self.cast(cast),
             Expr::Tuple(tuple) => {
                 let (items, native) = self.exprs(&tuple.elems)?;
                 (Node::Tuple(items), quote_spanned!(span=> (#(#native,)*)))
@@ -87,72 +53,61 @@ impl Translator {
             }
             Expr::Repeat(repeat) => {
                 let ((item, native), len) = (self.expr(&repeat.expr)?, &repeat.len);
-                let (slot, native) = self.tie(quote_spanned!(span=> [#native; #len]), span);
+                let (slot, native) = self.tie("computed", quote_spanned!(span=> [#native; #len]), span);
                 (Node::Repeat(item.into(), slot), native)
             }
             Expr::Struct(literal) => {
                 let fields = literal.fields.iter().map(|field| (field.member.clone(), &field.expr));
-                self.construct(&literal.path, fields, literal.rest.as_deref())?
+                return self.construct(&literal.path, fields, literal.rest.as_deref());
             }
-            Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }) => {
-                let ((start, first), (end, last)) = (self.expr(start)?, self.expr(end)?);
-                let inclusive = matches!(limits, RangeLimits::Closed(_));
-                (
-                    Node::Range { start: start.into(), end: end.into(), inclusive },
-                    quote_spanned!(span=> (#first #limits #last)),
-                )
+            Expr::Range(syn::ExprRange { start, end, limits, .. }) => {
+                let mut side = |side: &Option<Box<Expr>>| side.as_deref().map(|side| self.expr(side)).transpose();
+                let ((start, first), (end, last)) = (side(start)?.unzip(), side(end)?.unzip());
+                let (start, end, inclusive) =
+                    (start.map(Box::new), end.map(Box::new), matches!(limits, RangeLimits::Closed(_)));
+                (Node::Range { start, end, inclusive }, quote_spanned!(span=> (#first #limits #last)))
             }
-            Expr::Range(range) => return refuse(range, "a range in a kernel needs both ends"),
             Expr::Const(block) => {
-                let (slot, native) = self.const_block(&block.block, span);
+                let (slot, native) = self.constant(block.block.to_token_stream(), span);
                 (Node::Constant(slot), native)
             }
-            Expr::Call(call) => self.call(call)?,
-            Expr::MethodCall(call) => self.method_call(call)?,
-            Expr::Macro(call) => self.macro_call(&call.mac)?,
-            _ => self.control(expr)?,
-        })
+            Expr::Closure(closure) => {
+                let (node, native) = self.local_closure(closure)?;
+                return Ok((node, quote_spanned!(span=> #k::typed(#native))));
+            }
+            Expr::Call(call) => return self.call(call),
+            Expr::MethodCall(call) => return self.method_call(call),
+            Expr::Macro(call) => return self.macro_call(&call.mac),
+            _ => return self.control(expr),
+        };
+        Ok((node.into(), native))
     }
 
     pub(super) fn exprs<'a>(
         &mut self,
         exprs: impl IntoIterator<Item = &'a Expr>,
-    ) -> Result<(Vec<Node>, Vec<TokenStream>)> {
+    ) -> Result<(Vec<syntax::Expr>, Vec<TokenStream>)> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
     }
 
-    fn binary(&mut self, binary: &syn::ExprBinary) -> Result<Both> {
-        let (token, span) = (&binary.op, at(binary.op.span()));
-        let arithmetic = arithmetic(token);
-        if let Some((op, true)) = arithmetic {
-            return self.assignment(&binary.left, Some(op), &binary.right);
+    /// A shared borrow reaches its place by `shared`.
+    pub(super) fn borrow(&mut self, reference: &syn::ExprReference, shared: &Access) -> Result<Both> {
+        let (mutability, span) = (&reference.mutability, at(reference.and_token.span));
+        if mutability.is_some() {
+            self.refuse_in_guard(reference)?;
         }
-        let ((left, a), (right, b)) = (self.expr(&binary.left)?, self.expr(&binary.right)?);
-        let (left, right, k) = (Box::new(left), Box::new(right), hidden(span));
-        if let Some((op, _)) = arithmetic {
-            let operator = operator(op, span);
-            return Ok((
-                Node::Binary { op, swapped: false, left, right },
-                quote_spanned!(span=> #k::ops::apply(#operator, #a, #b)),
-            ));
-        }
-        let (op, swapped, function) = match token {
-            BinOp::And(_) | BinOp::Or(_) => {
-                return Ok((
-                    Node::Lazy { or: matches!(token, BinOp::Or(_)), left, right },
-                    quote_spanned!(span=> (#a #token #b)),
-                ));
+        let (place, mut native) =
+            self.place(&reference.expr, if mutability.is_some() { &Access::Mutable } else { shared })?;
+        // A written capture's variable is already a reference.
+        let place = match place.node {
+            Node::Local(local) if mutability.is_some() && (local as usize) < self.captures.len() => {
+                native = quote_spanned!(span=> *#native);
+                Node::Deref(place.into()).into()
             }
-            BinOp::Eq(_) => (Binary::Eq, false, "equal"),
-            BinOp::Ne(_) => (Binary::Ne, false, "unequal"),
-            BinOp::Lt(_) => (Binary::Lt, false, "less"),
-            BinOp::Le(_) => (Binary::Le, false, "at_most"),
-            BinOp::Gt(_) => (Binary::Lt, true, "greater"),
-            BinOp::Ge(_) => (Binary::Le, true, "at_least"),
-            other => return refuse(other, "kernels do not have this operator"),
+            _ => place,
         };
-        let function = format_ident!("{function}", span = span);
-        Ok((Node::Binary { op, swapped, left, right }, quote_spanned!(span=> #k::ops::#function(#a, #b))))
+        let node = Node::Borrow { place: place.into(), mutable: mutability.is_some() };
+        Ok((node.into(), quote_spanned!(span=> (&#mutability #native))))
     }
 
     /// Braces serve a tuple struct too, and unlike parentheses they cannot call a function.
@@ -162,16 +117,25 @@ impl Translator {
         fields: impl Iterator<Item = (syn::Member, &'a Expr)>,
         rest: Option<&Expr>,
     ) -> Result<Both> {
-        let span = at(path.span());
+        let span = at(last_name(path).span());
         let (mut nodes, mut native) = (Vec::new(), Vec::new());
         for (name, value) in fields {
             let (node, value) = self.expr(value)?;
             nodes.push((member(&name), node));
             native.push(quote!(#name: #value,));
         }
+        if self.mode == Mode::Library
+            && nodes.iter().all(|(name, _)| matches!(name, syntax::Member::At(_)))
+            && path.segments.len() == 1
+        {
+            // The library's iterators hold closures, which have no description. To the IR they are tuples.
+            let items = nodes.into_iter().map(|(_, item)| item).collect();
+            return Ok((Node::Tuple(items).into(), quote_spanned!(span=> (#path { #(#native)* }))));
+        }
         let (rest, base) = rest.map(|rest| self.expr(rest)).transpose()?.unzip();
         let base = base.map(|base| quote!(..#base));
-        let (ty, native) = self.tie(quote_spanned!(span=> #path { #(#native)* #base }), span);
-        Ok((Node::Struct { ty, fields: nodes, rest: rest.map(Box::new) }, native))
+        let (ty, native) = self.tie("made", quote_spanned!(span=> #path { #(#native)* #base }), span);
+        let name = last_name(path).unraw().to_string();
+        Ok((Node::Struct { ty, name, fields: nodes, rest: rest.map(Box::new) }.into(), native))
     }
 }

@@ -1,22 +1,34 @@
-//! Literals and casts. rustc gives each literal its type and its value, and nothing here reads either.
+//! Literals and casts. rustc gives each its type.
 
-use super::{Both, Translator, at, hidden, plain, refuse};
-use einkorn_ir::syntax::{Expr as Node, Limit};
-use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
+use super::state::{Both, Translator};
+use crate::tokens::{at, hidden, plain, refuse, span_of};
+use einkorn_front::syntax::{Literal, Node};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprCast, Lit, Result, Stmt, UnOp, parse_quote_spanned};
 
-/// The token of a literal or of a negated one, as the sign belongs to the value in `-128_i8`.
-pub(super) fn literal(expr: &Expr) -> Result<Option<&Lit>> {
-    let unsigned = match plain(expr) {
-        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => plain(expr),
-        other => other,
+/// The value of a literal or of a negated one, as the sign belongs to the value in `-128_i8`.
+pub(super) fn literal(expr: &Expr) -> Result<Option<Literal>> {
+    let (is_negated, unsigned) = match plain(expr) {
+        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => (true, plain(expr)),
+        other => (false, other),
     };
     let Expr::Lit(syn::ExprLit { lit, .. }) = unsigned else { return Ok(None) };
-    match lit {
-        Lit::Bool(_) | Lit::Byte(_) | Lit::Float(_) | Lit::Int(_) => Ok(Some(lit)),
-        text => refuse(text, "kernels have no text; use numbers, or a byte such as `b'a'`"),
-    }
+    let digits = match lit {
+        Lit::Bool(truth) => u8::from(truth.value).to_string(),
+        Lit::Byte(byte) => byte.value().to_string(),
+        Lit::Float(number) => number.base10_digits().to_owned(),
+        Lit::Int(number) => number.base10_digits().to_owned(),
+        text => return refuse(text, "kernels have no text; use numbers, or a byte such as `b'a'`"),
+    };
+    // Each float is rounded once, from the digits, as rustc rounds it.
+    let (Ok(single), Ok(double)) = (digits.parse::<f32>(), digits.parse::<f64>()) else {
+        return refuse(lit, "this is no number");
+    };
+    let integer = digits.parse::<i128>().unwrap_or_else(|_| digits.parse::<u128>().unwrap_or(0).cast_signed());
+    Ok(Some(match is_negated {
+        true => Literal { integer: integer.wrapping_neg(), single: -single, double: -double },
+        false => Literal { integer, single, double },
+    }))
 }
 
 /// Whether this is a constant that may take its type from a cast around it.
@@ -32,29 +44,17 @@ fn follows_cast(operand: &Expr) -> Result<bool> {
 }
 
 impl Translator {
-    pub(super) fn literal(&mut self, literal: &Expr) -> Both {
-        let span = at(literal.span());
-        let (slot, name) = self.slot(quote!(TypeSlot), quote_spanned!(span=> value(&(#literal))), span);
-        (Node::Constant(slot), quote_spanned!(span=> #name.tie(#literal)))
-    }
-
-    /// A pattern has no place for a slot, so rustc is asked for the literal in each type that could hold it.
-    pub(super) fn literal_pattern(&mut self, literal: &Expr, token: &Lit) -> Limit {
-        let span = at(literal.span());
-        let value = if matches!(token, Lit::Float(_)) || token.suffix().starts_with('f') {
-            quote_spanned!(span=> (#literal as ::core::primitive::f32, #literal as ::core::primitive::f64))
-        } else {
-            quote_spanned!(span=> (#literal as ::core::primitive::i128 as ::core::primitive::i64))
-        };
-        Limit::Literal(self.slot(quote!(TypeSlot), quote_spanned!(span=> value(&#value)), span).0)
+    pub(super) fn literal(&mut self, value: Literal, expr: &Expr) -> Both {
+        let (slot, native) = self.number(expr.to_token_stream(), span_of(expr));
+        (Node::Literal(value, slot).into(), native)
     }
 
     /// A cast passes its type down to a literal, which a slot between them would prevent.
     pub(super) fn cast(&mut self, cast: &ExprCast) -> Result<Both> {
-        let (operand, ty, span) = (plain(&cast.expr), &cast.ty, at(cast.span()));
+        let (operand, ty, span) = (plain(&cast.expr), &cast.ty, at(cast.as_token.span));
         if follows_cast(operand)? {
-            let (slot, native) = self.const_block(&parse_quote_spanned!(span=> { (#operand) as #ty }), span);
-            return Ok((Node::Constant(slot), native));
+            let (slot, native) = self.constant(quote!({ (#operand) as #ty }), span);
+            return Ok((Node::Constant(slot).into(), native));
         }
         if let Expr::Block(block @ syn::ExprBlock { label: None, .. }) = operand
             && let [before @ .., Stmt::Expr(tail, None)] = &block.block.stmts[..]
@@ -63,7 +63,7 @@ impl Translator {
             return self.expr(&parse_quote_spanned!(span=> { #(#before)* (#tail) as #ty }));
         }
         let ((operand, native), k) = (self.expr(operand)?, hidden(span));
-        let (slot, native) = self.tie(quote_spanned!(span=> #k::scalar(#native) as #ty), span);
-        Ok((Node::Cast(operand.into(), slot), native))
+        let (slot, native) = self.number(quote_spanned!(span=> #k::scalar(#native) as #ty), span);
+        Ok((Node::Cast(operand.into(), slot).into(), native))
     }
 }

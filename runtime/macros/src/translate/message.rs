@@ -1,8 +1,9 @@
-//! The panicking macros, and `matches!`.
+//! The panicking macros, `dbg!` and `matches!`.
 
-use super::{Both, Translator, at, hidden, refuse};
-use einkorn_ir::MAX_FAULT_VALUES;
-use einkorn_ir::syntax::Expr as Node;
+use super::state::{Both, Translator};
+use crate::tokens::{hidden, refuse};
+use einkorn_front::site::MAX_VALUES;
+use einkorn_front::syntax::Node;
 use quote::{ToTokens, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
@@ -38,8 +39,8 @@ fn split_format(format: &LitStr, arguments: &[Expr]) -> Result<(Vec<String>, Vec
     pieces.push(piece);
     match positional.next() {
         Some(unused) => refuse(unused, "the message has no `{}` for this argument"),
-        None if values.len() > MAX_FAULT_VALUES => {
-            refuse(format, format_args!("a message takes at most {MAX_FAULT_VALUES} numbers"))
+        None if values.len() > MAX_VALUES => {
+            refuse(format, format_args!("a message takes at most {MAX_VALUES} numbers"))
         }
         None => Ok((pieces, values)),
     }
@@ -47,6 +48,12 @@ fn split_format(format: &LitStr, arguments: &[Expr]) -> Result<(Vec<String>, Vec
 
 fn quoted(expr: &impl ToTokens) -> String {
     expr.to_token_stream().to_string().replace('{', "{{").replace('}', "}}")
+}
+
+/// As `dbg!` shows it, for a format string.
+fn source_position(span: proc_macro2::Span) -> String {
+    let span = span.unwrap();
+    format!("[{}:{}:{}]", span.file().replace('{', "{{").replace('}', "}}"), span.line(), span.column())
 }
 
 impl Translator {
@@ -62,23 +69,43 @@ impl Translator {
         }
         let parse = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
         let arguments: Vec<Expr> = match name.as_str() {
-            "panic" | "unreachable" | "assert" | "assert_eq" | "assert_ne" => parse()?.into_iter().collect(),
+            "panic" | "unreachable" | "todo" | "unimplemented" | "assert" | "assert_eq" | "assert_ne" | "dbg" => {
+                parse()?.into_iter().collect()
+            }
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                let (assert, tokens) = (syn::Ident::new(&name["debug_".len()..], span), &call.tokens);
+                return self.expr(
+                    &parse_quote_spanned!(span=> if const { ::core::cfg!(debug_assertions) } { #assert!(#tokens) }),
+                );
+            }
             "print" | "println" | "eprint" | "eprintln" => return self.print(&name, call),
+            "vec" | "format" => return refuse(&call.path, "kernels have no heap; use an array, scratch or a view"),
             _ => {
                 return refuse(
                     &call.path,
-                    "kernels have only the macros `assert!`, `assert_eq!`, `assert_ne!`, `panic!`, `unreachable!`, `matches!`, `print!`, `println!`, `eprint!` and `eprintln!`",
+                    "a kernel cannot expand this macro; write a `#[kernel_fn]` function, or put the whole `kernel!` in the macro. Kernels have std's macros that assert, panic and print, and `dbg!` and `matches!`",
                 );
             }
         };
         match (name.as_str(), &arguments[..]) {
             ("panic", []) => self.fail(&LitStr::new("explicit panic", span), &[]),
             ("unreachable", []) => self.fail(&LitStr::new("entered unreachable code", span), &[]),
-            ("panic" | "unreachable", [Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. }), values @ ..]) => {
-                self.fail(format, values)
+            ("todo" | "unimplemented", []) => self.fail(&LitStr::new("not implemented", span), &[]),
+            ("dbg", []) => {
+                let text = source_position(span);
+                self.expr(&parse_quote_spanned!(span=> eprintln!(#text)))
             }
+            ("dbg", [value]) => {
+                let text = format!("{} {} = {{:#?}}", source_position(span), quoted(value));
+                self.expr(&parse_quote_spanned!(span=> match #value { value => { eprintln!(#text, value); value } }))
+            }
+            ("dbg", values) => self.expr(&parse_quote_spanned!(span=> (#(dbg!(#values)),*))),
+            (
+                "panic" | "unreachable" | "todo" | "unimplemented",
+                [Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. }), values @ ..],
+            ) => self.fail(format, values),
             ("assert", [condition]) => {
-                let message = format!("assertion failed: {}", quoted(condition));
+                let message = LitStr::new(&format!("assertion failed: {}", quoted(condition)), span);
                 self.expr(&parse_quote_spanned!(span=> if !(#condition) { panic!(#message) }))
             }
             ("assert", [condition, message @ ..]) => {
@@ -91,6 +118,7 @@ impl Translator {
                 }
                 let message =
                     format!("assertion failed: {} {op} {} (left: {{}}, right: {{}})", quoted(left), quoted(right));
+                let message = LitStr::new(&message, span);
                 self.expr(&parse_quote_spanned!(span=> {
                     let (left, right) = (#left, #right);
                     assert!(left #op right, #message, left, right);
@@ -102,9 +130,9 @@ impl Translator {
 
     fn fail(&mut self, format: &LitStr, arguments: &[Expr]) -> Result<Both> {
         let (pieces, values) = split_format(format, arguments)?;
-        let ((values, native), span) = (self.exprs(&values)?, at(format.span()));
+        let ((values, native), span) = (self.exprs(&values)?, format.span());
         let k = hidden(span);
         let native = quote_spanned!(span=> #k::fail(&[#(#pieces),*], &[#(#k::shown(#native)),*]));
-        Ok((Node::Fail { pieces, values }, native))
+        Ok(self.located((Node::Fail { pieces, values }.into(), native), span))
     }
 }

@@ -1,27 +1,24 @@
 //! Patterns.
 
+use super::expansion::has_macro;
 use super::literal::literal;
-use super::{Both, Translator, at, hidden, is_capitalised, is_option, member, plain, refuse};
-use einkorn_ir::syntax::{Limit, Member, Pat as Node};
-use proc_macro2::{Ident, TokenStream};
+use super::state::{Both, Translator, member};
+use crate::tokens::{at, has_lowercase, is_capitalised, is_option, last_name, plain, refuse};
+use einkorn_front::syntax::{Limit, Member, Pat as Node};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Pat, Result};
+
+fn fields(path: &syn::Path, fields: Vec<(Member, Node)>) -> Node {
+    Node::Fields { name: Some(last_name(path).unraw().to_string()), fields }
+}
 
 impl Translator {
     /// Translates a pattern and brings its names into scope.
     pub(super) fn pattern(&mut self, pattern: &Pat) -> Result<Both<Node>> {
         self.subpattern(pattern, false)
-    }
-
-    /// Statements for where the last pattern's names come into scope. The IR copies what a `mut` name is bound to, which
-    /// is right only if that holds no reference.
-    pub(super) fn variable_checks(&mut self) -> TokenStream {
-        let check = |name: Ident| {
-            let (span, k) = (at(name.span()), hidden(at(name.span())));
-            quote_spanned!(span=> if false { #k::variable(#name); loop {} })
-        };
-        self.variables.drain(..).map(check).collect()
     }
 
     /// Where the pattern may fail to match, a capitalised name is taken to be a constant.
@@ -46,20 +43,25 @@ impl Translator {
             Pat::Ident(syn::PatIdent { ident, mutability: None, subpat: None, .. })
                 if refutable && is_capitalised(ident) =>
             {
-                (Node::Equal(self.limit(&syn::parse_quote!(#ident))?), quote!(#ident))
+                self.subpattern(&Pat::Path(syn::parse_quote!(#ident)), true)?
             }
             Pat::Ident(binding) => {
                 let (inner, native) =
                     binding.subpat.as_ref().map(|(_, inner)| self.subpattern(inner, refutable)).transpose()?.unzip();
                 let ((local, name), mutability) =
                     (self.bind(&binding.ident, binding.mutability.is_some()), binding.mutability);
-                self.variables.extend(mutability.map(|_| name.clone()));
                 // With the `@`, no constant can turn the binding into a test.
-                let native = native.unwrap_or_else(|| quote!(_));
+                let native = native.unwrap_or_else(|| quote_spanned!(binding.ident.span()=> _));
                 let node = Node::Bind { local, mutable: mutability.is_some(), inner: inner.map(Box::new) };
-                (node, quote_spanned!(span=> #mutability #name @ #native))
+                (node, quote_spanned!(binding.ident.span()=> #mutability #name @ #native))
             }
             Pat::Lit(value) => (Node::Equal(self.limit(&Expr::Lit(value.clone()))?), quote!(#value)),
+            // A generic enum's variant has no type of its own, so it cannot be a constant. With braces it can be no other.
+            Pat::Path(syn::ExprPath { qself: None, path, .. })
+                if is_capitalised(last_name(path)) && has_lowercase(last_name(path)) =>
+            {
+                (fields(path, Vec::new()), quote_spanned!(span=> #path {}))
+            }
             Pat::Path(path) => (Node::Equal(self.limit(&Expr::Path(path.clone()))?), quote!(#path)),
             Pat::Range(range) => {
                 let start = range.start.as_deref().map(|start| self.limit(start)).transpose()?;
@@ -74,37 +76,39 @@ impl Translator {
                 (Node::Deref(inner.into()), quote_spanned!(span=> &#mutability (#native)))
             }
             Pat::Or(choice) => {
-                let bound = self.bindings.len();
+                let bound = self.in_scope.len();
                 let (cases, native): (_, Vec<_>) =
                     choice.cases.iter().map(|case| self.subpattern(case, true)).collect::<Result<_>>()?;
-                if self.bindings.len() > bound {
+                if self.in_scope.len() > bound {
                     return refuse(choice, "alternatives cannot bind names in a kernel; give each its own arm");
                 }
                 (Node::Or(cases), quote_spanned!(span=> (#(#native)|*)))
             }
-            Pat::Tuple(tuple) => self
-                .positional(&tuple.elems, refutable)
-                .map(|(node, native)| (node, quote_spanned!(span=> (#native))))?,
-            Pat::Slice(array) => self
-                .positional(&array.elems, refutable)
-                .map(|(node, native)| (node, quote_spanned!(span=> [#native])))?,
+            Pat::Tuple(tuple) => {
+                let (fields, native) = self.positional(&tuple.elems, refutable)?;
+                (Node::Fields { name: None, fields }, quote_spanned!(span=> (#native)))
+            }
+            Pat::Slice(array) => {
+                let (items, native) = self.positional(&array.elems, refutable)?;
+                (Node::Items { has_rest: items.len() < array.elems.len(), items }, quote_spanned!(span=> [#native]))
+            }
             Pat::TupleStruct(some) if is_option(&some.path, "Some") && some.elems.len() == 1 => {
                 let (inner, native) = self.subpattern(&some.elems[0], refutable)?;
                 (Node::Some(inner.into()), quote_spanned!(span=> ::core::option::Option::Some(#native)))
             }
             Pat::TupleStruct(record) => {
-                let ((node, native), path) = (self.positional(&record.elems, refutable)?, &record.path);
-                (node, quote_spanned!(span=> #path(#native)))
+                let ((parts, native), path) = (self.positional(&record.elems, refutable)?, &record.path);
+                (fields(path, parts), quote_spanned!(span=> #path(#native)))
             }
             Pat::Struct(record) => {
-                let (mut fields, mut native) = (Vec::new(), Vec::new());
+                let (mut parts, mut native) = (Vec::new(), Vec::new());
                 for syn::FieldPat { member: name, pat, .. } in &record.fields {
                     let (node, inner) = self.subpattern(pat, refutable)?;
-                    fields.push((member(name), node));
+                    parts.push((member(name), node));
                     native.push(quote!(#name: #inner,));
                 }
                 let (path, rest) = (&record.path, &record.rest);
-                (Node::Fields(fields), quote_spanned!(span=> #path { #(#native)* #rest }))
+                (fields(path, parts), quote_spanned!(span=> #path { #(#native)* #rest }))
             }
             other => {
                 return refuse(other, "kernels do not have this kind of pattern; bind the whole value and index it");
@@ -112,7 +116,11 @@ impl Translator {
         })
     }
 
-    fn positional<'a>(&mut self, patterns: impl IntoIterator<Item = &'a Pat>, refutable: bool) -> Result<Both<Node>> {
+    fn positional<'a>(
+        &mut self,
+        patterns: impl IntoIterator<Item = &'a Pat>,
+        refutable: bool,
+    ) -> Result<Both<Vec<(Member, Node)>>> {
         let patterns: Vec<_> = patterns.into_iter().collect();
         let (mut fields, mut native, mut after_rest) = (Vec::new(), TokenStream::new(), false);
         for (position, pattern) in patterns.iter().enumerate() {
@@ -132,13 +140,21 @@ impl Translator {
             ));
             native.extend(quote!(#inner,));
         }
-        Ok((Node::Fields(fields), native))
+        Ok((fields, native))
     }
 
+    /// A pattern has no place for a slot, so a constant's is filled at the start of the block.
     fn limit(&mut self, expr: &Expr) -> Result<Limit> {
         match (literal(expr)?, plain(expr)) {
-            (Some(token), literal) => Ok(self.literal_pattern(literal, token)),
-            (None, Expr::Path(path)) => Ok(Limit::Constant(self.constant(path, path.span())?.0)),
+            (Some(value), _) => Ok(Limit::Literal(value)),
+            (None, Expr::Path(path)) if has_macro(quote!(#path)) => {
+                refuse(path, "a kernel cannot have a macro inside a constant's path; give its value a `const`")
+            }
+            (None, Expr::Path(path)) => {
+                let (slot, filled) = self.constant(quote!({ #path }), path.span());
+                self.constants.push(quote!('slot: { break 'slot; #filled; };));
+                Ok(Limit::Constant(slot))
+            }
             (None, other) => refuse(other, "expected a literal or a constant"),
         }
     }

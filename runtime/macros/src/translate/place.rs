@@ -1,262 +1,192 @@
-//! Names, fields, indexing and assignment.
+//! Names, fields and indexing.
 
-use super::expr::operator;
-use super::{Both, Translator, at, hidden, is_option, member, plain, refuse};
+use super::slots::inferred_from;
+use super::state::{Both, Mode, Translator, member};
 use crate::captures::{Capture, Use};
 use crate::names;
-use einkorn_ir::Binary;
-use einkorn_ir::syntax::{Expr as Node, Pat, Stmt};
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::tokens::{at, field_path, has_lowercase, hidden, is_option, plain, refuse, span_of};
+use einkorn_front::syntax::{self, Node};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::{Expr, Result, UnOp};
 
 /// What is done with a place.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone)]
 pub(super) enum Access {
     Value,
     Argument,
     Shared,
+    /// Borrowed for longer than a copy of an element would live.
+    Lent,
     Mutable,
-}
-
-/// A place to assign to. If it has an index it may lie in a view, and its native form is a cell.
-pub(super) struct Assigned {
-    pub node: Node,
-    pub native: TokenStream,
-    /// The variable that holds each index.
-    pub indices: Vec<(u32, Ident)>,
-}
-
-/// `a.b.c` as its root and its fields.
-pub(super) fn field_path(expr: &Expr) -> Option<(&Ident, Vec<syn::Member>)> {
-    match plain(expr) {
-        Expr::Path(path) if path.qself.is_none() && !is_option(&path.path, "None") => {
-            Some((path.path.get_ident()?, Vec::new()))
-        }
-        Expr::Field(field) => {
-            field_path(&field.base).map(|(root, fields)| (root, [fields, vec![field.member.clone()]].concat()))
-        }
-        _ => None,
-    }
-}
-
-/// The place that `expr` is a part of.
-pub(super) fn parent(expr: &Expr) -> Option<&Expr> {
-    match plain(expr) {
-        Expr::Field(field) => Some(&field.base),
-        Expr::Index(index) => Some(&index.expr),
-        Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => Some(expr),
-        _ => None,
-    }
-}
-
-pub(super) fn let_binding(local: u32, value: Node) -> Stmt {
-    Stmt::Let { pat: Pat::Bind { local, mutable: false, inner: None }, value, otherwise: None }
-}
-
-/// Declares the choice between a name and its capture. Only a plain value can come from the name, as the launch
-/// prepares each view, and gives scratch its memory, in the capture.
-pub(super) fn either() -> TokenStream {
-    quote_spanned!(Span::mixed_site()=>
-        struct __Either<T>(T, T);
-        impl<T: ::einkorn::Value> __Either<T> {
-            #[inline(always)]
-            fn __pick(self) -> T { self.0 }
-        }
-        trait __Captured<T> {
-            fn __pick(self) -> T;
-        }
-        impl<T> __Captured<T> for __Either<T> {
-            #[inline(always)]
-            fn __pick(self) -> T { self.1 }
-        }
-    )
+    /// It is the receiver of this method, or with a `lens` a place around the receiver.
+    ///
+    /// rustc picks between `Index` and `IndexMut` by what the method takes, and no macro can. So each `[..]` is first
+    /// indexed by the lens, whose type says which is needed, and that gives the kernel's own way to an element.
+    Receiver {
+        usage: Use,
+        lens: Option<TokenStream>,
+    },
 }
 
 impl Translator {
-    pub(super) fn place(&mut self, expr: &Expr, access: Access) -> Result<Both> {
-        let expr = plain(expr);
-        let span = at(expr.span());
+    pub(super) fn place(&mut self, expr: &Expr, access: &Access) -> Result<Both> {
+        let (expr, span) = (plain(expr), span_of(expr));
         if let Some((root, fields)) = field_path(expr)
-            && self.captures.is_some()
-            && self.binding(root).is_none()
+            && self.is_captured(root)
         {
-            return self.capture(root, fields, access);
+            return self.capture(root, fields, access).map(|both| self.located(both, span));
         }
-        let inner = if access == Access::Mutable { Access::Mutable } else { Access::Shared };
-        Ok(match expr {
-            Expr::Path(path) if !is_option(&path.path, "None") => {
-                let name = path.path.get_ident();
-                let is_outer =
-                    name.and_then(|name| self.binding(name)).is_some_and(|at| at.depth < self.borrowed.len());
-                match name.and_then(|name| self.local(name)) {
-                    Some((node, native)) if is_outer && access == Access::Mutable => {
-                        self.checks.extend(quote_spanned!(span=> (&#native).__changed();));
-                        (node, native)
-                    }
-                    Some(local) => local,
-                    None => {
-                        let (slot, native) = self.constant(path, span)?;
-                        (Node::Constant(slot), native)
-                    }
-                }
-            }
+        let inner = match access {
+            Access::Value | Access::Argument => &Access::Shared,
+            other => other,
+        };
+        let (node, native) = match expr {
+            Expr::Path(path) if !is_option(&path.path, "None") => self.name(path, access),
             Expr::Field(field) => {
                 let ((base, native), name) = (self.place(&field.base, inner)?, &field.member);
-                (Node::Field(base.into(), member(name)), quote_spanned!(span=> #native.#name))
+                (Node::Field(base.into(), member(name)).into(), quote_spanned!(at(span)=> #native.#name))
             }
-            Expr::Index(indexed) => {
-                let ((base, native), (index, position)) =
-                    (self.place(&indexed.expr, inner)?, self.expr(&indexed.index)?);
-                let method = Ident::new(if access == Access::Mutable { "__at_mut" } else { "__at" }, span);
-                (Node::Index(base.into(), index.into()), quote_spanned!(span=> (*#native.#method(#position))))
-            }
+            Expr::Index(indexed) => self.indexed(indexed, inner)?,
             Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => {
+                // A method finds its receiver through references, and then the `*` would be one too many.
+                let inner = if let Access::Receiver { lens: None, .. } = inner { &Access::Value } else { inner };
                 let (reference, native) = self.place(expr, inner)?;
-                (Node::Deref(reference.into()), quote_spanned!(span=> (*#native)))
+                (Node::Deref(reference.into()).into(), quote_spanned!(at(span)=> (*#native)))
             }
-            _ => self.expr(expr).map(|(node, native)| (node, quote_spanned!(span=> (#native))))?,
-        })
+            _ => self.expr(expr).map(|(node, native)| (node, quote_spanned!(at(span)=> (#native))))?,
+        };
+        Ok(self.located((node, native), span))
     }
 
-    fn capture(&mut self, root: &Ident, fields: Vec<syn::Member>, access: Access) -> Result<Both> {
+    pub(super) fn is_captured(&self, name: &Ident) -> bool {
+        self.mode == Mode::Kernel && self.binding(name).is_none()
+    }
+
+    fn name(&mut self, path: &syn::ExprPath, access: &Access) -> Both {
+        let (name, span) = (path.path.get_ident(), at(crate::tokens::last_name(&path.path).span()));
+        let is_outer = name.and_then(|name| self.binding(name)).is_some_and(|at| at.depth < self.borrowed.len());
+        let Some((node, native)) = name.and_then(|name| self.local(name)) else {
+            let (slot, native) = self.constant(quote_spanned!(span=> { #path }), span);
+            return (Node::Constant(slot).into(), native);
+        };
+        if is_outer && matches!(access, Access::Mutable) {
+            self.checks.extend(quote_spanned!(span=> (&#native).__changed();));
+        }
+        (node, native)
+    }
+
+    fn indexed(&mut self, indexed: &syn::ExprIndex, access: &Access) -> Result<Both> {
+        let span = indexed.bracket_token.span.join();
+        let outer = match access {
+            Access::Receiver { lens: Some(lens), .. } => {
+                &Access::Receiver { usage: Use::Shared, lens: Some(lens.clone()) }
+            }
+            Access::Receiver { .. } => &Access::Shared,
+            other => other,
+        };
+        let ((base, mut native), (index, position)) = (self.place(&indexed.expr, outer)?, self.index(&indexed.index)?);
+        let method = match access {
+            Access::Mutable => "__at_mut",
+            Access::Lent => "__lend",
+            Access::Receiver { lens: Some(lens), .. } => {
+                native = quote_spanned!(at(span)=> #native[#lens]);
+                "__at"
+            }
+            _ => "__at",
+        };
+        let method = Ident::new(method, span);
+        let (callee, native) = self.returned(quote_spanned!(span=> #native.#method(#position)), span);
+        let node = Node::Index { callee, base: base.into(), index: index.into() };
+        Ok((node.into(), quote_spanned!(at(span)=> (*#native))))
+    }
+
+    /// An index may be any integer, and is a `usize` if nothing else decides. Each coordinate has its own type.
+    pub(super) fn index(&mut self, index: &Expr) -> Result<Both> {
+        let span = at(span_of(index));
+        let k = hidden(span);
+        match plain(index) {
+            Expr::Range(range) => refuse(range, "a kernel takes a part of a view with `slice`, and none of an array"),
+            Expr::Array(coordinates) => {
+                let each = coordinates.elems.iter().map(|coordinate| {
+                    let ((node, native), ty) = (self.index(coordinate)?, self.usize_slot());
+                    Ok((
+                        syntax::Expr::from(Node::Cast(node.into(), ty)),
+                        quote_spanned!(span=> #k::coordinate(#native)),
+                    ))
+                });
+                let (items, native): (_, Vec<_>) = each.collect::<Result<_>>()?;
+                Ok((
+                    Node::Array(items).into(),
+                    quote_spanned!(span=> #k::typed::<[::core::primitive::usize; _]>([#(#native),*])),
+                ))
+            }
+            Expr::Cast(_) => self.expr(index),
+            _ => self.expr(index).map(|(node, native)| (node, quote_spanned!(span=> #k::Hint(#native).index()))),
+        }
+    }
+
+    /// The lens for a receiver that has an index, and starts from a name. `probe` is the method's.
+    pub(super) fn lens(&mut self, receiver: &Expr, probe: &Ident) -> Result<Option<TokenStream>> {
+        let steps = Vec::from_iter(crate::tokens::chain(receiver));
+        let Some(first_index) = steps.iter().rposition(|step| matches!(step, Expr::Index(_))) else { return Ok(None) };
+        let (span, root) = (at(probe.span()), steps[first_index + 1]);
+        let Some(Expr::Path(_)) = crate::tokens::chain(root).last() else { return Ok(None) };
+        let (k, (_, mut peeked)) = (hidden(span), self.place(root, &Access::Shared)?);
+        for step in steps[..=first_index].iter().rev() {
+            peeked = match step {
+                Expr::Index(_) => quote_spanned!(span=> (*#peeked.__peek())),
+                Expr::Field(syn::ExprField { member, .. }) => quote_spanned!(span=> #peeked.#member),
+                _ => quote_spanned!(span=> (*#peeked)),
+            };
+        }
+        let is_read_only = field_path(root).filter(|(root, _)| self.is_captured(root)).is_some_and(|(root, fields)| {
+            let used = Capture { root: root.clone(), fields, usage: Use::Shared };
+            self.captures
+                .iter()
+                .any(|capture| capture.covers(&used) && matches!(capture.usage, Use::Shared | Use::Copied))
+        });
+        let check = Ident::new(if is_read_only { "shared_borrow" } else { "borrow" }, span);
+        let borrow = inferred_from(quote_spanned!(span=> #k::#check(#peeked.#probe())), span);
+        Ok(Some(quote_spanned!(span=> #k::lens(#borrow))))
+    }
+
+    fn capture(&mut self, root: &Ident, fields: Vec<syn::Member>, access: &Access) -> Result<Both> {
         let usage = match access {
             Access::Mutable if self.in_scan_input => {
                 return refuse(root, "a scan's first closure cannot write; write in its second");
             }
             Access::Mutable => Use::Written,
             Access::Argument => Use::Passed,
-            Access::Value | Access::Shared => Use::Shared,
+            Access::Value => Use::Copied,
+            Access::Shared | Access::Lent => Use::Shared,
+            Access::Receiver { usage, .. } => usage.clone(),
         };
         let used = Capture { root: root.clone(), fields, usage };
         self.uses.push(used.clone());
-        let Some((position, capture)) =
-            self.captures.iter().flatten().enumerate().find(|(_, capture)| capture.covers(&used))
-        else {
+        let Some(position) = self.captures.iter().position(|capture| capture.covers(&used)) else {
             // The first pass, whose output is dropped.
-            return Ok((Node::Tuple(Vec::new()), TokenStream::new()));
+            return Ok((Node::Tuple(Vec::new()).into(), TokenStream::new()));
         };
-        Self::confirm(&mut self.name_checks, self.bindings.iter().rev().map(|binding| &binding.name), root);
+        self.confirm_use(root);
+        self.note_use(position as u32);
+        let (capture, span) = (&self.captures[position], at(root.span()));
         self.name_checks.extend(names::confirmation(&capture.root, root));
-        let span = at(root.span());
         let (variable, rest) = (capture.variable(position, span), &used.fields[capture.fields.len()..]);
-        let node = rest.iter().fold(Node::Local(position as u32), |base, name| Node::Field(base.into(), member(name)));
-        let mut native = if capture.usage == Use::Shared {
-            quote_spanned!(span=> (*#variable) #(.#rest)*)
-        } else {
-            quote_spanned!(span=> #variable #(.#rest)*)
-        };
-        let looks_constant = used.fields.is_empty() && !root.unraw().to_string().contains(char::is_lowercase);
-        if looks_constant && access == Access::Value && capture.usage != Use::Written {
+        let (mut node, mut native) = (Node::Local(position as u32), quote!(#variable));
+        if capture.is_borrowed() {
+            (node, native) = (Node::Deref(node.into()), quote_spanned!(span=> (*#variable)));
+        }
+        let node = rest.iter().fold(node, |base, name| Node::Field(base.into(), member(name)));
+        native.extend(quote_spanned!(span=> #(.#rest)*));
+        if used.fields.is_empty() && !has_lowercase(root) && used.usage == Use::Copied && capture.usage != Use::Written
+        {
             // rustc can fold a constant only if it sees the name. The very token that was captured has the captured
             // value, whatever the hygiene of this one.
             let (k, root) = (hidden(span), &capture.root);
             native = quote_spanned!(span=> __Either(#k::copied(&#root), #native).__pick());
             self.names_constants = true;
         }
-        Ok((node, native))
-    }
-
-    /// Runs the value, then the indices from left to right, then the bounds checks and the write.
-    pub(super) fn assignment(&mut self, target: &Expr, op: Option<Binary>, value: &Expr) -> Result<Both> {
-        self.refuse_in_guard(target)?;
-        if op.is_none()
-            && let Some(update) = self.update(plain(target), value)?
-        {
-            return Ok(update);
-        }
-        let value = self.expr(value)?;
-        self.assign(plain(target), op, value)
-    }
-
-    fn assign(&mut self, target: &Expr, op: Option<Binary>, (value, native_value): Both) -> Result<Both> {
-        let span = at(target.span());
-        let (local, name) = self.temporary(span);
-        let (mut stmts, mut native) =
-            (vec![let_binding(local, value)], quote_spanned!(span=> let #name = #native_value;));
-        match target {
-            Expr::Infer(_) if op.is_none() => {}
-            Expr::Tuple(tuple) if op.is_none() => {
-                let blanks = tuple.elems.iter().map(|_| quote!(_));
-                native.extend(quote_spanned!(span=> let (#(#blanks,)*) = #name;));
-                for (position, part) in tuple.elems.iter().enumerate() {
-                    let position = syn::Member::from(position);
-                    let item = (Node::Field(Node::Local(local).into(), member(&position)), quote!(#name.#position));
-                    let (node, assigned) = self.assign(plain(part), None, item)?;
-                    stmts.push(Stmt::Expr(node));
-                    native.extend(quote!(#assigned;));
-                }
-            }
-            _ => {
-                let (k, operator) = (hidden(span), op.map(|op| operator(op, span)));
-                let Assigned { node: place, native: written, indices } =
-                    self.target(target, &mut stmts, &mut native)?;
-                stmts.push(Stmt::Expr(Node::Assign { place: place.into(), op, value: Node::Local(local).into() }));
-                native.extend(match (!indices.is_empty(), operator) {
-                    (true, None) => quote_spanned!(span=> #written.set(#name);),
-                    (true, Some(operator)) => quote_spanned!(span=> #written.update(#operator, #name);),
-                    (false, None) => quote_spanned!(span=> #written = #k::data(#name);),
-                    (false, Some(operator)) => {
-                        quote_spanned!(span=> #written = #k::ops::apply(#operator, #written, #name);)
-                    }
-                });
-            }
-        }
-        Ok((Node::Block { stmts, tail: None }, quote_spanned!(span=> { #native })))
-    }
-
-    /// Each index is first put in a variable, by statements that this adds.
-    pub(super) fn target(
-        &mut self,
-        target: &Expr,
-        stmts: &mut Vec<Stmt>,
-        native: &mut TokenStream,
-    ) -> Result<Assigned> {
-        let chain: Vec<&Expr> = std::iter::successors(Some(plain(target)), |expr| parent(expr).map(plain)).collect();
-        let Some((root, _)) = field_path(chain[chain.len() - 1]) else {
-            return refuse(target, "only a local variable or an element of a view can be assigned to");
-        };
-        let Some(first_index) = chain.iter().rposition(|expr| matches!(expr, Expr::Index(_))) else {
-            return match self.binding(root) {
-                Some(binding) if binding.depth == self.borrowed.len() => self
-                    .place(target, Access::Mutable)
-                    .map(|(node, native)| Assigned { node, native, indices: Vec::new() }),
-                Some(_) => refuse(
-                    target,
-                    format_args!(
-                        "a nested closure cannot assign to the outer variable `{root}`, as its iterations run at once; use `team.reduce` or scratch"
-                    ),
-                ),
-                None => refuse(
-                    target,
-                    format_args!(
-                        "a kernel cannot assign to the captured `{root}`, as its iterations run at once; use `parallel_reduce`, or write to a view"
-                    ),
-                ),
-            };
-        };
-        let (mut node, mut cell) = self.place(chain[first_index + 1], Access::Mutable)?;
-        let mut indices = Vec::new();
-        for (position, step) in chain[..=first_index].iter().enumerate().rev() {
-            let span = at(step.span());
-            (node, cell) = match step {
-                Expr::Index(indexed) => {
-                    let ((index, value), (local, name)) =
-                        (self.expr(&indexed.index)?, self.temporary(indexed.index.span()));
-                    stmts.push(let_binding(local, index));
-                    native.extend(quote_spanned!(span=> let #name = #value;));
-                    indices.push((local, name.clone()));
-                    let method = Ident::new(if position == first_index { "__cell" } else { "item" }, span);
-                    (Node::Index(node.into(), Node::Local(local).into()), quote_spanned!(span=> #cell.#method(#name)))
-                }
-                Expr::Field(syn::ExprField { member: name, .. }) => {
-                    (Node::Field(node.into(), member(name)), quote_spanned!(span=> #cell.field(|whole| &whole.#name)))
-                }
-                other => return refuse(other, "an element is not a reference; remove the `*`"),
-            };
-        }
-        Ok(Assigned { node, native: cell, indices })
+        Ok((node.into(), native))
     }
 }

@@ -3,9 +3,9 @@
 //! The format goes to std's own `write!`, in a function of the arguments that only the host runs. So rustc checks it,
 //! and all that is read from it here is the names that it takes from around it.
 
-use super::{Both, Translator, at, hidden, plain, refuse};
-use crate::captures::nest;
-use einkorn_ir::syntax::Expr as Node;
+use super::state::{Both, Mode, Translator};
+use crate::tokens::{at, hidden, nest, plain, refuse};
+use einkorn_front::syntax::Node;
 use proc_macro2::Ident;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -62,7 +62,7 @@ impl Translator {
         let repeated = [
             (self.in_guard, "a guard"),
             (self.in_scan_input, "a scan's first closure"),
-            (self.in_reducer, "a reducer"),
+            (self.mode == Mode::Reducer, "a reducer"),
         ];
         if let Some((_, place)) = repeated.iter().find(|(inside, _)| *inside) {
             return refuse(&call.path, format_args!("{place} cannot print, as how often it runs is not fixed"));
@@ -84,11 +84,12 @@ impl Translator {
             params.push(quote!(#param));
         }
         let (k, params, native) = (hidden(span), nest(&params), nest(&native));
-        let stream = if name.starts_with('e') { quote!(#k::Stream::Error) } else { quote!(#k::Stream::Out) };
+        let is_error = name.starts_with('e');
         let write = Ident::new(if ends_line { "writeln" } else { "write" }, span);
         let write = quote_spanned!(span=> |#params, __text| ::core::#write!(__text, #format #(, #passed)*));
-        let (format, slot) = self.slot(quote!(TypeSlot), quote_spanned!(span=> format(#stream, #write)), span);
-        Ok((Node::Print { format, values }, quote_spanned!(span=> #k::print(#stream, #slot.tie(#native), #write))))
+        let (format, native) =
+            self.returned(quote_spanned!(span=> #k::print::<#is_error, _, _>(#native, #write)), span);
+        Ok((Node::Print { format, values }.into(), native))
     }
 }
 

@@ -5,14 +5,12 @@
 //! A value that plainly has no effect is all formula, and may read the element any number of times.
 
 use super::effect_free::{computes, is_effect_free, takes_numbers};
-use super::place::{field_path, let_binding, parent};
-use super::{Binding, Both, Translator, at, hidden, inline, local_name, plain};
+use super::state::{Both, Translator};
 use crate::names;
-use einkorn_ir::Binary;
-use einkorn_ir::syntax::{Expr as Node, Local, Stmt};
+use crate::tokens::{at, chain, field_path, hidden, inline, plain, span_of};
+use einkorn_front::syntax::{Local, Node, Stmt};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Result, UnOp, parse_quote};
 
 /// The parts of an expression that always run, in their order, if it only computes with them. Each comes with whether
@@ -95,7 +93,7 @@ struct Target<'a> {
 
 /// The path that a place with an index starts from.
 fn indexed(place: &Expr) -> Option<Path<'_>> {
-    let mut chain = std::iter::successors(Some(plain(place)), |expr| parent(expr).map(plain));
+    let mut chain = chain(place);
     chain.find(|step| matches!(step, Expr::Index(_)))?;
     chain.find_map(field_path)
 }
@@ -126,7 +124,7 @@ impl Target<'_> {
     /// Whether a call with this among its `arguments` can run later than it is written, and more than once.
     fn allows(&self, argument: &Expr, arguments: &[&Expr]) -> bool {
         match (plain(argument), named(argument)) {
-            (Expr::Reference(syn::ExprReference { mutability: Some(_), .. }), _) => false,
+            (Expr::Reference(syn::ExprReference { mutability: Some(_), .. }) | Expr::Closure(_), _) => false,
             // Any use of the name outside this call might change it, or see what the call changes.
             (_, Some((name, fields))) => {
                 let passed = arguments.iter().filter(|other| named(other).is_some_and(|(root, _)| root == name));
@@ -167,8 +165,7 @@ struct Operands {
 impl Translator {
     /// There is none unless `value` reads `target`, which may lie in a view.
     pub(super) fn update(&mut self, target: &Expr, value: &Expr) -> Result<Option<Both>> {
-        // Only plain data is `mut`.
-        let Some(view) = indexed(target).filter(|view| self.binding(view.0).is_none_or(|local| !local.mutable)) else {
+        let Some(view) = indexed(target).filter(|view| !self.is_variable(view.0)) else {
             return Ok(None);
         };
         let (target, mut formula) = (Target { expr: target, view, value: value.to_token_stream() }, value.clone());
@@ -182,8 +179,13 @@ impl Translator {
         self.scoped(|this| this.split_update(&target, formula, is_whole)).map(Some)
     }
 
+    /// Whether this names a variable of plain data. A `mut` name for anything else is bound to a call, as to `slice_mut`.
+    fn is_variable(&self, name: &Ident) -> bool {
+        self.binding(name).is_some_and(|local| local.mutable && local.is_value)
+    }
+
     fn split_update(&mut self, target: &Target, mut formula: Expr, is_whole: bool) -> Result<Both> {
-        let (span, mut operands) = (at(target.expr.span()), Operands::default());
+        let (span, mut operands) = (at(span_of(target.expr)), Operands::default());
         if is_whole {
             let mut old = target.expr.clone();
             self.take_operands(target, &mut old, &mut operands)?;
@@ -205,17 +207,14 @@ impl Translator {
         let written = self.target(target.expr, &mut stmts, &mut native)?;
 
         let (k, inline, cell) = (hidden(span), inline(), written.native);
-        let equal = |((left, a), (right, b)): (&Variable, &Variable)| {
-            let (left, right) = (Node::Local(*left).into(), Node::Local(*right).into());
-            (
-                Node::Binary { op: Binary::Eq, swapped: false, left, right },
-                quote_spanned!(span=> #k::ops::equal(#a, #b)),
-            )
-        };
-        let (same, native_same): (Vec<_>, Vec<_>) = read_at.iter().zip(&written.indices).map(equal).unzip();
-        let node = Node::Update { operands: stmts, place: written.node.into(), same, old, formula: formula.into() };
+        let (indices, same): (Vec<_>, Vec<_>) = read_at
+            .iter()
+            .zip(&written.indices)
+            .map(|((read, a), (written, b))| ((*read, *written), quote_spanned!(span=> #k::same_index(#a, #b))))
+            .unzip();
+        let node = Node::Update { operands: stmts, place: written.node.into(), indices, old, formula: formula.into() };
         let formula = quote_spanned!(span=> #inline |#old_name| #native_formula);
-        Ok((node, quote_spanned!(span=> { #native #cell.revise(#(#native_same)&&*, #old_name, #formula); })))
+        Ok((node.into(), quote_spanned!(span=> { #native #cell.revise(#(#same)&&*, #old_name, #formula); })))
     }
 
     /// Puts a variable in the place of each operand in `formula`, and of its first read of the target.
@@ -241,13 +240,14 @@ impl Translator {
 
     /// Binds a new variable to `value`, and names it in the place of `expr`.
     fn stand_in(&mut self, expr: &mut Expr, (value, native): Both, operands: &mut Operands) -> Variable {
-        let local = self.fresh();
-        let name = format_ident!("operand_{local}", span = Span::mixed_site().located_at(expr.span()));
-        let variable = local_name(&name, local);
-        operands.stmts.push(let_binding(local, value));
-        operands.native.extend(quote_spanned!(at(expr.span())=> let #variable = #native;));
+        let name = format_ident!("_operand_{}", self.next_id, span = Span::mixed_site().located_at(span_of(expr)));
+        let ((local, variable), is_value) = (self.bind(&name, false), self.is_value(expr));
+        if is_value {
+            self.mark_value();
+        }
+        operands.stmts.push(Stmt::binding(local, value));
+        operands.native.extend(quote_spanned!(name.span()=> let #variable = #native;));
         *expr = parse_quote!(#name);
-        self.bindings.push(Binding { name, local, depth: self.borrowed.len(), mutable: false });
         (local, variable)
     }
 }

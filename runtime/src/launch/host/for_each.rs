@@ -28,7 +28,7 @@ impl<K: Kernel<I>, I: Index, S: Stepping> Job for ForJob<'_, K, I, S> {
                         #[inline(always)]
                         |row| {
                             for step in 0..row.len {
-                                frame.kernel.call(captures.get(), row.at(step));
+                                frame.kernel.run(captures.get(), row.at(step));
                             }
                         },
                     );

@@ -7,7 +7,7 @@ use crate::launch::kernel::Compiled;
 use crate::launch::scratch::{ChunkScratch, HostScratch};
 use crate::launch::variants;
 use crate::policy::{Index, MAX_DIMENSIONS, Stepping};
-use crate::types::{Aligned, PrivateCopy, Treatment};
+use crate::types::{Aligned, Heap, PrivateCopy, Treatment};
 use einkorn_abi::Dimension;
 use einkorn_ir::Domain;
 use std::marker::PhantomData;
@@ -87,9 +87,11 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
         let mut middle = MaybeUninit::<Aligned<<K::Captures as Capture>::Storage>>::uninit();
         let mut inner = MaybeUninit::<Aligned<<K::Captures as Capture>::Storage>>::uninit();
         let levels = [outer.as_mut_ptr().cast(), middle.as_mut_ptr().cast(), inner.as_mut_ptr().cast()];
-        let mut mode = variants::mode::<FACTS>(self.fallbacks, self.treatments, scratch, private, levels);
+        let mut heap = Heap::default();
+        let mut mode =
+            variants::mode::<FACTS>(self.fallbacks, self.treatments, scratch, private, (levels, &raw mut heap));
         let mut storage = MaybeUninit::uninit();
-        // SAFETY: the storage, the levels and the scratch outlive `work`, and nothing drops the copy.
+        // SAFETY: the storage, the levels, the heap and the scratch outlive `work`, and nothing drops the copy.
         let captures = MaybeUninit::new(unsafe { self.kernel.captures().localize(storage.as_mut_ptr(), &mut mode) });
         work(Captures(&captures, chunk_scratch.as_ref()));
     }

@@ -65,7 +65,7 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S: Stepping> Jo
                             reducer,
                             self.strip_len,
                             #[inline(always)]
-                            |index| reducer.lift(frame.kernel.call(captures.get(), index), index.location()),
+                            |index| reducer.lift(frame.kernel.run(captures.get(), index), index.location()),
                         );
                         self.partials.add(first as usize).write_unaligned(Partial { total, blocks });
                         first += blocks;

@@ -1,10 +1,10 @@
 //! The methods of complex numbers.
 
 use crate::Real;
-use einkorn_macros::kernel_extension;
+use einkorn_macros::kernel_library;
 use num_complex::Complex;
 
-#[kernel_extension(ComplexMethods)]
+#[kernel_library(ComplexMethods)]
 impl<T: Real> Complex<T> {
     fn i() -> Complex<T> {
         Complex::new(T::ZERO, T::ONE)

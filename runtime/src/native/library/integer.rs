@@ -1,9 +1,9 @@
 //! The methods of the integers.
 
 use crate::Integer;
-use einkorn_macros::kernel_extension;
+use einkorn_macros::kernel_library;
 
-#[kernel_extension(IntegerMethods)]
+#[kernel_library(IntegerMethods)]
 impl<T: Integer> T {
     fn wrapping_add(self, other: T) -> T {
         self + other

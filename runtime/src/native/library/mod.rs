@@ -4,21 +4,32 @@
 
 #![allow(clippy::wrong_self_convention)]
 
+mod array;
 mod complex;
 mod integer;
+mod iterators;
 mod option;
+mod quotient;
 mod range;
 mod real;
 
 use crate::Number;
-pub use complex::ComplexMethods;
-use einkorn_macros::kernel_extension;
-pub use integer::IntegerMethods;
-pub use option::{BoolMethods, OptionMethods};
-pub use range::{InclusiveMethods, RangeMethods};
-pub use real::RealMethods;
+pub use array::Standard;
+use einkorn_macros::kernel_library;
+pub use iterators::iterate;
 
-#[kernel_extension(NumberMethods)]
+pub mod methods {
+    pub use super::NumberMethods as _;
+    pub use super::array::{ArrayMethods as _, SliceMethods as _};
+    pub use super::complex::ComplexMethods as _;
+    pub use super::integer::IntegerMethods as _;
+    pub use super::iterators::{Adaptors as _, Consumers as _, IntoSteps as _, Steps as _};
+    pub use super::option::{BoolMethods as _, OptionMethods as _, OptionReferenceMethods as _};
+    pub use super::range::{InclusiveMethods as _, RangeMethods as _};
+    pub use super::real::RealMethods as _;
+}
+
+#[kernel_library(NumberMethods)]
 impl<T: Number> T {
     fn clamp(self, min: T, max: T) -> T {
         assert!(min <= max, "`clamp` needs min <= max, but has {min} and {max}");

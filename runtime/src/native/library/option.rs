@@ -1,23 +1,31 @@
 //! The methods that make and open an `Option`.
 
-use crate::Value;
-use einkorn_macros::kernel_extension;
+use crate::types::Chosen;
+use einkorn_macros::kernel_library;
 
-#[kernel_extension(BoolMethods)]
-impl<T: Value> bool {
-    fn then_some(self, value: T) -> Option<T> {
+#[kernel_library(BoolMethods)]
+impl bool {
+    fn then_some<T: Chosen>(self, value: T) -> Option<T> {
         if self { Some(value) } else { None }
+    }
+
+    fn then<T: Chosen, F: FnOnce() -> T>(self, make: F) -> Option<T> {
+        if self { Some(make()) } else { None }
     }
 }
 
-#[kernel_extension(OptionMethods)]
-impl<T: Value> Option<T> {
-    fn is_some(self) -> bool {
+#[kernel_library(OptionMethods)]
+impl<T> Option<T> {
+    fn is_some(&self) -> bool {
         matches!(self, Some(_))
     }
 
-    fn is_none(self) -> bool {
+    fn is_none(&self) -> bool {
         matches!(self, None)
+    }
+
+    fn is_some_and<F: FnOnce(T) -> bool>(self, test: F) -> bool {
+        if let Some(value) = self { test(value) } else { false }
     }
 
     fn unwrap(self) -> T {
@@ -25,11 +33,63 @@ impl<T: Value> Option<T> {
         value
     }
 
-    fn unwrap_or(self, default: T) -> T {
+    fn unwrap_or(self, default: T) -> T
+    where
+        T: Chosen,
+    {
         if let Some(value) = self { value } else { default }
     }
 
-    fn or(self, other: Option<T>) -> Option<T> {
+    fn unwrap_or_else<F: FnOnce() -> T>(self, make: F) -> T
+    where
+        T: Chosen,
+    {
+        if let Some(value) = self { value } else { make() }
+    }
+
+    fn unwrap_or_default(self) -> T
+    where
+        T: crate::Value + Default,
+    {
+        self.unwrap_or(T::default())
+    }
+
+    fn map<U: Chosen, F: FnOnce(T) -> U>(self, change: F) -> Option<U> {
+        if let Some(value) = self { Some(change(value)) } else { None }
+    }
+
+    fn map_or<U: Chosen, F: FnOnce(T) -> U>(self, default: U, change: F) -> U {
+        if let Some(value) = self { change(value) } else { default }
+    }
+
+    fn and_then<U: Chosen, F: FnOnce(T) -> Option<U>>(self, change: F) -> Option<U> {
+        if let Some(value) = self { change(value) } else { None }
+    }
+
+    fn filter<F: FnOnce(&T) -> bool>(self, keep: F) -> Option<T>
+    where
+        T: Chosen,
+    {
+        if let Some(value) = self
+            && keep(&value)
+        {
+            Some(value)
+        } else {
+            None
+        }
+    }
+
+    fn or(self, other: Option<T>) -> Option<T>
+    where
+        T: Chosen,
+    {
         if self.is_some() { self } else { other }
+    }
+}
+
+#[kernel_library(OptionReferenceMethods)]
+impl<T: crate::Value> Option<&T> {
+    fn copied(self) -> Option<T> {
+        self.map(|value| *value)
     }
 }

@@ -1,10 +1,10 @@
 //! The methods of ranges.
 
 use crate::Number;
-use einkorn_macros::kernel_extension;
+use einkorn_macros::kernel_library;
 use std::ops::{Range, RangeInclusive};
 
-#[kernel_extension(RangeMethods)]
+#[kernel_library(RangeMethods)]
 impl<T: Number> Range<T> {
     fn contains(&self, value: &T) -> bool {
         self.start <= *value && *value < self.end
@@ -17,13 +17,9 @@ impl<T: Number> Range<T> {
     fn len(&self) -> usize {
         if self.is_empty() { 0 } else { usize::cast(self.end) - usize::cast(self.start) }
     }
-
-    fn clone(&self) -> Range<T> {
-        self.start..self.end
-    }
 }
 
-#[kernel_extension(InclusiveMethods)]
+#[kernel_library(InclusiveMethods)]
 impl<T: Number> RangeInclusive<T> {
     fn contains(&self, value: &T) -> bool {
         let (start, end) = self.ends();

@@ -1,9 +1,9 @@
 //! The methods of `f32` and `f64`.
 
 use crate::{Number, Real};
-use einkorn_macros::kernel_extension;
+use einkorn_macros::kernel_library;
 
-#[kernel_extension(RealMethods)]
+#[kernel_library(RealMethods)]
 impl<T: Real> T {
     // These test bits, as WGSL promises nothing about comparing a NaN or an infinity.
     fn is_nan(self) -> bool {

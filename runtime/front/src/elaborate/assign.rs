@@ -1,0 +1,116 @@
+//! Assignments.
+//!
+//! An update loads and stores through a located element of its own, with only its formula between. That is what lets
+//! `Kernel::make_atomic` find it.
+
+use super::blocks::Emits;
+use super::flow::{Flow, Stop, ill_typed, refuse};
+use super::state::Elaborator;
+use super::value::{Element, Place, Value};
+use crate::syntax::{Expr, Local, Receiver, Slot, Stmt};
+use crate::{Fact, Intrinsic};
+use einkorn_ir::{AtomicOp, Binary, Scalar};
+
+impl Elaborator {
+    pub(super) fn assign(&mut self, place: &Expr, callee: Option<Slot>, value: &Expr) -> Flow<()> {
+        let value = self.value(value)?;
+        let Some(callee) = callee else {
+            return self.place(place, true).and_then(|place| self.ir.store(&place, &value));
+        };
+        let place = self.updated_place(place)?;
+        match (self.frame.fact(callee)?.clone(), &place) {
+            (Fact::Intrinsic(Intrinsic::Binary(op)), Place::Element(element)) if self.ir.is_atomic(&element.view) => {
+                let (op, value) =
+                    (AtomicOp::ALL.iter().find(|atomic| atomic.binary() == Some(op)), self.ir.snapshot(&value)?);
+                op.map_or_else(ill_typed, |&op| self.ir.update(op, &place, &[value]).map(drop))
+            }
+            (Fact::Intrinsic(Intrinsic::Binary(op)), _) => {
+                self.revise(&place, |this, old| this.ir.operate(op, &old, &value))
+            }
+            (Fact::Helper(describe), _) => match describe() {
+                helper if helper.unit.receiver == Receiver::Mutable => self.in_place(&place, |this, place| {
+                    this.inline(helper.clone(), &[place.clone().borrow_mut()?, value.clone()], None).map(drop)
+                }),
+                helper => self.revise(&place, |this, old| this.inline(helper.clone(), &[old, value.clone()], None)),
+            },
+            _ => ill_typed(),
+        }
+    }
+
+    /// An element that a reference has located, and may have used, is located again.
+    fn updated_place(&mut self, place: &Expr) -> Flow<Place> {
+        let earlier = self.ir.handle();
+        Ok(match self.place(place, true)? {
+            Place::Element(element) => {
+                Place::Element(Element { located: element.located.filter(|located| located.0 > earlier), ..element })
+            }
+            other => other,
+        })
+    }
+
+    pub(super) fn update(
+        &mut self,
+        operands: &[Stmt],
+        place: &Expr,
+        indices: &[(Local, Local)],
+        old: Local,
+        formula: &Expr,
+    ) -> Flow<()> {
+        let stores = self.ir.stores.clone();
+        operands.iter().try_for_each(|stmt| self.statement(stmt))?;
+        let place = self.updated_place(place)?;
+        let view = if let Place::Element(element) = &place { Some(&element.view) } else { None };
+        // An operand that writes the view may have made the old value stale, and Rust would still use it.
+        let is_fresh =
+            view.is_some_and(|view| view.candidates.iter().all(|id| stores.get(id) == self.ir.stores.get(id)));
+        let is_atomic = view.is_some_and(|view| self.ir.is_atomic(view));
+        if !is_fresh && is_atomic {
+            return refuse("an update's operand writes the same atomic view; give that operand a `let` of its own");
+        }
+        let mut is_update = self.ir.truth(is_fresh);
+        for &(read, written) in indices {
+            let (read, written) = (self.ir.load(&self.frame.local(read)?)?, self.ir.load(&self.frame.local(written)?)?);
+            for (read, written) in read.leaves().into_iter().zip(written.leaves()) {
+                let [read, written] = [read, written].map(|index| self.ir.cast(index, Scalar::Usize));
+                let same = self.ir.binary(Binary::Eq, read, written);
+                is_update = self.ir.binary(Binary::And, is_update, same);
+            }
+        }
+        let read = self.frame.local(old)?;
+        let apply = |this: &mut Self, value: Place| {
+            this.frame.locals.insert(old, value);
+            match is_atomic {
+                // The host repeats a plain view's formula too, but only in launches that rely on no proof.
+                true => this.repeated("a call in an atomic view's update", formula),
+                false => this.value(formula),
+            }
+        };
+        let updated = |this: &mut Self| this.revise(&place, |this, old| apply(this, Place::Value(old)));
+        let stored = |this: &mut Self| apply(this, read).and_then(|new| this.ir.store(&place, &new));
+        self.branch(is_update, |this| updated(this).map(|()| Value::UNIT), |this| stored(this).map(|()| Value::UNIT))
+            .map(drop)
+    }
+
+    fn revise(&mut self, place: &Place, formula: impl Fn(&mut Self, Value) -> Flow<Value>) -> Flow<()> {
+        self.in_place(place, |this, place| {
+            let old = this.ir.load(place)?;
+            formula(this, old).and_then(|new| this.ir.store(place, &new))
+        })
+    }
+
+    /// Nothing later reuses what `change` computes, as it may come to stand in a loop.
+    fn in_place(&mut self, place: &Place, change: impl Fn(&mut Self, &Place) -> Flow<()>) -> Flow<()> {
+        let apart = |this: &mut Self, place: &Place| {
+            let (stmts, reached) = this.block(|this| change(this, place))?;
+            stmts.into_iter().for_each(|stmt| this.ir.push(stmt));
+            reached.map(|()| Value::UNIT).ok_or(Stop::Diverged)
+        };
+        match place {
+            Place::Element(element) => {
+                element.with(self, |this, element| apart(this, &Place::Element(element.clone())))
+            }
+            _ => apart(self, place),
+        }
+        .map(drop)
+    }
+}

@@ -1,0 +1,183 @@
+//! Blocks, branches and jumps.
+
+use super::blocks::{Emits, Join};
+use super::emitter::Repeated;
+use super::flow::{Flow, Stop, ill_typed, reached};
+use super::state::Elaborator;
+use super::value::{Place, Value};
+use crate::Kind;
+use crate::syntax::{self, Arm, Expr, Node, Target};
+use einkorn_ir::{Binary, Scalar, Stmt, Var};
+
+/// The most operations that are run needlessly to spare a branch.
+const SPECULATED: usize = 16;
+
+/// A longer `match` is not nested, as compilers and the IR limit the depth of blocks.
+const NESTED_ARMS: usize = 16;
+
+impl Elaborator {
+    /// `left && right`, or `left || right`. A harmless right side runs anyway, so that the result stays a formula
+    /// which proofs can see through.
+    fn lazy(&mut self, or: bool, left: Var, right: impl FnOnce(&mut Self) -> Flow<Var>) -> Flow<Var> {
+        if let Some(word) = self.ir.word_of(left) {
+            return if (word == 1) == or { Ok(left) } else { right(self) };
+        }
+        let (inner, right) = self.pending(right)?;
+        // Whatever could fault has a check before it, which is no `Let`.
+        let harmless = inner.stmts.len() <= SPECULATED && inner.stmts.iter().all(|stmt| matches!(stmt, Stmt::Let(..)));
+        if let Some(right) = right.filter(|_| harmless) {
+            self.ir.splice(inner);
+            return Ok(self.ir.binary(if or { Binary::Or } else { Binary::And }, left, right));
+        }
+        let (mut then, target) = (self.ir.seal(inner), self.ir.var(Scalar::Bool));
+        then.extend(right.map(|value| Stmt::Set { target, value }));
+        let decided = vec![Stmt::Set { target, value: left }];
+        let (then, otherwise) = if or { (decided, then) } else { (then, decided) };
+        self.ir
+            .around(
+                Join { value: Some(Value::Scalar(target)), vars: vec![target] },
+                Stmt::If { condition: left, then, otherwise },
+            )?
+            .scalar()
+    }
+
+    pub(super) fn labelled(&mut self, target: Target, body: impl FnOnce(&mut Self) -> Flow<Value>) -> Flow<Value> {
+        let label = self.ir.label();
+        self.frame.targets.insert(target, (label, Join::default()));
+        let outer = self.ir.open();
+        let value = reached(body(self))?;
+        let (_, mut join) = self.frame.targets.remove(&target).map_or_else(ill_typed, Ok)?;
+        if join.value.is_none() && self.ir.exits.contains(&label) {
+            join.value = Some(Value::UNIT);
+        }
+        if let (Some(value), Some(_)) = (&value, &join.value) {
+            self.ir.arrive(&mut join, value)?;
+        }
+        let inner = self.ir.close(outer);
+        if join.value.is_none() {
+            self.ir.splice(inner);
+            return value.ok_or(Stop::Diverged);
+        }
+        let body = self.ir.seal(inner);
+        self.ir.around(join, Stmt::Block(label, body))
+    }
+
+    pub(super) fn control(&mut self, expr: &Expr) -> Flow<Value> {
+        match &expr.node {
+            Node::Block { stmts, tail } => {
+                stmts.iter().try_for_each(|stmt| self.statement(stmt))?;
+                self.optional(tail.as_deref())
+            }
+            Node::If { condition, then, otherwise } => {
+                let condition = self.scalar(condition)?;
+                self.branch(condition, |this| this.value(then), |this| this.optional(otherwise.as_deref()))
+            }
+            Node::Lazy { or, left, right } => {
+                self.scalar(left).and_then(|left| self.lazy(*or, left, |this| this.scalar(right))).map(Value::Scalar)
+            }
+            Node::Match(scrutinee, arms) => self.value(scrutinee).and_then(|scrutinee| self.arms(&scrutinee, arms)),
+            Node::Loop(body) => {
+                let (body, _) = self.block(|this| this.value(body))?;
+                self.ir.push(Stmt::Loop(body));
+                Err(Stop::Diverged)
+            }
+            Node::For { pat, range, adaptors, body } => self.for_loop(pat, range, adaptors, body).map(|()| Value::UNIT),
+            Node::Labelled(target, body) => self.labelled(*target, |this| this.value(body)),
+            Node::Jump(target, value) => self.optional(value.as_deref()).and_then(|value| self.jump(*target, &value)),
+            Node::Try(option, target) => match self.frame.on_none {
+                Some((function, label)) if function == *target => self.required(option, label),
+                _ => {
+                    let option = self.value(option)?;
+                    let none = Value::Record(Kind::Option, vec![Value::Scalar(self.ir.truth(false)), Value::Absent]);
+                    self.branch(option.field(0)?.scalar()?, |_| Ok(Value::UNIT), |this| this.jump(*target, &none))?;
+                    option.field(1).cloned()
+                }
+            },
+            Node::Require(option, target) => match self.frame.targets.get(target) {
+                Some(&(label, _)) => self.required(option, label),
+                None => ill_typed(),
+            },
+            _ => ill_typed(),
+        }
+    }
+
+    fn jump(&mut self, target: Target, value: &Value) -> Flow<Value> {
+        let Some((label, join)) = self.frame.targets.get_mut(&target) else { return ill_typed() };
+        self.ir.arrive(join, value)?;
+        self.ir.exit(*label)
+    }
+
+    pub(super) fn optional(&mut self, expr: Option<&Expr>) -> Flow<Value> {
+        expr.map_or(Ok(Value::UNIT), |expr| self.value(expr))
+    }
+
+    pub(super) fn statement(&mut self, stmt: &syntax::Stmt) -> Flow<()> {
+        match stmt {
+            syntax::Stmt::Expr(expr) => self.value(expr).map(drop),
+            syntax::Stmt::Declare(local, slot) => {
+                let like = self.ir.zeros(&self.frame.ty(*slot)?)?;
+                self.frame.locals.insert(*local, Place::local(self.ir.storage(&like, None), None));
+                Ok(())
+            }
+            syntax::Stmt::Let { pat, value, otherwise } => {
+                let value = self.value(value)?;
+                if let Some(otherwise) = otherwise {
+                    let matches = self.test(pat, &Place::Value(value.clone()))?;
+                    self.branch(matches, |_| Ok(Value::UNIT), |this| this.value(otherwise))?;
+                }
+                self.bind(pat, &value)
+            }
+        }
+    }
+
+    fn arms(&mut self, scrutinee: &Value, arms: &[Arm]) -> Flow<Value> {
+        let Some((arm, rest)) = arms.split_first() else { return Err(Stop::Diverged) };
+        if arms.len() > NESTED_ARMS {
+            return self.arms_in_a_row(scrutinee, arms);
+        }
+        let matches = self.arm_matches(scrutinee, arm, rest.is_empty())?;
+        self.branch(matches, |this| this.arm_body(scrutinee, arm), |this| this.arms(scrutinee, rest))
+    }
+
+    /// Each arm leaves a block that holds them all.
+    fn arms_in_a_row(&mut self, scrutinee: &Value, arms: &[Arm]) -> Flow<Value> {
+        let (label, mut join) = (self.ir.label(), Join::default());
+        let (body, _) = self.block(|this| {
+            arms.iter().enumerate().try_for_each(|(position, arm)| {
+                let matches = this.arm_matches(scrutinee, arm, position + 1 == arms.len())?;
+                let taken = |this: &mut Self| {
+                    this.arm_body(scrutinee, arm).and_then(|value| this.ir.arrive(&mut join, &value))?;
+                    this.ir.exit(label)
+                };
+                this.branch(matches, taken, |_| Ok(Value::UNIT)).map(drop)
+            })
+        })?;
+        self.ir.around(join, Stmt::Block(label, body))
+    }
+
+    fn arm_matches(&mut self, scrutinee: &Value, Arm { pat, guard, .. }: &Arm, is_last: bool) -> Flow<Var> {
+        // rustc has checked that the arms cover every value.
+        let matches = if is_last { self.ir.truth(true) } else { self.test(pat, &Place::Value(scrutinee.clone()))? };
+        let Some(guard) = guard else { return Ok(matches) };
+        self.lazy(false, matches, |this| this.bind(pat, scrutinee).and_then(|()| this.guard(guard)))
+    }
+
+    fn arm_body(&mut self, scrutinee: &Value, arm: &Arm) -> Flow<Value> {
+        self.bind(&arm.pat, scrutinee).and_then(|()| self.value(&arm.body))
+    }
+
+    /// Rust may run a guard several times, and binds later arms from the matched place as the guard left it. So a guard
+    /// may change only its own variables.
+    fn guard(&mut self, guard: &Expr) -> Flow<Var> {
+        self.repeated("a guard", guard)?.scalar()
+    }
+
+    /// The value of an expression that is [`Repeated`].
+    pub(super) fn repeated(&mut self, name: &'static str, expr: &Expr) -> Flow<Value> {
+        let (vars, arrays) = (self.ir.vars.len(), self.ir.arrays.len());
+        let outer = self.ir.repeated.replace(Repeated { name, vars, arrays });
+        let value = self.value(expr);
+        self.ir.repeated = outer;
+        value
+    }
+}

@@ -1,0 +1,239 @@
+//! Patterns, at the top of a kernel and nested in a team.
+
+use super::access::writes_views;
+use super::blocks::Emits;
+use super::call::unnest;
+use super::draws::SharedDraws;
+use super::emitter::Emitter;
+use super::flow::{Flow, Stop, ill_typed, reached, refuse};
+use super::limits::{Budget, MAX_COMBINED, STACK_BYTES, check_finished};
+use super::reducer::is_ordered;
+use super::state::{Elaborator, Frame, Prints};
+use super::value::{Place, Value};
+use crate::site::Site;
+use crate::syntax::{Expr, Function};
+use crate::{Description, Format, Formula, Kind, Type};
+use einkorn_ir::{Access, Closure, Domain, Kernel, Pattern, Scalar, Stmt, Var};
+
+/// How often elaboration starts again to unroll a loop. Later loops pick their views at run time.
+const MAX_RESTARTS: usize = 64;
+
+/// Everything about a launch that its types decide.
+pub struct Request {
+    pub description: Description,
+    pub captures: Type,
+    /// A tuple of nothing, of the reducer, or of the reducer and the view for its result.
+    pub extra: Type,
+    pub domain: Domain,
+    pub location: Type,
+}
+
+/// A kernel, with what turns its faults and its prints into text.
+pub struct Elaborated {
+    pub kernel: Kernel,
+    pub sites: Vec<Site>,
+    /// If there are any, the kernel's last view is the buffer of [`crate::records`], and its last parameter the first tag.
+    pub prints: Vec<(Format, Vec<Scalar>)>,
+    pub shared_draws: SharedDraws,
+    /// The views to whose elements the host's code holds references, so that no other thread may meet it in one.
+    pub lent: Vec<usize>,
+}
+
+pub enum Outcome {
+    Kernel(Box<Elaborated>),
+    /// The kernel picks from a list of `len` views by this index, and is built anew for each value up to `len`.
+    Question {
+        index: Formula,
+        len: usize,
+    },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// It cannot be a kernel. The reason speaks of the kernel as "it".
+    #[error("{0}")]
+    Refused(String),
+    #[error("cannot start a thread to build it: {0}")]
+    NoThread(#[from] std::io::Error),
+}
+
+/// Builds the IR for one `shape` of the captures, given the answer to each [question](Outcome::Question) so far.
+///
+/// It runs on a thread of its own, as the work is recursive and nothing is known of the caller's stack.
+pub fn elaborate(request: &Request, shape: &[usize], answers: &[(Formula, usize, usize)]) -> Result<Outcome, Error> {
+    let work = || {
+        let mut unrolled = Vec::new();
+        for restarts in 0.. {
+            let mut ir = Emitter::default();
+            (ir.answers, ir.unrolled, ir.may_unroll) = (answers.to_vec(), unrolled.clone(), restarts < MAX_RESTARTS);
+            let (budget, prints, frame) =
+                (Budget::default(), Prints::default(), Frame::new(request.description.clone()));
+            match frame.and_then(|frame| Elaborator { ir, frame, budget, prints }.kernel(request, shape)) {
+                Ok(kernel) => return Ok(Outcome::Kernel(kernel.into())),
+                Err(Stop::Ask(index, len)) => return Ok(Outcome::Question { index, len }),
+                Err(Stop::Refused(reason)) => return Err(Error::Refused(reason)),
+                Err(Stop::Diverged) => break,
+                Err(Stop::Unroll(number)) => {
+                    // Unrolling renumbers the loops that follow.
+                    unrolled.retain(|&earlier| earlier < number);
+                    unrolled.push(number);
+                }
+            }
+        }
+        Err(Error::Refused("it never returns".to_owned()))
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// A view that is never stored to is only read. Its type may allow more, and may allow it to overlap another.
+fn narrow_access(kernel: &mut Kernel) {
+    let (views, mut is_stored) = (kernel.element_views(), vec![false; kernel.views.len()]);
+    for stmt in kernel.statements() {
+        if let Stmt::Store { at, .. } = stmt {
+            is_stored[views[&at.element].index()] = true;
+        }
+    }
+    for (view, is_stored) in kernel.views.iter_mut().zip(is_stored) {
+        if view.access == Access::Write && !is_stored {
+            view.access = Access::Read;
+        }
+    }
+}
+
+impl Elaborator {
+    fn kernel(mut self, request: &Request, shape: &[usize]) -> Flow<Elaborated> {
+        let (pattern, sink) = self.launch(request, shape)?;
+        let Emitter { vars, arrays, params, views, sites, setup, draws, lent, .. } = self.ir;
+        let mut kernel = Kernel { vars, arrays, params, views, domain: request.domain, setup, pattern, sink };
+        check_finished(&kernel)?;
+        narrow_access(&mut kernel);
+        let shared_draws = SharedDraws::find(&kernel, &draws);
+        kernel.prune();
+        kernel.make_atomic(|_| false);
+        Ok(Elaborated {
+            kernel,
+            sites,
+            prints: self.prints.formats,
+            shared_draws,
+            lent: lent.iter().map(|view| view.index()).collect(),
+        })
+    }
+
+    fn launch(&mut self, request: &Request, shape: &[usize]) -> Flow<(Pattern, Option<Closure>)> {
+        let (unit, shape) = (&request.description.unit, &mut shape.iter().copied());
+        let captures = self.ir.captured(&request.captures, shape)?;
+        for (&local, value) in unit.captures.iter().zip(unnest(&captures, unit.captures.len())?) {
+            let place = self.invariant(value)?;
+            self.frame.locals.insert(local, place);
+        }
+        let (extra, index) = (self.ir.captured(&request.extra, shape)?, self.ir.zeros(&request.location)?);
+        let (reducer, result) = (extra.fields()?.first(), extra.fields()?.get(1));
+        let (pattern, total) = self.pattern(&unit.functions, &index, request.domain == Domain::Teams, reducer)?;
+        let Some(view) = result else { return Ok((pattern, None)) };
+        let total = self.ir.fresh(&total);
+        let (sink, _) = self.closure(total.leaves(), |this| {
+            let element = this.ir.index(&Place::Value(view.clone()), &Value::UNIT)?;
+            this.ir.store(&element, &total).map(|()| Value::UNIT)
+        })?;
+        Ok((pattern, Some(sink)))
+    }
+
+    /// Also gives the result, whose variables only show its shape.
+    pub(super) fn closure(
+        &mut self,
+        params: Vec<Var>,
+        body: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<(Closure, Value)> {
+        let (body, result) = self.block(body)?;
+        let result = result.map_or_else(ill_typed, Ok)?;
+        Ok((Closure { params, body, results: result.leaves() }, result))
+    }
+
+    /// A closure that always faults gives zeros, which nothing reads.
+    fn apply_closure(&mut self, function: &Function, args: &[Value]) -> Flow<Value> {
+        match (reached(self.apply(function, args))?, function.result) {
+            (Some(value), None) => Ok(value),
+            (value, Some(slot)) => {
+                let zeros = self.ir.zeros(&self.frame.ty(slot)?)?;
+                Ok(value.map_or(zeros.clone(), |value| value.or_else(&zeros)))
+            }
+            (None, None) => Ok(Value::UNIT),
+        }
+    }
+
+    /// `like` has the shape of the index. Also gives the shape of the pattern's result.
+    fn pattern(
+        &mut self,
+        functions: &[Function],
+        like: &Value,
+        is_team: bool,
+        reducer: Option<&Value>,
+    ) -> Flow<(Pattern, Value)> {
+        let location = self.ir.fresh(like);
+        let index = if is_team { Value::Team(location.scalar()?) } else { location.clone() };
+        let earlier_prints = self.prints.formats.len();
+        let (map, total) = self.closure(location.leaves(), |this| {
+            let value = this.apply_closure(functions.first().map_or_else(ill_typed, Ok)?, &[index])?;
+            reducer.map_or(Ok(Value::UNIT), |reducer| this.lift(reducer, &value, &location))
+        })?;
+        let Some(reducer) = reducer else { return Ok((Pattern::For(map), total)) };
+        if total.leaves().is_empty() {
+            return refuse("its closure gives no value to combine; remove a trailing `;`, or use `parallel_for`");
+        }
+        let count = total.leaves().len();
+        if count > MAX_COMBINED {
+            return refuse(format_args!(
+                "its reducer combines {count} numbers, and the most is {MAX_COMBINED}; add them to an atomic view"
+            ));
+        }
+        let prints = self.prints.formats.len();
+        if functions.len() > 1 && prints > earlier_prints {
+            return refuse("a scan's first closure cannot print, as it may run more than once; print in its second");
+        }
+        let (is_ordered, reducer) = (is_ordered(reducer), self.reducer(reducer, &total)?);
+        if self.prints.formats.len() > prints {
+            return refuse("a reducer cannot print, as how often it runs is not fixed");
+        }
+        let Some(second) = functions.get(1) else {
+            let pattern =
+                if is_ordered { Pattern::OrderedReduce { map, reducer } } else { Pattern::Reduce { map, reducer } };
+            return Ok((pattern, total));
+        };
+        if writes_views(&map.body) {
+            return refuse("a scan's first closure cannot write, as it may run more than once; write in its second");
+        }
+        let args = [like, &total, &total].map(|like| self.ir.fresh(like));
+        let (apply, _) =
+            self.closure(args.iter().flat_map(Value::leaves).collect(), |this| this.apply_closure(second, &args))?;
+        Ok((Pattern::Scan { map, reducer, apply }, total))
+    }
+
+    pub(super) fn nested(&mut self, args: &[Expr], closures: &[Function]) -> Flow<Value> {
+        let args = self.values(args)?;
+        let (dimensions, is_box) = match args.get(1).map_or_else(ill_typed, Ok)? {
+            Value::Record(Kind::Array, dimensions) => (&dimensions[..], true),
+            single => (std::slice::from_ref(single), false),
+        };
+        let ranges = dimensions.iter().map(|range| self.ir.ends(range)).collect::<Flow<Vec<_>>>()?;
+        self.ir.check_count(&ranges);
+        let like = if is_box {
+            Value::of(Kind::Array, ranges.iter().map(|range| range.0))
+        } else {
+            Value::Scalar(ranges[0].0)
+        };
+        let outer = std::mem::replace(&mut self.ir.outside_pattern, (self.ir.vars.len(), self.ir.arrays.len()));
+        let (pattern, total) = self.pattern(closures, &like, false, args.get(2))?;
+        self.ir.outside_pattern = outer;
+        let pattern = match pattern {
+            // A team's few threads would otherwise be free to add long runs of floats one after another.
+            Pattern::Reduce { map, reducer } if self.rounds(&reducer) => Pattern::OrderedReduce { map, reducer },
+            other => other,
+        };
+        let total = self.ir.fresh(&total);
+        self.ir.push(Stmt::Nested { ranges, pattern: pattern.into(), results: total.leaves() });
+        Ok(total)
+    }
+}

@@ -1,0 +1,94 @@
+//! Rust's types, as the front end sees them.
+
+use crate::Description;
+use einkorn_ir::{Binary, Scalar};
+
+/// A type. What it leaves to each launch, such as the length of a list, is that launch's *shape*.
+#[derive(Clone, Debug)]
+pub enum Type {
+    Scalar(Scalar),
+    /// Each field comes with its offset, which only an element's need have right.
+    Record {
+        kind: Kind,
+        size: usize,
+        fields: Vec<(usize, Type)>,
+    },
+    Array {
+        item: Box<Type>,
+        len: usize,
+    },
+    View {
+        element: Box<Type>,
+        rank: usize,
+        atomic: bool,
+    },
+    Reference {
+        target: Box<Type>,
+        mutable: bool,
+    },
+    /// A `Vec` or a slice of things that hold views. The shape has its length.
+    List(fn() -> Type),
+    /// An option or an enum that holds views, with the type of each variant. The shape has the variant's position.
+    Variants(Kind, Vec<Type>),
+}
+
+/// What a group of fields means.
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Tuple,
+    Array,
+    Struct(&'static [&'static str]),
+    /// A tag, and then a record for each variant. This has the name and the tag of each.
+    Enum(&'static [(&'static str, u64)]),
+    Complex,
+    /// A `bool` and a value, which is zeros for `None`.
+    Option,
+    /// The start and the end. One that is left out is the empty tuple.
+    Range {
+        inclusive: bool,
+    },
+    /// A kernel that others can call. Its field holds its captures.
+    Function(fn() -> Description),
+    /// A reducer that applies an operation to every scalar.
+    Fold(Binary),
+    /// `MinLoc` or `MaxLoc`.
+    Located(Binary),
+    /// A user's reducer. Its field is the identity.
+    Custom(fn() -> Description),
+    /// The reducer in its field, made to leave out NaN.
+    SkipNan,
+    /// The user's reducer in its field, declared to commute.
+    Commutative,
+}
+
+impl Type {
+    pub fn record<T>(kind: Kind, fields: impl Into<Vec<(usize, Type)>>) -> Self {
+        Self::Record { kind, size: size_of::<T>(), fields: fields.into() }
+    }
+
+    /// A tuple that no view holds, so that its layout does not matter.
+    pub fn tuple(fields: impl IntoIterator<Item = Type>) -> Self {
+        Self::Record { kind: Kind::Tuple, size: 0, fields: fields.into_iter().map(|field| (0, field)).collect() }
+    }
+
+    /// The bytes of an element.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Scalar(scalar) => scalar.size() as usize,
+            Self::Record { size, .. } => *size,
+            Self::Array { item, len } => item.size() * len,
+            Self::View { .. } | Self::Reference { .. } | Self::List(_) | Self::Variants(..) => 0,
+        }
+    }
+
+    /// The scalars of plain data, in order.
+    pub fn scalars(&self) -> Vec<Scalar> {
+        match self {
+            Self::Scalar(scalar) => vec![*scalar],
+            Self::Record { fields, .. } => fields.iter().flat_map(|(_, field)| field.scalars()).collect(),
+            Self::Array { item, len } => item.scalars().repeat(*len),
+            Self::Reference { target, .. } => target.scalars(),
+            Self::View { .. } | Self::List(_) | Self::Variants(..) => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! What the macros know of the built-in methods by their names alone.
+
+use proc_macro2::Ident;
+
+/// Methods that take a number and give one.
+const NUMERIC: &[&str] = &[
+    "abs",
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "cbrt",
+    "ceil",
+    "copysign",
+    "cos",
+    "cosh",
+    "count_ones",
+    "exp",
+    "exp2",
+    "exp_m1",
+    "floor",
+    "hypot",
+    "leading_zeros",
+    "ln",
+    "ln_1p",
+    "log",
+    "log10",
+    "log2",
+    "max",
+    "min",
+    "mul_add",
+    "pow",
+    "powf",
+    "powi",
+    "recip",
+    "reverse_bits",
+    "round",
+    "round_ties_even",
+    "signum",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+    "to_bits",
+    "trailing_zeros",
+    "trunc",
+];
+
+/// The other methods that are taken not to change their receiver. Each intrinsic is here, as it has no probe.
+const READING: &[&str] = &[
+    "as_ref",
+    "barrier",
+    "call",
+    "clone",
+    "commutative",
+    "contains",
+    "count",
+    "draws_from",
+    "ends",
+    "extent",
+    "extents",
+    "first",
+    "get",
+    "index",
+    "into",
+    "into_iter",
+    "is_empty",
+    "iter",
+    "last",
+    "league_rank",
+    "league_size",
+    "len",
+    "load",
+    "map",
+    "skip_nan",
+    "slice",
+    "team_barrier",
+    "team_rank",
+    "team_size",
+];
+
+/// Methods whose receiver is borrowed mutably.
+const WRITING: &[&str] = &["as_mut", "iter_mut", "slice_mut"];
+
+/// Methods of iterators whose last argument is a function, with the number of its parameters.
+const TAKING_FUNCTIONS: &[(&str, usize)] = &[
+    ("all", 1),
+    ("and_then", 1),
+    ("any", 1),
+    ("filter", 1),
+    ("filter_map", 1),
+    ("find", 1),
+    ("fold", 2),
+    ("for_each", 1),
+    ("map", 1),
+    ("max_by", 2),
+    ("min_by", 2),
+    ("position", 1),
+    ("reduce", 2),
+];
+
+fn is_among(method: &Ident, names: &[&str]) -> bool {
+    names.contains(&&*method.to_string())
+}
+
+pub fn is_numeric(method: &Ident) -> bool {
+    is_among(method, NUMERIC)
+}
+
+/// Whether the first argument is the index of an atomic view.
+pub fn is_atomic(method: &Ident) -> bool {
+    let name = method.to_string();
+    name == "compare_exchange"
+        || name
+            .strip_prefix("fetch_")
+            .is_some_and(|op| ["add", "sub", "mul", "div", "min", "max", "and", "or", "xor"].contains(&op))
+}
+
+/// An atomic view's methods whose names users' own are likely to have.
+pub fn may_be_atomic(method: &Ident) -> bool {
+    is_among(method, &["load", "store", "swap"])
+}
+
+pub fn only_reads(method: &Ident) -> bool {
+    is_numeric(method) || is_atomic(method) || is_among(method, READING) || method.to_string().starts_with("__")
+}
+
+pub fn writes(method: &Ident) -> bool {
+    is_among(method, WRITING)
+}
+
+pub fn function_arity(method: &Ident) -> Option<usize> {
+    TAKING_FUNCTIONS.iter().find(|(name, _)| method == name).map(|&(_, arity)| arity)
+}

@@ -1,0 +1,64 @@
+//! `#[derive(Element)]` and `#[derive(Capture)]`.
+
+mod capture;
+mod shape;
+mod value;
+
+use crate::tokens::{hidden, refuse};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use shape::Shape;
+use syn::{DeriveInput, Result};
+
+fn hide(items: TokenStream) -> TokenStream {
+    quote_spanned!(Span::mixed_site()=> #[allow(warnings, clippy::all, clippy::pedantic)] const _: () = { #items };)
+}
+
+pub fn element(input: &DeriveInput) -> Result<TokenStream> {
+    let shape = Shape::of(input)?;
+    if let Some(skipped) = shape.variants.iter().flat_map(|variant| &variant.skipped).next() {
+        return refuse(skipped, "an element has all its fields in a view; only `#[derive(Capture)]` can skip one");
+    }
+    let mut generics =
+        shape.bounded(&if shape.has_payload() { quote!(::einkorn::Value) } else { quote!(::einkorn::Element) });
+    if !input.generics.params.is_empty() {
+        let plain = syn::parse_quote!(Self: ::core::marker::Copy + 'static);
+        generics.make_where_clause().predicates.push(plain);
+    }
+    let (k, name, (params, arguments, bounds)) = (hidden(Span::mixed_site()), &input.ident, generics.split_for_impl());
+    let (capture, value) = (capture::implementation(&shape, &generics, None), value::implementation(&shape, &generics));
+    let (element, fold) = (value::element(&shape, &generics), value::fold(&shape, &generics));
+    Ok(hide(quote!(#capture #value #element #fold impl #params #k::Chosen for #name #arguments #bounds {})))
+}
+
+pub fn capture(input: &DeriveInput) -> Result<TokenStream> {
+    let shape = Shape::of(input)?;
+    // Two bounds that differ only in a lifetime are ambiguous, so only a generic type states any.
+    let is_generic = input.generics.type_params().next().is_some();
+    let mut generics = if is_generic { shape.bounded(&quote!(::einkorn::Capture)) } else { input.generics.clone() };
+    if is_generic {
+        generics.make_where_clause().predicates.push(syn::parse_quote!(Self: ::core::marker::Sync));
+    }
+    let (k, name, types) = (hidden(Span::mixed_site()), &input.ident, Vec::from_iter(shape.types()));
+    let (storage, localize) = capture::localize(&shape, &generics);
+    let capture = capture::implementation(&shape, &generics, Some(localize));
+
+    // Under `for<..>`, a bound that does not hold leaves the `impl` out, and is no error.
+    let mut copied = generics.clone();
+    copied.make_where_clause().predicates.push(syn::parse_quote!(for<'any> Self: ::core::marker::Copy));
+    let mut plain = copied.clone();
+    let fields = types.iter().map(|ty| -> syn::WherePredicate { syn::parse_quote!(for<'any> #ty: ::einkorn::Value) });
+    plain.make_where_clause().predicates.extend(fields.chain([syn::parse_quote!(Self: 'static)]));
+    let may_be_plain =
+        input.generics.lifetimes().next().is_none() && shape.variants.iter().all(|variant| variant.skipped.is_empty());
+    let value = may_be_plain.then(|| value::implementation(&shape, &plain));
+    let ((params, arguments, bounds), copied) = (generics.split_for_impl(), &copied.where_clause);
+    Ok(hide(quote! {
+        #storage #capture #value
+        impl #params #k::Chosen for #name #arguments #copied {}
+        #[diagnostic::do_not_recommend]
+        impl #params #k::HoldsViews for #name #arguments #bounds {}
+        #[diagnostic::do_not_recommend]
+        impl #params #k::Writable for #name #arguments #bounds {}
+    }))
+}

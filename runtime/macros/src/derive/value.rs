@@ -1,0 +1,134 @@
+//! The impls that make a type plain data, an element of views, and something that the built-in reducers combine.
+
+use super::shape::{Shape, Variant};
+use crate::tokens::hidden;
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Generics, parse_quote};
+
+pub fn implementation(shape: &Shape, generics: &Generics) -> TokenStream {
+    let (k, name, (params, arguments, bounds)) =
+        (hidden(Span::mixed_site()), &shape.input.ident, generics.split_for_impl());
+    let made = |Variant { path, members, .. }: &Variant, field: TokenStream| quote!(#path { #(#members: #field),* });
+    let read = shape
+        .variants
+        .iter()
+        .map(|variant| made(variant, quote_spanned!(Span::mixed_site()=> ::einkorn::Value::from_words(words))));
+    let default = shape.variants.iter().find(|variant| variant.is_default).unwrap_or(&shape.variants[0]);
+    let blank = made(default, quote!(::einkorn::Value::blank()));
+    let same = shape.variants.iter().map(|variant| {
+        let (left, right, a, b) =
+            (variant.pattern("left"), variant.pattern("right"), variant.names("left"), variant.names("right"));
+        quote!((#left, #right) => true #(& ::einkorn::Value::same(#a, #b))*)
+    });
+    let (types, tags, memory) = (shape.types(), shape.tags(), memory(shape));
+    let from_words = match shape.is_enum() {
+        true => quote_spanned!(Span::mixed_site()=> let tag = words.next(); [#(#read),*][#tags.position(tag)]),
+        false => quote!(#(#read)*),
+    };
+    quote_spanned!(Span::mixed_site()=>
+        unsafe impl #params ::einkorn::Value for #name #arguments #bounds {
+            const HAS_FLOAT: bool = false #(|| <#types as ::einkorn::Value>::HAS_FLOAT)*;
+
+            #[inline]
+            fn from_words(words: &mut impl ::core::iter::Iterator<Item = u64>) -> Self {
+                #from_words
+            }
+
+            #[inline(always)]
+            fn blank() -> Self {
+                #blank
+            }
+
+            #[inline(always)]
+            fn same(&self, other: &Self) -> bool {
+                match (self, other) { #(#same,)* _ => false }
+            }
+
+            // A marked `impl` gives the type an inherent function, which comes before the trait's of the same name.
+            #[inline(always)]
+            fn kernel_eq(self, other: Self) -> #k::Called<impl #k::Callee, bool> where for<'any> Self: ::core::cmp::PartialEq {
+                use #k::Unmarked as _;
+                Self::__marked_eq(&self, &other)
+            }
+
+            #[inline(always)]
+            fn kernel_default() -> #k::Called<impl #k::Callee, Self> where for<'any> Self: ::core::default::Default {
+                use #k::Unmarked as _;
+                Self::__marked_default()
+            }
+
+            #memory
+        }
+    )
+}
+
+/// How an element is reached where another thread may be writing it.
+fn memory(shape: &Shape) -> TokenStream {
+    let (k, members) = (hidden(Span::mixed_site()), &shape.variants[0].members);
+    let (each, load, store) = if shape.has_payload() {
+        // It is no element.
+        return TokenStream::new();
+    } else if shape.is_enum() {
+        (
+            quote_spanned!(Span::mixed_site()=> visit(::core::ptr::from_ref(self).cast(), ::core::mem::size_of::<Self>())),
+            quote_spanned!(Span::mixed_site()=> #k::Tags::load(from)),
+            quote_spanned!(Span::mixed_site()=> #k::Tags::store(to, value)),
+        )
+    } else {
+        (
+            quote_spanned!(Span::mixed_site()=> #(::einkorn::Value::each_scalar(&self.#members, visit);)*),
+            quote_spanned!(Span::mixed_site()=> Self { #(#members: ::einkorn::Value::load_relaxed(&raw mut (*from).#members)),* }),
+            quote_spanned!(Span::mixed_site()=> #(::einkorn::Value::store_relaxed(&raw mut (*to).#members, value.#members);)*),
+        )
+    };
+    quote_spanned!(Span::mixed_site()=>
+        #[inline(always)]
+        fn each_scalar(&self, visit: &mut impl ::core::ops::FnMut(*const u8, usize)) {
+            #each
+        }
+
+        #[inline(always)]
+        unsafe fn load_relaxed(from: *mut Self) -> Self {
+            unsafe { #load }
+        }
+
+        #[inline(always)]
+        unsafe fn store_relaxed(to: *mut Self, value: Self) {
+            unsafe { #store }
+        }
+    )
+}
+
+pub fn element(shape: &Shape, generics: &Generics) -> Option<TokenStream> {
+    let (k, name, (params, arguments, bounds)) =
+        (hidden(Span::mixed_site()), &shape.input.ident, generics.split_for_impl());
+    let variants = Vec::from_iter(shape.variants.iter().map(|variant| syn::Ident::new_raw(&variant.name, name.span())));
+    let check = shape.is_enum().then(|| quote_spanned!(name.span()=> const _: () = #k::Tags::check_element(&[#((#name::#variants, #name::#variants as i128)),*]);));
+    (!shape.has_payload())
+        .then(|| quote!(#check unsafe impl #params ::einkorn::Element for #name #arguments #bounds {}))
+}
+
+/// A struct is reduced field by field.
+pub fn fold(shape: &Shape, generics: &Generics) -> Option<TokenStream> {
+    let (k, name, Variant { members, types, .. }) =
+        (hidden(Span::mixed_site()), &shape.input.ident, &shape.variants[0]);
+    let mut folded = generics.clone();
+    folded.params.push(parse_quote!(__Reducer));
+    let foldable = types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(#ty: #k::Fold<__Reducer>) });
+    folded.make_where_clause().predicates.extend(foldable);
+    let ((params, _, bounds), (_, arguments, _)) = (folded.split_for_impl(), generics.split_for_impl());
+    (!shape.is_enum()).then(|| {
+        quote_spanned!(Span::mixed_site()=> impl #params #k::Fold<__Reducer> for #name #arguments #bounds {
+            #[inline(always)]
+            fn fold_identity() -> Self {
+                Self { #(#members: #k::Fold::<__Reducer>::fold_identity()),* }
+            }
+
+            #[inline(always)]
+            fn fold_join(a: Self, b: Self) -> Self {
+                Self { #(#members: #k::Fold::<__Reducer>::fold_join(a.#members, b.#members)),* }
+            }
+        })
+    })
+}

@@ -1,0 +1,176 @@
+//! Blocks and their statements.
+
+use super::state::{Both, Translator};
+use crate::builtin;
+use crate::tokens::{at, hidden, last_name, plain, refuse, span_of};
+use einkorn_front::syntax::{Node, Pat, Stmt};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, Item, Result, UseTree};
+
+/// The names that a `use` brings.
+fn imported(tree: &UseTree) -> Result<Vec<&Ident>> {
+    Ok(match tree {
+        UseTree::Path(path) => imported(&path.tree)?,
+        UseTree::Name(name) => vec![&name.ident],
+        UseTree::Rename(renamed) => vec![&renamed.rename],
+        UseTree::Group(group) => group.items.iter().map(imported).collect::<Result<Vec<_>>>()?.concat(),
+        UseTree::Glob(glob) => {
+            return refuse(glob, "a kernel cannot tell which names `*` brings; list them, or move the `use` out");
+        }
+    })
+}
+
+fn always_leaves(stmt: &syn::Stmt) -> bool {
+    matches!(stmt, syn::Stmt::Expr(expr, _) if matches!(plain(expr), Expr::Return(_) | Expr::Break(_) | Expr::Continue(_)))
+}
+
+impl Translator {
+    /// If its value `is_chosen` at run time, it is checked to be one that can be.
+    pub(super) fn block(&mut self, block: &syn::Block, is_chosen: bool) -> Result<Both> {
+        self.block_with(block, |this, tail| this.statement_or_tail(tail, is_chosen))
+    }
+
+    pub(super) fn statement_or_tail(&mut self, expr: &Expr, is_chosen: bool) -> Result<Both> {
+        if let Expr::MethodCall(call) = plain(expr) {
+            self.statement = Some(call);
+        }
+        if is_chosen { self.chosen(expr) } else { self.expr(expr) }
+    }
+
+    pub(super) fn block_with(
+        &mut self,
+        block: &syn::Block,
+        tail: impl Fn(&mut Self, &Expr) -> Result<Both>,
+    ) -> Result<Both> {
+        self.scoped(|this| {
+            let (mut stmts, mut last, mut native) = (Vec::new(), None, Vec::new());
+            let outer_constants = std::mem::take(&mut this.constants);
+            for stmt in &block.stmts {
+                if let syn::Stmt::Item(item) = stmt {
+                    native.push(this.item(item)?);
+                }
+            }
+            this.lint_unreachable(&block.stmts);
+            for (position, stmt) in block.stmts.iter().enumerate() {
+                let (expr, semicolon) = match stmt {
+                    syn::Stmt::Local(binding) => {
+                        let ((stmt, tokens), attributes) = (this.let_statement(binding)?, &binding.attrs);
+                        stmts.push(stmt);
+                        native.push(quote!(#(#attributes)* #tokens));
+                        continue;
+                    }
+                    syn::Stmt::Item(_) => continue,
+                    syn::Stmt::Expr(expr, semicolon) => (expr, semicolon),
+                    syn::Stmt::Macro(call) => (
+                        &Expr::Macro(syn::ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() }),
+                        &call.semi_token,
+                    ),
+                };
+                if semicolon.is_none() && position + 1 == block.stmts.len() {
+                    let (node, tokens) = tail(this, expr)?;
+                    last = Some(Box::new(node));
+                    native.push(quote!((#tokens)));
+                } else {
+                    let (node, tokens) = this.statement_or_tail(expr, false)?;
+                    stmts.push(Stmt::Expr(node));
+                    native.push(this.dropped(plain(expr), tokens));
+                }
+            }
+            let (span, constants) =
+                (at(block.brace_token.span.join()), std::mem::replace(&mut this.constants, outer_constants));
+            Ok((Node::Block { stmts, tail: last }.into(), quote_spanned!(span=> { #(#constants)* #(#native)* })))
+        })
+    }
+
+    /// An item stays as it is, and hides any outer name that it has. A function can be called, marked or not.
+    fn item(&mut self, item: &Item) -> Result<TokenStream> {
+        let names = match item {
+            Item::Const(syn::ItemConst { ident, .. })
+            | Item::Static(syn::ItemStatic { ident, .. })
+            | Item::Struct(syn::ItemStruct { ident, .. }) => vec![ident],
+            Item::Fn(function) => vec![&function.sig.ident],
+            Item::Use(import) => imported(&import.tree)?,
+            Item::Enum(_) | Item::Impl(_) | Item::Trait(_) | Item::Type(_) => Vec::new(),
+            other => return refuse(other, "move this item out of the kernel"),
+        };
+        names.into_iter().filter(|name| *name != "self").for_each(|name| self.declare_item(name));
+        Ok(match item {
+            Item::Fn(function)
+                if !function.attrs.iter().any(|attribute| last_name(attribute.path()) == "kernel_fn") =>
+            {
+                quote!(#[::einkorn::kernel_fn] #function)
+            }
+            _ => item.to_token_stream(),
+        })
+    }
+
+    /// A statement that drops an expression's value. rustc warns where it would of the user's own text.
+    fn dropped(&mut self, expr: &Expr, native: TokenStream) -> TokenStream {
+        let span = span_of(expr);
+        let (k, operand) = (hidden(span), quote_spanned!(span=> ::core::primitive::u8::MAX));
+        let lint = match expr {
+            Expr::Binary(syn::ExprBinary { op: BinOp::And(_) | BinOp::Or(_), .. }) => None,
+            Expr::Binary(syn::ExprBinary { op, .. }) if super::effect_free::computes(op) => {
+                Some(quote_spanned!(span=> #k::typed(1_u8) #op #k::typed(1);))
+            }
+            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_) | syn::UnOp::Not(_), .. }) => {
+                Some(quote_spanned!(span=> !#operand;))
+            }
+            Expr::MethodCall(call) if builtin::is_numeric(&call.method) => {
+                return quote_spanned!(span=> #k::Dropped(#native).result(););
+            }
+            _ => None,
+        };
+        quote!((#native); #lint)
+    }
+
+    fn lint_unreachable(&mut self, stmts: &[syn::Stmt]) {
+        let mut running = stmts.iter().filter(|stmt| !matches!(stmt, syn::Stmt::Item(_)));
+        if let Some((jump, next)) = running.find(|stmt| always_leaves(stmt)).zip(running.next()) {
+            let (jump, next) = (quote_spanned!(jump.span()=> return;), quote_spanned!(next.span()=> ();));
+            self.lints.extend(quote!(let _ = || { #jump #next };));
+        }
+    }
+
+    fn let_statement(&mut self, binding: &syn::Local) -> Result<Both<Stmt>> {
+        let span = at(binding.let_token.span);
+        let k = hidden(span);
+        let Some(init) = &binding.init else {
+            let (Pat::Bind { local, inner: None, .. }, native) = self.pattern(&binding.pat)? else {
+                return refuse(&binding.pat, "give this pattern a value, or declare each name on its own");
+            };
+            let name =
+                &self.bindings[&self.in_scope[self.in_scope.len() - 1]].last().expect("it was just bound").name.clone();
+            let (slot, tied) = self.tie("computed", quote_spanned!(span=> #k::unreached()), span);
+            return Ok((
+                Stmt::Declare(local, slot),
+                quote_spanned!(span=> let #native; 'slot: { break 'slot; #name = #tied; };),
+            ));
+        };
+        let ((value, mut native_value), is_value) = (self.expr(&init.expr)?, self.is_value(&init.expr));
+        let (pat, ty) = if let syn::Pat::Type(typed) = &binding.pat {
+            (&*typed.pat, Some(&typed.ty))
+        } else {
+            (&binding.pat, None)
+        };
+        // Only a reference can be coerced, and a number is none.
+        if ty.is_some() && !matches!(plain(&init.expr), Expr::Lit(_) | Expr::Cast(_)) {
+            let (_, slot) = self.slot(span);
+            let slot = super::slots::inferred_from(slot, span);
+            native_value = quote_spanned!(span=> if false { #k::coerced_value(#slot) } else { #native_value });
+        }
+        let (otherwise, diverges) =
+            init.diverge.as_ref().map(|(_, otherwise)| self.expr(otherwise)).transpose()?.unzip();
+        let diverges = diverges.map(|diverges| quote_spanned!(span=> else { #diverges }));
+        let ((node, native), ty) = (self.subpattern(pat, otherwise.is_some())?, ty.into_iter());
+        if is_value && matches!(node, Pat::Bind { inner: None, .. }) {
+            self.mark_value();
+        }
+        Ok((
+            Stmt::Let { pat: node, value, otherwise },
+            quote_spanned!(span=> let #native #(: #ty)* = (#native_value) #diverges;),
+        ))
+    }
+}

@@ -1,0 +1,119 @@
+//! Calls of methods, and a team's patterns.
+
+use super::call::wrapped;
+use super::place::Access;
+use super::state::{Both, Mode, Translator};
+use crate::builtin;
+use crate::captures::Use;
+use crate::tokens::{at, has_lowercase, hidden, inline, last_name, plain, probe_name, refuse, sibling_name};
+use einkorn_front::syntax::Node;
+use quote::quote_spanned;
+use syn::{Expr, ExprMethodCall, Lit, Result, parse_quote_spanned};
+
+/// Methods of std that kernels lack, with what to write.
+const MISSING: [(&[&str], &str); 4] = [
+    (&["collect", "to_vec"], "kernels have no heap; make an array with `std::array::from_fn`"),
+    (&["flat_map", "flatten"], "write one `for` loop inside another"),
+    (&["windows", "chunks", "chunks_exact"], "loop over the positions, as in `for k in 1..items.len()`"),
+    (&["peekable", "by_ref"], "loop over the positions, as in `for k in 0..items.len()`"),
+];
+
+/// Whether the text shows that this is an iterator, an array or an option.
+fn takes_functions(receiver: &Expr) -> bool {
+    matches!(plain(receiver), Expr::Range(_) | Expr::Array(_) | Expr::MethodCall(_))
+}
+
+impl Translator {
+    pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Both> {
+        let (method, span) = (&call.method, call.method.span());
+        let has_closure = call.args.iter().any(|arg| matches!(plain(arg), Expr::Closure(_)));
+        match (method.to_string().as_str(), call.args.len(), call.args.first().map(plain)) {
+            ("for_each", 2.., _) if has_closure => return self.team_call(call, (1, 1), "team.for_each(range, |i| ..)"),
+            ("reduce", 2.., _) if has_closure => {
+                return self.team_call(call, (2, 1), "team.reduce(range, Sum, |i| ..)");
+            }
+            ("scan", 2.., _) if has_closure => {
+                return self.team_call(call, (2, 2), "team.scan(range, Sum, |i| .., |i, before| ..)");
+            }
+            ("expect", 1, Some(Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }))) => {
+                let (option, text) =
+                    (&call.receiver, syn::LitStr::new(&text.value().replace('{', "{{").replace('}', "}}"), span));
+                return self
+                    .expr(&parse_quote_spanned!(span=> { let Some(value) = (#option) else { panic!(#text) }; value }));
+            }
+            (name, ..)
+                if takes_functions(&call.receiver)
+                    && let Some((_, remedy)) = MISSING.iter().find(|(names, _)| names.contains(&name)) =>
+            {
+                return refuse(method, format_args!("a kernel's iterators have no `{name}`; {remedy}"));
+            }
+            _ => {}
+        }
+        if matches!(plain(&call.receiver), Expr::Path(path) if path.path.is_ident("self")) {
+            self.refuse_recursion(method, true)?;
+        }
+        let access = if builtin::writes(method) {
+            Access::Mutable
+        } else if builtin::only_reads(method) || self.mode == Mode::Library {
+            Access::Shared
+        } else {
+            let usage = Use::Receiver { method: method.clone(), is_statement: self.statement == Some(call) };
+            Access::Receiver { usage, lens: self.lens(&call.receiver, &probe_name(method))? }
+        };
+        let (receiver, native_receiver) = self.place(&call.receiver, &access)?;
+        let (mut args, mut native) = (vec![receiver], Vec::new());
+        for (position, arg) in call.args.iter().enumerate() {
+            let arity = builtin::function_arity(method).filter(|_| position + 1 == call.args.len());
+            let (node, tokens) = match (plain(arg), arity) {
+                (Expr::Path(path), Some(arity)) if self.names_function(path, &call.receiver) => {
+                    self.argument(&wrapped(path, arity))?
+                }
+                (Expr::Array(none), _) if position == 0 && none.elems.is_empty() && builtin::may_be_atomic(method) => {
+                    self.index(arg)?
+                }
+                _ if position == 0 && builtin::is_atomic(method) && call.args.len() > 1 => self.index(arg)?,
+                _ => self.argument(arg)?,
+            };
+            args.push(node);
+            native.push(tokens);
+        }
+        // The user's own span, as a fault reports its line.
+        let (sibling, turbofish) = (sibling_name(method), &call.turbofish);
+        let (callee, native) =
+            self.returned(quote_spanned!(span=> #native_receiver.#sibling #turbofish(#(#native),*)), span);
+        Ok((Node::Call { callee, method: true, args }.into(), native))
+    }
+
+    /// A kernel's free name could be a capture too, where the method is one of the user's.
+    fn names_function(&self, path: &syn::ExprPath, receiver: &Expr) -> bool {
+        let may_be_captured = path.path.get_ident().is_some_and(|name| self.is_captured(name));
+        has_lowercase(last_name(&path.path)) && !self.is_local(path) && (!may_be_captured || takes_functions(receiver))
+    }
+
+    fn team_call(&mut self, call: &ExprMethodCall, takes: (usize, usize), form: &str) -> Result<Both> {
+        let closures = call.args.iter().skip(takes.0);
+        let closures = Vec::from_iter(
+            closures.filter_map(|arg| if let Expr::Closure(closure) = plain(arg) { Some(closure) } else { None }),
+        );
+        if (call.args.len(), closures.len()) != (takes.0 + takes.1, takes.1) {
+            return refuse(call, format_args!("expected `{form}`"));
+        }
+        let (team, native_team) = self.place(&call.receiver, &Access::Shared)?;
+        let (mut args, native) = self.exprs(call.args.iter().take(takes.0))?;
+        args.insert(0, team);
+        let (closures, bodies): (Vec<_>, Vec<_>) = self.nested_closures(&closures)?.into_iter().unzip();
+        let (method, span) = (&call.method, call.method.span());
+        let (k, inline) = (hidden(span), inline());
+        // The second closure of a scan writes what the first reads, so Rust lets only one closure hold both.
+        let bodies = match &bodies[..] {
+            [first, second] => vec![quote_spanned!(at(span)=> #inline |mut step| {
+                step.read(#first);
+                step.write(#second);
+                step
+            })],
+            _ => bodies,
+        };
+        let native = quote_spanned!(span=> #k::team::#method(&#native_team, #(#native,)* #(#bodies),*));
+        Ok((Node::Team { args, closures }.into(), native))
+    }
+}

@@ -1,0 +1,219 @@
+//! How a kernel takes each capture, and a nested closure each outer variable.
+//!
+//! The macro sees no types, so it calls a method and lets method resolution choose between these traits.
+
+use super::checks::Data;
+use crate::types::HoldsViews;
+use crate::{AtomicView, Capture, Element, Number, SubviewMut, Value, ViewRef};
+use std::ops::{Range, RangeInclusive};
+
+#[inline(always)]
+pub fn shared<T: Capture>(capture: &T) -> &T {
+    capture
+}
+
+#[inline(always)]
+pub fn copied<T: Copy>(capture: &T) -> T {
+    *capture
+}
+
+/// A view, or something that holds views.
+pub trait Writable {}
+
+impl<T: Element, const N: usize> Writable for ViewRef<T, N> {}
+impl<T: HoldsViews> Writable for Vec<T> {}
+impl<T: HoldsViews> Writable for [T] {}
+impl<T: HoldsViews, const N: usize> Writable for [T; N] {}
+impl<T: HoldsViews> Writable for Option<T> {}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot change the captured `{Self}`",
+    label = "its iterations run at once, and can write only to views",
+    note = "write to a `View`, copy the value to a local variable with `let mut`, or use `parallel_reduce`"
+)]
+pub trait ChangesWhenCaptured {}
+
+/// The receiver of a method, borrowed as the method takes it.
+pub struct Received<R>(pub R);
+
+impl<'a, T: Value> Received<&'a mut T> {
+    pub fn captured(self) -> &'a mut T
+    where
+        T: ChangesWhenCaptured,
+    {
+        self.0
+    }
+}
+
+pub trait AnyReceived<R> {
+    fn captured(self) -> R
+    where
+        R: Capture;
+}
+
+impl<R> AnyReceived<R> for Received<R> {
+    #[inline(always)]
+    fn captured(self) -> R {
+        self.0
+    }
+}
+
+pub trait Written {
+    #[inline(always)]
+    fn __written(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T: Writable + ?Sized> Written for T {}
+
+impl<T: Element, const N: usize> AtomicView<'_, T, N> {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __written(&self) -> Self {
+        *self
+    }
+}
+
+/// Catches a write to anything else, so that its bound can explain the error.
+pub trait NotWritten {
+    fn __written<'a>(&self) -> &'a mut Self
+    where
+        Self: ChangesWhenCaptured,
+    {
+        unreachable!("no value or slice is writable")
+    }
+}
+
+impl<T: Value> NotWritten for T {}
+impl<T> NotWritten for [T] {}
+
+pub trait PassedCopy: Copy {
+    #[inline(always)]
+    fn __passed(self) -> Self
+    where
+        Self: Capture,
+    {
+        self
+    }
+}
+
+impl<T: Copy> PassedCopy for T {}
+
+pub trait PassedMut: Sized {
+    #[inline(always)]
+    fn __passed(self) -> Self
+    where
+        Self: Capture,
+    {
+        self
+    }
+}
+
+impl<T: Writable + ?Sized> PassedMut for &mut T {}
+
+pub trait NestedCopy: Copy {
+    #[inline(always)]
+    fn __nested(self) -> Self {
+        self
+    }
+}
+
+impl<T: Copy> NestedCopy for T {}
+
+/// A nested closure may write through a mutable reference only to a view.
+pub trait NestedMut: Sized {
+    #[inline(always)]
+    fn __nested(self) -> Self {
+        self
+    }
+}
+
+impl<T: Writable + ?Sized> NestedMut for &mut T {}
+
+/// A `mut` variable of plain data is copied.
+pub trait NestedData: Sized {
+    fn __nested_variable(&self) -> Self;
+}
+
+impl<T: Data> NestedData for T {
+    #[inline(always)]
+    fn __nested_variable(&self) -> T {
+        // SAFETY: it is `Copy`, or a range of numbers.
+        unsafe { std::ptr::read(self) }
+    }
+}
+
+/// One that holds a slice is borrowed.
+pub trait NestedOwned {
+    type View: ?Sized;
+
+    fn __nested_variable(&mut self) -> &mut Self::View;
+}
+
+impl<T: Element, const N: usize> NestedOwned for SubviewMut<'_, T, N> {
+    type View = ViewRef<T, N>;
+
+    #[inline(always)]
+    fn __nested_variable(&mut self) -> &mut ViewRef<T, N> {
+        self
+    }
+}
+
+/// A capture or a field that a `for` loop runs over.
+pub trait ReusedCopy: Copy {
+    #[inline(always)]
+    fn __reused(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Copy> ReusedCopy for T {}
+
+pub trait ReusedRange: Clone {
+    #[inline(always)]
+    fn __reused(&self) -> Self {
+        self.clone()
+    }
+}
+
+impl<T: Number> ReusedRange for Range<T> {}
+impl<T: Number> ReusedRange for RangeInclusive<T> {}
+
+/// Through a mutable reference to a value, it may read.
+pub trait NestedShared<'a, T> {
+    fn __nested(self) -> &'a T;
+}
+
+impl<'a, T: Value> NestedShared<'a, T> for &'a mut T {
+    #[inline(always)]
+    fn __nested(self) -> &'a T {
+        self
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a nested closure cannot change an outer variable of type `{Self}`",
+    label = "the closure's iterations run at once",
+    note = "use `team.reduce`, write to scratch, or declare the variable inside the closure"
+)]
+pub trait ChangesWhenNested {}
+
+/// Explains a nested closure's write to an outer value. The immutable stand-in is what forbids it.
+pub trait OuterValue {
+    fn __changed(&self)
+    where
+        Self: ChangesWhenNested,
+    {
+    }
+}
+
+impl<T: Value> OuterValue for T {}
+
+/// Method resolution gets here only for what is no value, and so may lead to a view.
+pub trait OuterView {
+    #[inline(always)]
+    fn __changed(&self) {}
+}
+
+impl<T> OuterView for &T {}

@@ -1,0 +1,106 @@
+//! Where a kernel takes only some types. Each place has a trait of its own, for the sake of its error.
+
+use crate::types::{Chosen, Primitive};
+use crate::{Number, Value};
+use std::ops::{Range, RangeInclusive};
+
+/// What a variable can be set to.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot assign a `{Self}`",
+    note = "references, views and closures are fixed where they are named; keep an index or a value in the variable",
+    note = "a generic type needs a bound such as `Element`, and a type of your own needs `Copy`"
+)]
+pub trait Data {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Value> Data for T {}
+#[diagnostic::do_not_recommend]
+impl<T: Number> Data for Range<T> {}
+#[diagnostic::do_not_recommend]
+impl<T: Number> Data for RangeInclusive<T> {}
+
+#[inline(always)]
+pub fn data<T: Data>(value: T) -> T {
+    value
+}
+
+#[inline(always)]
+pub fn chosen<T: Chosen>(value: T) -> T {
+    value
+}
+
+/// An array's item, which an index may choose.
+#[inline(always)]
+pub fn item<T: Chosen>(value: T) -> T {
+    value
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot cast `{Self}`",
+    note = "`as` takes a number, a `bool`, or an enum without fields that derives `Element` or `Capture`"
+)]
+pub trait Castable {
+    const IS_NARROW_SIGNED: bool = false;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive> Castable for T {
+    const IS_NARROW_SIGNED: bool = T::SCALAR.is_signed() && size_of::<T>() <= 2;
+}
+
+/// The operand of a cast. Widening a narrow signed one takes a shift, which rustc can miscompile for AVX-512 if it sees
+/// where the value came from.
+#[inline(always)]
+pub fn scalar<T: Castable>(value: T) -> T {
+    if const { cfg!(miscompiles_shifts) && T::IS_NARROW_SIGNED } { std::hint::black_box(value) } else { value }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`?` in a kernel needs an `Option`, in a function or a closure that gives one; this has `{Self}`",
+    note = "write `let Some(value) = .. else {{ return }};`, or use `unwrap_or`"
+)]
+pub trait Optional {
+    type Value;
+    const NONE: Self;
+
+    fn into_option(self) -> Option<Self::Value>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Optional for Option<T> {
+    type Value = T;
+    const NONE: Self = None;
+
+    #[inline(always)]
+    fn into_option(self) -> Self {
+        self
+    }
+}
+
+#[inline(always)]
+pub fn optional<O: Optional>(option: O) -> Option<O::Value> {
+    option.into_option()
+}
+
+#[inline(always)]
+pub fn none<O: Optional>() -> O {
+    O::NONE
+}
+
+/// Each function has a type of its own.
+#[inline(always)]
+pub fn same_function<F>(_: &F, _: &F) {}
+
+#[inline(always)]
+pub fn typed<T>(value: T) -> T {
+    value
+}
+
+/// A value of any type, for code that never runs.
+pub fn unreached<T>() -> T {
+    never()
+}
+
+pub fn never() -> ! {
+    unreachable!("only inference looks at this call")
+}

@@ -1,0 +1,57 @@
+//! Tells the front end the types and the constants of a body.
+
+use crate::slots::{Called, Callee, Slot, conjured};
+use crate::types::gathered_words;
+use crate::{Capture, Value};
+use einkorn_front::{Fact, is_small_enough};
+use std::marker::PhantomData;
+
+pub struct TypeOf<T>(PhantomData<T>);
+
+impl<T: Capture> Callee for TypeOf<T> {
+    fn fact() -> Fact {
+        Fact::Type(T::ty())
+    }
+}
+
+pub const USIZE: Slot<TypeOf<usize>> = Slot;
+
+/// A literal, or the result of a cast.
+#[inline(always)]
+pub fn number<T>(value: T, _: Slot<TypeOf<T>>) -> T {
+    value
+}
+
+#[inline(always)]
+pub fn computed<T: Value>(value: T) -> Called<impl Callee + use<T>, T> {
+    Called::<TypeOf<T>, _>::marked(value)
+}
+
+/// A struct, a variant or an option.
+#[inline(always)]
+pub fn made<T: Capture>(value: T) -> Called<impl Callee + use<T>, T> {
+    // Its `drop` would be code that the IR lacks.
+    const { assert!(!std::mem::needs_drop::<T>(), "a kernel cannot make a value that has a destructor") };
+    Called::<TypeOf<T>, _>::marked(value)
+}
+
+struct ValueOf<F>(PhantomData<F>);
+
+impl<F: Fn() -> T + Copy, T: Capture> Callee for ValueOf<F> {
+    /// A value that is too large is never made, as it might not fit the stack.
+    fn fact() -> Fact {
+        let ty = T::ty();
+        let words = is_small_enough(&ty).then(
+            #[inline(never)]
+            || gathered_words(&conjured::<F>()()),
+        );
+        Fact::Constant(ty, words.unwrap_or_default())
+    }
+}
+
+/// The closure's body is a `const` block.
+#[inline(always)]
+pub fn constant<F: Fn() -> T + Copy, T: Capture>(make: F) -> Called<impl Callee + use<F, T>, T> {
+    const { assert!(!std::mem::needs_drop::<T>(), "a kernel cannot make a value that has a destructor") };
+    Called::<ValueOf<F>, _>::marked(make())
+}

@@ -1,0 +1,193 @@
+//! The methods that take an iterator's items.
+
+use super::steps::Steps;
+use crate::native::ops::{Add, Mul, Operator};
+use crate::types::Chosen;
+use crate::{Integer, Number, Real, Value};
+use einkorn_macros::kernel_library;
+use num_complex::Complex;
+
+/// A `T`, or a reference to one.
+#[diagnostic::on_unimplemented(
+    message = "items of type `{Self}` do not add up to `{T}`",
+    note = "convert each with `map`"
+)]
+#[kernel_library]
+pub trait Holds<T>: Copy {
+    fn __value(item: Self) -> T;
+}
+
+#[kernel_library]
+impl<T: Value> Holds<T> for T {
+    fn __value(item: T) -> T {
+        item
+    }
+}
+
+#[kernel_library]
+impl<T: Value> Holds<T> for &T {
+    fn __value(item: Self) -> T {
+        *item
+    }
+}
+
+/// What `sum` and `product` give.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take the `sum` or the `product` of `{Self}`",
+    note = "write `fold(zero, |a, b| a + b)`"
+)]
+pub trait Total: Value {
+    /// As in std, a sum of no floats is -0.0, which changes no other.
+    const EMPTY_SUM: Self;
+    const EMPTY_PRODUCT: Self;
+}
+
+impl<T: Number> Total for T {
+    const EMPTY_SUM: T = T::NEUTRAL;
+    const EMPTY_PRODUCT: T = T::ONE;
+}
+
+impl<T: Real> Total for Complex<T> {
+    const EMPTY_SUM: Self = Complex::new(T::ZERO, T::ZERO);
+    const EMPTY_PRODUCT: Self = Complex::new(T::ONE, T::ZERO);
+}
+
+#[kernel_library]
+pub trait Consumers: Steps {
+    fn for_each<F: FnMut(Self::Item)>(self, mut visit: F) {
+        for item in self {
+            visit(item);
+        }
+    }
+
+    fn fold<B: Value, F: FnMut(B, Self::Item) -> B>(self, first: B, mut join: F) -> B {
+        let mut total = first;
+        for item in self {
+            total = join(total, item);
+        }
+        total
+    }
+
+    fn reduce<F: FnMut(Self::Item, Self::Item) -> Self::Item>(self, mut join: F) -> Option<Self::Item>
+    where
+        Self::Item: Chosen + Copy,
+    {
+        let mut total = None;
+        for item in self {
+            total = Some(if let Some(earlier) = total { join(earlier, item) } else { item });
+        }
+        total
+    }
+
+    fn sum<T: Total + Operator<Add, T, Output = T>>(self) -> T
+    where
+        Self::Item: Holds<T>,
+    {
+        let mut total = T::EMPTY_SUM;
+        for item in self {
+            total = total + <Self::Item as Holds<T>>::__value(item);
+        }
+        total
+    }
+
+    fn product<T: Total + Operator<Mul, T, Output = T>>(self) -> T
+    where
+        Self::Item: Holds<T>,
+    {
+        let mut total = T::EMPTY_PRODUCT;
+        for item in self {
+            total = total * <Self::Item as Holds<T>>::__value(item);
+        }
+        total
+    }
+
+    fn count(self) -> usize {
+        let mut count = 0;
+        for _ in self {
+            count += 1;
+        }
+        count
+    }
+
+    fn any<F: FnMut(Self::Item) -> bool>(self, mut test: F) -> bool {
+        for item in self {
+            if test(item) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn all<F: FnMut(Self::Item) -> bool>(self, mut test: F) -> bool {
+        !self.any(|item| !test(item))
+    }
+
+    fn position<F: FnMut(Self::Item) -> bool>(self, mut test: F) -> Option<usize> {
+        let mut count = 0;
+        for item in self {
+            if test(item) {
+                return Some(count);
+            }
+            count += 1;
+        }
+        None
+    }
+
+    fn find<F: FnMut(&Self::Item) -> bool>(self, mut test: F) -> Option<Self::Item>
+    where
+        Self::Item: Chosen,
+    {
+        for item in self {
+            if test(&item) {
+                return Some(item);
+            }
+        }
+        None
+    }
+
+    fn find_map<U: Chosen, F: FnMut(Self::Item) -> Option<U>>(self, mut change: F) -> Option<U> {
+        for item in self {
+            if let Some(found) = change(item) {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    fn last(self) -> Option<Self::Item>
+    where
+        Self::Item: Chosen + Copy,
+    {
+        self.reduce(|_, later| later)
+    }
+
+    fn min_by_key<K: Integer, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item>
+    where
+        Self::Item: Chosen + Copy,
+    {
+        Some(self.map(|item| (key(&item), item)).reduce(|a, b| if b.0 < a.0 { b } else { a })?.1)
+    }
+
+    fn max_by_key<K: Integer, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item>
+    where
+        Self::Item: Chosen + Copy,
+    {
+        Some(self.map(|item| (key(&item), item)).reduce(|a, b| if b.0 < a.0 { a } else { b })?.1)
+    }
+
+    fn min<K: Integer>(self) -> Option<Self::Item>
+    where
+        Self::Item: Holds<K> + Chosen,
+    {
+        self.min_by_key(|item| <Self::Item as Holds<K>>::__value(*item))
+    }
+
+    fn max<K: Integer>(self) -> Option<Self::Item>
+    where
+        Self::Item: Holds<K> + Chosen,
+    {
+        self.max_by_key(|item| <Self::Item as Holds<K>>::__value(*item))
+    }
+}
+
+impl<S: Steps> Consumers for S {}

@@ -1,0 +1,102 @@
+//! The tags of users' enums.
+
+use super::{Capture, Kind, Type, Value};
+use einkorn_ir::Scalar;
+use std::mem::transmute_copy;
+
+/// What tells an enum's variants apart: the discriminants, or if a variant has fields, the positions.
+#[doc(hidden)]
+pub struct Tags {
+    pub scalar: Scalar,
+    /// The name and the tag of each.
+    pub variants: &'static [(&'static str, u64)],
+}
+
+macro_rules! by_size {
+    ($E:ty, $B:ident => $body:expr) => {
+        by_size!($E, $B => $body; 1 u8, 2 u16, 4 u32, _ u64)
+    };
+    ($E:ty, $B:ident => $body:expr; $($size:tt $bits:ty),*) => {
+        match size_of::<$E>() {
+            $($size => {
+                type $B = $bits;
+                $body
+            })*
+        }
+    };
+}
+
+#[doc(hidden)]
+impl Tags {
+    pub const fn scalar_for(size: usize, mut values: &[i128]) -> Scalar {
+        let signed = match size {
+            // One variant needs no bytes, whatever its discriminant.
+            0 | 4 => Scalar::I32,
+            1 => Scalar::I8,
+            2 => Scalar::I16,
+            _ => Scalar::I64,
+        };
+        while let [first, rest @ ..] = values {
+            if *first < 0 {
+                return signed;
+            }
+            values = rest;
+        }
+        signed.unsigned()
+    }
+
+    /// `variants` has the fields of each.
+    pub fn ty<E: Capture>(&self, variants: Vec<Type>) -> Type {
+        let kind = Kind::Enum(self.variants);
+        if E::WORDS.is_none() {
+            return Type::Variants(kind, variants);
+        }
+        Type::record::<E>(
+            kind,
+            Vec::from_iter([Type::Scalar(self.scalar)].into_iter().chain(variants).map(|part| (0, part))),
+        )
+    }
+
+    /// The variant with a tag, or the first if none has it.
+    #[inline(always)]
+    pub fn position(&self, tag: Option<u64>) -> usize {
+        self.variants.iter().position(|&(_, own)| Some(own) == tag).unwrap_or(0)
+    }
+
+    /// Stops the build unless each variant is stored as its discriminant, and zeros are one of them.
+    pub const fn check_element<E: Copy>(mut variants: &[(E, i128)]) {
+        assert!(
+            matches!(size_of::<E>(), 1 | 2 | 4 | 8) && align_of::<E>() == size_of::<E>(),
+            "an enum in a view needs `#[repr(u8)]` or a wider integer"
+        );
+        let mut has_zero = false;
+        while let [(variant, discriminant), rest @ ..] = variants {
+            // SAFETY: the sizes are equal. A constant that reads padding does not compile.
+            let is_stored = by_size!(E, B => unsafe { transmute_copy::<E, B>(variant) } == *discriminant as B);
+            assert!(is_stored, "an enum in a view needs `#[repr(u8)]` or a wider integer");
+            (has_zero, variants) = (has_zero || *discriminant == 0, rest);
+        }
+        assert!(
+            has_zero,
+            "a view starts as zeros, so one variant must be 0; for an enum that no view holds, derive `Capture`"
+        );
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Value::load_relaxed`], of an enum that has passed [`Self::check_element`].
+    #[inline(always)]
+    pub unsafe fn load<E>(from: *mut E) -> E {
+        // SAFETY: the enum is one integer, which is only ever written whole.
+        by_size!(E, B => unsafe { transmute_copy(&B::load_relaxed(from.cast())) })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::load`].
+    #[inline(always)]
+    pub unsafe fn store<E>(to: *mut E, value: E) {
+        // SAFETY: as in `load`.
+        by_size!(E, B => unsafe { B::store_relaxed(to.cast(), transmute_copy(&value)) })
+    }
+}
