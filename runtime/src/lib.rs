@@ -143,7 +143,7 @@ pub mod __kernel {
     pub use crate::launch::{Owner, Programs, Several, Signature, draft};
     pub use crate::native::*;
     pub use crate::reducers::{custom, fingerprint};
-    pub use crate::slots::{Called, Callee, Plain, Slot, all_slots, returned};
+    pub use crate::slots::{Called, Callee, Plain, Slot, all_slots, group, returned};
     pub use crate::types::{Arguments, Chosen, Fold, HoldsViews, KernelStructsMustNotImplementDeref, Kind, Mode};
     pub use crate::types::{Tags, Type, Unmarked, shown};
     pub use crate::types::{element_field_type, field_type, field_words, total_words, value_field_type};

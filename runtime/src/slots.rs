@@ -47,6 +47,19 @@ impl<A: Slots, B: Slots> Slots for (A, B) {
     }
 }
 
+/// The slot for all those of a long block.
+pub struct Group<S>(PhantomData<S>);
+
+impl<S: Slots> Slots for Slot<Group<S>> {
+    const CALLS: usize = S::CALLS;
+
+    fn append(facts: &mut Vec<Fact>) {
+        S::append(facts);
+    }
+}
+
+pub fn group<S>(_: S, _: Slot<Group<S>>) {}
+
 pub fn all_slots<S>(_: S) -> Slot<S> {
     Slot
 }

@@ -6,6 +6,7 @@ use crate::tokens::{at, hidden, last_name, plain, refuse, span_of};
 use einkorn_front::syntax::{Node, Pat, Stmt};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use std::borrow::Cow;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Item, Result, UseTree};
 
@@ -20,6 +21,17 @@ fn imported(tree: &UseTree) -> Result<Vec<&Ident>> {
             return refuse(glob, "a kernel cannot tell which names `*` brings; list them, or move the `use` out");
         }
     })
+}
+
+/// A statement's expression, and whether a `;` follows it.
+fn expression(stmt: &syn::Stmt) -> Option<(Cow<'_, Expr>, bool)> {
+    match stmt {
+        syn::Stmt::Expr(expr, semicolon) => Some((Cow::Borrowed(expr), semicolon.is_some())),
+        syn::Stmt::Macro(syn::StmtMacro { attrs, mac, semi_token }) => {
+            Some((Cow::Owned(syn::ExprMacro { attrs: attrs.clone(), mac: mac.clone() }.into()), semi_token.is_some()))
+        }
+        _ => None,
+    }
 }
 
 fn always_leaves(stmt: &syn::Stmt) -> bool {
@@ -46,41 +58,39 @@ impl Translator {
     ) -> Result<Both> {
         self.scoped(|this| {
             let (mut stmts, mut last, mut native) = (Vec::new(), None, Vec::new());
-            let outer_constants = std::mem::take(&mut this.constants);
+            let (outer_constants, first_slot) = (std::mem::take(&mut this.constants), this.undeclared.len());
             for stmt in &block.stmts {
                 if let syn::Stmt::Item(item) = stmt {
-                    native.push(this.item(item)?);
+                    native.push((this.item(item)?, first_slot));
                 }
             }
             this.lint_unreachable(&block.stmts);
             for (position, stmt) in block.stmts.iter().enumerate() {
-                let (expr, semicolon) = match stmt {
+                let tokens = match stmt {
                     syn::Stmt::Local(binding) => {
                         let ((stmt, tokens), attributes) = (this.let_statement(binding)?, &binding.attrs);
                         stmts.push(stmt);
-                        native.push(quote!(#(#attributes)* #tokens));
-                        continue;
+                        quote!(#(#attributes)* #tokens)
                     }
-                    syn::Stmt::Item(_) => continue,
-                    syn::Stmt::Expr(expr, semicolon) => (expr, semicolon),
-                    syn::Stmt::Macro(call) => (
-                        &Expr::Macro(syn::ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() }),
-                        &call.semi_token,
-                    ),
+                    _ => match expression(stmt) {
+                        None => continue,
+                        Some((expr, false)) if position + 1 == block.stmts.len() => {
+                            let (node, tokens) = tail(this, &expr)?;
+                            last = Some(Box::new(node));
+                            quote!((#tokens))
+                        }
+                        Some((expr, _)) => {
+                            let (node, tokens) = this.statement_or_tail(&expr, false)?;
+                            stmts.push(Stmt::Expr(node));
+                            this.dropped(plain(&expr), tokens)
+                        }
+                    },
                 };
-                if semicolon.is_none() && position + 1 == block.stmts.len() {
-                    let (node, tokens) = tail(this, expr)?;
-                    last = Some(Box::new(node));
-                    native.push(quote!((#tokens)));
-                } else {
-                    let (node, tokens) = this.statement_or_tail(expr, false)?;
-                    stmts.push(Stmt::Expr(node));
-                    native.push(this.dropped(plain(expr), tokens));
-                }
+                native.push((this.constants.drain(..).chain([tokens]).collect(), this.undeclared.len()));
             }
-            let (span, constants) =
-                (at(block.brace_token.span.join()), std::mem::replace(&mut this.constants, outer_constants));
-            Ok((Node::Block { stmts, tail: last }.into(), quote_spanned!(span=> { #(#constants)* #(#native)* })))
+            this.constants = outer_constants;
+            let (span, native) = (at(block.brace_token.span.join()), this.with_slots(first_slot, native));
+            Ok((Node::Block { stmts, tail: last }.into(), quote_spanned!(span=> { #native })))
         })
     }
 

@@ -188,9 +188,10 @@ impl Translator {
     ) -> Result<Both<Function>> {
         let target = self.fresh();
         let outer = std::mem::replace(&mut self.enclosing, vec![Enclosing { label: None, end: target, next: None }]);
+        let outer_constants = std::mem::take(&mut self.constants);
         let (body, native) = body(self)?;
         self.enclosing = outer;
-        let (label, constants) = (label(target), std::mem::take(&mut self.constants));
+        let (label, constants) = (label(target), std::mem::replace(&mut self.constants, outer_constants));
         Ok((Function { params, body, target, result: None }, quote!((#label: { #(#constants)* #native }))))
     }
 

@@ -143,7 +143,7 @@ impl Translator {
         Ok((fields, native))
     }
 
-    /// A pattern has no place for a slot, so a constant's is filled at the start of the block.
+    /// A pattern has no place for a slot, so a constant's is filled before the statement.
     fn limit(&mut self, expr: &Expr) -> Result<Limit> {
         match (literal(expr)?, plain(expr)) {
             (Some(value), _) => Ok(Limit::Literal(value)),

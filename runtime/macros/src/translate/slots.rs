@@ -6,6 +6,8 @@ use einkorn_front::syntax::Slot;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
+const SLOTS_AT_ONCE: usize = 32;
+
 /// A slot with the type of `unreached`, which never runs.
 ///
 /// The borrow checker skips such code. So the types agree, but the slot takes on no lifetime of the body, which it outlives.
@@ -20,14 +22,18 @@ fn name(slot: Slot, span: Span) -> Ident {
 
 impl Translator {
     pub(super) fn slot(&mut self, span: Span) -> (Slot, Ident) {
-        self.slots.0 += 1;
-        (self.slots.0 - 1, name(self.slots.0 - 1, span))
+        self.slots += 1;
+        self.undeclared.push((name(self.slots - 1, Span::call_site()), "Slot"));
+        (self.slots - 1, name(self.slots - 1, span))
     }
 
     /// A slot for the type `usize`.
     pub(super) fn usize_slot(&mut self) -> Slot {
-        let slot = self.usize_slot.unwrap_or_else(|| self.slot(Span::call_site()).0);
-        *self.usize_slot.insert(slot)
+        *self.usize_slot.get_or_insert_with(|| {
+            self.undeclared.push((name(self.slots, Span::call_site()), "USIZE"));
+            self.slots += 1;
+            self.slots - 1
+        })
     }
 
     /// Unwraps a `Called` through a new slot, which learns what was called.
@@ -65,20 +71,48 @@ impl Translator {
         quote_spanned!(span=> 'slot: { break 'slot; #k::#check(&#variable, #name) };)
     }
 
-    /// The statement that declares the slots since the last call, and a slot for them all, to follow the body.
-    pub fn take_slots(&mut self) -> (TokenStream, TokenStream) {
-        let (span, first) = (Span::mixed_site(), std::mem::replace(&mut self.slots.1, self.slots.0));
-        let (k, slots) = (hidden(span), first..self.slots.0);
-        let names = Vec::from_iter(slots.clone().map(|slot| name(slot, span).into_token_stream()));
-        let values = slots.map(|slot| match Some(slot) == self.usize_slot {
-            true => quote!(#k::USIZE),
-            false => quote!(#k::Slot),
-        });
-        // One pattern for each group, as rustc's work on a name grows with the `let`s before it, and on a tuple with its size.
-        let values = Vec::from_iter(values);
-        let groups =
-            names.chunks(64).zip(values.chunks(64)).map(|(names, values)| quote!(let (#(#names,)*) = (#(#values,)*);));
-        let all = nest(&names);
-        (groups.collect(), inferred_from(quote!(#k::all_slots(#all)), span))
+    /// Joins a block's statements, each of which comes with the number of undeclared slots at its end. `first` is that at
+    /// the block's start.
+    ///
+    /// rustc goes through all types that are still open at each step of inference. So a long block declares its slots a
+    /// few at a time, and leaves the code around it one slot for them all.
+    pub(super) fn with_slots(&mut self, first: usize, statements: Vec<(TokenStream, usize)>) -> TokenStream {
+        if self.undeclared.len() - first <= SLOTS_AT_ONCE {
+            return statements.into_iter().map(|(native, _)| native).collect();
+        }
+        let (span, slots) = (Span::mixed_site(), self.undeclared.split_off(first));
+        let (k, group) = (hidden(span), format_ident!("__slots{}", self.fresh(), span = span));
+        let (count, mut native, mut declared) = (statements.len(), Vec::new(), 0);
+        for (position, (statement, end)) in statements.into_iter().enumerate() {
+            if end - first > declared {
+                let upto = (end - first).max(declared + SLOTS_AT_ONCE).min(slots.len());
+                native.push(declaration(&slots[std::mem::replace(&mut declared, upto)..upto]));
+            }
+            // The last may be the block's value.
+            if position + 1 == count {
+                let all = nested(&slots);
+                native.push(quote_spanned!(span=> 'slot: { break 'slot; #k::group(#all, #group) };));
+            }
+            native.push(statement);
+        }
+        self.undeclared.push((group, "Slot"));
+        native.into_iter().collect()
     }
+
+    /// The statement that declares the slots that are left, and a slot for them all, to follow the body.
+    pub fn take_slots(&mut self) -> (TokenStream, TokenStream) {
+        let (span, slots) = (Span::mixed_site(), std::mem::take(&mut self.undeclared));
+        let (k, all) = (hidden(span), nested(&slots));
+        (declaration(&slots), inferred_from(quote!(#k::all_slots(#all)), span))
+    }
+}
+
+fn declaration(slots: &[(Ident, &str)]) -> TokenStream {
+    let (k, names) = (hidden(Span::mixed_site()), slots.iter().map(|(name, _)| name));
+    let values = slots.iter().map(|(_, value)| Ident::new(value, Span::mixed_site()));
+    quote!(let (#(#names,)*) = (#(#k::#values,)*);)
+}
+
+fn nested(slots: &[(Ident, &str)]) -> TokenStream {
+    nest(&Vec::from_iter(slots.iter().map(|(name, _)| name.to_token_stream())))
 }

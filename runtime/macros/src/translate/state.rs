@@ -47,8 +47,10 @@ pub struct Translator {
     pub(super) mode: Mode,
     pub(super) captures: Vec<Capture>,
     pub(super) uses: Vec<Capture>,
-    /// The slots so far, and how many of them have been declared.
-    pub(super) slots: (Slot, Slot),
+    /// The number of slots so far.
+    pub(super) slots: Slot,
+    /// The slots, and groups of them, that no block has declared, each with the runtime's name for its value.
+    pub(super) undeclared: Vec<(Ident, &'static str)>,
     pub(super) usize_slot: Option<Slot>,
     /// The bindings of each spelling, from the outermost.
     pub(super) bindings: HashMap<String, Vec<Binding>>,
@@ -66,7 +68,7 @@ pub struct Translator {
     pub(super) name_checks: TokenStream,
     /// Statements with no effect, which raise the lints that the native form hides.
     pub(super) lints: TokenStream,
-    /// Statements for the start of the current block, which fill the slots of the constants in its patterns.
+    /// Statements to precede the current one, which fill the slots of the constants in its patterns.
     pub(super) constants: Vec<TokenStream>,
     pub(super) files: Vec<String>,
     pub(super) next_id: u32,
