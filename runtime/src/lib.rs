@@ -65,14 +65,18 @@ pub use view::{Unmanaged, UnmanagedMut, View, ViewIndex, ViewRef, deep_copy};
 /// index is a `usize` (`|i|`), an array of them (`|[i, j]|`), or as annotated (`|i: i64|`, `|team: Team|`).
 ///
 /// The body is Rust, and means on every backend what it means in a release build: integers wrap, and no multiply-add
-/// is fused. It can use numbers, `bool`, arrays, tuples, ranges, `Option`, [`Complex`] and [`Element`](macro@Element)
-/// structs; all of Rust's control flow; std's numeric methods; `assert!`, `panic!` and `println!`; and functions
-/// marked [`kernel_fn`]. Anything else is a compile error.
+/// is fused. It can use numbers, arrays, tuples, `Option`, [`Complex`] and [`Element`](macro@Element) types; all of
+/// Rust's control flow; closures and iterators; std's numeric methods; `assert!`, `panic!` and `println!`; and whatever
+/// is marked [`kernel_fn`]. It has no heap, no recursion and no `dyn`.
+///
+/// With `move` it owns the variables that it names, so a function can return it. A closure whose parameters all have
+/// types is also a [`KernelFn`].
 pub use einkorn_macros::kernel;
 
-/// Lets kernels call a function, or the methods of an `impl` block.
+/// Lets kernels call a function, or the methods of a trait or an `impl` block.
 ///
-/// The body is in the language of [`kernel!`]. Host code can call it too, and gets the same result.
+/// The body is in the language of [`kernel!`]. Host code can call it too, and gets the same result. Every `impl` of a
+/// marked trait needs the mark. So does an `impl` of an operator, `Index` or `From` that kernels use.
 ///
 /// ```
 /// use einkorn::prelude::*;
@@ -103,7 +107,9 @@ pub use einkorn_macros::kernel_fn;
 /// ```
 pub use einkorn_macros::reducer;
 
-/// Lets views hold a `Copy` struct whose fields are elements, and lets kernels compute with it.
+/// Lets views hold a `Copy` struct or enum whose fields are elements, and lets kernels compute with it.
+///
+/// The type may be generic. A new view is all zeros, so one variant of an enum must have the discriminant 0.
 ///
 /// ```
 /// use einkorn::prelude::*;
@@ -121,9 +127,10 @@ pub use einkorn_macros::reducer;
 /// ```
 pub use einkorn_macros::Element;
 
-/// Lets kernels capture a struct of views and values as a whole, to pass it to helpers or call its methods.
+/// Lets kernels capture a struct or enum of views and values as a whole, to pass it to helpers or call its methods.
 ///
-/// A kernel that only names fields, as in `self.x[i]`, does not need this.
+/// `#[capture(skip)]` leaves out a field that only the host uses. A kernel that only names fields, as in `self.x[i]`,
+/// does not need this derive.
 pub use einkorn_macros::Capture;
 
 /// What most programs need.
