@@ -3,6 +3,7 @@
 use crate::grid::Grid;
 use einkorn::Result;
 use einkorn::prelude::*;
+use std::array;
 use std::ops::Range;
 
 /// Where a matrix has entries. Each row's columns ascend.
@@ -21,12 +22,10 @@ pub struct Matrix {
 /// The number of one of the 27 points around `centre`, if it is in the grid and differs along at most `axes` axes.
 #[kernel_fn]
 fn neighbour(grid: Grid, centre: [usize; 3], which: usize, axes: usize) -> Option<usize> {
-    let (mut point, mut is_inside, mut differing) = ([which % 3, which / 3 % 3, which / 9], true, 0);
-    for axis in 0..3 {
-        point[axis] = (centre[axis] + point[axis]).wrapping_sub(1);
-        is_inside &= point[axis] < grid.sides[axis];
-        differing += (point[axis] != centre[axis]) as usize;
-    }
+    let steps = [which % 3, which / 3 % 3, which / 9];
+    let point: [usize; 3] = array::from_fn(|axis| (centre[axis] + steps[axis]).wrapping_sub(1));
+    let is_inside = point.iter().zip(grid.sides).all(|(&coordinate, side)| coordinate < side);
+    let differing = steps.iter().filter(|&&step| step != 1).count();
     (is_inside && differing <= axes).then_some(grid.number(point))
 }
 
@@ -38,11 +37,8 @@ impl Matrix {
         let mut starts = View::<u32, 1>::zeros(space, "row starts", [rows + 1])?;
         let count = kernel!(
             |row| {
-                let (centre, mut count) = (grid.point(row), 0_u32);
-                for which in 0..27 {
-                    count += neighbour(grid, centre, which, axes).is_some() as u32;
-                }
-                count
+                let centre = grid.point(row);
+                (0..27).filter_map(|which| neighbour(grid, centre, which, axes)).count() as u32
             },
             |row, before, count| starts[row + 1] = before + count
         );
@@ -50,12 +46,9 @@ impl Matrix {
 
         let mut columns = View::<u32, 1>::zeros(space, "columns", [entries])?;
         let list = kernel!(|row| {
-            let (centre, mut entry) = (grid.point(row), starts[row] as usize);
-            for which in 0..27 {
-                if let Some(column) = neighbour(grid, centre, which, axes) {
-                    columns[entry] = column as u32;
-                    entry += 1;
-                }
+            let (centre, start) = (grid.point(row), starts[row] as usize);
+            for (place, column) in (0..27).filter_map(|which| neighbour(grid, centre, which, axes)).enumerate() {
+                columns[start + place] = column as u32;
             }
         });
         space.parallel_for("list columns", 0..rows, list)?;
@@ -78,10 +71,6 @@ impl Pattern {
 impl Matrix {
     /// One element of this matrix times `x`.
     pub fn row_times(&self, row: usize, x: &ViewRef<f64, 1>) -> f64 {
-        let mut sum = 0.0;
-        for entry in self.pattern.entries(row) {
-            sum += self.values[entry] * x[self.pattern.columns[entry] as usize];
-        }
-        sum
+        self.pattern.entries(row).map(|entry| self.values[entry] * x[self.pattern.columns[entry]]).sum()
     }
 }

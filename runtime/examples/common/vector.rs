@@ -1,20 +1,78 @@
 //! Vectors in three dimensions.
 
 use einkorn::prelude::*;
+use std::array;
+use std::ops::{Add, AddAssign, Index, Mul, Sub};
 
-pub type Vector = [f64; 3];
+#[derive(Clone, Copy, Default, Element)]
+#[repr(C)]
+pub struct Vector(pub [f64; 3]);
 
 #[kernel_fn]
-pub fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+impl Vector {
+    pub fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        Self(self.0.map(change))
+    }
+
+    pub fn dot(self, other: Self) -> f64 {
+        self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum()
+    }
+
+    pub fn cross(self, other: Self) -> Self {
+        Self([(1, 2), (2, 0), (0, 1)].map(|(a, b): (usize, usize)| self[a] * other[b] - self[b] * other[a]))
+    }
+
+    pub fn norm_squared(self) -> f64 {
+        self.dot(self)
+    }
 }
 
 #[kernel_fn]
-pub fn scaled(factor: f64, a: Vector) -> Vector {
-    [factor * a[0], factor * a[1], factor * a[2]]
+impl From<[usize; 3]> for Vector {
+    fn from(point: [usize; 3]) -> Self {
+        Self(point.map(|coordinate| coordinate as f64))
+    }
 }
 
 #[kernel_fn]
-pub fn add(a: Vector, b: Vector) -> Vector {
-    [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
+impl Index<usize> for Vector {
+    type Output = f64;
+
+    fn index(&self, axis: usize) -> &f64 {
+        &self.0[axis]
+    }
+}
+
+#[kernel_fn]
+impl Add for Vector {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(array::from_fn(|axis| self[axis] + other[axis]))
+    }
+}
+
+#[kernel_fn]
+impl AddAssign for Vector {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+#[kernel_fn]
+impl Sub for Vector {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(array::from_fn(|axis| self[axis] - other[axis]))
+    }
+}
+
+#[kernel_fn]
+impl Mul<Vector> for f64 {
+    type Output = Vector;
+
+    fn mul(self, vector: Vector) -> Vector {
+        vector.map(|component| self * component)
+    }
 }

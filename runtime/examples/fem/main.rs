@@ -4,11 +4,11 @@ mod assembly;
 mod mesh;
 
 use anyhow::Result;
-use assembly::{assemble, find_entry};
+use assembly::{Laplacian, assemble, find_entry};
 use clap::{Parser, value_parser};
 use common::report::{check, check_count, conclude, print_rate, progress};
 use common::sparse::Matrix;
-use common::vector::dot;
+use common::vector::Vector;
 use einkorn::prelude::*;
 use mesh::Mesh;
 use std::process::ExitCode;
@@ -28,20 +28,17 @@ struct Options {
 
 /// On any mesh of the cube, a constant field has no energy, and a linear one has the square of its gradient.
 fn check_any_mesh(space: &Space, mesh: &Mesh, matrix: &Matrix, volume: f64) -> Result<()> {
-    let (rows, gradient) = (matrix.rows(), [1.0, 2.0, 3.0]);
+    let (rows, gradient) = (matrix.rows(), Vector([1.0, 2.0, 3.0]));
     let mut field = View::<f64, 1>::zeros(space, "field", [rows])?;
-    space.parallel_for("linear field", 0..rows, kernel!(|node| field[node] = dot(gradient, mesh.positions[node])))?;
+    space.parallel_for("linear field", 0..rows, kernel!(|node| field[node] = gradient.dot(mesh.positions[node])))?;
     let apply = kernel!(|row| {
-        let mut sum = 0.0_f64;
-        for entry in matrix.pattern.entries(row) {
-            sum += matrix.values[entry];
-        }
+        let sum: f64 = matrix.values.slice((matrix.pattern.entries(row),)).iter().sum();
         (sum.abs(), field[row] * matrix.row_times(row, &field))
     });
     let (row_sum, energy) = space.parallel_reduce("apply", 0..rows, (Max, Sum), apply)?;
     check("volume", volume, 1.0, 1e-10)?;
     check("largest row sum", row_sum, 0.0, 1e-14)?;
-    check("energy of a linear field", energy, dot(gradient, gradient), 1e-8)
+    check("energy of a linear field", energy, gradient.norm_squared(), 1e-8)
 }
 
 fn check_inner_diagonal(space: &Space, mesh: &Mesh, matrix: &Matrix, side: usize) -> Result<()> {
@@ -63,7 +60,7 @@ fn run(Options { side, repeats }: Options) -> Result<()> {
     let mut matrix = Matrix::on_grid(&space, mesh.grid, 3)?;
     check_count("rows", matrix.rows(), (side + 1).pow(3))?;
     check_count("entries", matrix.values.len(), (3 * side + 1).pow(3))?;
-    let mut volume = assemble(&space, &mesh, &mut matrix)?;
+    let mut volume = assemble(&space, &mesh, &Laplacian, &mut matrix)?;
     check_any_mesh(&space, &mesh, &matrix, volume)?;
     check_inner_diagonal(&space, &mesh, &matrix, side)?;
 
@@ -72,7 +69,7 @@ fn run(Options { side, repeats }: Options) -> Result<()> {
     space.fence()?;
     let start = Instant::now();
     for _ in progress(repeats.into()).wrap_iter(0..repeats) {
-        volume = assemble(&space, &mesh, &mut matrix)?;
+        volume = assemble(&space, &mesh, &Laplacian, &mut matrix)?;
     }
     let seconds = start.elapsed().as_secs_f64();
     check_any_mesh(&space, &mesh, &matrix, volume)?;

@@ -1,10 +1,12 @@
 //! The unit cube, cut into 8-node bricks.
 
 use common::grid::Grid;
-use common::vector::{Vector, add, scaled};
+use common::vector::Vector;
 use einkorn::Result;
 use einkorn::prelude::*;
+use std::array;
 
+#[derive(Capture)]
 pub struct Mesh {
     pub grid: Grid,
     pub positions: View<Vector, 1>,
@@ -12,21 +14,25 @@ pub struct Mesh {
     pub nodes: View<u32, 2>,
 }
 
+#[kernel_fn]
+impl Mesh {
+    pub fn corner(&self, element: usize, corner: usize) -> Vector {
+        self.positions[self.nodes[[element, corner]]]
+    }
+}
+
 impl Mesh {
     pub fn cube(space: &Space, side: usize) -> Result<Self> {
         let (grid, elements) = (Grid { sides: [side + 1; 3] }, Grid { sides: [side; 3] });
         let mut positions = View::zeros(space, "positions", [grid.points()])?;
-        let place = kernel!(|node| {
-            let [x, y, z] = grid.point(node);
-            positions[node] = scaled(1.0 / side as f64, [x as f64, y as f64, z as f64]);
-        });
+        let place = kernel!(|node| positions[node] = 1.0 / side as f64 * Vector::from(grid.point(node)));
         space.parallel_for("place nodes", 0..grid.points(), place)?;
 
         // A team reads one element's corners together, on any device.
         let mut nodes = View::zeros(space, "nodes", Layout::right([elements.points(), 8]))?;
         let connect = kernel!(|[element, corner]| {
-            let [x, y, z] = elements.point(element);
-            nodes[[element, corner]] = grid.number([x + corner % 2, y + corner / 2 % 2, z + corner / 4]) as u32;
+            let origin = elements.point(element);
+            nodes[[element, corner]] = grid.number(array::from_fn(|axis| origin[axis] + (corner >> axis & 1))) as u32;
         });
         space.parallel_for("connect", [0..elements.points(), 0..8], connect)?;
         Ok(Self { grid, positions, nodes })
@@ -35,9 +41,8 @@ impl Mesh {
     /// Moves the inner nodes, so that the elements differ in shape and still fill the cube.
     pub fn distort(&mut self, space: &Space) -> Result<()> {
         let push = kernel!(|node| {
-            let [x, y, z] = self.positions[node];
-            let bulge = x * (1.0 - x) * y * (1.0 - y) * z * (1.0 - z);
-            self.positions[node] = add([x, y, z], scaled(bulge, [5.0, -3.0, 2.0]));
+            let bulge: f64 = self.positions[node].0.into_iter().map(|x| x * (1.0 - x)).product();
+            self.positions[node] += bulge * Vector([5.0, -3.0, 2.0]);
         });
         space.parallel_for("distort", 0..self.grid.points(), push)
     }

@@ -4,7 +4,9 @@ use crate::periodic::Periodic;
 use common::grid::Grid;
 use common::vector::Vector;
 use einkorn::Result;
+use einkorn::Subview;
 use einkorn::prelude::*;
+use std::array;
 
 /// An atom with a copy of its position, so that a search through a cell reads memory in order.
 #[derive(Clone, Copy, Element)]
@@ -25,34 +27,40 @@ pub struct Tiling {
 #[kernel_fn]
 impl Tiling {
     pub fn cell_of(self, position: Vector) -> [usize; 3] {
-        let mut cell = [0; 3];
-        for axis in 0..3 {
+        array::from_fn(|axis| {
             let side = self.grid.sides[axis];
             // Rounding can put an atom on the far wall.
-            cell[axis] = ((position[axis] / self.cube.side * side as f64) as usize).min(side - 1);
-        }
-        cell
+            ((position[axis] / self.cube.side * side as f64) as usize).min(side - 1)
+        })
     }
 
     /// The number of one of the 27 cells around `centre`, and the shift that brings it there if it is across a wall.
     pub fn nearby(self, centre: [usize; 3], which: usize) -> (usize, Vector) {
-        let (steps, mut cell, mut shift) = ([which % 3, which / 3 % 3, which / 9], [0; 3], [0.0; 3]);
-        for axis in 0..3 {
+        let steps = [which % 3, which / 3 % 3, which / 9];
+        let wrapped: [_; 3] = array::from_fn(|axis| {
             let last = self.grid.sides[axis] - 1;
-            (cell[axis], shift[axis]) = match centre[axis] + steps[axis] {
+            match centre[axis] + steps[axis] {
                 0 => (last, -self.cube.side),
                 next if next > last + 1 => (0, self.cube.side),
                 next => (next - 1, 0.0),
-            };
-        }
-        (self.grid.number(cell), shift)
+            }
+        });
+        (self.grid.number(wrapped.map(|(cell, _)| cell)), Vector(wrapped.map(|(_, shift)| shift)))
     }
 }
 
+#[derive(Capture)]
 pub struct Cells {
     pub tiling: Tiling,
-    pub counts: View<u32, 1>,
-    pub members: View<Member, 2>,
+    counts: View<u32, 1>,
+    members: View<Member, 2>,
+}
+
+#[kernel_fn]
+impl Cells {
+    pub fn members(&self, cell: usize) -> Subview<'_, Member, 1> {
+        self.members.slice((cell, 0..self.counts[cell] as usize))
+    }
 }
 
 impl Cells {

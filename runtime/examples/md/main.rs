@@ -4,15 +4,16 @@ mod cells;
 mod dynamics;
 mod neighbours;
 mod periodic;
+mod potential;
 mod start;
 
 use anyhow::Result;
 use clap::{Parser, value_parser};
 use common::report::{check, check_count, conclude, print_rate, progress};
-use common::vector::dot;
 use dynamics::{Atoms, Averages};
 use einkorn::prelude::*;
 use periodic::Periodic;
+use potential::LennardJones;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -32,9 +33,9 @@ struct Options {
 }
 
 /// Every atom of the lattice has the same surroundings, so these answers hold at any size.
-fn check_crystal(space: &Space, atoms: &Atoms, averages: &Averages) -> Result<()> {
+fn check_crystal(space: &Space, atoms: &Atoms<LennardJones>, averages: &Averages) -> Result<()> {
     let (lengths, forces) = (&atoms.neighbours.lengths, &atoms.forces);
-    let survey = kernel!(|atom| (lengths[atom], lengths[atom], dot(forces[atom], forces[atom])));
+    let survey = kernel!(|atom| (lengths[atom], lengths[atom], forces[atom].norm_squared()));
     let (fewest, most, squares) = space.parallel_reduce("survey", 0..forces.len(), (Min, Max, Sum), survey)?;
     check_count("fewest neighbours", fewest as usize, 78)?;
     check_count("most neighbours", most as usize, 78)?;
@@ -49,7 +50,8 @@ fn run(Options { side, steps }: Options) -> Result<()> {
     println!("A crystal of {count} atoms, on {}", space.backend());
     let positions = start::lattice(&space, side as usize, spacing)?;
     let velocities = start::thermal_velocities(&space, count, TEMPERATURE)?;
-    let mut atoms = Atoms::new(&space, Periodic { side: f64::from(side) * spacing }, positions, velocities)?;
+    let cube = Periodic { side: f64::from(side) * spacing };
+    let mut atoms = Atoms::new(&space, cube, LennardJones, positions, velocities)?;
     let before = atoms.averages(&space)?;
     check_crystal(&space, &atoms, &before)?;
 
@@ -63,7 +65,7 @@ fn run(Options { side, steps }: Options) -> Result<()> {
     // The steps are out by a bounded amount, and pairs that cross the cut-off add a slow random walk.
     let drift = 3e-3 + 1e-7 * f64::from(steps);
     check("change in an atom's energy", after.energy - before.energy, 0.0, drift)?;
-    check("momentum of an atom", dot(after.momentum, after.momentum).sqrt(), 0.0, 1e-12)?;
+    check("momentum of an atom", after.momentum.norm_squared().sqrt(), 0.0, 1e-12)?;
     atoms.neighbours.build(&space, &atoms.positions)?;
     check("energy that the last lists missed", atoms.averages(&space)?.potential - after.potential, 0.0, 1e-11)?;
     print_rate(count as f64 * f64::from(steps), "atom-steps", seconds);

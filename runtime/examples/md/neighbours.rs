@@ -1,19 +1,28 @@
 //! Neighbour lists: for each atom, the others within reach.
 
-use crate::cells::Cells;
+use crate::cells::{Cells, Member};
 use crate::periodic::Periodic;
-use common::vector::{Vector, add, dot, scaled};
-use einkorn::Result;
+use common::vector::Vector;
 use einkorn::prelude::*;
+use einkorn::{Result, Subview};
 
+#[derive(Capture)]
 pub struct Neighbours {
     pub lengths: View<u32, 1>,
     /// Indexed by atom and slot. Bare extents put one atom's slots side by side on a CPU, and one slot's atoms on a GPU.
-    pub lists: View<u32, 2>,
+    lists: View<u32, 2>,
     /// Where the atoms were when the lists were built.
     pub origins: View<Vector, 1>,
+    #[capture(skip)]
     cells: Cells,
     reach: f64,
+}
+
+#[kernel_fn]
+impl Neighbours {
+    pub fn of(&self, atom: usize) -> Subview<'_, u32, 1> {
+        self.lists.slice((atom, 0..self.lengths[atom] as usize))
+    }
 }
 
 impl Neighbours {
@@ -46,22 +55,18 @@ impl Neighbours {
 
     /// Lists the neighbours that fit, and gives the most that any atom has.
     fn search(&mut self, space: &Space, positions: &ViewRef<Vector, 1>) -> Result<usize> {
-        let Cells { tiling, counts, members } = &self.cells;
-        let (tiling, lists) = (*tiling, &mut self.lists);
+        let (cells, lists) = (&self.cells, &mut self.lists);
         let search = kernel!(|atom| {
-            let (centre, mut length) = (tiling.cell_of(positions[atom]), 0);
-            for which in 0..27 {
-                let (cell, shift) = tiling.nearby(centre, which);
-                let offset = add(shift, scaled(-1.0, positions[atom]));
-                for slot in 0..counts[cell] as usize {
-                    let other = members[[cell, slot]];
-                    let apart = add(other.position, offset);
-                    if dot(apart, apart) < self.reach * self.reach && other.atom as usize != atom {
-                        if length < lists.extent(1) {
-                            lists[[atom, length]] = other.atom;
-                        }
-                        length += 1;
+            let (position, mut length) = (positions[atom], 0);
+            let centre = cells.tiling.cell_of(position);
+            for (cell, shift) in (0..27).map(|which| cells.tiling.nearby(centre, which)) {
+                let offset = shift - position;
+                let is_near = |other: &&Member| (other.position + offset).norm_squared() < self.reach * self.reach;
+                for other in cells.members(cell).iter().filter(is_near).filter(|other| other.atom as usize != atom) {
+                    if length < lists.extent(1) {
+                        lists[[atom, length]] = other.atom;
                     }
+                    length += 1;
                 }
             }
             self.lengths[atom] = length as u32;
