@@ -121,16 +121,24 @@ impl<const N: usize> Header<N> {
     #[track_caller]
     fn slice<T, const M: usize>(&self, spans: [Span; N]) -> Header<M> {
         let (mut first, mut layout, mut kept) = ([0; N], Layout { extents: [0; M], strides: [0; M] }, 0);
-        for (axis, span) in spans.into_iter().enumerate() {
+        for axis in 0..N {
             let extent = self.layout.extents[axis];
-            match span {
-                Span::Index(index) if index < extent => first[axis] = index,
-                Span::Range(start, end) if start <= end.unwrap_or(extent) && end.unwrap_or(extent) <= extent => {
-                    (layout.extents[kept], layout.strides[kept]) =
-                        (end.unwrap_or(extent) - start, self.layout.strides[axis]);
+            // The cold calls take bare numbers, as a `Span` would be passed in memory and keep them all out of registers.
+            match spans[axis] {
+                Span::Index(index) => {
+                    if index >= extent {
+                        refuse_index(&self.allocation().label, axis, index, extent);
+                    }
+                    first[axis] = index;
+                }
+                Span::Range(start, end) => {
+                    let end = end.unwrap_or(extent);
+                    if start > end || end > extent {
+                        refuse_range(&self.allocation().label, axis, start, end, extent);
+                    }
+                    (layout.extents[kept], layout.strides[kept]) = (end - start, self.layout.strides[axis]);
                     (first[axis], kept) = (start, kept + 1);
                 }
-                _ => refuse_span(&self.allocation().label, axis, span, extent as u64),
             }
         }
         // A proof covers the indices into the whole view, which say nothing of those into a slice.
@@ -141,13 +149,15 @@ impl<const N: usize> Header<N> {
 #[cold]
 #[inline(never)]
 #[track_caller]
-fn refuse_span(label: &str, axis: usize, span: Span, extent: u64) -> ! {
-    fault::raise_at_caller(match span {
-        Span::Index(index) => site::outside_slice(label, axis, index as u64, extent),
-        Span::Range(start, end) => {
-            site::bad_slice_range(label, axis, start as u64, end.map_or(extent, |end| end as u64), extent)
-        }
-    })
+fn refuse_index(label: &str, axis: usize, index: usize, extent: usize) -> ! {
+    fault::raise_at_caller(site::outside_slice(label, axis, index as u64, extent as u64))
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn refuse_range(label: &str, axis: usize, start: usize, end: usize, extent: usize) -> ! {
+    fault::raise_at_caller(site::bad_slice_range(label, axis, start as u64, end as u64, extent as u64))
 }
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
