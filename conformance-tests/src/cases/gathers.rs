@@ -1,6 +1,6 @@
 //! Loops that read through an index list, which a backend may run several rounds ahead.
 
-use crate::case::{Case, case};
+use crate::case::{Case, Outcome, Rerun, case};
 use crate::check::{faults, marked, same, vector};
 use einkorn::Result;
 use einkorn::prelude::*;
@@ -12,6 +12,8 @@ pub fn cases() -> Vec<Case> {
         case!(bad_index_never_reached),
         case!(writes_and_carried_indices),
         case!(ends_of_the_index_type),
+        case!(chains_over_slices_and_vectors).supervised_by(expect_one_plain_loop),
+        case!(bad_index_into_a_row),
     ]
 }
 
@@ -132,5 +134,46 @@ fn ends_of_the_index_type(space: &Space) -> Result<()> {
     });
     space.parallel_for("ends", 0..LEN, ends)?;
     same("digests", &digests.to_vec()?, (0..LEN).flat_map(|len| [digest(0..len); 3]));
+    Ok(())
+}
+
+/// Each row of picks chooses some vectors, whose squares are digested in order.
+fn chains_over_slices_and_vectors(space: &Space) -> Result<()> {
+    let picks = View::from_slice(space, "picks", [2, LEN / 2], &Vec::from_iter((0..LEN).map(pick)))?;
+    let vectors = vector(space, "vectors", &Vec::from_iter((0..LEN as u32).map(|at| [at, 1, 0])))?;
+    let mut digests = marked(space, "digests", [2])?;
+    let chain = kernel!(|row| {
+        let square = |v: [u32; 3]| v.iter().zip(&v).map(|(a, b)| a * b).sum::<u32>();
+        digests[row] = picks.slice((row, ..)).iter().fold(0_u32, |digest, &at| digest * 3 + square(vectors[at]));
+    });
+    space.parallel_for("chains", 0..2, chain)?;
+    same("digests", &digests.to_vec()?, [digest(0..LEN / 2), digest(LEN / 2..LEN)]);
+    Ok(())
+}
+
+/// Only a loop with no loop inside can run ahead. A backend that compiles nothing leaves no IR.
+fn expect_one_plain_loop(rerun: Rerun) -> Outcome {
+    let dump = tempfile::tempdir()?;
+    rerun("EINKORN_DUMP_DIR", dump.path())?;
+    for file in std::fs::read_dir(dump.path())? {
+        let path = file?.path();
+        if path.extension() == Some("ir".as_ref()) {
+            let ir = std::fs::read_to_string(path)?;
+            if ir.matches(" for v").count() > 1 || ir.matches(" fail ").count() > 1 {
+                return Err(format!("the chain should be one loop, after one check of its row:\n{ir}").into());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A slice that has the whole of its dimensions is checked with its view, and the fault still speaks of the slice.
+fn bad_index_into_a_row(space: &Space) -> Result<()> {
+    let (block, mut out) = (View::<u32, 3>::zeros(space, "block", [2, 3, 4])?, marked::<u32, 1>(space, "out", [1])?);
+    for (at, index, axis, extent) in [([2_i32, 0], 2, 0, 2), ([1, -1], -1, 1, 4), ([5, 6], 5, 0, 2)] {
+        let launch = space.parallel_for("plane", 0..1, kernel!(|i| out[i] = block.slice((.., 1, ..))[at]));
+        let slice = format!("index {index} is out of bounds for a slice of view `block`");
+        faults(space, launch, &[&slice, &format!("dimension {axis} has extent {extent}")]);
+    }
     Ok(())
 }

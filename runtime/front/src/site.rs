@@ -29,6 +29,8 @@ pub struct Site {
 pub enum Check {
     /// The coordinates of an element.
     Index { view: usize, rank: usize },
+    /// The coordinates of an element that is reached through a slice, which has the whole of these dimensions and no other.
+    WholeSliceIndex { view: usize, kept: Vec<usize> },
     /// A coordinate in a slice of the view, and the slice's extent.
     SliceIndex { view: usize, axis: usize },
     /// The start and the end of a range that slices the view or a slice of it, and the extent.
@@ -49,6 +51,11 @@ impl Site {
             Check::Index { view: position, rank } => {
                 let (label, extents) = view(position);
                 out_of_bounds(label, &values[..rank], &extents[..rank])
+            }
+            Check::WholeSliceIndex { view: position, ref kept } => {
+                let (label, extents) = view(position);
+                let axis = kept.iter().position(|&axis| values[axis] >= extents[axis]).unwrap_or(0);
+                outside_slice(label, axis, values[kept[axis]], extents[kept[axis]])
             }
             Check::SliceIndex { view: position, axis } => outside_slice(view(position).0, axis, values[0], values[1]),
             Check::SliceRange { view: position, axis } => {

@@ -63,6 +63,10 @@ pub(super) struct Emitter {
     pub may_unroll: bool,
     /// The index and the number of each loop that could be unrolled.
     pub constant_loops: HashMap<Var, usize>,
+    /// The end of each loop over `start..end`, by its index.
+    pub loop_ends: HashMap<Var, Var>,
+    /// The indices that have picked from an array by comparisons.
+    pub pickers: HashSet<Var>,
     block: Block,
     definitions: HashMap<Var, Expr>,
     known: HashMap<(Known, Scalar), Var>,
@@ -203,6 +207,9 @@ impl Emitter {
         }
         match (op, from, words) {
             (Binary::Eq, ..) if a == b && !from.is_float() => self.truth(true),
+            // A loop over an array or a slice checks its index against its own end.
+            (Binary::Le, ..) if self.loop_ends.get(&b) == Some(&a) => self.truth(false),
+            (Binary::Lt, Scalar::Usize, (_, Some(0))) => self.truth(false),
             // Slices and iterators add and subtract their starts, which would hide a plain index from the proofs.
             (Binary::Add | Binary::Sub, _, (_, Some(0))) if from.is_integer() => a,
             (Binary::Add, _, (Some(0), _)) if from.is_integer() => b,

@@ -27,6 +27,9 @@ pub const MAX_CALLS: usize = 1 << 14;
 /// The most scalars that all expressions give together.
 const MAX_STEPS: usize = 1 << 21;
 
+/// The most steps that are spent on copies of short loops' bodies. Later loops stay loops.
+const MAX_COPIED_STEPS: usize = 1 << 18;
+
 /// The most expressions around another, through all helpers.
 const MAX_NESTING: usize = 2000;
 
@@ -34,11 +37,12 @@ const MAX_NESTING: usize = 2000;
 pub(super) const STACK_BYTES: usize = 64 << 20;
 
 /// What a kernel has used so far.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Budget {
     calls: usize,
     steps: usize,
     nesting: usize,
+    copied_steps: usize,
     /// Put back when a helper returns.
     pub held: usize,
 }
@@ -52,6 +56,16 @@ impl Budget {
             ));
         }
         Ok(())
+    }
+
+    pub fn allows_copies(&self) -> bool {
+        self.copied_steps < MAX_COPIED_STEPS
+    }
+
+    /// Ends a copy of code that began with the budget `before`, and goes on as from `next`. So a copy takes nothing from the
+    /// limits that users are told of.
+    pub fn end_copy(&mut self, before: Self, next: Self) {
+        *self = Self { copied_steps: self.copied_steps + (self.steps - before.steps), ..next };
     }
 
     pub fn enter_expression(&mut self) -> Flow<()> {

@@ -10,6 +10,32 @@ use crate::syntax::{Adaptor, Expr, Pat};
 use crate::{Kind, site};
 use einkorn_ir::{Binary, Scalar, Steps, Stmt, Var};
 
+/// The most rounds, and the most statements in each, of a loop over an array that is unrolled.
+const SHORT_LOOP: usize = 4;
+const SHORT_BODY: usize = 48;
+
+/// Whether a loop's body is short, always runs to its end or faults, and changes only variables.
+fn is_short_and_straight(body: &[Stmt]) -> bool {
+    let (mut statements, mut is_straight) = (0, true);
+    for stmt in body {
+        stmt.walk(&mut |inner| {
+            statements += 1;
+            is_straight &= matches!(
+                inner,
+                Stmt::Let(..)
+                    | Stmt::Declare(_)
+                    | Stmt::Set { .. }
+                    | Stmt::SetItem { .. }
+                    | Stmt::If { .. }
+                    | Stmt::Fail { .. }
+                    | Stmt::Locate { .. }
+                    | Stmt::Load { .. }
+            );
+        });
+    }
+    is_straight && statements <= SHORT_BODY
+}
+
 impl Elaborator {
     pub(super) fn for_loop(&mut self, pat: &Pat, range: &Expr, adaptors: &[Adaptor], body: &Expr) -> Flow<()> {
         let range = self.value(range)?;
@@ -35,7 +61,29 @@ impl Elaborator {
                 Some(_) if this.ir.may_unroll => _ = this.ir.constant_loops.insert(index, number),
                 _ => {}
             }
+            if let Steps::Below { end, .. } = steps {
+                this.ir.loop_ends.insert(index, end);
+            }
+            let (before, made) = (this.budget, (this.ir.arrays.len(), this.ir.draws.len()));
             let (body, _) = this.block(|this| once(this, index))?;
+            // A chain over a small vector becomes the straight code that it stands for. As a loop it would pick each item by
+            // comparisons, and keep a device from overlapping the loads of a loop around it.
+            if this.ir.pickers.contains(&index)
+                && let Some(values) = this.ir.values_of(steps).filter(|values| values.len() <= SHORT_LOOP)
+                && is_short_and_straight(&body)
+                && made == (this.ir.arrays.len(), this.ir.draws.len())
+                && this.budget.allows_copies()
+            {
+                let after = this.budget;
+                this.budget.end_copy(before, before);
+                for value in values {
+                    let index = this.ir.integer(ty, value);
+                    once(this, index)?;
+                    this.budget.end_copy(before, before);
+                }
+                this.budget.end_copy(before, after);
+                return Ok(Value::UNIT);
+            }
             this.ir.push(Stmt::For { index, steps, body });
             Ok(Value::UNIT)
         };

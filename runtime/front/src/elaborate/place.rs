@@ -82,6 +82,7 @@ impl Emitter {
             }
             (Place::Value(array), None) if array.fields()?.len() <= SHORT_ARRAY || !array.is_data() => {
                 let Some((last, others)) = array.fields()?.split_last() else { return Err(Stop::Diverged) };
+                self.pickers.insert(index);
                 let mut chosen = last.clone();
                 for (position, item) in others.iter().enumerate() {
                     let position = self.size(position);

@@ -38,7 +38,7 @@ impl Element {
             return visit(this, self);
         }
         each_candidate(this, (self.view.selector, &self.view.candidates), &|this, id| {
-            let (selector, located) = (this.ir().size(id.index()), Some(this.ir().locate(id, &self.indices)));
+            let (selector, located) = (this.ir().size(id.index()), Some(this.ir().locate(id, &self.indices, None)));
             let view = View { candidates: vec![id], selector, ..(*self.view).clone() }.into();
             visit(this, &Self { view, located, ..self.clone() })
         })
@@ -51,9 +51,13 @@ impl Element {
 }
 
 impl Emitter {
-    fn locate(&mut self, view: ViewId, indices: &[Var]) -> ElementId {
+    /// `kept` is given where this check also serves a slice, as [`Self::whole_dimensions`] allows.
+    fn locate(&mut self, view: ViewId, indices: &[Var], kept: Option<Vec<usize>>) -> ElementId {
         let element = ElementId(self.handle());
-        let site = self.site(Check::Index { view: view.index(), rank: indices.len() });
+        let site = self.site(match kept {
+            Some(kept) => Check::WholeSliceIndex { view: view.index(), kept },
+            None => Check::Index { view: view.index(), rank: indices.len() },
+        });
         self.push(Stmt::Locate { element, view, indices: indices.to_vec(), site });
         self.elements.insert(element, (view, indices.to_vec()));
         element
@@ -112,15 +116,28 @@ impl Emitter {
         Ok(self.binary(Binary::Add, start, index))
     }
 
+    /// The dimensions that a slice keeps, if it has the whole of each. The view's own check, which a launch may prove
+    /// needless, is then the slice's too.
+    fn whole_dimensions(&self, view: &View) -> Option<Vec<usize>> {
+        let (&[only], Some(window)) = (&view.candidates[..], &view.window) else { return None };
+        let kept = window.iter().enumerate().filter_map(|(axis, span)| {
+            let is_whole = self.definition(span.extent?) == Some(&Expr::Extent(only, axis as u8));
+            Some((is_whole && self.word_of(span.start) == Some(0)).then_some(axis))
+        });
+        kept.collect::<Option<Vec<_>>>().filter(|kept| !kept.is_empty())
+    }
+
     /// Finds an element, with its bounds check.
     pub fn element(&mut self, view: &Rc<View>, index: &Value) -> Flow<Element> {
         let mut indices = Vec::from_iter(index.leaves().into_iter().map(|index| self.cast(index, Scalar::Usize)));
         if indices.len() != self.extents(view).len() {
             return ill_typed();
         }
+        let kept = self.whole_dimensions(view);
         if let Some(window) = &view.window {
             let mut given = indices.into_iter().enumerate();
             let whole = window.iter().map(|span| match span.extent.and_then(|extent| Some((extent, given.next()?))) {
+                Some((_, (_, index))) if kept.is_some() => Ok(index),
                 Some((extent, (axis, index))) => self.coordinate(view, axis, (span.start, extent), index),
                 None => Ok(span.start),
             });
@@ -129,7 +146,7 @@ impl Emitter {
         let (ty, indices) = (view.element.clone(), indices.into());
         let mut element = Element { view: view.clone(), indices, located: None, offset: 0, dynamic: None, ty };
         match view.candidates[..] {
-            [only] => element.located = Some(self.locate(only, &element.indices)),
+            [only] => element.located = Some(self.locate(only, &element.indices, kept)),
             _ => _ = element.with(self, |_, _| Ok(Value::UNIT))?,
         }
         Ok(element)
