@@ -5,7 +5,8 @@ use crate::workspace::{Profile::Debug, Workspace};
 use anyhow::{Result, ensure};
 
 /// Each at the size of its known answers. These steps are enough for `md` to rebuild its lists.
-const APPLICATIONS: [(&str, &[&str]); 3] = [("cg", &["12"]), ("md", &["--steps=20"]), ("fem", &["--repeats=1"])];
+const APPLICATIONS: [(&str, &[&str]); 4] =
+    [("cg", &["12"]), ("md", &["--steps=20"]), ("fem", &["--repeats=1"]), ("hydro", &["64", "--width=2"])];
 
 /// Their status on a device that lacks something they need, such as `f64`.
 const UNSUPPORTED: i32 = 3;

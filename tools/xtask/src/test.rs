@@ -84,7 +84,7 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         ("faults planted in the prover", &|| Ok(optimised("einkorn-fuzz-ir").arg("--plant-faults").run()?)),
         ("a short soak", &|| Ok(program("einkorn-soak").arg("--seconds=2").run()?)),
         ("the heat example", &|| Ok(program("examples/heat").args(["101", "20"]).run()?)),
-        ("the cg, md and fem examples", &|| applications::check(workspace, &backends, &required_backends)),
+        ("the cg, md, fem and hydro examples", &|| applications::check(workspace, &backends, &required_backends)),
     ];
 
     // The suite keeps one core busy on a device, so its silent run as CUDA goes beside the first step.
