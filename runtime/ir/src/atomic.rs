@@ -54,20 +54,43 @@ struct Change {
     new: Var,
 }
 
+/// Adds what is computed from the `reached` variables and `arrays`, or is set under a branch on them, as all is if the
+/// block `is_decided` by them. Returns whether they decide a jump out of it.
+fn spread(block: &[Stmt], reached: &mut HashSet<Var>, arrays: &mut HashSet<ArrayId>, is_decided: bool) -> bool {
+    let mut jumps = false;
+    for stmt in block {
+        let (reads, is_decided) =
+            (stmt.operands().iter().any(|operand| reached.contains(operand)), is_decided || jumps);
+        match *stmt {
+            Stmt::Let(var, Expr::Item(array, _)) if arrays.contains(&array) => reached.extend([var]),
+            Stmt::Let(var, _) => reached.extend(reads.then_some(var)),
+            Stmt::Set { target, .. } => reached.extend((reads || is_decided).then_some(target)),
+            Stmt::SetItem { array, .. } => arrays.extend((reads || is_decided).then_some(array)),
+            Stmt::Exit(_) => jumps |= is_decided,
+            _ => {
+                let (mut leaves, is_loop) = (false, matches!(stmt, Stmt::Loop(_) | Stmt::For { .. }));
+                loop {
+                    let before = (reached.len(), arrays.len(), leaves);
+                    for inner in stmt.blocks() {
+                        leaves |= spread(inner, reached, arrays, is_decided || reads || (is_loop && leaves));
+                    }
+                    if !is_loop || before == (reached.len(), arrays.len(), leaves) {
+                        break;
+                    }
+                }
+                jumps |= leaves && stmt.can_leave();
+            }
+        }
+    }
+    jumps
+}
+
 /// Whether one scalar's old value flows into another's new one, where both change.
 fn mixes_scalars(update: &[Stmt], changes: &[Change]) -> bool {
     let changed = || changes.iter().filter(|change| change.old != Some(change.new));
     changed().any(|source| {
         let mut reached = HashSet::<Var>::from_iter(source.old);
-        for stmt in update {
-            stmt.walk(&mut |stmt| {
-                if let Stmt::Let(var, _) | Stmt::Set { target: var, .. } = stmt
-                    && stmt.operands().iter().any(|operand| reached.contains(operand))
-                {
-                    reached.insert(*var);
-                }
-            });
-        }
+        spread(update, &mut reached, &mut HashSet::new(), false);
         changed().any(|other| other.at != source.at && reached.contains(&other.new))
     })
 }

@@ -1,20 +1,31 @@
 //! Elements as bytes: their scalars in the order of declaration, with no padding.
+//!
+//! An enum is its tag and the fields of its variant, and then zeros up to the size of the largest.
 
 use crate::invalid;
 use einkorn::__kernel::{Kind, Type, fingerprint};
 use einkorn::{Capture, Element, Result};
 use einkorn_ir::Scalar;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 const CUSTOM: &str = "reducer!";
 
-/// Neighbouring scalars of an element.
-#[derive(Clone, Copy)]
+/// Neighbouring scalars of an element, or an enum.
+#[derive(Clone, PartialEq)]
 struct Run {
     offset: usize,
+    /// The number of bytes in its encoding.
     len: usize,
-    /// Whether they are `bool`s, the only scalars that some bytes are not.
-    bools: bool,
+    content: Content,
+}
+
+#[derive(Clone, PartialEq)]
+enum Content {
+    Numbers,
+    Bools,
+    /// The bytes of each variant's tag, and its runs, of which the tag is the start.
+    Variants(Arc<[(Vec<u8>, Vec<Run>)]>),
 }
 
 pub(crate) struct Encoding<T> {
@@ -25,28 +36,98 @@ pub(crate) struct Encoding<T> {
     element: PhantomData<T>,
 }
 
+fn total(runs: &[Run]) -> usize {
+    runs.iter().map(|run| run.len).sum()
+}
+
+/// Whether the runs are all the bytes of a type of this size, in order.
+fn is_plain(runs: &[Run], size: usize) -> bool {
+    matches!(runs, [Run { len, content: Content::Numbers | Content::Bools, .. }] if *len == size)
+}
+
 fn runs(ty: &Type) -> Vec<Run> {
     let mut merged = Vec::<Run>::new();
     let mut append = |start: usize, runs: &[Run]| {
-        for &run in runs {
-            match merged.last_mut() {
-                Some(last) if last.offset + last.len == start + run.offset && last.bools == run.bools => {
+        for run in runs {
+            match (merged.last_mut(), &run.content) {
+                (Some(last), Content::Numbers | Content::Bools)
+                    if last.offset + last.len == start + run.offset && last.content == run.content =>
+                {
                     last.len += run.len
                 }
-                _ => merged.push(Run { offset: start + run.offset, ..run }),
+                _ => merged.push(Run { offset: start + run.offset, ..run.clone() }),
             }
         }
     };
     match ty {
-        Type::Scalar(scalar) => append(0, &[Run { offset: 0, len: ty.size(), bools: *scalar == Scalar::Bool }]),
+        Type::Scalar(scalar) => {
+            let content = if *scalar == Scalar::Bool { Content::Bools } else { Content::Numbers };
+            append(0, &[Run { offset: 0, len: ty.size(), content }])
+        }
+        Type::Record { kind: Kind::Enum(tags), fields, .. } => {
+            let (tag, mut len) = (&fields[0].1, 0);
+            let variants = tags.iter().zip(&fields[1..]).map(|((_, own), (_, fields))| {
+                let runs = [runs(tag), runs(fields)].concat();
+                len = len.max(total(&runs));
+                (own.to_le_bytes()[..tag.size()].to_vec(), runs)
+            });
+            let content = Content::Variants(variants.collect());
+            append(0, &[Run { offset: 0, len, content }])
+        }
         Type::Record { fields, .. } => fields.iter().for_each(|(offset, field)| append(*offset, &runs(field))),
-        Type::Array { item, len } => match runs(item)[..] {
-            [run] if run.len == item.size() => append(0, &[Run { len: ty.size(), ..run }]),
-            ref runs => (0..*len).for_each(|index| append(index * item.size(), runs)),
+        Type::Array { item, len } => match &runs(item)[..] {
+            runs if is_plain(runs, item.size()) => append(0, &[Run { len: ty.size(), ..runs[0].clone() }]),
+            runs => (0..*len).for_each(|index| append(index * item.size(), runs)),
         },
         _ => unreachable!("an element is plain data"),
     }
     merged
+}
+
+/// # Safety
+///
+/// The runs are those of a valid value at `from`.
+unsafe fn encode(runs: &[Run], from: *const u8, into: &mut Vec<u8>) {
+    for run in runs {
+        // SAFETY: these cover only tags and the scalars of present variants, whose bytes are all initialised.
+        unsafe {
+            let bytes = |len| std::slice::from_raw_parts(from.add(run.offset), len);
+            let Content::Variants(variants) = &run.content else {
+                into.extend_from_slice(bytes(run.len));
+                continue;
+            };
+            let (_, runs) = variants.iter().find(|(tag, _)| tag == bytes(tag.len())).expect("an enum has a variant");
+            encode(runs, from.add(run.offset), into);
+            into.resize(into.len() + run.len - total(runs), 0);
+        }
+    }
+}
+
+/// Unless it fails, it leaves a valid value at `to`.
+///
+/// # Safety
+///
+/// `to` has room for the type that has these runs.
+unsafe fn decode(runs: &[Run], mut bytes: &[u8], to: *mut u8) -> Result<()> {
+    for run in runs {
+        let (own, to) = (bytes.split_off(..run.len).expect("the length has been checked"), to.wrapping_add(run.offset));
+        match &run.content {
+            Content::Variants(variants) => {
+                let Some((_, runs)) = variants.iter().find(|(tag, _)| own.starts_with(tag)) else {
+                    let tag = &own[..variants[0].0.len()];
+                    return Err(invalid(format_args!("the bytes {tag:?} are no variant of the enum")));
+                };
+                // SAFETY: the variant lies in the enum.
+                unsafe { decode(runs, own, to) }?;
+            }
+            Content::Bools if let Some(byte) = own.iter().find(|&&byte| byte > 1) => {
+                return Err(invalid(format_args!("the byte {byte} is not a `bool`")));
+            }
+            // SAFETY: the run lies in the type.
+            _ => unsafe { to.copy_from_nonoverlapping(own.as_ptr(), run.len) },
+        }
+    }
+    Ok(())
 }
 
 /// Names an element type or a reducer by its structure, which is the same in every build.
@@ -83,58 +164,46 @@ pub(crate) fn describe_reducer<R: Capture>(reducer: &R) -> String {
 impl<T: Element> Encoding<T> {
     pub fn new() -> Self {
         let runs = runs(&T::ty());
-        Self { size: runs.iter().map(|run| run.len).sum(), runs, element: PhantomData }
+        Self { size: total(&runs), runs, element: PhantomData }
     }
 
-    /// Whether a slice of elements is its own encoding.
-    fn is_plain(&self) -> bool {
-        self.runs.len() == 1 && self.size == size_of::<T>()
+    /// The one run of a slice of elements, if that is its own encoding.
+    fn plain(&self, len: usize) -> Option<[Run; 1]> {
+        is_plain(&self.runs, size_of::<T>()).then(|| [Run { len: len * self.size, ..self.runs[0].clone() }])
     }
 
     pub fn encode(&self, elements: &[T], into: &mut Vec<u8>) {
-        let first = elements.as_ptr().cast::<u8>();
         into.reserve(elements.len() * self.size);
-        // SAFETY: each call below covers only scalars of the elements, whose bytes are all initialised.
-        let mut put =
-            |offset, len| into.extend_from_slice(unsafe { std::slice::from_raw_parts(first.add(offset), len) });
-        if self.is_plain() {
-            return put(0, size_of_val(elements));
-        }
-        for index in 0..elements.len() {
-            self.runs.iter().for_each(|run| put(index * size_of::<T>() + run.offset, run.len));
+        // SAFETY: the runs are those of the slice, or of each element.
+        unsafe {
+            match self.plain(elements.len()) {
+                Some(all) => encode(&all, elements.as_ptr().cast(), into),
+                None => {
+                    elements.iter().for_each(|element| encode(&self.runs, std::ptr::from_ref(element).cast(), into))
+                }
+            }
         }
     }
 
     /// Takes any bytes, and makes `len` valid elements or an error.
-    pub fn decode(&self, mut bytes: &[u8], len: usize) -> Result<Vec<T>> {
+    pub fn decode(&self, bytes: &[u8], len: usize) -> Result<Vec<T>> {
         if len.checked_mul(self.size) != Some(bytes.len()) {
             return Err(invalid(format_args!("{} bytes are not {len} elements of {} bytes", bytes.len(), self.size)));
         }
         let mut elements = Vec::<T>::with_capacity(len);
-        let first = elements.as_mut_ptr().cast::<u8>();
-        let mut take = |Run { offset, len, bools }| {
-            let scalars;
-            (scalars, bytes) = bytes.split_at(len);
-            if bools && let Some(byte) = scalars.iter().find(|&&byte| byte > 1) {
-                return Err(invalid(format_args!("the byte {byte} is not a `bool`")));
+        let first = elements.as_mut_ptr();
+        // SAFETY: the vector has room, and each element is valid once it is decoded.
+        unsafe {
+            if let Some(all) = self.plain(len) {
+                decode(&all, bytes, first.cast())?;
+            } else {
+                // Copies to a device read padding too, so it must not be uninitialised.
+                first.write_bytes(0, len);
+                (0..len)
+                    .try_for_each(|index| decode(&self.runs, &bytes[index * self.size..], first.add(index).cast()))?;
             }
-            // SAFETY: each call below stays inside the vector's capacity.
-            unsafe { first.add(offset).copy_from_nonoverlapping(scalars.as_ptr(), len) };
-            Ok(())
-        };
-        if self.is_plain() {
-            take(Run { len: len * self.size, ..self.runs[0] })?;
-        } else {
-            // SAFETY: the vector has room. Copies to a device read padding too, so it must not be uninitialised.
-            unsafe { first.write_bytes(0, len * size_of::<T>()) };
-            for index in 0..len {
-                self.runs
-                    .iter()
-                    .try_for_each(|&run| take(Run { offset: index * size_of::<T>() + run.offset, ..run }))?;
-            }
+            elements.set_len(len);
         }
-        // SAFETY: every scalar has been written, and every `bool` checked.
-        unsafe { elements.set_len(len) };
         Ok(elements)
     }
 }
@@ -165,6 +234,32 @@ mod tests {
         assert_eq!(refusal(&[7, 1, 7, 2], 2), "the byte 2 is not a `bool`");
         assert_eq!(refusal(&[7, 1, 7], 2), "3 bytes are not 2 elements of 2 bytes");
         assert!(Encoding::<[bool; 2]>::new().decode(&[0, 1, 1, 255], 2).is_err());
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Element)]
+    enum Side {
+        Left,
+        Right = 2,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Element)]
+    #[repr(u8)]
+    enum Edge {
+        Open,
+        Small(u8) = 5,
+        Large(u16, u8),
+    }
+
+    #[test]
+    fn enums_carry_one_variant_and_have_valid_tags() {
+        let all = [(Edge::Open, Side::Right), (Edge::Small(9), Side::Left), (Edge::Large(0x0101, 3), Side::Left)];
+        let bytes = encoded(&all);
+        assert_eq!(bytes, [0, 0, 0, 0, 2, 5, 9, 0, 0, 0, 6, 1, 1, 3, 0]);
+        assert_eq!(Encoding::<(Edge, Side)>::new().decode(&bytes, 3).unwrap(), all);
+        for tag in 0..=u8::MAX {
+            assert_eq!(Encoding::<Edge>::new().decode(&[tag, 0, 0, 0], 1).is_ok(), [0, 5, 6].contains(&tag));
+            assert_eq!(Encoding::<[Side; 2]>::new().decode(&[0, tag], 1).is_ok(), [0, 2].contains(&tag));
+        }
     }
 
     #[test]

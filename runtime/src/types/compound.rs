@@ -1,6 +1,6 @@
 //! Arrays, options and tuples.
 
-use super::{Arguments, Capture, Chosen, Element, HoldsViews, Kind, Mode, Type, Value, total_words};
+use super::{Arguments, Capture, Chosen, Element, Exchange, HoldsViews, Kind, Mode, Payload, Type, Value, total_words};
 use std::mem::{MaybeUninit, offset_of};
 
 // SAFETY: the items, in order.
@@ -61,8 +61,8 @@ unsafe impl<T: Value, const N: usize> Value for [T; N] {
     }
 
     #[inline(always)]
-    fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
-        self.iter().for_each(|item| item.each_scalar(visit));
+    fn each_part(&self, visit: &mut impl FnMut(*const u8, Exchange)) {
+        self.iter().for_each(|item| item.each_part(visit));
     }
 
     #[inline(always)]
@@ -80,6 +80,9 @@ unsafe impl<T: Value, const N: usize> Value for [T; N] {
 
 // SAFETY: an array has only its items.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {}
+
+// SAFETY: as above.
+unsafe impl<T: Payload, const N: usize> Payload for [T; N] {}
 
 // SAFETY: without views, a flag and then as many words as `T` has. With them, the shape says whether there is a `T`.
 unsafe impl<T: Capture> Capture for Option<T> {
@@ -212,8 +215,8 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
-                $(self.$i.each_scalar(visit);)*
+            fn each_part(&self, visit: &mut impl FnMut(*const u8, Exchange)) {
+                $(self.$i.each_part(visit);)*
             }
 
             #[inline(always)]
@@ -234,6 +237,9 @@ macro_rules! tuple {
 
         // SAFETY: a tuple has only its fields.
         unsafe impl<$($T: Element),*> Element for ($($T,)*) {}
+
+        // SAFETY: as above.
+        unsafe impl<$($T: Payload),*> Payload for ($($T,)*) {}
     };
 }
 for_tuples!(tuple);

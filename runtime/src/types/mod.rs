@@ -11,6 +11,7 @@ pub mod operators;
 mod pairs;
 mod private_copy;
 mod scalars;
+mod sharing;
 mod tags;
 mod value;
 
@@ -25,6 +26,7 @@ pub use mode::{Aligned, Mode};
 pub(crate) use mode::{Heap, Treatment, UnitStride};
 pub use number::{Integer, Number, Primitive, Real};
 pub(crate) use private_copy::{Mirrored, PrivateCopy};
-pub use tags::Tags;
+pub use sharing::{exchange_enum, exchange_scalar, lock_enum, store_part};
+pub use tags::{Tags, field_layout};
 pub(crate) use value::zeros;
-pub use value::{Element, Unmarked, Value, element_field_type, shown, value_field_type};
+pub use value::{Element, Exchange, Payload, Unmarked, Value, element_field_type, shown, value_field_type};

@@ -1,6 +1,6 @@
 //! Complex numbers and ranges, each of which a kernel sees as two numbers.
 
-use super::{Arguments, Capture, Chosen, Element, Kind, Mode, Number, Real, Type, Value};
+use super::{Arguments, Capture, Chosen, Element, Exchange, Kind, Mode, Number, Payload, Real, Type, Value};
 use num_complex::Complex;
 use std::ops::{Range, RangeInclusive};
 
@@ -34,9 +34,9 @@ unsafe impl<T: Real> Value for Complex<T> {
     }
 
     #[inline(always)]
-    fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
-        self.re.each_scalar(visit);
-        self.im.each_scalar(visit);
+    fn each_part(&self, visit: &mut impl FnMut(*const u8, Exchange)) {
+        self.re.each_part(visit);
+        self.im.each_part(visit);
     }
 
     #[inline(always)]
@@ -55,6 +55,9 @@ unsafe impl<T: Real> Value for Complex<T> {
 
 // SAFETY: it has only two floats.
 unsafe impl<T: Real> Element for Complex<T> {}
+
+// SAFETY: as above.
+unsafe impl<T: Real> Payload for Complex<T> {}
 
 // SAFETY: the two ends, in order.
 unsafe impl<T: Number> Capture for Range<T> {

@@ -1,6 +1,7 @@
 //! How each integer, float and `bool` travels to a kernel, and computes in a native body.
 
-use super::{Arguments, Capture, Chosen, Element, Integer, Number, Primitive, Real, Type, Value};
+use super::sharing::exchange_scalar;
+use super::{Arguments, Capture, Chosen, Element, Exchange, Integer, Number, Payload, Primitive, Real, Type, Value};
 use crate::fault;
 use crate::slots::{Called, Callee};
 use einkorn_front::{Fact, Intrinsic, site};
@@ -56,8 +57,8 @@ macro_rules! scalar {
             }
 
             #[inline(always)]
-            fn each_scalar(&self, visit: &mut impl FnMut(*const u8, usize)) {
-                visit(std::ptr::from_ref(self).cast(), size_of::<Self>());
+            fn each_part(&self, visit: &mut impl FnMut(*const u8, Exchange)) {
+                visit(std::ptr::from_ref(self).cast(), exchange_scalar::<Self>);
             }
 
             #[inline(always)]
@@ -82,6 +83,10 @@ macro_rules! scalar {
 
 macro_rules! number {
     ($T:ident $atomic:ident $bits:ident) => {
+        // SAFETY: any bits are a number.
+        #[diagnostic::do_not_recommend]
+        unsafe impl Payload for $T {}
+
         impl Number for $T {
             const ZERO: Self = 0 as $T;
             const NEUTRAL: Self = -0.0 as $T;

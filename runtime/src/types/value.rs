@@ -57,9 +57,9 @@ pub unsafe trait Value: Chosen + Copy + Send + 'static {
         Unmarked::__marked_default()
     }
 
-    /// Gives the address and the size of each scalar of an element.
+    /// Gives the address of each part of an element that threads share as a whole: a scalar, or an enum.
     #[doc(hidden)]
-    fn each_scalar(&self, _visit: &mut impl FnMut(*const u8, usize)) {
+    fn each_part(&self, _visit: &mut impl FnMut(*const u8, Exchange)) {
         unreachable!("it is no element")
     }
 
@@ -93,9 +93,25 @@ pub unsafe trait Value: Chosen + Copy + Send + 'static {
 #[diagnostic::on_unimplemented(
     message = "a view cannot hold `{Self}`",
     note = "elements are numbers of up to 64 bits, `bool`, `Complex`, arrays, tuples, and structs and enums that derive `Element`",
-    note = "an enum in a view cannot have fields"
+    note = "an enum with fields also needs `#[repr(u8)]` or a wider integer, which fixes its layout"
 )]
 pub unsafe trait Element: Value {}
+
+/// What a variant of an enum in a view can hold. A race on a device may leave the bytes of another variant in it.
+///
+/// # Safety
+///
+/// Any bytes are a valid value.
+#[diagnostic::on_unimplemented(
+    message = "an enum in a view cannot have a field of type `{Self}`",
+    note = "a race may leave another variant's bytes in the field, so it can hold only numbers, and no `bool` or enum",
+    note = "use a `u8`, or one more variant"
+)]
+pub unsafe trait Payload: Element {}
+
+/// Compare-and-swap for a part of an element. It returns whether `at` had the expected bits. If not, `expected` gets those
+/// that it had. Each pointer is to such a part, and any concurrent access to `at` is through [`Value`]'s functions.
+pub type Exchange = unsafe fn(at: *mut u8, expected: *mut u8, new: *const u8) -> bool;
 
 pub fn element_field_type<S, F: Element>(_: fn(&S) -> &F) -> Type {
     F::ty()

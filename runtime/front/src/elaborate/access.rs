@@ -5,7 +5,7 @@ use super::flow::{Flow, ill_typed, refuse};
 use super::limits::check_scalars;
 use super::place::SHORT_ARRAY;
 use super::value::{Element, Place, Storage, Value};
-use crate::Type;
+use crate::{Kind, Type};
 use einkorn_ir::{AtomicOp, Expr, Scalar, Steps, Stmt, Var};
 use std::slice::from_ref;
 
@@ -61,7 +61,7 @@ impl Emitter {
             Place::Element(element @ Element { located: None, .. }) => {
                 return element.with(self, |this, element| this.load(&Place::Element(element.clone())));
             }
-            Place::Element(element) if let Type::Scalar(scalar) = *element.ty => self.read(element.address()?, scalar),
+            Place::Element(element) if let Type::Scalar(scalar) = *element.ty => self.load_scalar(element, scalar)?,
             _ => {
                 if let Place::Element(element) = place {
                     check_scalars(&element.ty)?;
@@ -101,9 +101,9 @@ impl Emitter {
                 if !matches!(*element.ty, Type::Scalar(ty) if ty == self.ty(value)) {
                     return ill_typed();
                 }
-                *self.stores.entry(element.view.candidates[0]).or_default() += 1;
-                self.push(Stmt::Store { at: element.address()?, value });
+                self.store_scalar(element, value)?;
             }
+            (Place::Element(_), Value::Record(Kind::Enum(variants), _)) => self.store_enum(place, variants, value)?,
             _ => {
                 for (position, field) in value.fields()?.iter().enumerate() {
                     let part = self.part(place, position)?;

@@ -2,6 +2,7 @@
 
 use super::emitter::Emitter;
 use super::flow::{Flow, Stop, ill_typed};
+use super::overlay::piece_of;
 use super::value::{Element, Place, Storage, Value, position};
 use crate::syntax::Member;
 use crate::{Kind, Type, site};
@@ -41,10 +42,12 @@ impl Emitter {
             Place::Local(Storage::Record(_, fields), row) => {
                 Place::local(fields.get(position).map_or_else(ill_typed, Ok)?.clone(), *row)
             }
-            Place::Element(element) if let Type::Record { fields, .. } = &*element.ty => {
+            Place::Element(element) if let Type::Record { kind, fields, .. } = &*element.ty => {
                 let (offset, field) = fields.get(position).map_or_else(ill_typed, Ok)?;
                 let (offset, ty) = (element.offset + *offset as u32, field.clone().into());
-                Place::Element(Element { offset, ty, ..element.clone() })
+                let piece =
+                    if matches!(kind, Kind::Enum(_)) && position > 0 { piece_of(&element.ty) } else { element.piece };
+                Place::Element(Element { offset, ty, piece, ..element.clone() })
             }
             _ if place.array_len().is_some_and(|len| position < len) => {
                 let index = self.size(position);

@@ -3,7 +3,7 @@
 use super::flow::{Flow, Stop, ill_typed, refuse};
 use crate::syntax::{Function, Local, Member};
 use crate::{Description, Kind, Type};
-use einkorn_ir::{ArrayId, ElementId, Var, ViewId};
+use einkorn_ir::{ArrayId, ElementId, Scalar, Var, ViewId};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -80,6 +80,8 @@ pub(super) struct Element {
     pub offset: u32,
     pub dynamic: Option<Var>,
     pub ty: Rc<Type>,
+    /// Inside an enum whose variants overlap with different types, the one type by which its memory is reached.
+    pub piece: Option<Scalar>,
 }
 
 impl Value {

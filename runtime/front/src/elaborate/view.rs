@@ -144,7 +144,8 @@ impl Emitter {
             indices = whole.collect::<Flow<_>>()?;
         }
         let (ty, indices) = (view.element.clone(), indices.into());
-        let mut element = Element { view: view.clone(), indices, located: None, offset: 0, dynamic: None, ty };
+        let mut element =
+            Element { view: view.clone(), indices, located: None, offset: 0, dynamic: None, ty, piece: None };
         match view.candidates[..] {
             [only] => element.located = Some(self.locate(only, &element.indices, kept)),
             _ => _ = element.with(self, |_, _| Ok(Value::UNIT))?,

@@ -205,6 +205,10 @@ impl Lowering<'_> {
             return;
         }
         match self.cell_of(place, ty, self.plain_cell(ty)) {
+            // Two stores in two steps each could leave the union of their bits, which may be no variant of an enum.
+            (_, Some(_)) if ty != Scalar::Bool && self.may_race(place.view) => {
+                self.atomic(AtomicOp::Store, place, ty, std::slice::from_ref(value));
+            }
             // Other work-items may be writing the rest of the cell.
             (at, Some(field)) => {
                 self.mark_atomic(&at);

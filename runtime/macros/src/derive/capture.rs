@@ -1,6 +1,6 @@
 //! The `Capture` impl, which both derives have.
 
-use super::shape::{Shape, Variant};
+use super::shape::{Repr, Shape, Variant};
 use crate::tokens::hidden;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -8,18 +8,22 @@ use syn::ext::IdentExt;
 use syn::{Generics, Member};
 
 /// The type of one variant's fields. `describe` bounds each.
-fn record(shape: &Shape, variant: &Variant, describe: &TokenStream) -> TokenStream {
+fn record(shape: &Shape, (position, variant): (usize, &Variant), describe: &TokenStream) -> TokenStream {
     let k = hidden(Span::mixed_site());
     let names = variant.members.iter().map(|member| match member {
         Member::Named(name) => name.unraw().to_string(),
         Member::Unnamed(index) => index.index.to_string(),
     });
-    let offset = |member| if shape.is_enum() { quote!(0) } else { quote!(::core::mem::offset_of!(Self, #member)) };
-    let (offsets, selectors) = (variant.members.iter().map(offset), variant.selectors());
+    let offset = |(field, member): (usize, &Member)| match shape.repr {
+        Some(_) => quote_spanned!(Span::mixed_site()=> offsets[#position][#field]),
+        None if shape.is_enum() => quote!(0),
+        None => quote!(::core::mem::offset_of!(Self, #member)),
+    };
+    let (offsets, selectors) = (variant.members.iter().enumerate().map(offset), variant.selectors());
     quote!(#k::Type::record::<Self>(#k::Kind::Struct(&[#(#names),*]), [#((#offsets, #k::#describe(#selectors))),*]))
 }
 
-/// Without the items that `localize` its views, it is an element, or a value if it is an enum with a payload.
+/// Without the items that `localize` its views, it is plain data.
 pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<TokenStream>) -> TokenStream {
     let (k, name, (params, arguments, bounds)) =
         (hidden(Span::mixed_site()), &shape.input.ident, generics.split_for_impl());
@@ -28,7 +32,7 @@ pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<Token
         (None, true) => quote!(value_field_type),
         (None, false) => quote!(element_field_type),
     };
-    let records = Vec::from_iter(shape.variants.iter().map(|variant| record(shape, variant, &describe)));
+    let records = Vec::from_iter(shape.variants.iter().enumerate().map(|variant| record(shape, variant, &describe)));
     let words = shape
         .variants
         .iter()
@@ -50,10 +54,16 @@ pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<Token
     let items = if shape.is_enum() {
         let (tags, positions) = (shape.tags(), 0..shape.variants.len());
         let (all, own) = (positions.clone(), quote!(<Self as ::einkorn::Capture>::WORDS));
+        let offsets = shape.repr.as_ref().map(|Repr { is_c, .. }| {
+            let layouts =
+                shape.variants.iter().map(Variant::selectors).map(|each| quote!(&[#(#k::field_layout(#each)),*]));
+            quote_spanned!(Span::mixed_site()=> let offsets = #tags.offsets(#is_c, [#(#layouts),*]);)
+        });
         quote_spanned!(Span::mixed_site()=>
             const WORDS: ::core::option::Option<usize> = #k::total_words(&[::core::option::Option::Some(1) #(, #words)*]);
 
             fn ty() -> #k::Type {
+                #offsets
                 #tags.ty::<Self>(::std::vec![#(#records),*])
             }
 

@@ -7,7 +7,7 @@ mod value;
 use crate::tokens::{hidden, refuse};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use shape::Shape;
+use shape::{Repr, Shape};
 use syn::{DeriveInput, Result};
 
 fn hide(items: TokenStream) -> TokenStream {
@@ -15,7 +15,8 @@ fn hide(items: TokenStream) -> TokenStream {
 }
 
 pub fn element(input: &DeriveInput) -> Result<TokenStream> {
-    let shape = Shape::of(input)?;
+    let mut shape = Shape::of(input)?;
+    shape.repr = Repr::of(input).filter(|_| shape.has_payload());
     if let Some(skipped) = shape.variants.iter().flat_map(|variant| &variant.skipped).next() {
         return refuse(skipped, "an element has all its fields in a view; only `#[derive(Capture)]` can skip one");
     }

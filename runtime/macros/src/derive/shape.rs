@@ -4,8 +4,9 @@ use crate::tokens::{at, hidden, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Fields, Generics, Member, Result, Type};
+use syn::{Attribute, Data, DeriveInput, Fields, Generics, Member, Meta, Result, Token, Type};
 
 pub struct Variant<'a> {
     /// `Self`, or `Self::Name`.
@@ -20,6 +21,26 @@ pub struct Variant<'a> {
 pub struct Shape<'a> {
     pub input: &'a DeriveInput,
     pub variants: Vec<Variant<'a>>,
+    /// Only an enum with fields that is to be an element has one.
+    pub repr: Option<Repr>,
+}
+
+/// A `repr` for which Rust defines the layout of an enum with fields.
+pub struct Repr {
+    pub integer: Ident,
+    pub is_c: bool,
+}
+
+impl Repr {
+    pub fn of(input: &DeriveInput) -> Option<Self> {
+        const INTEGERS: [&str; 10] = ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
+        let lists = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
+        let hints =
+            lists.flat_map(|list| list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)).flatten();
+        let names = Vec::from_iter(hints.filter_map(|hint| hint.path().get_ident().map(Ident::unraw)));
+        let integer = names.iter().find(|name| INTEGERS.iter().any(|integer| name == integer))?.clone();
+        Some(Self { integer, is_c: names.iter().any(|name| name == "C") })
+    }
 }
 
 fn is_skipped(attributes: &[Attribute]) -> Result<bool> {
@@ -89,7 +110,7 @@ impl<'a> Shape<'a> {
             }
             _ => return refuse(&input.ident, "kernels take structs, and enums that have a variant"),
         };
-        Ok(Self { input, variants })
+        Ok(Self { input, variants, repr: None })
     }
 
     pub fn is_enum(&self) -> bool {
@@ -101,15 +122,34 @@ impl<'a> Shape<'a> {
         matches!(&self.input.data, Data::Enum(data) if data.variants.iter().any(|variant| !matches!(variant.fields, Fields::Unit)))
     }
 
-    /// An enum's `Tags`: its discriminants, or with a payload the positions of its variants.
+    /// The discriminant of each variant of an enum, or its position if it has fields and no `repr`.
+    pub fn discriminants(&self) -> Vec<TokenStream> {
+        match (&self.input.data, &self.repr) {
+            (Data::Enum(data), Some(Repr { integer, .. })) => {
+                let (mut base, mut from) = (quote!(0), 0);
+                let each = data.variants.iter().enumerate().map(|(position, variant)| {
+                    if let Some((_, given)) = &variant.discriminant {
+                        (base, from) =
+                            (quote!(::core::convert::identity::<::core::primitive::#integer>(#given)), position);
+                    }
+                    quote!(#base as i128 + (#position - #from) as i128)
+                });
+                each.collect()
+            }
+            _ if self.has_payload() => (0..self.variants.len()).map(|position| quote!(#position as i128)).collect(),
+            _ => self.variants.iter().map(|Variant { path, .. }| quote!(#path as i128)).collect(),
+        }
+    }
+
+    /// An enum's `Tags`.
     pub fn tags(&self) -> TokenStream {
         let (k, names) = (hidden(Span::mixed_site()), self.variants.iter().map(|variant| &variant.name));
-        let value = |(position, Variant { path, .. }): (usize, &Variant)| match self.has_payload() {
-            true => quote!(#position as i128),
-            false => quote!(#path as i128),
+        let values = self.discriminants();
+        let size = match &self.repr {
+            Some(Repr { integer, .. }) => quote!(::core::mem::size_of::<::core::primitive::#integer>()),
+            None if self.has_payload() => quote!(4),
+            None => quote!(::core::mem::size_of::<Self>()),
         };
-        let values = Vec::from_iter(self.variants.iter().enumerate().map(value));
-        let size = if self.has_payload() { quote!(4) } else { quote!(::core::mem::size_of::<Self>()) };
         let scalar = quote!(#k::Tags::scalar_for(#size, &[#(#values),*]));
         quote!(const { #k::Tags { scalar: #scalar, variants: &const { let scalar = #scalar; [#((#names, scalar.wrap(#values))),*] } } })
     }

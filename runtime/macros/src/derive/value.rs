@@ -1,6 +1,6 @@
 //! The impls that make a type plain data, an element of views, and something that the built-in reducers combine.
 
-use super::shape::{Shape, Variant};
+use super::shape::{Repr, Shape, Variant};
 use crate::tokens::hidden;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -66,25 +66,39 @@ pub fn implementation(shape: &Shape, generics: &Generics) -> TokenStream {
 /// How an element is reached where another thread may be writing it.
 fn memory(shape: &Shape) -> TokenStream {
     let (k, members) = (hidden(Span::mixed_site()), &shape.variants[0].members);
-    let (each, load, store) = if shape.has_payload() {
+    let (each, load, store) = if let Some(Repr { integer, .. }) = &shape.repr {
+        let stores = shape.variants.iter().map(|variant| {
+            let (pattern, names) = (variant.pattern("field"), variant.names("field"));
+            quote_spanned!(Span::mixed_site()=> #pattern => { #(#k::store_part(to, &value, #names);)* })
+        });
+        (
+            quote_spanned!(Span::mixed_site()=> visit(::core::ptr::from_ref(self).cast(), #k::exchange_enum::<Self>)),
+            quote_spanned!(Span::mixed_site()=> let _lock = #k::lock_enum(from.cast()); *from),
+            quote_spanned!(Span::mixed_site()=>
+                let _lock = #k::lock_enum(to.cast());
+                #k::store_part(to, &value, &*(&raw const value).cast::<::core::primitive::#integer>());
+                match &value { #(#stores)* }
+            ),
+        )
+    } else if shape.has_payload() {
         // It is no element.
         return TokenStream::new();
     } else if shape.is_enum() {
         (
-            quote_spanned!(Span::mixed_site()=> visit(::core::ptr::from_ref(self).cast(), ::core::mem::size_of::<Self>())),
+            quote_spanned!(Span::mixed_site()=> visit(::core::ptr::from_ref(self).cast(), #k::exchange_scalar::<Self>)),
             quote_spanned!(Span::mixed_site()=> #k::Tags::load(from)),
             quote_spanned!(Span::mixed_site()=> #k::Tags::store(to, value)),
         )
     } else {
         (
-            quote_spanned!(Span::mixed_site()=> #(::einkorn::Value::each_scalar(&self.#members, visit);)*),
+            quote_spanned!(Span::mixed_site()=> #(::einkorn::Value::each_part(&self.#members, visit);)*),
             quote_spanned!(Span::mixed_site()=> Self { #(#members: ::einkorn::Value::load_relaxed(&raw mut (*from).#members)),* }),
             quote_spanned!(Span::mixed_site()=> #(::einkorn::Value::store_relaxed(&raw mut (*to).#members, value.#members);)*),
         )
     };
     quote_spanned!(Span::mixed_site()=>
         #[inline(always)]
-        fn each_scalar(&self, visit: &mut impl ::core::ops::FnMut(*const u8, usize)) {
+        fn each_part(&self, visit: &mut impl ::core::ops::FnMut(*const u8, #k::Exchange)) {
             #each
         }
 
@@ -100,13 +114,32 @@ fn memory(shape: &Shape) -> TokenStream {
     )
 }
 
+/// An enum whose fields or layout do not suit a view is left a value.
 pub fn element(shape: &Shape, generics: &Generics) -> Option<TokenStream> {
     let (k, name, (params, arguments, bounds)) =
         (hidden(Span::mixed_site()), &shape.input.ident, generics.split_for_impl());
-    let variants = Vec::from_iter(shape.variants.iter().map(|variant| syn::Ident::new_raw(&variant.name, name.span())));
-    let check = shape.is_enum().then(|| quote_spanned!(name.span()=> const _: () = #k::Tags::check_element(&[#((#name::#variants, #name::#variants as i128)),*]);));
-    (!shape.has_payload())
-        .then(|| quote!(#check unsafe impl #params ::einkorn::Element for #name #arguments #bounds {}))
+    // Under `for<..>`, a bound that does not hold leaves the `impl` out, and is no error.
+    let mut numeric = generics.clone();
+    let payloads = shape.types().map(|ty| -> syn::WherePredicate { parse_quote!(for<'any> #ty: #k::Payload) });
+    numeric.make_where_clause().predicates.extend(payloads);
+    let (numeric, element) =
+        (&numeric.where_clause, quote!(unsafe impl #params ::einkorn::Element for #name #arguments));
+    if !shape.is_enum() {
+        return Some(quote!(#element #bounds {} unsafe impl #params #k::Payload for #name #arguments #numeric {}));
+    }
+    let at = name.span();
+    if shape.has_payload() {
+        let (integer, discriminants) = (&shape.repr.as_ref()?.integer, shape.discriminants());
+        let size = quote!(::core::mem::size_of::<::core::primitive::#integer>());
+        let check = quote_spanned!(at=> const _: () = #k::Tags::check_discriminants(#size, &[#(#discriminants),*]););
+        return Some(quote!(#check #element #numeric {}));
+    }
+    let variants = Vec::from_iter(shape.variants.iter().map(|variant| syn::Ident::new_raw(&variant.name, at)));
+    let check = quote_spanned!(at=> const _: () = {
+        #k::Tags::check_element(&[#((#name::#variants, #name::#variants as i128)),*]);
+        #k::Tags::check_discriminants(::core::mem::size_of::<#name>(), &[#(#name::#variants as i128),*]);
+    };);
+    Some(quote!(#check #element #bounds {}))
 }
 
 /// A struct is reduced field by field.
