@@ -1,5 +1,6 @@
 //! The trait for code that is generic over floats, complex numbers and users' own numbers.
 
+use crate::types::Total;
 use crate::{Element, Number, Real, kernel_fn};
 use num_complex::Complex;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -36,6 +37,10 @@ pub trait Arithmetic:
     /// 1.
     const ONE: Self;
 
+    /// The sum of no items. As in std, that of floats is -0.0, which changes no other.
+    #[doc(hidden)]
+    const NEUTRAL: Self = <Self as Arithmetic>::ZERO;
+
     /// A literal in generic code, as in `T::of(0.5)`.
     fn of(value: f64) -> Self;
 }
@@ -44,6 +49,7 @@ pub trait Arithmetic:
 impl<T: Real> Arithmetic for T {
     const ZERO: T = <T as Number>::ZERO;
     const ONE: T = <T as Number>::ONE;
+    const NEUTRAL: T = T::NEGATIVE_ZERO;
 
     fn of(value: f64) -> T {
         T::cast(value)
@@ -58,4 +64,10 @@ impl<T: Real> Arithmetic for Complex<T> {
     fn of(value: f64) -> Self {
         Complex::new(T::cast(value), <T as Number>::ZERO)
     }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Arithmetic> Total for T {
+    const EMPTY_SUM: T = T::NEUTRAL;
+    const EMPTY_PRODUCT: T = T::ONE;
 }

@@ -8,6 +8,7 @@ mod branches;
 mod compilation;
 mod configuration;
 mod dependencies;
+mod enums;
 mod extremes;
 mod faults;
 #[cfg(target_os = "linux")]
@@ -23,6 +24,7 @@ mod maths;
 mod nested_ranges;
 mod nested_sums;
 mod ordered_joins;
+mod orderings;
 mod printing;
 mod races;
 mod random;
@@ -72,6 +74,8 @@ pub fn all() -> Vec<Case> {
         ("accumulation", accumulation::cases()),
         ("updates", updates::cases()),
         ("races", races::cases()),
+        ("enums", enums::cases()),
+        ("orderings", orderings::cases()),
         ("faults", faults::cases()),
         ("scratch_labels", scratch_labels::cases()),
         ("steps", steps::cases()),

@@ -19,11 +19,24 @@ pub enum Fact {
     Constant(Type, Vec<u64>),
     Helper(Helper),
     Intrinsic(Intrinsic),
+    /// A comparison of 0 with what a `partial_cmp` gives.
+    Compared(Intrinsic, Helper),
     Format(Format),
     /// Why the body cannot be a kernel.
     Refusal(String),
     /// The slot has been checked, and has nothing to tell.
     Nothing,
+}
+
+impl Fact {
+    /// The fact of a comparison, from that of its type's `partial_cmp`.
+    pub fn compared(self, comparison: Intrinsic) -> Self {
+        match self {
+            Self::Intrinsic(_) => Self::Intrinsic(comparison),
+            Self::Helper(partial_cmp) => Self::Compared(comparison, partial_cmp),
+            refusal => refusal,
+        }
+    }
 }
 
 /// A kernel or a helper.

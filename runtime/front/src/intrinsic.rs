@@ -5,10 +5,14 @@ use einkorn_ir::{AtomicOp, Binary, Math, Scalar, Unary};
 /// A function that the elaborator expands itself. A method's receiver is its first argument.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Intrinsic {
-    /// An operator with its checks, or `min` or `max`. `Eq` and `Ne` compare any data, scalar by scalar.
+    /// An operator with its checks, or `min` or `max`. Comparisons take any data, scalar by scalar.
     Binary(Binary),
     /// A comparison with its operands swapped, which makes `>` of `<`.
     Swapped(Binary),
+    /// A derived `partial_cmp`, or `cmp`, which takes what has no order to be equal.
+    Order {
+        partial: bool,
+    },
     /// Those that count bits give a `u32`.
     Unary(Unary),
     Math(Math),

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod alternatives;
 mod builder;
 mod description;
 mod elaborate;
@@ -22,4 +23,4 @@ pub use elaborate::{Elaborated, Error, MAX_CALLS, MAX_INDICES_LOG2, Outcome, Req
 pub use elaborate::{elaborate, is_small_enough};
 pub use formula::Formula;
 pub use intrinsic::Intrinsic;
-pub use types::{Kind, Type};
+pub use types::{Kind, ORDERINGS, Type};

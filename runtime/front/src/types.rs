@@ -61,6 +61,9 @@ pub enum Kind {
     Commutative,
 }
 
+/// The variants of std's `Ordering`, whose tag is an `i8`.
+pub const ORDERINGS: &[(&str, u64)] = &[("Less", Scalar::I8.wrap(-1)), ("Equal", 0), ("Greater", 1)];
+
 impl Type {
     pub fn record<T>(kind: Kind, fields: impl Into<Vec<(usize, Type)>>) -> Self {
         Self::Record { kind, size: size_of::<T>(), fields: fields.into() }

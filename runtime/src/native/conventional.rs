@@ -1,10 +1,11 @@
-//! The twins of std's `Clone`, `Default`, `From` and `Into`.
+//! The twins of std's `Clone`, `Default`, `From`, `Into`, `PartialOrd` and `Ord`.
 
 use super::checks::Data;
 use crate::slots::{Called, Callee, intrinsics};
-use crate::types::Primitive;
+use crate::types::{DerivedOrd, Primitive};
 use crate::{Capture, Number, Value};
 use einkorn_front::Intrinsic;
+use std::cmp::Ordering;
 
 pub trait Clone: Data + Capture {
     intrinsics! {
@@ -68,3 +69,21 @@ impl<S: Copy, T: From<S>> Into<T> for S {
         T::from_marked_kernel_fn(self)
     }
 }
+
+pub trait PartialOrd: Value + std::cmp::PartialOrd {
+    #[inline(always)]
+    fn partial_cmp_marked_kernel_fn(&self, other: &Self) -> Called<impl Callee + use<Self>, Option<Ordering>> {
+        Self::kernel_partial_cmp(*self, *other)
+    }
+}
+
+impl<T: Value + std::cmp::PartialOrd> PartialOrd for T {}
+
+pub trait Ord: Value + std::cmp::Ord {
+    #[inline(always)]
+    fn cmp_marked_kernel_fn(&self, other: &Self) -> Called<DerivedOrd<Self>, Ordering> {
+        Called::marked(self.order(other).unwrap_or(Ordering::Equal))
+    }
+}
+
+impl<T: Value + std::cmp::Ord> Ord for T {}

@@ -28,8 +28,8 @@ pub mod methods {
     pub use super::captures::{AnyReceived as _, NestedCopy as _, NestedData as _, NestedMut as _, NestedOwned as _};
     pub use super::captures::{NestedShared as _, NotWritten as _, OuterValue as _, OuterView as _};
     pub use super::captures::{PassedCopy as _, PassedMut as _, ReusedCopy as _, ReusedRange as _, Written as _};
-    pub use super::checks::{AnyDropped as _, Barriers as _, Fetches as _, Ranks as _};
-    pub use super::conventional::{Clone as _, Default as _, From as _, Into as _};
+    pub use super::checks::{AnyDropped as _, Barriers as _, Fetches as _, HasVariants as _, Ranks as _};
+    pub use super::conventional::{Clone as _, Default as _, From as _, Into as _, Ord as _, PartialOrd as _};
     pub use super::intrinsics::{ArrayIntrinsics as _, ComplexIntrinsics as _, InclusiveIntrinsics as _};
     pub use super::intrinsics::{
         IntegerIntrinsics as _, NumberIntrinsics as _, OptionIntrinsics as _, RealIntrinsics as _,

@@ -3,12 +3,15 @@
 #![allow(refining_impl_trait, reason = "an operator on numbers has one marker, whatever their type")]
 
 use crate::slots::{Called, Callee};
+use crate::types::comparison::Comparison;
+pub use crate::types::comparison::{AtLeast, AtMost, Greater, Less};
 pub use crate::types::operators::{Add, And as BitAnd, Div, Mul, Or as BitOr, Rem, Shl, Shr, Sub, Xor as BitXor};
 use crate::types::{Primitive, shown};
 use crate::{Integer, Number, Real, Value, fault};
 use einkorn_front::{Fact, Intrinsic, site};
 use einkorn_ir::{Binary, Unary};
 use num_complex::Complex;
+use std::marker::PhantomData;
 
 #[diagnostic::on_unimplemented(
     message = "a kernel has no `{O}` for `{Self}` and `{R}`",
@@ -65,7 +68,6 @@ macro_rules! markers {
 markers! {
     Add Binary(Binary::Add), Sub Binary(Binary::Sub), Mul Binary(Binary::Mul), Div Binary(Binary::Div), Rem Binary(Binary::Rem),
     BitAnd Binary(Binary::And), BitOr Binary(Binary::Or), BitXor Binary(Binary::Xor), Shl Binary(Binary::Shl), Shr Binary(Binary::Shr),
-    Less Binary(Binary::Lt), AtMost Binary(Binary::Le), Greater Swapped(Binary::Lt), AtLeast Swapped(Binary::Le),
     Neg Unary(Unary::Neg), Not Unary(Unary::Not),
 }
 
@@ -162,27 +164,30 @@ unary! {
     Not [T: Bits] (a: T) { !a }
 }
 
-pub trait Comparison: Callee {
-    fn holds<T: Primitive>(left: T, right: T) -> bool;
-}
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot order values of type `{Self}`",
+    note = "it orders numbers, `bool`, and arrays, tuples, options and types of your own that have `PartialOrd`"
+)]
+pub trait Ordered: Value + PartialOrd {}
 
-macro_rules! comparisons {
-    ($($name:ident $op:tt,)*) => {$(
-        pub struct $name;
+#[diagnostic::do_not_recommend]
+impl<T: Value + PartialOrd> Ordered for T {}
 
-        impl Comparison for $name {
-            #[inline(always)]
-            fn holds<T: Primitive>(left: T, right: T) -> bool {
-                left $op right
-            }
+/// The marker of a comparison. It is no opaque type, as those slow inference, and most operands are numbers.
+pub struct Compared<O, T>(PhantomData<(O, T)>);
+
+impl<O: Comparison, T: Ordered> Callee for Compared<O, T> {
+    fn fact() -> Fact {
+        fn fact_of<T, C: Callee, R>(_: impl Fn(T, T) -> Called<C, R>) -> Fact {
+            C::fact()
         }
-    )*};
+        fact_of(T::kernel_partial_cmp).compared(O::INTRINSIC)
+    }
 }
-comparisons!(Less <, AtMost <=, Greater >, AtLeast >=,);
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn compare<O: Comparison, T: Primitive>(left: T, right: T) -> Called<O, bool> {
-    Called::marked(O::holds(left, right))
+pub fn compare<O: Comparison, T: Ordered>(left: T, right: T) -> Called<Compared<O, T>, bool> {
+    Called::marked(left.kernel_compare::<O>(right))
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -38,6 +38,10 @@ impl Fnv {
                 }
                 Fact::Helper(describe) => self.helper(describe()),
                 Fact::Intrinsic(intrinsic) => format!("{intrinsic:?}").hash(self),
+                Fact::Compared(comparison, describe) => {
+                    format!("{comparison:?}").hash(self);
+                    self.helper(describe());
+                }
                 Fact::Format(_) | Fact::Refusal(_) | Fact::Nothing => {}
             }
         }

@@ -38,6 +38,10 @@ pub unsafe trait Capture: Sized + Sync {
     #[inline]
     fn shape(&self, _into: &mut Vec<usize>) {}
 
+    /// Gives the name of each variant of an enum, with a value of it if it holds only plain data.
+    #[doc(hidden)]
+    fn each_variant(_visit: &mut dyn FnMut(&'static str, Option<&Self>)) {}
+
     /// A copy for one chunk of a host launch, in which each view has the constants of `mode`. As the copy lives on the
     /// stack of the loop that uses it, the compiler folds those constants into the loop.
     ///

@@ -1,6 +1,7 @@
 //! Arrays, options and tuples.
 
 use super::{Arguments, Capture, Chosen, Element, Exchange, HoldsViews, Kind, Mode, Payload, Type, Value, total_words};
+use std::cmp::Ordering;
 use std::mem::{MaybeUninit, offset_of};
 
 // SAFETY: the items, in order.
@@ -58,6 +59,12 @@ unsafe impl<T: Value, const N: usize> Value for [T; N] {
     #[inline(always)]
     fn same(&self, other: &Self) -> bool {
         (0..N).fold(true, |all, i| all & self[i].same(&other[i]))
+    }
+
+    #[inline(always)]
+    fn order(&self, other: &Self) -> Option<Ordering> {
+        let mut orders = self.iter().zip(other).map(|(a, b)| a.order(b));
+        orders.find(|&order| order != Some(Ordering::Equal)).unwrap_or(Some(Ordering::Equal))
     }
 
     #[inline(always)]
@@ -138,6 +145,14 @@ unsafe impl<T: Value> Value for Option<T> {
             _ => self.is_none() & other.is_none(),
         }
     }
+
+    #[inline(always)]
+    fn order(&self, other: &Self) -> Option<Ordering> {
+        match (self, other) {
+            (Some(a), Some(b)) => a.order(b),
+            _ => self.is_some().order(&other.is_some()),
+        }
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -212,6 +227,14 @@ macro_rules! tuple {
             #[inline(always)]
             fn same(&self, other: &Self) -> bool {
                 true $(& self.$i.same(&other.$i))*
+            }
+
+            #[inline(always)]
+            fn order(&self, other: &Self) -> Option<Ordering> {
+                $(if let order @ (Ordering::Less | Ordering::Greater) = self.$i.order(&other.$i)? {
+                    return Some(order);
+                })*
+                Some(Ordering::Equal)
             }
 
             #[inline(always)]

@@ -2,12 +2,14 @@
 
 mod capture;
 mod chosen;
+pub mod comparison;
 mod compound;
 mod fold;
 mod lists;
 mod mode;
 mod number;
 pub mod operators;
+mod ordering;
 mod pairs;
 mod private_copy;
 mod scalars;
@@ -24,9 +26,9 @@ pub use einkorn_front::{Kind, Type};
 pub use fold::{All, Any, BitAnd, BitOr, BitXor, Fold, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 pub use mode::{Aligned, Mode};
 pub(crate) use mode::{Heap, Treatment, UnitStride};
-pub use number::{Integer, Number, Primitive, Real};
+pub use number::{Integer, Number, Primitive, Real, Total};
 pub(crate) use private_copy::{Mirrored, PrivateCopy};
 pub use sharing::{exchange_enum, exchange_scalar, lock_enum, store_part};
 pub use tags::{Tags, field_layout};
-pub(crate) use value::zeros;
+pub(crate) use value::{DerivedOrd, zeros};
 pub use value::{Element, Exchange, Payload, Unmarked, Value, element_field_type, shown, value_field_type};

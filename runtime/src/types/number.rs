@@ -25,10 +25,22 @@ pub trait Primitive: Element + PartialOrd + Default + Debug + Display {
     fn binary(op: Binary, a: Self, b: Self) -> Self;
 }
 
+/// What an iterator's `sum` and `product` give: an integer, or anything with [`Arithmetic`](crate::Arithmetic).
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take the `sum` or the `product` of `{Self}`",
+    note = "implement `Arithmetic` for it, or write `fold(zero, |a, b| a + b)`"
+)]
+pub trait Total: Element {
+    #[doc(hidden)]
+    const EMPTY_SUM: Self;
+    #[doc(hidden)]
+    const EMPTY_PRODUCT: Self;
+}
+
 /// Any integer or float that kernels have.
 #[diagnostic::on_unimplemented(message = "a kernel needs a number here, not `{Self}`")]
 pub trait Number:
-    Primitive + num_traits::NumAssign + std::iter::Sum + Fold<Sum> + Fold<Prod> + Fold<Min> + Fold<Max>
+    Primitive + Total + num_traits::NumAssign + std::iter::Sum + Fold<Sum> + Fold<Prod> + Fold<Min> + Fold<Max>
 {
     /// 0.
     const ZERO: Self;
@@ -38,10 +50,6 @@ pub trait Number:
     const MIN: Self;
     /// The greatest finite value.
     const MAX: Self;
-
-    /// What changes no other when added: 0, or for floats -0.0.
-    #[doc(hidden)]
-    const NEUTRAL: Self;
 
     /// Converts any number as `as` does, for code that is generic over either type.
     fn cast<From: Number>(value: From) -> Self;
@@ -92,6 +100,9 @@ pub trait Real: Number + num_traits::Float + ops::Neg<Output = Self> {
     const NAN: Self;
     /// Half a turn, in radians.
     const PI: Self;
+
+    #[doc(hidden)]
+    const NEGATIVE_ZERO: Self;
 
     /// A literal in generic code, as in `T::of(0.5)`. With a constant argument it needs no `f64` on the device.
     #[inline(always)]

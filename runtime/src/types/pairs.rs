@@ -34,6 +34,11 @@ unsafe impl<T: Real> Value for Complex<T> {
     }
 
     #[inline(always)]
+    fn order(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        (self.re, self.im).order(&(other.re, other.im))
+    }
+
+    #[inline(always)]
     fn each_part(&self, visit: &mut impl FnMut(*const u8, Exchange)) {
         self.re.each_part(visit);
         self.im.each_part(visit);

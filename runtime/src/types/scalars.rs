@@ -1,11 +1,15 @@
 //! How each integer, float and `bool` travels to a kernel, and computes in a native body.
 
+use super::comparison::Comparison;
 use super::sharing::exchange_scalar;
-use super::{Arguments, Capture, Chosen, Element, Exchange, Integer, Number, Payload, Primitive, Real, Type, Value};
+use super::{
+    Arguments, Capture, Chosen, Element, Exchange, Integer, Number, Payload, Primitive, Real, Total, Type, Value,
+};
 use crate::fault;
 use crate::slots::{Called, Callee};
 use einkorn_front::{Fact, Intrinsic, site};
 use einkorn_ir::{AtomicOp, Binary, Math, Scalar, Unary};
+use std::cmp::Ordering;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
@@ -17,6 +21,15 @@ struct Equal;
 impl Callee for Equal {
     fn fact() -> Fact {
         Fact::Intrinsic(Intrinsic::Binary(Binary::Eq))
+    }
+}
+
+/// The marker of `partial_cmp` on numbers.
+struct Order;
+
+impl Callee for Order {
+    fn fact() -> Fact {
+        Fact::Intrinsic(Intrinsic::Order { partial: true })
     }
 }
 
@@ -49,6 +62,21 @@ macro_rules! scalar {
             #[inline(always)]
             fn same(&self, other: &Self) -> bool {
                 *self == *other
+            }
+
+            #[inline(always)]
+            fn order(&self, other: &Self) -> Option<Ordering> {
+                self.partial_cmp(other)
+            }
+
+            #[inline(always)]
+            fn kernel_partial_cmp(self, other: Self) -> Called<impl Callee, Option<Ordering>> {
+                Called::<Order, _>::marked(self.partial_cmp(&other))
+            }
+
+            #[inline(always)]
+            fn kernel_compare<O: Comparison>(self, other: Self) -> bool {
+                O::holds(self, other)
             }
 
             #[inline(always)]
@@ -89,7 +117,6 @@ macro_rules! number {
 
         impl Number for $T {
             const ZERO: Self = 0 as $T;
-            const NEUTRAL: Self = -0.0 as $T;
             const ONE: Self = 1 as $T;
             const MIN: Self = $T::MIN;
             const MAX: Self = $T::MAX;
@@ -175,6 +202,12 @@ macro_rules! integers {
                     _ => unreachable!("a comparison gives a bool"),
                 }
             }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl Total for $T {
+            const EMPTY_SUM: Self = 0;
+            const EMPTY_PRODUCT: Self = 1;
         }
 
         impl Integer for $T {
@@ -263,6 +296,7 @@ macro_rules! reals {
             const NEG_INFINITY: Self = $T::NEG_INFINITY;
             const NAN: Self = $T::NAN;
             const PI: Self = std::$T::consts::PI;
+            const NEGATIVE_ZERO: Self = -0.0;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn math(function: Math, a: Self, b: Self, c: Self) -> Self {

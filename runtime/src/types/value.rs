@@ -1,10 +1,12 @@
 //! Plain data: what kernels compute with and what views hold.
 
+use super::comparison::Comparison;
 use super::{Capture, Chosen, Type, gathered_words};
 use crate::slots::{Called, Callee};
 use einkorn_front::{Fact, Intrinsic, is_small_enough};
 use einkorn_ir::{Binary, Scalar};
 use std::any::type_name;
+use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -36,6 +38,30 @@ pub unsafe trait Value: Chosen + Copy + Send + 'static {
     /// What `derive(PartialEq)` would give.
     #[doc(hidden)]
     fn same(&self, other: &Self) -> bool;
+
+    /// What `derive(PartialOrd)` would give.
+    #[doc(hidden)]
+    fn order(&self, other: &Self) -> Option<Ordering>;
+
+    /// A kernel's `partial_cmp`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn kernel_partial_cmp(self, other: Self) -> Called<impl Callee, Option<Ordering>>
+    where
+        for<'any> Self: PartialOrd,
+    {
+        Unmarked::__marked_partial_cmp(&self, &other)
+    }
+
+    /// A kernel's `<` and its kin, which mean what [`Self::kernel_partial_cmp`] implies.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn kernel_compare<O: Comparison>(self, other: Self) -> bool
+    where
+        for<'any> Self: PartialOrd,
+    {
+        matches!(self.kernel_partial_cmp(other).into_result(), Some(order) if O::holds(order as i8, 0))
+    }
 
     /// A kernel's `==`.
     #[doc(hidden)]
@@ -137,7 +163,7 @@ pub fn shown<T: Capture>(value: T) -> Option<(Scalar, u64)> {
     if let Type::Scalar(scalar) = ty { Some((scalar, gathered_words(&value)[0])) } else { None }
 }
 
-/// `==` and `default()` for a type with no marked `impl` of them. They mean what the derives would.
+/// `==`, `partial_cmp` and `default()` for a type with no marked `impl` of them. They mean what the derives would.
 ///
 /// No macro can see whether the type's own `impl` is derived, and a kernel cannot run it. So the first launch tries it,
 /// and refuses the kernel if it differs.
@@ -145,6 +171,11 @@ pub trait Unmarked: Value {
     #[inline(always)]
     fn __marked_eq(&self, other: &Self) -> Called<DerivedEq<Self>, bool> {
         Called::marked(self.same(other))
+    }
+
+    #[inline(always)]
+    fn __marked_partial_cmp(&self, other: &Self) -> Called<DerivedPartialOrd<Self>, Option<Ordering>> {
+        Called::marked(self.order(other))
     }
 
     #[inline(always)]
@@ -156,6 +187,8 @@ pub trait Unmarked: Value {
 impl<T: Value> Unmarked for T {}
 
 pub struct DerivedEq<T>(PhantomData<T>);
+pub struct DerivedPartialOrd<T>(PhantomData<T>);
+pub struct DerivedOrd<T>(PhantomData<T>);
 pub struct DerivedDefault<T>(PhantomData<T>);
 
 fn not_derived(name: &str, ty: &str) -> Fact {
@@ -178,16 +211,39 @@ impl<T: Value + Default> Callee for DerivedDefault<T> {
 
 impl<T: Value + PartialEq> Callee for DerivedEq<T> {
     fn fact() -> Fact {
-        let agrees = |a: &[u64], b: &[u64]| {
-            let [a, b] = [a, b].map(|words| T::from_words(&mut words.iter().copied()));
-            (a == b) == a.same(&b)
-        };
-        let ty = T::ty();
-        match !is_small_enough(&ty) || catch_unwind(AssertUnwindSafe(|| always(&ty, &agrees))).unwrap_or(false) {
+        match agrees(|a: T, b: T| (a == b) == a.same(&b)) {
             true => Fact::Intrinsic(Intrinsic::Binary(Binary::Eq)),
             false => not_derived("PartialEq", type_name::<T>()),
         }
     }
+}
+
+impl<T: Value + PartialOrd> Callee for DerivedPartialOrd<T> {
+    fn fact() -> Fact {
+        match agrees(|a: T, b: T| a.partial_cmp(&b) == a.order(&b)) {
+            true => Fact::Intrinsic(Intrinsic::Order { partial: true }),
+            false => not_derived("PartialOrd", type_name::<T>()),
+        }
+    }
+}
+
+impl<T: Value + Ord> Callee for DerivedOrd<T> {
+    fn fact() -> Fact {
+        match agrees(|a: T, b: T| Some(a.cmp(&b)) == a.order(&b)) {
+            true => Fact::Intrinsic(Intrinsic::Order { partial: false }),
+            false => Fact::Refusal(format!(
+                "the `Ord` of `{}` is not the derived one; mark its `impl PartialOrd` with `#[kernel_fn]`, and call `partial_cmp`",
+                type_name::<T>()
+            )),
+        }
+    }
+}
+
+/// A type that is too large is refused elsewhere.
+fn agrees<T: Value>(test: fn(T, T) -> bool) -> bool {
+    let (ty, value) = (T::ty(), |words: &[u64]| T::from_words(&mut words.iter().copied()));
+    let tried = || always(&ty, &|a, b| test(value(a), value(b)));
+    !is_small_enough(&ty) || catch_unwind(AssertUnwindSafe(tried)).unwrap_or(false)
 }
 
 /// Whether `agrees` holds for pairs of values that differ in one scalar or in all, as a tolerance, a modulus, a
@@ -206,7 +262,10 @@ fn always(ty: &Type, agrees: &dyn Fn(&[u64], &[u64]) -> bool) -> bool {
                 && positions.all(|position| {
                     let mut other = base.clone();
                     other[position] = word(scalars[position], number);
-                    agrees(&base, &other) && agrees(&other, &other)
+                    // With the last scalar moved the other way, an order that ranks the fields differently shows.
+                    let mut opposed = base.clone();
+                    opposed[scalars.len() - 1] = word(scalars[scalars.len() - 1], number);
+                    agrees(&base, &other) && agrees(&other, &other) && agrees(&opposed, &other)
                 })
         })
     })

@@ -4,6 +4,7 @@
 mod lifetimes;
 mod proofs;
 mod races;
+mod variants;
 
 use einkorn::Space;
 

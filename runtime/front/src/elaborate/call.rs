@@ -6,7 +6,7 @@ use super::state::{Elaborator, Frame};
 use super::value::{Closure, Place, Value};
 use crate::syntax::{Expr, Function, Local, Receiver, Slot};
 use crate::{Description, Fact, Intrinsic, Kind};
-use einkorn_ir::Label;
+use einkorn_ir::{Binary, Label, Scalar};
 use std::collections::HashMap;
 
 /// Undoes the nesting of `count` captures in pairs.
@@ -41,6 +41,16 @@ impl Elaborator {
         match (helper, fact) {
             (Some(helper), _) => self.inline(helper, &values, on_none),
             (None, Fact::Intrinsic(intrinsic)) => self.intrinsic(intrinsic, &values),
+            (None, Fact::Compared(comparison, partial_cmp)) => {
+                let order = self.inline(partial_cmp(), &values, None)?;
+                let (is_ordered, zero) = (order.field(0)?.scalar()?, Value::Scalar(self.ir.integer(Scalar::I8, 0)));
+                let sign = match order.field(1)? {
+                    Value::Absent => zero.clone(),
+                    ordering => ordering.field(0)?.clone(),
+                };
+                let holds = self.intrinsic(comparison, &[sign, zero])?.scalar()?;
+                Ok(Value::Scalar(self.ir.binary(Binary::And, is_ordered, holds)))
+            }
             (None, Fact::Constant(..)) => self.constant(callee),
             (None, Fact::Refusal(reason)) => refuse(reason),
             _ => ill_typed(),

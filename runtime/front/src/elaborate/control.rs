@@ -2,18 +2,41 @@
 
 use super::blocks::{Emits, Join};
 use super::emitter::Repeated;
-use super::flow::{Flow, Stop, ill_typed, reached};
+use super::flow::{Flow, Stop, ill_typed, reached, refuse};
 use super::state::Elaborator;
 use super::value::{Place, Value};
 use crate::Kind;
 use crate::syntax::{self, Arm, Expr, Node, Target};
 use einkorn_ir::{Binary, Scalar, Stmt, Var};
+use std::borrow::Cow;
 
 /// The most operations that are run needlessly to spare a branch.
 const SPECULATED: usize = 16;
 
 /// A longer `match` is not nested, as compilers and the IR limit the depth of blocks.
 const NESTED_ARMS: usize = 16;
+
+/// The most arms that one `match` gains from alternatives that bind names.
+const MAX_ALTERNATIVES: usize = 256;
+
+/// The arms, with one for each way in which alternatives bind names.
+fn separated(arms: &[Arm]) -> Flow<Cow<'_, [Arm]>> {
+    let (mut all, mut position) = (Cow::Borrowed(arms), 0);
+    while let Some(Arm { pat, guard, body }) = all.get(position) {
+        let Some(cases) = pat.split() else {
+            position += 1;
+            continue;
+        };
+        let cases = Vec::from_iter(cases.into_iter().map(|pat| Arm { pat, guard: guard.clone(), body: body.clone() }));
+        all.to_mut().splice(position..=position, cases);
+        if all.len() > arms.len() + MAX_ALTERNATIVES {
+            return refuse(format_args!(
+                "a `match` binds names in over {MAX_ALTERNATIVES} ways; match in several steps"
+            ));
+        }
+    }
+    Ok(all)
+}
 
 impl Elaborator {
     /// `left && right`, or `left || right`. A harmless right side runs anyway, so that the result stays a formula
@@ -75,7 +98,10 @@ impl Elaborator {
             Node::Lazy { or, left, right } => {
                 self.scalar(left).and_then(|left| self.lazy(*or, left, |this| this.scalar(right))).map(Value::Scalar)
             }
-            Node::Match(scrutinee, arms) => self.value(scrutinee).and_then(|scrutinee| self.arms(&scrutinee, arms)),
+            Node::Match(scrutinee, arms) => {
+                let arms = separated(arms)?;
+                self.value(scrutinee).and_then(|scrutinee| self.arms(&scrutinee, &arms))
+            }
             Node::Loop(body) => {
                 let (body, _) = self.block(|this| this.value(body))?;
                 self.ir.push(Stmt::Loop(body));

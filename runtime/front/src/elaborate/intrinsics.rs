@@ -53,6 +53,7 @@ impl Elaborator {
         let ir = &mut self.ir;
         Ok(match (intrinsic, args) {
             (Intrinsic::Binary(op), [a, b]) | (Intrinsic::Swapped(op), [b, a]) => ir.operate(op, a, b)?,
+            (Intrinsic::Order { partial }, [a, b]) => ir.ordering(a, b, partial)?,
             (Intrinsic::Unary(op), [value]) => value.map(&mut |var| ir.unary(op, var)),
             (Intrinsic::Math(function), _) => {
                 let args = args.iter().map(Value::scalar).collect::<Flow<Vec<_>>>()?;

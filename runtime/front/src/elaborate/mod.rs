@@ -21,6 +21,7 @@ mod limits;
 mod loops;
 mod nested_range;
 mod operators;
+mod order;
 mod overlay;
 mod pattern;
 mod place;

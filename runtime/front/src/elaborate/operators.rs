@@ -24,6 +24,11 @@ impl Emitter {
             return Ok(match op {
                 Binary::Eq => Value::Scalar(self.equal(left, right)?),
                 Binary::Ne => Value::Scalar(self.equal(left, right).map(|same| self.not(same))?),
+                Binary::Lt => Value::Scalar(self.less(left, right)?),
+                Binary::Le => {
+                    let (less, same) = (self.less(left, right)?, self.equal(left, right)?);
+                    Value::Scalar(self.binary(Binary::Or, less, same))
+                }
                 _ => Value::of(Kind::Complex, self.complex(op, &left.leaves(), &right.leaves())?),
             });
         };
@@ -67,20 +72,24 @@ impl Emitter {
         let mut all = self.truth(true);
         for (position, (a, b)) in left.iter().zip(right).enumerate() {
             let mut same = self.equal(a, b)?;
-            let is_other = match (kind, position.checked_sub(1)) {
-                (Kind::Option, Some(_)) => Some(self.not(left[0].scalar()?)),
-                (Kind::Enum(variants), Some(variant)) => {
-                    let tag = self.constant(self.ty(left[0].scalar()?), variants[variant].1);
-                    Some(self.binary(Binary::Ne, left[0].scalar()?, tag))
-                }
-                _ => None,
-            };
-            if let Some(is_other) = is_other {
+            if let Some(is_other) = self.is_other_variant(*kind, left, position)? {
                 same = self.binary(Binary::Or, is_other, same);
             }
             all = self.binary(Binary::And, all, same);
         }
         Ok(all)
+    }
+
+    /// If a part of a record stands for a variant, whether the record is another.
+    pub fn is_other_variant(&mut self, kind: Kind, parts: &[Value], position: usize) -> Flow<Option<Var>> {
+        Ok(match (kind, position.checked_sub(1)) {
+            (Kind::Option, Some(_)) => Some(self.not(parts[0].scalar()?)),
+            (Kind::Enum(variants), Some(variant)) => {
+                let tag = self.constant(self.ty(parts[0].scalar()?), variants[variant].1);
+                Some(self.binary(Binary::Ne, parts[0].scalar()?, tag))
+            }
+            _ => None,
+        })
     }
 
     /// The least value of an integer type. That of `isize` is computed, as a device's may have 32 bits.

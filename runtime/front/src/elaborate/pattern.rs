@@ -1,6 +1,6 @@
 //! Testing a value against a pattern, and binding its names.
 
-use super::flow::{Flow, refuse};
+use super::flow::{Flow, Stop, refuse};
 use super::place::SHORT_ARRAY;
 use super::state::Elaborator;
 use super::value::{Place, Value, variant};
@@ -127,7 +127,40 @@ impl Elaborator {
                 })
             }
             Pat::Deref(inner) => self.ir.load(&whole).and_then(|value| self.bind(inner, &value)),
+            Pat::Or(cases) if pat.binds_in_alternatives() => self.bind_first(cases, value),
             Pat::Wild | Pat::Equal(_) | Pat::Range { .. } | Pat::None | Pat::Or(_) => Ok(()),
         }
+    }
+
+    /// Binds the names of a `let` as the first alternative that matches does.
+    fn bind_first(&mut self, cases: &[Pat], value: &Value) -> Flow<()> {
+        let mut chosen: Option<Vec<Value>> = None;
+        let locals = cases[0].locals();
+        for case in cases.iter().rev() {
+            let matches = self.test(case, &Place::Value(value.clone()))?;
+            if self.ir.word_of(matches) == Some(0) {
+                continue;
+            }
+            self.bind(case, value)?;
+            let bound = locals.iter().map(|&local| self.frame.local(local).and_then(|place| self.ir.load(&place)));
+            let mut bound = bound.collect::<Flow<Vec<_>>>()?;
+            for (own, other) in bound.iter_mut().zip(chosen.iter().flatten()) {
+                if own.has_reference() {
+                    return refuse("a `let` chooses a reference among alternatives; bind values, or write a `match`");
+                }
+                *own = self.ir.choose(matches, own, other)?;
+            }
+            chosen = Some(bound);
+        }
+        for (local, value) in locals.into_iter().zip(chosen.ok_or(Stop::Diverged)?) {
+            match self.frame.local(local)? {
+                // It is `mut`.
+                Place::Local(storage, _) if !storage.overlaps(&self.ir.frozen_vars, &self.ir.frozen_arrays) => {
+                    self.bind(&Pat::Bind { local, mutable: true, inner: None }, &value)?
+                }
+                _ => self.bind(&Pat::Bind { local, mutable: false, inner: None }, &value)?,
+            }
+        }
+        Ok(())
     }
 }

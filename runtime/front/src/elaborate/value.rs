@@ -156,6 +156,15 @@ impl Value {
         }
     }
 
+    /// Whether a part of this is a reference or a closure, which no choice at run time can give.
+    pub fn has_reference(&self) -> bool {
+        match self {
+            Self::Reference(_) | Self::Closure(_) => true,
+            Self::Record(_, fields) => fields.iter().any(Self::has_reference),
+            _ => false,
+        }
+    }
+
     /// The number of scalars, where anything else without parts counts as one.
     pub fn size(&self) -> usize {
         if let Self::Record(_, fields) = self { fields.iter().map(Self::size).sum::<usize>().max(1) } else { 1 }

@@ -54,6 +54,13 @@ pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<Token
     let items = if shape.is_enum() {
         let (tags, positions) = (shape.tags(), 0..shape.variants.len());
         let (all, own) = (positions.clone(), quote!(<Self as ::einkorn::Capture>::WORDS));
+        let samples = shape.variants.iter().map(|Variant { path, name, members, types, skipped, .. }| {
+            let made = match skipped.is_empty() {
+                true => quote!(::core::option::Option::Some(#path { #(#members: #k::Sample::<#types>::get()?),* })),
+                false => quote!(::core::option::Option::None),
+            };
+            quote_spanned!(Span::mixed_site()=> visit(#name, (|| -> ::core::option::Option<Self> { #made })().as_ref());)
+        });
         let offsets = shape.repr.as_ref().map(|Repr { is_c, .. }| {
             let layouts =
                 shape.variants.iter().map(Variant::selectors).map(|each| quote!(&[#(#k::field_layout(#each)),*]));
@@ -65,6 +72,11 @@ pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<Token
             fn ty() -> #k::Type {
                 #offsets
                 #tags.ty::<Self>(::std::vec![#(#records),*])
+            }
+
+            fn each_variant(visit: &mut dyn ::core::ops::FnMut(&'static str, ::core::option::Option<&Self>)) {
+                use #k::NoSample as _;
+                #(#samples)*
             }
 
             #[inline]

@@ -21,6 +21,7 @@ pub fn implementation(shape: &Shape, generics: &Generics) -> TokenStream {
             (variant.pattern("left"), variant.pattern("right"), variant.names("left"), variant.names("right"));
         quote!((#left, #right) => true #(& ::einkorn::Value::same(#a, #b))*)
     });
+    let order = order(shape);
     let (types, tags, memory) = (shape.types(), shape.tags(), memory(shape));
     let from_words = match shape.is_enum() {
         true => quote_spanned!(Span::mixed_site()=> let tag = words.next(); [#(#read),*][#tags.position(tag)]),
@@ -45,11 +46,23 @@ pub fn implementation(shape: &Shape, generics: &Generics) -> TokenStream {
                 match (self, other) { #(#same,)* _ => false }
             }
 
+            #[inline(always)]
+            fn order(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> {
+                #order
+            }
+
             // A marked `impl` gives the type an inherent function, which comes before the trait's of the same name.
             #[inline(always)]
             fn kernel_eq(self, other: Self) -> #k::Called<impl #k::Callee, bool> where for<'any> Self: ::core::cmp::PartialEq {
                 use #k::Unmarked as _;
                 Self::__marked_eq(&self, &other)
+            }
+
+            #[inline(always)]
+            fn kernel_partial_cmp(self, other: Self) -> #k::Called<impl #k::Callee, ::core::option::Option<::core::cmp::Ordering>>
+            where for<'any> Self: ::core::cmp::PartialOrd {
+                use #k::Unmarked as _;
+                Self::__marked_partial_cmp(&self, &other)
             }
 
             #[inline(always)]
@@ -60,6 +73,25 @@ pub fn implementation(shape: &Shape, generics: &Generics) -> TokenStream {
 
             #memory
         }
+    )
+}
+
+/// The body that orders by the tags, and then by each field in turn.
+fn order(shape: &Shape) -> TokenStream {
+    let arms = shape.variants.iter().filter(|variant| !variant.members.is_empty()).map(|variant| {
+        let (left, right, a, b) =
+            (variant.pattern("left"), variant.pattern("right"), variant.names("left"), variant.names("right"));
+        quote_spanned!(Span::mixed_site()=> (#left, #right) => {#(match ::einkorn::Value::order(#a, #b) {
+            ::core::option::Option::Some(::core::cmp::Ordering::Equal) => {}
+            order => return order,
+        })*})
+    });
+    let patterns = shape.variants.iter().map(|variant| &variant.path);
+    let ranks = if shape.is_enum() { shape.discriminants() } else { vec![quote!(0)] };
+    quote_spanned!(Span::mixed_site()=>
+        match (self, other) { #(#arms)* _ => {} }
+        let rank = |value: &Self| -> i128 { match value { #(#patterns { .. } => #ranks,)* } };
+        ::core::cmp::PartialOrd::partial_cmp(&rank(self), &rank(other))
     )
 }
 

@@ -1,4 +1,4 @@
-//! `impl`s of std's traits. The sibling goes in the trait's twin, or for `Default` and `PartialEq` on the type itself.
+//! `impl`s of std's traits. The sibling goes in the trait's twin, or for `Default` and the comparisons on the type itself.
 
 use super::bounds::{Twin, add_twins_to};
 use super::methods::owner;
@@ -29,7 +29,7 @@ const REFUSED: [&str; 14] = [
 
 /// The inherent method that the derives look for.
 fn hook(name: &Ident) -> Option<&'static str> {
-    [("Default", "__marked_default"), ("PartialEq", "__marked_eq")]
+    [("Default", "__marked_default"), ("PartialEq", "__marked_eq"), ("PartialOrd", "__marked_partial_cmp")]
         .into_iter()
         .find(|(known, _)| name == known)
         .map(|(_, hook)| hook)
@@ -50,7 +50,7 @@ pub fn implementation(mut block: ItemImpl) -> Result<TokenStream> {
         return refuse(&path, format_args!("kernels do not call an `impl` of `{name}`; remove `#[kernel_fn]` from it"));
     };
     if twin.is_none() && path.segments.iter().any(|segment| !segment.arguments.is_none()) {
-        return refuse(&path, "a kernel compares only values of one type; write `impl PartialEq`");
+        return refuse(&path, format_args!("a kernel compares only values of one type; write `impl {name}`"));
     }
     add_twins_to(&mut block.generics);
     let owner = owner(&block, Mode::Helper);

@@ -178,9 +178,13 @@ impl Translator {
         if is_value && matches!(node, Pat::Bind { inner: None, .. }) {
             self.mark_value();
         }
+        let (confirming, native_value) = match otherwise.is_some() || node.binds_in_alternatives() {
+            true => self.confirm_let(pat, &init.expr, native_value),
+            false => (quote!(), native_value),
+        };
         Ok((
             Stmt::Let { pat: node, value, otherwise },
-            quote_spanned!(span=> let #native #(: #ty)* = (#native_value) #diverges;),
+            quote_spanned!(span=> #confirming let #native #(: #ty)* = (#native_value) #diverges;),
         ))
     }
 }

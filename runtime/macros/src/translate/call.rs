@@ -110,7 +110,7 @@ impl Translator {
                 quote_spanned!(span=> ({ #confirmation; #k::Standard::#sibling #turbofish }))
             }
             // std's traits have no twins, but the types that implement them do.
-            Some("Default" | "From" | "Into" | "Clone") => {
+            Some("Default" | "From" | "Into" | "Clone" | "Ord" | "PartialOrd") => {
                 let ty = callee.qself.as_ref().map_or_else(|| parse_quote!(_), |qself| (*qself.ty).clone());
                 quote_spanned!(span=> <#ty as #k::conventional::#owner>::#sibling)
             }

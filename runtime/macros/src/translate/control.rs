@@ -45,7 +45,11 @@ impl Translator {
                 let (scrutinee, native) = self.expr(&choice.expr)?;
                 let (arms, native_arms): (Vec<_>, Vec<_>) =
                     choice.arms.iter().map(|arm| self.arm(arm)).collect::<Result<_>>()?;
-                (Node::Match(scrutinee.into(), arms), quote_spanned!(span=> (match (#native) { #(#native_arms)* })))
+                let confirming = self.confirming_arm(choice.arms.iter().map(|arm| &arm.pat));
+                (
+                    Node::Match(scrutinee.into(), arms),
+                    quote_spanned!(span=> (match (#native) { #confirming #(#native_arms)* })),
+                )
             }
             Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => return self.any_loop(expr),
             Expr::Break(jump) => {
@@ -125,6 +129,7 @@ impl Translator {
             other => (None, other),
         };
         let (span, (tested, native_tested)) = (at(span_of(tested)), self.expr(tested)?);
+        let confirming = self.confirming_arm(pattern.map(|pattern| &**pattern));
         let ((pattern, native_pattern), (then, native_then)) = self.scoped(|this| {
             let pattern = pattern.map(|pattern| this.subpattern(pattern, true)).transpose()?.unzip();
             Ok((pattern, then(this)?))
@@ -137,6 +142,11 @@ impl Translator {
                 Node::Match(tested.into(), vec![Arm { pat, guard: None, body: then }, rest])
             }
         };
+        if let Some(confirming) = confirming {
+            let rest = quote_spanned!(span=> #[allow(unreachable_patterns)] _ => { #native_otherwise });
+            let arms = quote_spanned!(span=> #confirming #native_pattern => #native_then, #rest);
+            return Ok((node.into(), quote_spanned!(span=> (match (#native_tested) { #arms }))));
+        }
         let (native_pattern, native_otherwise) = (native_pattern.into_iter(), native_otherwise.into_iter());
         Ok((
             node.into(),

@@ -136,6 +136,7 @@ impl Translator {
         let base = base.map(|base| quote!(..#base));
         let (ty, native) = self.tie("made", quote_spanned!(span=> #path { #(#native)* #base }), span);
         let name = last_name(path).unraw().to_string();
+        let native = if rest.is_some() { native } else { self.confirm_constructor(path, native) };
         Ok((Node::Struct { ty, name, fields: nodes, rest: rest.map(Box::new) }.into(), native))
     }
 }

@@ -23,6 +23,7 @@ mod scope;
 mod slots;
 mod state;
 mod update;
+mod variants;
 
 pub use expansion::refuse_cfg;
 pub use state::{Mode, Translator};

@@ -3,7 +3,9 @@
 use super::expansion::has_macro;
 use super::literal::literal;
 use super::state::{Both, Translator, member};
-use crate::tokens::{at, has_lowercase, is_capitalised, is_option, last_name, plain, refuse};
+use super::variants::is_variant;
+use crate::names;
+use crate::tokens::{at, is_capitalised, is_option, last_name, plain, refuse};
 use einkorn_front::syntax::{Limit, Member, Pat as Node};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -18,7 +20,11 @@ fn fields(path: &syn::Path, fields: Vec<(Member, Node)>) -> Node {
 impl Translator {
     /// Translates a pattern and brings its names into scope.
     pub(super) fn pattern(&mut self, pattern: &Pat) -> Result<Both<Node>> {
-        self.subpattern(pattern, false)
+        let (node, native) = self.subpattern(pattern, false)?;
+        if node.binds_in_alternatives() {
+            return refuse(pattern, "alternatives bind names only in a `match` or a `let`; take the whole value here");
+        }
+        Ok((node, native))
     }
 
     /// Where the pattern may fail to match, a capitalised name is taken to be a constant.
@@ -37,10 +43,10 @@ impl Translator {
             Pat::Path(path) if is_option(&path.path, "None") => {
                 (Node::None, quote_spanned!(span=> ::core::option::Option::None))
             }
-            Pat::Ident(name) if name.by_ref.is_some() => {
-                return refuse(name, "kernels have no `ref`; bind the value, or match on a reference");
+            Pat::Ident(name) if name.by_ref.is_some() && name.mutability.is_some() => {
+                return refuse(name, "kernels have no `ref mut`; match on a reference, as in `match &mut value`");
             }
-            Pat::Ident(syn::PatIdent { ident, mutability: None, subpat: None, .. })
+            Pat::Ident(syn::PatIdent { ident, by_ref: None, mutability: None, subpat: None, .. })
                 if refutable && is_capitalised(ident) =>
             {
                 self.subpattern(&Pat::Path(syn::parse_quote!(#ident)), true)?
@@ -53,13 +59,13 @@ impl Translator {
                 // With the `@`, no constant can turn the binding into a test.
                 let native = native.unwrap_or_else(|| quote_spanned!(binding.ident.span()=> _));
                 let node = Node::Bind { local, mutable: mutability.is_some(), inner: inner.map(Box::new) };
-                (node, quote_spanned!(binding.ident.span()=> #mutability #name @ #native))
+                // To the IR a shared reference is a copy, as nothing can change behind it.
+                let by_ref = &binding.by_ref;
+                (node, quote_spanned!(binding.ident.span()=> #by_ref #mutability #name @ #native))
             }
             Pat::Lit(value) => (Node::Equal(self.limit(&Expr::Lit(value.clone()))?), quote!(#value)),
             // A generic enum's variant has no type of its own, so it cannot be a constant. With braces it can be no other.
-            Pat::Path(syn::ExprPath { qself: None, path, .. })
-                if is_capitalised(last_name(path)) && has_lowercase(last_name(path)) =>
-            {
+            Pat::Path(syn::ExprPath { qself: None, path, .. }) if is_variant(path) => {
                 (fields(path, Vec::new()), quote_spanned!(span=> #path {}))
             }
             Pat::Path(path) => (Node::Equal(self.limit(&Expr::Path(path.clone()))?), quote!(#path)),
@@ -76,12 +82,7 @@ impl Translator {
                 (Node::Deref(inner.into()), quote_spanned!(span=> &#mutability (#native)))
             }
             Pat::Or(choice) => {
-                let bound = self.in_scope.len();
-                let (cases, native): (_, Vec<_>) =
-                    choice.cases.iter().map(|case| self.subpattern(case, true)).collect::<Result<_>>()?;
-                if self.in_scope.len() > bound {
-                    return refuse(choice, "alternatives cannot bind names in a kernel; give each its own arm");
-                }
+                let (cases, native) = self.alternatives(choice)?;
                 (Node::Or(cases), quote_spanned!(span=> (#(#native)|*)))
             }
             Pat::Tuple(tuple) => {
@@ -114,6 +115,36 @@ impl Translator {
                 return refuse(other, "kernels do not have this kind of pattern; bind the whole value and index it");
             }
         })
+    }
+
+    /// Each case binds the locals of the last.
+    fn alternatives(&mut self, choice: &syn::PatOr) -> Result<(Vec<Node>, Vec<TokenStream>)> {
+        let translate = |this: &mut Self, case| {
+            let mark = this.in_scope.len();
+            let both = this.subpattern(case, true)?;
+            let mut spellings = this.in_scope[mark..].to_vec();
+            spellings.sort();
+            let bound = spellings
+                .chunk_by(PartialEq::eq)
+                .flat_map(|same| this.bindings[&same[0]].iter().rev().take(same.len()));
+            Ok((both, Vec::from_iter(bound.filter_map(|binding| Some((binding.name.clone(), binding.local?))))))
+        };
+        let mut cases = Vec::new();
+        for (position, case) in (1..).zip(&choice.cases) {
+            let is_last = position == choice.cases.len();
+            cases.push(if is_last { translate(self, case) } else { self.scoped(|this| translate(this, case)) }?);
+        }
+        let shared = cases.last().map_or_else(Vec::new, |(_, bound)| bound.clone());
+        for ((node, _), bound) in &mut cases {
+            for (name, own) in bound {
+                let mut same = shared.iter().filter(|(other, _)| other.unraw() == name.unraw());
+                match (same.next(), same.next()) {
+                    (Some((other, local)), None) if names::same(name, other) => node.rename(*own, *local),
+                    _ => return refuse(choice, format_args!("each alternative must bind `{name}`, and only once")),
+                }
+            }
+        }
+        Ok(cases.into_iter().map(|(both, _)| both).unzip())
     }
 
     fn positional<'a>(

@@ -48,6 +48,10 @@ impl<T: Primitive> Castable for T {
     const IS_NARROW_SIGNED: bool = T::SCALAR.is_signed() && size_of::<T>() <= 2;
 }
 
+impl Castable for std::cmp::Ordering {
+    const IS_NARROW_SIGNED: bool = true;
+}
+
 /// The operand of a cast. Widening a narrow signed one takes a shift, which rustc can miscompile for AVX-512 if it sees
 /// where the value came from.
 #[inline(always)]

@@ -4,8 +4,10 @@ mod coercion;
 mod data;
 mod lints;
 mod missing;
+mod variants;
 
 pub use coercion::{borrowed_self, coerced, coerced_value, owned_self};
 pub use data::{Castable, Data, chosen, data, item, never, none, optional, same_function, scalar, typed, unreached};
 pub use lints::{AnyDropped, Dropped};
 pub use missing::{Barriers, Fetches, Marked, Ranks};
+pub use variants::*;

@@ -9,6 +9,7 @@ mod complex;
 mod integer;
 mod iterators;
 mod option;
+mod ordering;
 mod quotient;
 mod range;
 mod real;
@@ -25,6 +26,7 @@ pub mod methods {
     pub use super::integer::IntegerMethods as _;
     pub use super::iterators::{Adaptors as _, Consumers as _, IntoSteps as _, Steps as _};
     pub use super::option::{BoolMethods as _, OptionMethods as _, OptionReferenceMethods as _};
+    pub use super::ordering::OrderingMethods as _;
     pub use super::range::{InclusiveMethods as _, RangeMethods as _};
     pub use super::real::RealMethods as _;
 }

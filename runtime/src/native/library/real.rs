@@ -2,6 +2,7 @@
 
 use crate::{Number, Real};
 use einkorn_macros::kernel_library;
+use std::cmp::Ordering;
 
 #[kernel_library(RealMethods)]
 impl<T: Real> T {
@@ -28,6 +29,11 @@ impl<T: Real> T {
 
     fn is_sign_positive(self) -> bool {
         !self.is_sign_negative()
+    }
+
+    fn total_cmp(&self, other: &T) -> Ordering {
+        let rank = |x: T| if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | !(T::Bits::MAX >> 1) };
+        rank(*self).cmp(&rank(*other))
     }
 
     fn signum(self) -> T {

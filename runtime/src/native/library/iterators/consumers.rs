@@ -2,10 +2,10 @@
 
 use super::steps::Steps;
 use crate::native::ops::{Add, Mul, Operator};
-use crate::types::Chosen;
-use crate::{Integer, Number, Real, Value};
+use crate::types::{Chosen, Total};
+use crate::{Integer, Value};
 use einkorn_macros::kernel_library;
-use num_complex::Complex;
+use std::cmp::Ordering;
 
 /// A `T`, or a reference to one.
 #[diagnostic::on_unimplemented(
@@ -29,27 +29,6 @@ impl<T: Value> Holds<T> for &T {
     fn __value(item: Self) -> T {
         *item
     }
-}
-
-/// What `sum` and `product` give.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot take the `sum` or the `product` of `{Self}`",
-    note = "write `fold(zero, |a, b| a + b)`"
-)]
-pub trait Total: Value {
-    /// As in std, a sum of no floats is -0.0, which changes no other.
-    const EMPTY_SUM: Self;
-    const EMPTY_PRODUCT: Self;
-}
-
-impl<T: Number> Total for T {
-    const EMPTY_SUM: T = T::NEUTRAL;
-    const EMPTY_PRODUCT: T = T::ONE;
-}
-
-impl<T: Real> Total for Complex<T> {
-    const EMPTY_SUM: Self = Complex::new(T::ZERO, T::ZERO);
-    const EMPTY_PRODUCT: Self = Complex::new(T::ONE, T::ZERO);
 }
 
 #[kernel_library]
@@ -159,6 +138,20 @@ pub trait Consumers: Steps {
         Self::Item: Chosen + Copy,
     {
         self.reduce(|_, later| later)
+    }
+
+    fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item>
+    where
+        Self::Item: Chosen + Copy,
+    {
+        self.reduce(|a, b| if compare(&a, &b).is_gt() { b } else { a })
+    }
+
+    fn max_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item>
+    where
+        Self::Item: Chosen + Copy,
+    {
+        self.reduce(|a, b| if compare(&a, &b).is_gt() { a } else { b })
     }
 
     fn min_by_key<K: Integer, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item>
