@@ -110,6 +110,8 @@ pub use einkorn_macros::reducer;
 /// Lets views hold a `Copy` struct or enum whose fields are elements, and lets kernels compute with it.
 ///
 /// The type may be generic. A new view is all zeros, so one variant of an enum must have the discriminant 0.
+/// A view holds an enum with fields if it has `#[repr(u8)]` or another integer, and its fields have only numbers in them.
+/// Any other enum with fields is a [`Value`] only.
 ///
 /// ```
 /// use einkorn::prelude::*;

@@ -64,7 +64,7 @@ impl Translator {
             return self.expr(&call.parse_body_with(|input: ParseStream| {
                 let (value, _, pattern): (Expr, Token![,], proc_macro2::TokenStream) =
                     (input.parse()?, input.parse()?, input.parse()?);
-                syn::parse2(quote_spanned!(span=> match #value { #pattern => true, _ => false }))
+                syn::parse2(quote_spanned!(span=> match (#value) { #pattern => true, _ => false }))
             })?);
         }
         let parse = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
