@@ -22,6 +22,7 @@ mod lifetimes;
 mod literals;
 mod maths;
 mod nested_ranges;
+mod nested_steps;
 mod nested_sums;
 mod ordered_joins;
 mod orderings;
@@ -74,6 +75,7 @@ pub fn all() -> Vec<Case> {
         ("accumulation", accumulation::cases()),
         ("updates", updates::cases()),
         ("races", races::cases()),
+        ("nested_steps", nested_steps::cases()),
         ("enums", enums::cases()),
         ("orderings", orderings::cases()),
         ("faults", faults::cases()),

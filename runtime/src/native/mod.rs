@@ -14,6 +14,7 @@ pub mod ops;
 pub(crate) mod pairwise;
 mod places;
 mod print;
+mod stepped;
 pub mod team;
 
 pub use captures::{Received, Writable, copied, shared};
@@ -23,6 +24,7 @@ pub use facts::{USIZE, computed, constant, made, number};
 pub use library::{Standard, iterate};
 pub use places::*;
 pub use print::{print, printed};
+pub use stepped::Stepped;
 
 pub mod methods {
     pub use super::captures::{AnyReceived as _, NestedCopy as _, NestedData as _, NestedMut as _, NestedOwned as _};

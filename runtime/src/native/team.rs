@@ -4,12 +4,12 @@ use super::pairwise::Subtotals;
 use crate::fault;
 use crate::policy::MAX_DIMENSIONS;
 use crate::reducers::joining;
-use crate::{Coordinate, Index, Number, Policy, Reducer, Team, Value};
+use crate::{Coordinate, Index, Number, Reducer, Team, Value};
 use einkorn_front::{MAX_INDICES_LOG2, site};
 
 /// A range that a team can share out.
 #[diagnostic::on_unimplemented(message = "a team cannot run over `{Self}` with an index of type `{I}`")]
-pub trait NestedRange<I>: Policy<I> + Sized {
+pub trait NestedRange<I>: Sized {
     fn each(self, body: impl FnMut(I));
 
     /// Joins the values of all indices in the tree of `super::pairwise`.
@@ -72,7 +72,7 @@ fn each_of<C: Coordinate>((mut next, end): (C, C), mut body: impl FnMut(C)) {
 /// The ends of each dimension. It faults if the range has too many indices.
 #[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn counted<C: Coordinate, const N: usize>(ends: [(C, C); N]) -> [(C, C); N] {
+pub(super) fn counted<C: Coordinate, const N: usize>(ends: [(C, C); N]) -> [(C, C); N] {
     let wide = |end: C| if const { C::SCALAR.is_signed() } { i64::cast(end) as u64 } else { u64::cast(end) };
     let mut count = 1_u64;
     for (start, end) in ends {
@@ -163,7 +163,7 @@ ranges!(Range RangeInclusive);
 
 /// Rows along the last dimension, with an odometer for the others.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn each_in_box<C: Coordinate, const N: usize>(ends: [(C, C); N], mut body: impl FnMut([C; N])) {
+pub(super) fn each_in_box<C: Coordinate, const N: usize>(ends: [(C, C); N], mut body: impl FnMut([C; N])) {
     const { assert!(N >= 1 && N <= MAX_DIMENSIONS, "a range has 1 to 6 dimensions") };
     if ends.iter().any(|(start, end)| start >= end) {
         return;

@@ -87,7 +87,7 @@ impl<C: Coordinate, const N: usize> Index for [C; N] {
 /// - `team.reduce(range, reducer, |i| ..)`, which gives the result to the whole team
 /// - `team.scan(range, reducer, |i| .., |i, before| ..)`, which gives the total
 ///
-/// Their ranges are those of a launch without steps, in row-major order. They run on the team's threads, and nested
+/// Their ranges are those of a launch, with any `step_by` written in the call, in row-major order. They run on the team's threads, and nested
 /// once more on each thread's vector lanes. Each sees all that came before it, so there are no barriers to write.
 #[derive(Clone, Copy, Debug)]
 pub struct Team {

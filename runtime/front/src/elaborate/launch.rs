@@ -7,6 +7,7 @@ use super::draws::SharedDraws;
 use super::emitter::Emitter;
 use super::flow::{Flow, Stop, ill_typed, reached, refuse};
 use super::limits::{Budget, MAX_COMBINED, STACK_BYTES, check_finished};
+use super::nested_range::Stepping;
 use super::reducer::is_ordered;
 use super::state::{Elaborator, Frame, Prints};
 use super::value::{Place, Value};
@@ -131,7 +132,7 @@ impl Elaborator {
         }
         let (extra, index) = (self.ir.captured(&request.extra, shape)?, self.ir.zeros(&request.location)?);
         let (reducer, result) = (extra.fields()?.first(), extra.fields()?.get(1));
-        let (pattern, total) = self.pattern(&unit.functions, &index, request.domain == Domain::Teams, reducer)?;
+        let (pattern, total) = self.pattern(&unit.functions, &index, &[], request.domain == Domain::Teams, reducer)?;
         let Some(view) = result else { return Ok((pattern, None)) };
         let total = self.ir.fresh(&total);
         let (sink, _) = self.closure(total.leaves(), |this| {
@@ -169,13 +170,15 @@ impl Elaborator {
         &mut self,
         functions: &[Function],
         like: &Value,
+        steppings: &[Stepping],
         is_team: bool,
         reducer: Option<&Value>,
     ) -> Flow<(Pattern, Value)> {
         let location = self.ir.fresh(like);
-        let index = if is_team { Value::Team(location.scalar()?) } else { location.clone() };
         let earlier_prints = self.prints.formats.len();
         let (map, total) = self.closure(location.leaves(), |this| {
+            let location = this.ir.stepped(&location, steppings);
+            let index = if is_team { Value::Team(location.scalar()?) } else { location.clone() };
             let value = this.apply_closure(functions.first().map_or_else(ill_typed, Ok)?, &[index])?;
             reducer.map_or(Ok(Value::UNIT), |reducer| this.lift(reducer, &value, &location))
         })?;
@@ -205,9 +208,11 @@ impl Elaborator {
         if writes_views(&map.body) {
             return refuse("a scan's first closure cannot write, as it may run more than once; write in its second");
         }
-        let args = [like, &total, &total].map(|like| self.ir.fresh(like));
-        let (apply, _) =
-            self.closure(args.iter().flat_map(Value::leaves).collect(), |this| this.apply_closure(second, &args))?;
+        let mut args = [like, &total, &total].map(|like| self.ir.fresh(like));
+        let (apply, _) = self.closure(args.iter().flat_map(Value::leaves).collect(), |this| {
+            args[0] = this.ir.stepped(&args[0], steppings);
+            this.apply_closure(second, &args)
+        })?;
         Ok((Pattern::Scan { map, reducer, apply }, total))
     }
 
@@ -217,15 +222,14 @@ impl Elaborator {
             Value::Record(Kind::Array, dimensions) => (&dimensions[..], true),
             single => (std::slice::from_ref(single), false),
         };
-        let ranges = dimensions.iter().map(|range| self.ir.ends(range)).collect::<Flow<Vec<_>>>()?;
-        self.ir.check_count(&ranges);
+        let (ranges, steppings) = self.ir.dimensions(dimensions)?;
         let like = if is_box {
             Value::of(Kind::Array, ranges.iter().map(|range| range.0))
         } else {
             Value::Scalar(ranges[0].0)
         };
         let outer = std::mem::replace(&mut self.ir.outside_pattern, (self.ir.vars.len(), self.ir.arrays.len()));
-        let (pattern, total) = self.pattern(closures, &like, false, args.get(2))?;
+        let (pattern, total) = self.pattern(closures, &like, &steppings, false, args.get(2))?;
         self.ir.outside_pattern = outer;
         let pattern = match pattern {
             // A team's few threads would otherwise be free to add long runs of floats one after another.

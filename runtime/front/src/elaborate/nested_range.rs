@@ -9,9 +9,48 @@ use einkorn_ir::{Binary, Scalar, Stmt, Var};
 /// A nested range has fewer indices than two to this power, as a launch's range has.
 pub const MAX_INDICES_LOG2: u32 = 62;
 
+/// The first index and the step of a dimension that runs over the numbers of its indices.
+pub(super) type Stepping = (Var, Var);
+
 impl Emitter {
+    /// The checked ends of each dimension. If they have steps, those are of the numbers of their indices.
+    pub fn dimensions(&mut self, dimensions: &[Value]) -> Flow<(Vec<(Var, Var)>, Vec<Stepping>)> {
+        let (mut ranges, mut steppings) = (Vec::new(), Vec::new());
+        for dimension in dimensions {
+            let is_stepped = matches!(dimension, Value::Record(Kind::Tuple, _));
+            let (start, end) = self.ends(if is_stepped { dimension.field(0)? } else { dimension })?;
+            ranges.push((start, end));
+            if is_stepped {
+                steppings.push((start, dimension.field(1)?.scalar()?));
+            }
+        }
+        self.check_count(&ranges);
+        for (range, &(_, step)) in ranges.iter_mut().zip(&steppings) {
+            let (zero, one) = (self.size(0), self.size(1));
+            let is_zero = self.binary(Binary::Eq, step, zero);
+            self.fail_if(is_zero, &[site::ZERO_STEP], &[])?;
+            let (len, _) = self.len(range.0, range.1);
+            let (first, step) = (self.binary(Binary::Min, len, one), self.binary(Binary::Max, step, one));
+            let distance = self.binary(Binary::Sub, len, first);
+            let others = self.binary(Binary::Div, distance, step);
+            *range = (zero, self.binary(Binary::Add, first, others));
+        }
+        Ok((ranges, steppings))
+    }
+
+    /// The index that has these numbers.
+    pub fn stepped(&mut self, numbers: &Value, steppings: &[Stepping]) -> Value {
+        let mut steppings = steppings.iter();
+        numbers.map(&mut |number| {
+            let Some(&(start, step)) = steppings.next() else { return number };
+            let distance = self.binary(Binary::Mul, number, step);
+            let distance = self.cast(distance, self.ty(start));
+            self.binary(Binary::Add, start, distance)
+        })
+    }
+
     /// The start of a nested range, and the end that it does not include.
-    pub fn ends(&mut self, range: &Value) -> Flow<(Var, Var)> {
+    fn ends(&mut self, range: &Value) -> Flow<(Var, Var)> {
         let (&Value::Record(Kind::Range { inclusive }, _), &[start, end]) = (range, &range.leaves()[..]) else {
             return ill_typed();
         };
@@ -26,7 +65,7 @@ impl Emitter {
     }
 
     /// Faults if a range has too many indices. Each step keeps its interval, so that a proof can drop the fault.
-    pub fn check_count(&mut self, ranges: &[(Var, Var)]) {
+    fn check_count(&mut self, ranges: &[(Var, Var)]) {
         let (lens, caps): (Vec<_>, Vec<_>) = ranges.iter().map(|&(start, end)| self.len(start, end)).unzip();
         // Lengths of at most this cannot multiply to too many, which spares most ranges the rest.
         let short = self.size(1 << (30 / lens.len()));

@@ -90,6 +90,27 @@ impl Translator {
         has_lowercase(last_name(&path.path)) && !self.is_local(path) && (!may_be_captured || takes_functions(receiver))
     }
 
+    /// To the IR, a dimension with `step_by` is a tuple of its range and its step.
+    fn nested_range(&mut self, range: &Expr) -> Result<Both> {
+        let is_stepped = |expr: &Expr| matches!(plain(expr), Expr::MethodCall(call) if call.method == "step_by" && call.args.len() == 1);
+        match plain(range) {
+            Expr::MethodCall(call) if is_stepped(range) => {
+                let ((parts, native), span) = (self.exprs([&*call.receiver, &call.args[0]])?, at(call.method.span()));
+                let k = hidden(span);
+                Ok((Node::Tuple(parts).into(), quote_spanned!(span=> #k::Stepped(#(#native),*))))
+            }
+            Expr::Array(array) if array.elems.iter().any(is_stepped) => {
+                let (dimensions, native): (_, Vec<_>) =
+                    array.elems.iter().map(|each| self.nested_range(each)).collect::<Result<_>>()?;
+                Ok((
+                    Node::Array(dimensions).into(),
+                    quote_spanned!(at(array.bracket_token.span.join())=> [#(#native),*]),
+                ))
+            }
+            _ => self.expr(range),
+        }
+    }
+
     fn team_call(&mut self, call: &ExprMethodCall, takes: (usize, usize), form: &str) -> Result<Both> {
         let closures = call.args.iter().skip(takes.0);
         let closures = Vec::from_iter(
@@ -99,8 +120,9 @@ impl Translator {
             return refuse(call, format_args!("expected `{form}`"));
         }
         let (team, native_team) = self.place(&call.receiver, &Access::Shared)?;
-        let (mut args, native) = self.exprs(call.args.iter().take(takes.0))?;
-        args.insert(0, team);
+        let (range, native_range) = self.nested_range(&call.args[0])?;
+        let (mut args, native) = self.exprs(call.args.iter().take(takes.0).skip(1))?;
+        args.splice(0..0, [team, range]);
         let (closures, bodies): (Vec<_>, Vec<_>) = self.nested_closures(&closures)?.into_iter().unzip();
         let (method, span) = (&call.method, call.method.span());
         let (k, inline) = (hidden(span), inline());
@@ -113,7 +135,7 @@ impl Translator {
             })],
             _ => bodies,
         };
-        let native = quote_spanned!(span=> #k::team::#method(&#native_team, #(#native,)* #(#bodies),*));
+        let native = quote_spanned!(span=> #k::team::#method(&#native_team, #native_range, #(#native,)* #(#bodies),*));
         Ok((Node::Team { args, closures }.into(), native))
     }
 }
