@@ -1,9 +1,9 @@
 //! Enums with fields, in views and in patterns.
 
 use crate::case::{Case, F64, case};
-use crate::check::{all_equal, evaluate, fails, same, vector};
+use crate::check::{all_equal, evaluate, same, vector};
+use einkorn::Result;
 use einkorn::prelude::*;
-use einkorn::{ErrorKind, Result};
 
 pub fn cases() -> Vec<Case> {
     vec![
@@ -11,7 +11,7 @@ pub fn cases() -> Vec<Case> {
         case!(wide_variants_overlap_in_views, F64),
         case!(references_reach_a_variant),
         case!(races_leave_valid_variants),
-        case!(updates_count_or_are_refused),
+        case!(updates_count_in_and_beside_a_variant),
         case!(alternatives_bind_names),
     ]
 }
@@ -151,28 +151,31 @@ fn races_leave_valid_variants(space: &Space) -> Result<()> {
     Ok(())
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Element)]
-#[repr(u32)]
-enum Tally {
-    Empty,
-    Count(u32),
-}
-
 #[kernel_fn]
-fn counted(tally: Tally) -> Tally {
-    Tally::Count(if let Tally::Count(count) = tally { count + 1 } else { 1 })
+fn grown(face: Face) -> Face {
+    Face { area: face.area + if let Edge::Scaled(factor) = face.edges[0] { factor } else { 1.0 }, ..face }
 }
 
-/// The count depends on the tag, which changes too, so the update needs its element to itself.
-fn updates_count_or_are_refused(space: &Space) -> Result<()> {
-    let bins = vector(space, "bins", &Vec::from_iter((0..4096).map(|i: usize| i % 4)))?;
-    let mut tallies = View::<(Tally, u32), 1>::zeros(space, "tallies", [4])?;
-    space.parallel_for("beside", 0..4096, kernel!(|i| tallies[bins[i]].1 += 1))?;
-    same("beside", &tallies.to_vec()?, [(Tally::Empty, 1024); 4]);
-    match space.parallel_for("count", 0..4096, kernel!(|i| tallies[bins[i]].0 = counted(tallies[bins[i]].0))) {
-        Ok(()) => same("tallies", &tallies.to_vec()?, [(Tally::Count(1024), 1024); 4]),
-        refusal => fails(refusal, ErrorKind::Unsupported, &["tallies"]),
-    }
+fn updates_count_in_and_beside_a_variant(space: &Space) -> Result<()> {
+    let bins = vector(space, "bins", &Vec::from_iter((0..4096).map(|i: usize| i / 2 % 4)))?;
+    let face = |area, edge| Face { area, edges: [edge, EDGES[3]], wet: true };
+    let mut faces = vector(space, "faces", &EDGES.map(|edge| face(0.0, edge)))?;
+    space.parallel_for("beside", 0..4096, kernel!(|i| faces[bins[i]] = grown(faces[bins[i]])))?;
+    same(
+        "faces",
+        &faces.to_vec()?,
+        [1024.0, 1024.0, 3072.0, 1024.0].into_iter().zip(EDGES).map(|(area, edge)| face(area, edge)),
+    );
+    let mut sides = vector(space, "sides", &[Either::<u32, f32>::Left(0), Either::Right(0.5)])?;
+    space.parallel_for(
+        "inside",
+        0..4096,
+        kernel!(|i| match &mut sides[bins[i] % 2] {
+            Either::Left(count) => *count += 1,
+            Either::Right(total) => *total += 1.0,
+        }),
+    )?;
+    same("sides", &sides.to_vec()?, [Either::Left(2048), Either::Right(2048.5)]);
     Ok(())
 }
 

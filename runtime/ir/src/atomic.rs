@@ -175,7 +175,7 @@ impl Pass<'_> {
         self.as_operations(update, &changes).or_else(|| self.as_exchanges(update, &changes))
     }
 
-    /// What the update stores, if it loads and stores each scalar at most once, in that order, and has no other effect.
+    /// What the update stores, if it loads and stores each of those at most once, in that order, and has no other effect.
     fn changes(&self, update: &[Stmt], element: ElementId) -> Option<Vec<Change>> {
         let (mut loaded, mut changes): (Vec<(Address, Var)>, Vec<Change>) = Default::default();
         let overlap = |(a, x): (Address, Var), (b, y): (Address, Var)| {
@@ -190,13 +190,14 @@ impl Pass<'_> {
             let is_stored = |access| changes.iter().any(|change| overlap((change.at, change.new), access));
             match *stmt {
                 Stmt::Load { into, at } if at.element == element => {
-                    (!is_stored((at, into)) && !loaded.iter().any(|&load| overlap(load, (at, into)))).then_some(())?;
+                    (!is_stored((at, into))).then_some(())?;
                     loaded.push((at, into));
                 }
                 Stmt::Store { at, value } if at.element == element => {
-                    let load = loaded.iter().copied().find(|&load| overlap(load, (at, value)));
+                    let mut loads = loaded.iter().copied().filter(|&load| overlap(load, (at, value)));
+                    let load = loads.next();
                     let fits = |(from, old): (Address, Var)| from == at && self.writer.ty(old) == self.writer.ty(value);
-                    (!is_stored((at, value)) && load.is_none_or(fits)).then_some(())?;
+                    (!is_stored((at, value)) && load.is_none_or(fits) && loads.next().is_none()).then_some(())?;
                     changes.push(Change { at, old: load.map(|(_, old)| old), new: value });
                 }
                 // Stores are put off to the update's end, so nothing may read after one, or skip one.

@@ -1,6 +1,8 @@
 //! Arrays, options and tuples.
 
-use super::{Arguments, Capture, Chosen, Element, Exchange, HoldsViews, Kind, Mode, Payload, Type, Value, total_words};
+use super::{
+    Arguments, Capture, Chosen, Element, Exchange, HoldsViews, Kind, Mode, OnlyNumbers, Type, Value, total_words,
+};
 use std::cmp::Ordering;
 use std::mem::{MaybeUninit, offset_of};
 
@@ -89,7 +91,7 @@ unsafe impl<T: Value, const N: usize> Value for [T; N] {
 unsafe impl<T: Element, const N: usize> Element for [T; N] {}
 
 // SAFETY: as above.
-unsafe impl<T: Payload, const N: usize> Payload for [T; N] {}
+unsafe impl<T: OnlyNumbers, const N: usize> OnlyNumbers for [T; N] {}
 
 // SAFETY: without views, a flag and then as many words as `T` has. With them, the shape says whether there is a `T`.
 unsafe impl<T: Capture> Capture for Option<T> {
@@ -262,7 +264,7 @@ macro_rules! tuple {
         unsafe impl<$($T: Element),*> Element for ($($T,)*) {}
 
         // SAFETY: as above.
-        unsafe impl<$($T: Payload),*> Payload for ($($T,)*) {}
+        unsafe impl<$($T: OnlyNumbers),*> OnlyNumbers for ($($T,)*) {}
     };
 }
 for_tuples!(tuple);

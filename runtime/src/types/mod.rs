@@ -31,4 +31,6 @@ pub(crate) use private_copy::{Mirrored, PrivateCopy};
 pub use sharing::{exchange_enum, exchange_scalar, lock_enum, store_part};
 pub use tags::{Tags, field_layout};
 pub(crate) use value::{DerivedOrd, zeros};
-pub use value::{Element, Exchange, Payload, Unmarked, Value, element_field_type, shown, value_field_type};
+pub use value::{
+    Element, Exchange, HasIntegerRepr, OnlyNumbers, Unmarked, Value, element_field_type, shown, value_field_type,
+};

@@ -1,6 +1,6 @@
 //! Complex numbers and ranges, each of which a kernel sees as two numbers.
 
-use super::{Arguments, Capture, Chosen, Element, Exchange, Kind, Mode, Number, Payload, Real, Type, Value};
+use super::{Arguments, Capture, Chosen, Element, Exchange, Kind, Mode, Number, OnlyNumbers, Real, Type, Value};
 use num_complex::Complex;
 use std::ops::{Range, RangeInclusive};
 
@@ -62,7 +62,7 @@ unsafe impl<T: Real> Value for Complex<T> {
 unsafe impl<T: Real> Element for Complex<T> {}
 
 // SAFETY: as above.
-unsafe impl<T: Real> Payload for Complex<T> {}
+unsafe impl<T: Real> OnlyNumbers for Complex<T> {}
 
 // SAFETY: the two ends, in order.
 unsafe impl<T: Number> Capture for Range<T> {

@@ -3,7 +3,7 @@
 use super::comparison::Comparison;
 use super::sharing::exchange_scalar;
 use super::{
-    Arguments, Capture, Chosen, Element, Exchange, Integer, Number, Payload, Primitive, Real, Total, Type, Value,
+    Arguments, Capture, Chosen, Element, Exchange, Integer, Number, OnlyNumbers, Primitive, Real, Total, Type, Value,
 };
 use crate::fault;
 use crate::slots::{Called, Callee};
@@ -113,7 +113,7 @@ macro_rules! number {
     ($T:ident $atomic:ident $bits:ident) => {
         // SAFETY: any bits are a number.
         #[diagnostic::do_not_recommend]
-        unsafe impl Payload for $T {}
+        unsafe impl OnlyNumbers for $T {}
 
         impl Number for $T {
             const ZERO: Self = 0 as $T;

@@ -118,8 +118,7 @@ pub unsafe trait Value: Chosen + Copy + Send + 'static {
 /// Only the derive implements this. Zeroed bytes are a valid element, as is any mix of the scalars of valid ones.
 #[diagnostic::on_unimplemented(
     message = "a view cannot hold `{Self}`",
-    note = "elements are numbers of up to 64 bits, `bool`, `Complex`, arrays, tuples, and structs and enums that derive `Element`",
-    note = "an enum with fields also needs `#[repr(u8)]` or a wider integer, which fixes its layout"
+    note = "elements are numbers of up to 64 bits, `bool`, `Complex`, arrays, tuples, and structs and enums that derive `Element`"
 )]
 pub unsafe trait Element: Value {}
 
@@ -133,7 +132,18 @@ pub unsafe trait Element: Value {}
     note = "a race may leave another variant's bytes in the field, so it can hold only numbers, and no `bool` or enum",
     note = "use a `u8`, or one more variant"
 )]
-pub unsafe trait Payload: Element {}
+pub unsafe trait OnlyNumbers: Element {}
+
+/// The bound that keeps an enum with fields and no integer `repr` out of views. Errors show its name.
+///
+/// # Safety
+///
+/// Nothing implements it.
+#[diagnostic::on_unimplemented(
+    message = "a view cannot hold `{Self}`, as Rust does not define its layout",
+    note = "give the enum `#[repr(u8)]`, or a wider integer"
+)]
+pub unsafe trait HasIntegerRepr {}
 
 /// Compare-and-swap for a part of an element. It returns whether `at` had the expected bits. If not, `expected` gets those
 /// that it had. Each pointer is to such a part, and any concurrent access to `at` is through [`Value`]'s functions.

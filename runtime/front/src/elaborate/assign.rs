@@ -94,7 +94,7 @@ impl Elaborator {
     fn revise(&mut self, place: &Place, formula: impl Fn(&mut Self, Value) -> Flow<Value>) -> Flow<()> {
         self.in_place(place, |this, place| {
             let old = this.ir.load(place)?;
-            formula(this, old).and_then(|new| this.ir.store(place, &new))
+            formula(this, old.clone()).and_then(|new| this.ir.store_revised(place, &old, &new))
         })
     }
 

@@ -9,12 +9,14 @@ use einkorn_ir::{Binary, Scalar, Stmt, Var};
 /// A nested range has fewer indices than two to this power, as a launch's range has.
 pub const MAX_INDICES_LOG2: u32 = 62;
 
+type Ends = (Var, Var);
+
 /// The first index and the step of a dimension that runs over the numbers of its indices.
 pub(super) type Stepping = (Var, Var);
 
 impl Emitter {
     /// The checked ends of each dimension. If they have steps, those are of the numbers of their indices.
-    pub fn dimensions(&mut self, dimensions: &[Value]) -> Flow<(Vec<(Var, Var)>, Vec<Stepping>)> {
+    pub fn dimensions(&mut self, dimensions: &[Value]) -> Flow<(Vec<Ends>, Vec<Stepping>)> {
         let (mut ranges, mut steppings) = (Vec::new(), Vec::new());
         for dimension in dimensions {
             let is_stepped = matches!(dimension, Value::Record(Kind::Tuple, _));

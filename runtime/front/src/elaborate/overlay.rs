@@ -7,9 +7,12 @@ use super::blocks::Emits;
 use super::emitter::Emitter;
 use super::flow::Flow;
 use super::value::{Element, Place, Value};
-use crate::Type;
+use crate::{Kind, Type};
 use einkorn_ir::{Address, Binary, Scalar, Stmt, Var};
 use std::collections::HashMap;
+
+/// Where a piece is, and how many bits of its scalar lie below it.
+type Piece = (Address, u32);
 
 fn each_scalar(ty: &Type, start: usize, visit: &mut impl FnMut(usize, Scalar)) {
     match ty {
@@ -47,8 +50,8 @@ pub(super) fn piece_of(ty: &Type) -> Option<Scalar> {
 }
 
 impl Element {
-    /// The type, the addresses and the shifts of a scalar's pieces. One that is smaller than a piece overlaps no other type.
-    fn pieces(&self, scalar: Scalar) -> Flow<Option<(Scalar, Vec<(Address, u32)>)>> {
+    /// A scalar's pieces, and their type. One that is smaller than a piece overlaps no other type.
+    fn pieces(&self, scalar: Scalar) -> Flow<Option<(Scalar, Vec<Piece>)>> {
         let at = self.address()?;
         Ok(self.piece.filter(|piece| piece.size() <= scalar.size()).map(|piece| {
             let starts = (0..scalar.size()).step_by(piece.size() as usize);
@@ -87,6 +90,19 @@ impl Emitter {
             self.push(Stmt::Store { at, value });
         }
         Ok(())
+    }
+
+    /// Stores an update's result. An enum that it has not changed is left alone, as its branches have no atomic form.
+    pub fn store_revised(&mut self, place: &Place, old: &Value, new: &Value) -> Flow<()> {
+        match (place, new) {
+            (Place::Element(_), Value::Record(Kind::Enum(_), _)) if old.leaves() == new.leaves() => Ok(()),
+            (Place::Element(_), Value::Record(kind, fields)) if !matches!(kind, Kind::Enum(_)) => {
+                fields.iter().enumerate().try_for_each(|(position, field)| {
+                    self.part(place, position).and_then(|part| self.store_revised(&part, old.field(position)?, field))
+                })
+            }
+            _ => self.store(place, new),
+        }
     }
 
     /// Stores the fields of the variant that the value is, and its tag.

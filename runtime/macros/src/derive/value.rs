@@ -147,31 +147,37 @@ fn memory(shape: &Shape) -> TokenStream {
 }
 
 /// An enum whose fields or layout do not suit a view is left a value.
-pub fn element(shape: &Shape, generics: &Generics) -> Option<TokenStream> {
+pub fn element(shape: &Shape, generics: &Generics) -> TokenStream {
     let (k, name, (params, arguments, bounds)) =
         (hidden(Span::mixed_site()), &shape.input.ident, generics.split_for_impl());
     // Under `for<..>`, a bound that does not hold leaves the `impl` out, and is no error.
     let mut numeric = generics.clone();
-    let payloads = shape.types().map(|ty| -> syn::WherePredicate { parse_quote!(for<'any> #ty: #k::Payload) });
+    let payloads = shape.types().map(|ty| -> syn::WherePredicate { parse_quote!(for<'any> #ty: #k::OnlyNumbers) });
     numeric.make_where_clause().predicates.extend(payloads);
     let (numeric, element) =
         (&numeric.where_clause, quote!(unsafe impl #params ::einkorn::Element for #name #arguments));
     if !shape.is_enum() {
-        return Some(quote!(#element #bounds {} unsafe impl #params #k::Payload for #name #arguments #numeric {}));
+        return quote!(#element #bounds {} unsafe impl #params #k::OnlyNumbers for #name #arguments #numeric {});
     }
     let at = name.span();
     if shape.has_payload() {
-        let (integer, discriminants) = (&shape.repr.as_ref()?.integer, shape.discriminants());
+        let Some(Repr { integer, .. }) = &shape.repr else {
+            let mut never = generics.clone();
+            never.make_where_clause().predicates.push(parse_quote!(for<'any> Self: #k::HasIntegerRepr));
+            let never = &never.where_clause;
+            return quote!(#element #never {});
+        };
+        let discriminants = shape.discriminants();
         let size = quote!(::core::mem::size_of::<::core::primitive::#integer>());
         let check = quote_spanned!(at=> const _: () = #k::Tags::check_discriminants(#size, &[#(#discriminants),*]););
-        return Some(quote!(#check #element #numeric {}));
+        return quote!(#check #element #numeric {});
     }
     let variants = Vec::from_iter(shape.variants.iter().map(|variant| syn::Ident::new_raw(&variant.name, at)));
     let check = quote_spanned!(at=> const _: () = {
         #k::Tags::check_element(&[#((#name::#variants, #name::#variants as i128)),*]);
         #k::Tags::check_discriminants(::core::mem::size_of::<#name>(), &[#(#name::#variants as i128),*]);
     };);
-    Some(quote!(#check #element #bounds {}))
+    quote!(#check #element #bounds {})
 }
 
 /// A struct is reduced field by field.

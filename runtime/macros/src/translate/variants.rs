@@ -38,7 +38,7 @@ impl Translator {
         }
         if path.segments.iter().rev().nth(1).is_some_and(|owner| is_capitalised(&owner.ident)) {
             let (root, owner) = (&path.leading_colon, path.segments.iter().take(path.segments.len() - 1));
-            return Some(quote_spanned!(span=> #root #(#owner::)* __owner_of_variants()));
+            return Some(quote_spanned!(span=> #root #(#owner::)* __a_capitalised_name_must_be_a_type()));
         }
         let (k, (_, slot), value) = (hidden(span), self.slot(span), Ident::new("__value", span));
         Some(quote_spanned!(span=> #k::named(#[allow(warnings, clippy::all, clippy::pedantic)] |#value| {

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 /// A type's variants have only their own names, so it is enough that a path starts with a type and not a module.
 pub trait HasVariants {
-    fn __owner_of_variants() -> Slot<Self> {
+    fn __a_capitalised_name_must_be_a_type() -> Slot<Self> {
         Slot
     }
 }
