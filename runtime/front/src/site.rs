@@ -41,25 +41,29 @@ pub enum Check {
 
 impl Site {
     /// The message that the host's code would give. `view` finds a view's label and extents.
+    ///
+    /// Without a `wide_usize` the device's indices have 32 bits, and one of 2^31 or more has wrapped below 0.
     pub fn message<'a>(
         &self,
         values: &[u64],
+        wide_usize: bool,
         view: impl Fn(usize) -> Option<(&'a str, &'a [u64; MAX_RANK])>,
     ) -> String {
         let view = |position| view(position).unwrap_or(("?", &[0; MAX_RANK]));
+        let index = |at: usize| if wide_usize { values[at] } else { values[at] as i32 as u64 };
         let message = match self.check {
             Check::Index { view: position, rank } => {
                 let (label, extents) = view(position);
-                out_of_bounds(label, &values[..rank], &extents[..rank])
+                out_of_bounds(label, &Vec::from_iter((0..rank).map(index)), &extents[..rank])
             }
             Check::WholeSliceIndex { view: position, ref kept } => {
                 let (label, extents) = view(position);
                 let axis = kept.iter().position(|&axis| values[axis] >= extents[axis]).unwrap_or(0);
-                outside_slice(label, axis, values[kept[axis]], extents[kept[axis]])
+                outside_slice(label, axis, index(kept[axis]), extents[kept[axis]])
             }
-            Check::SliceIndex { view: position, axis } => outside_slice(view(position).0, axis, values[0], values[1]),
+            Check::SliceIndex { view: position, axis } => outside_slice(view(position).0, axis, index(0), values[1]),
             Check::SliceRange { view: position, axis } => {
-                bad_slice_range(view(position).0, axis, values[0], values[1], values[2])
+                bad_slice_range(view(position).0, axis, index(0), index(1), values[2])
             }
             Check::Message { ref pieces, ref types } => {
                 interleave(pieces, types.iter().copied().zip(values.iter().copied()))

@@ -55,12 +55,12 @@ struct Ticket {
 }
 
 impl Ticket {
-    fn describe(&self, fault: &einkorn_abi::Fault) -> String {
+    fn describe(&self, fault: &einkorn_abi::Fault, wide_usize: bool) -> String {
         let view = |view| {
             self.views.iter().find(|(position, ..)| *position == view).map(|(_, label, extents)| (&**label, extents))
         };
         let message = match self.sites.get(fault.site as usize) {
-            Some(site) => site.message(&fault.values, view),
+            Some(site) => site.message(&fault.values, wide_usize, view),
             None => "the backend reported a fault that the kernel cannot have".to_owned(),
         };
         format!("{} `{}`: {message}", self.kind, self.label)
@@ -177,7 +177,7 @@ impl Ledger {
                 add_fault(&mut self.faults, &ticket.thread, cause, skipped, &ticket.written)
             };
             let cause = if let Some(own) = found.iter().find(|fault| fault.ticket == number) {
-                let message = ticket.describe(own);
+                let message = ticket.describe(own, device.capabilities.has_i64);
                 Some((message.as_str().into(), add(&message, None)))
             } else {
                 let earlier = ticket.dependencies.iter().find_map(|&earlier| causes[earlier as usize].clone());
