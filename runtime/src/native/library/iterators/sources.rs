@@ -43,7 +43,7 @@ impl<T: Integer> Steps for RangeInclusive<T> {
         let (start, end) = self.ends();
         let is_filled = usize::from(start <= end);
         let steps = usize::cast(end.max(start)) - usize::cast(start);
-        assert!(steps != !0, "an iterator cannot count every value of its type");
+        assert!(steps + 1 != 0, "an iterator cannot count every value of its type");
         0..steps + is_filled
     }
 
