@@ -17,7 +17,7 @@ pub trait Callee {
     fn fact() -> Fact;
 }
 
-/// Slots, nested in pairs.
+/// Slots, nested in tuples.
 pub trait Slots {
     const CALLS: usize;
 
@@ -38,14 +38,22 @@ impl<C: Callee> Slots for Slot<C> {
     }
 }
 
-impl<A: Slots, B: Slots> Slots for (A, B) {
-    const CALLS: usize = A::CALLS.saturating_add(B::CALLS);
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<$first: Slots, $($rest: Slots),*> Slots for ($first, $($rest),*) {
+            const CALLS: usize = $first::CALLS$(.saturating_add($rest::CALLS))*;
 
-    fn append(facts: &mut Vec<Fact>) {
-        A::append(facts);
-        B::append(facts);
-    }
+            fn append(facts: &mut Vec<Fact>) {
+                $first::append(facts);
+                $($rest::append(facts);)*
+            }
+        }
+
+        tuples!($($rest)*);
+    };
 }
+tuples!(A B C D E F G H I J K L M N O P);
 
 /// The slot for all those of a long block.
 pub struct Group<S>(PhantomData<S>);
@@ -105,6 +113,7 @@ impl<N: Fn() -> &'static [u8] + Copy, S: Slots> Callee for Body<N, S> {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! kernel_functions_cannot_be_recursive {
+    ($also:ident; $($generic:tt),*) => { impl $crate::__kernel::Callee + $crate::__kernel::$also + use<$($generic),*> };
     ($($generic:tt),*) => { impl $crate::__kernel::Callee + use<$($generic),*> };
 }
 

@@ -130,7 +130,7 @@ fn a_struct_of_borrowed_views_is_captured_whole() -> Result<()> {
     let mut axpy = Axpy { x: &x, y: &mut y, factors: [3.0; 12] };
     host().parallel_for("axpy", 0..2, kernel!(|i| Axpy::apply(&mut axpy, i)))?;
     let refused = host().parallel_for("forget", 0..2, kernel!(|i| Axpy::forget_factor(&mut axpy, i))).unwrap_err();
-    assert!(refused.to_string().contains("changes a captured"), "{refused}");
+    assert!(refused.to_string().contains("has captured"), "{refused}");
     assert_eq!(y.to_vec()?, [3.0, 6.0]);
     Ok(())
 }

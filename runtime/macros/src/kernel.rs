@@ -78,6 +78,7 @@ pub fn kernel(Arguments(arguments): &Arguments) -> Result<TokenStream> {
     Ok(quote_spanned!(span=> {
         #prelude
         #allow
+        #[allow(unreachable_code)]
         let kernel = {
             #owner
             let draft = #k::draft(#taken, #first)#second;
@@ -106,6 +107,7 @@ pub fn reducer(Arguments(arguments): &Arguments) -> Result<TokenStream> {
         let identity = #identity;
         #prelude
         #allow
+        #[allow(unreachable_code)]
         let reducer = #k::custom(identity, #inline |#(#params),*| {
             #slots
             let result = #body;

@@ -11,6 +11,11 @@ pub fn at(span: Span) -> Span {
     span.resolved_at(Span::mixed_site())
 }
 
+/// Parentheses at the user's expression. rustc would report what stands in the macro's own at the whole macro.
+pub fn shown_at(expr: &Expr, native: TokenStream) -> TokenStream {
+    quote_spanned!(span_of(expr)=> (#native))
+}
+
 /// The runtime's module for generated code.
 pub fn hidden(span: Span) -> TokenStream {
     quote_spanned!(span=> ::einkorn::__kernel)
@@ -21,10 +26,10 @@ pub fn inline() -> TokenStream {
     quote!(#[cfg_attr(not(debug_assertions), inline(always))])
 }
 
-/// Allows the lints that generated code would raise by its form. The others apply as in any function.
+/// Allows the lints that generated code would raise by its form. A body also allows `unreachable_code`, after its prelude.
 pub fn allow_generated() -> TokenStream {
     quote!(#[allow(
-        unused_parens, unused_braces, unused_labels, unused_imports, unused_qualifications, unreachable_code,
+        unused_parens, unused_braces, unused_labels, unused_imports, unused_qualifications,
         irrefutable_let_patterns, refining_impl_trait, private_bounds, private_interfaces, missing_docs,
         clippy::all, clippy::pedantic
     )])

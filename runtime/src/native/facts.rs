@@ -22,12 +22,31 @@ pub fn number<T>(value: T, _: Slot<TypeOf<T>>) -> T {
     value
 }
 
+/// `[item; N]`. It skips [`Called`], as in a debug build each step would put another copy on the stack.
+#[inline(always)]
+pub fn repeated<T: Value>(array: T, _: Slot<TypeOf<T>>) -> T {
+    array
+}
+
 #[inline(always)]
 pub fn computed<T: Value>(value: T) -> Called<impl Callee + use<T>, T> {
     Called::<TypeOf<T>, _>::marked(value)
 }
 
 /// A struct, a variant or an option.
+///
+/// ```compile_fail,E0080
+/// #[derive(einkorn::Capture)]
+/// struct Reset<'a>(&'a mut usize);
+///
+/// impl Drop for Reset<'_> {
+///     fn drop(&mut self) {
+///         *self.0 = 999;
+///     }
+/// }
+/// einkorn::Space::auto()?.parallel_for("reset", 0..1, einkorn::kernel!(|mut i| _ = Reset(&mut i)))?;
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 #[inline(always)]
 pub fn made<T: Capture>(value: T) -> Called<impl Callee + use<T>, T> {
     // Its `drop` would be code that the IR lacks.

@@ -20,7 +20,7 @@ pub mod team;
 pub use captures::{Received, Writable, copied, shared};
 pub use checks::*;
 pub use counted::{counted, step_by};
-pub use facts::{USIZE, computed, constant, made, number};
+pub use facts::{USIZE, computed, constant, made, number, repeated};
 pub use library::{Standard, iterate};
 pub use places::*;
 pub use print::{print, printed};
@@ -31,6 +31,7 @@ pub mod methods {
     pub use super::captures::{NestedShared as _, NotWritten as _, OuterValue as _, OuterView as _};
     pub use super::captures::{PassedCopy as _, PassedMut as _, ReusedCopy as _, ReusedRange as _, Written as _};
     pub use super::checks::{AnyDropped as _, Barriers as _, Fetches as _, HasVariants as _, Ranks as _};
+    pub use super::checks::{Lines as _, Subviews as _, Windows as _};
     pub use super::conventional::{Clone as _, Default as _, From as _, Into as _, Ord as _, PartialOrd as _};
     pub use super::intrinsics::{ArrayIntrinsics as _, ComplexIntrinsics as _, InclusiveIntrinsics as _};
     pub use super::intrinsics::{

@@ -14,7 +14,7 @@ use num_complex::Complex;
 use std::marker::PhantomData;
 
 #[diagnostic::on_unimplemented(
-    message = "a kernel has no `{O}` for `{Self}` and `{R}`",
+    message = "a kernel has no such operator for `{Self}` and `{R}`",
     note = "numbers must have one type; convert with `as`, and write a generic literal as `T::of(0.5)`",
     note = "put `#[kernel_fn]` on your own `impl` of the operator, and bound a generic type by `Real`, `Number` or `Arithmetic`"
 )]
@@ -29,7 +29,7 @@ pub trait Operator<O, R>: Sized {
 
 /// An assigning operator.
 #[diagnostic::on_unimplemented(
-    message = "a kernel has no assigning `{O}` for `{Self}` and `{R}`",
+    message = "a kernel has no such assigning operator for `{Self}` and `{R}`",
     note = "numbers must have one type; convert with `as`, and write a generic literal as `T::of(0.5)`",
     note = "put `#[kernel_fn]` on your own `impl` of the operator, and bound a generic type by `Real`, `Number` or `Arithmetic`"
 )]
@@ -41,7 +41,7 @@ pub trait Compound<O, R> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a kernel has no `{O}` for `{Self}`",
+    message = "a kernel has no such operator for `{Self}`",
     note = "put `#[kernel_fn]` on your own `impl` of the operator"
 )]
 pub trait UnaryOperator<O>: Sized {

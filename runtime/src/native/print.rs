@@ -53,7 +53,7 @@ fn print_now(stream: Stream, write: &dyn Fn(&mut dyn fmt::Write) -> fmt::Result)
 /// A `T`, or a reference to one.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot print `{Self}`",
-    note = "kernels print numbers, `bool`, arrays, tuples, `Option`, `Complex`, and structs that derive `Element`",
+    note = "kernels print numbers, `bool`, arrays, tuples, `Option`, `Complex`, and types that derive `Element`",
     note = "to show a view, print its elements"
 )]
 pub trait Printable<T>: Borrow<T> {}

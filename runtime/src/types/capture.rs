@@ -15,6 +15,7 @@ use einkorn_front::Type;
     message = "a kernel cannot capture `{Self}`",
     label = "a device cannot use this",
     note = "kernels capture numbers, arrays, tuples, options, views, and types that derive `Element` or `Capture`",
+    note = "copy a `Vec` or a slice of numbers to a view, and put `#[capture(skip)]` on a field that only the host uses",
     note = "to pass a function, wrap it in a closure inside the kernel, as in `|x| f(x)`, or make it with `kernel!`"
 )]
 pub unsafe trait Capture: Sized + Sync {

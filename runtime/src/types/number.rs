@@ -9,7 +9,10 @@ use std::fmt::{Debug, Display};
 use std::ops;
 
 /// A number or a `bool`. Users cannot name this trait, which seals those built on it.
-#[diagnostic::on_unimplemented(message = "a kernel needs a number or a `bool` here, not `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "a kernel needs a number or a `bool` here, not `{Self}`",
+    note = "to index a type of your own, put `#[kernel_fn]` on its `impl Index`"
+)]
 pub trait Primitive: Element + PartialOrd + Default + Debug + Display {
     #[doc(hidden)]
     const SCALAR: Scalar;
@@ -38,7 +41,10 @@ pub trait Total: Element {
 }
 
 /// Any integer or float that kernels have.
-#[diagnostic::on_unimplemented(message = "a kernel needs a number here, not `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "a kernel needs a number here, not `{Self}`",
+    note = "for a type of your own, put `#[kernel_fn]` on its `impl` of the operator or of `From`"
+)]
 pub trait Number:
     Primitive + Total + num_traits::NumAssign + std::iter::Sum + Fold<Sum> + Fold<Prod> + Fold<Min> + Fold<Max>
 {

@@ -32,18 +32,4 @@ fn changes_a_captured_struct_by_a_method(space: &Space, counter: Counter) -> ein
     space.parallel_for("count", 0..4, kernel!(|_| counter.advance(counter)))
 }
 
-#[derive(Clone, Copy, Element)]
-struct Clock(u32);
-
-#[kernel_fn]
-impl Clock {
-    fn tick(&mut self) {
-        self.0 += 1;
-    }
-}
-
-fn changes_an_element_through_a_method(space: &Space, clocks: &mut ViewRef<Clock, 1>) {
-    _ = space.parallel_for("tick", 0..4, kernel!(|i| clocks[i].tick()));
-}
-
 fn main() {}

@@ -1,4 +1,5 @@
 //! What the macros refuse by themselves.
+#![allow(unconditional_recursion, unused_variables)]
 use einkorn::prelude::*;
 
 fn assigns_to_a_captured_scalar(space: &Space, x: &ViewRef<f64, 1>) {
@@ -17,18 +18,6 @@ fn first_closure_of_a_scan_writes(space: &Space, y: &mut ViewRef<u32, 1>) {
     _ = space.parallel_scan("scan", 0..4, Sum, kernel!(|i| { y[i] = 0; 1 }, |i, before| y[i] = before));
 }
 
-#[kernel_fn]
-fn factorial(n: u32) -> u32 {
-    if n == 0 { 1 } else { n * factorial(n - 1) }
-}
-
-fn unsupported_syntax(space: &Space, y: &mut ViewRef<u32, 1>) {
-    _ = space.parallel_for("closure", 0..4, kernel!(|i| { let twice = |v| 2 * v; y[i] = twice(1) }));
-    _ = space.parallel_for("question", 0..4, kernel!(|i| y[i] = y[i].checked_add(1)?));
-    _ = space.parallel_for("text", 0..4, kernel!(|i| y[i] = "four".len() as u32));
-    _ = space.parallel_for("debug", 0..4, kernel!(|i| dbg!(i)));
-}
-
 fn misplaced_prints(space: &Space) {
     _ = space.parallel_for("format", 0..4, kernel!(|i| println!(i)));
     _ = space.parallel_for("missing", 0..4, kernel!(|i| println!("{i} {} {:q}", i, i)));
@@ -37,12 +26,10 @@ fn misplaced_prints(space: &Space) {
 }
 
 fn guards_change_things(space: &Space) {
-    _ = space.parallel_reduce("assign", 0..4, Sum, kernel!(|mut k| match k { _ if { k = 5; false } => 0, j => j }));
     _ = space.parallel_reduce("borrow", 0..4, Sum, kernel!(|mut k| matches!(k, 0 | 1 if take(&mut k)) as u32));
 }
 
 fn conditional_compilation(space: &Space) {
-    _ = space.parallel_reduce("arm", 0..4, Sum, kernel!(|i| match i { #[cfg(any())] 0 => 1, _ => 2 }));
     _ = space.parallel_reduce("field", 0..4, Sum, kernel!(|i| Pair { #[cfg_attr(all(), cfg(any()))] a: i, ..p }.a));
 }
 
@@ -50,12 +37,6 @@ fn pattern_names_a_lower_case_constant(space: &Space) {
     #[allow(non_upper_case_globals)]
     const last: usize = 3;
     _ = space.parallel_reduce("last", 0..4, Sum, kernel!(|i| match i { last => 1, _ => 0 }));
-}
-
-#[derive(Clone, Copy, Element)]
-enum Phase {
-    Solid,
-    Liquid,
 }
 
 struct Countdown(u32);
@@ -82,7 +63,6 @@ impl<const N: usize> Identity<N> {
 }
 
 fn a_macro_that_would_be_expanded_twice() {
-    _ = kernel!(|_| Identity::<{ line!() as usize }>::N);
     _ = kernel!(|i| matches!(i, Identity::<{ line!() as usize }>::N));
 }
 

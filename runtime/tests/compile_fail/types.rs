@@ -1,10 +1,6 @@
 //! What the type checker refuses.
 use einkorn::prelude::*;
 
-fn captures_a_vec(space: &Space, y: &mut ViewRef<f64, 1>, weights: Vec<f64>) {
-    _ = space.parallel_for("weigh", 0..4, kernel!(|i| y[i] = weights[i]));
-}
-
 #[kernel_fn]
 fn increment(count: &mut u32) {
     *count += 1;
@@ -25,29 +21,6 @@ fn nested_closure_assigns_to_an_outer_array(space: &Space) {
     }));
 }
 
-fn plain(value: f64) -> f64 {
-    value
-}
-
-fn calls_a_plain_function(space: &Space, y: &mut ViewRef<f64, 1>) {
-    _ = space.parallel_for("plain", 0..4, kernel!(|i| y[i] = plain(1.0)));
-}
-
-#[derive(Clone, Copy, Element)]
-struct Circle {
-    radius: f64,
-}
-
-impl Circle {
-    fn diameter(self) -> f64 {
-        2.0 * self.radius
-    }
-}
-
-fn calls_an_unmarked_method(space: &Space, circles: &ViewRef<Circle, 1>) {
-    _ = space.parallel_reduce("width", 0..4, Sum, kernel!(|i| circles[i].diameter()));
-}
-
 trait Length {
     fn len(&self) -> usize {
         usize::MAX
@@ -58,13 +31,6 @@ impl Length for u32 {}
 
 fn takes_len_from_its_own_trait(space: &Space, x: &ViewRef<u32, 1>) {
     _ = space.parallel_reduce("len", 0..4, Sum, kernel!(|i| x[i].len()));
-}
-
-fn chooses_a_view_at_run_time(space: &Space, even: &ViewRef<f64, 1>, odd: &ViewRef<f64, 1>) {
-    _ = space.parallel_reduce("pick", 0..4, Sum, kernel!(|i| {
-        let chosen = if i % 2 == 0 { even } else { odd };
-        chosen[i]
-    }));
 }
 
 fn swaps_two_views(a: &mut ViewRef<f64, 1>, b: &mut ViewRef<f64, 1>) {
@@ -91,8 +57,11 @@ fn indexes_one_dimension_at_a_time(space: &Space, u: &ViewRef<f64, 2>) {
     _ = space.parallel_reduce("column", 0..4, Sum, kernel!(|i| u[i][0]));
 }
 
-fn captures_an_array_of_views(space: &Space, both: [&ViewRef<f64, 1>; 2]) {
-    _ = space.parallel_reduce("first", 0..4, Sum, kernel!(|i| both[0][i]));
+fn mixes_two_types_of_number(x: &ViewRef<f64, 1>, scale: f32) {
+    _ = kernel!(|i| {
+        let first = x[0];
+        first + x[i] * scale
+    });
 }
 
 fn main() {}

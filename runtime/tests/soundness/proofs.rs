@@ -1,23 +1,8 @@
 //! A proof on the IR removes checks from the native body, so these try to make the two mean different things.
 
-use crate::threads;
+use crate::{BEYOND, threads};
 use einkorn::prelude::*;
 use einkorn::{ErrorKind, Result};
-
-/// Past the end of the view that the kernels index, but inside its allocation, so that a failure is only a failure.
-const BEYOND: usize = 999;
-
-/// Launches each closure once, with a view of 256 elements, and expects an error of one kind.
-macro_rules! assert_each_fails {
-    ($kind:ident, |$x:ident| [$($closure:expr),* $(,)?]) => {
-        let whole = View::<u32, 1>::zeros(&threads(), "whole", [BEYOND + 1])?;
-        let $x = whole.subview((..256,))?;
-        $(
-            let outcome = threads().parallel_reduce("stray", 0..1, Sum, kernel!($closure));
-            assert_eq!(outcome.map_err(|error| error.kind()), Err(ErrorKind::$kind), "{}", stringify!($closure));
-        )*
-    };
-}
 
 #[test]
 fn a_pattern_cannot_hide_its_test() -> Result<()> {
@@ -160,15 +145,18 @@ fn a_change_through_a_reference_reaches_the_proof() -> Result<()> {
     Ok(())
 }
 
-#[derive(Clone, Copy, Capture)]
+/// With a view in it, a kernel may borrow it mutably.
+#[derive(Capture)]
 struct Settings {
     at: usize,
     table: [usize; 20],
+    out: View<u8, 1>,
 }
 
-#[derive(Clone, Copy, Capture)]
+#[derive(Capture)]
 struct Short {
     at: usize,
+    out: View<u8, 1>,
 }
 
 #[kernel_fn]
@@ -192,10 +180,12 @@ impl Table {
 
 #[test]
 fn a_change_that_the_proof_would_miss_is_refused() -> Result<()> {
-    let (mut settings, mut short) = (Settings { at: 0, table: [0; 20] }, Short { at: 0 });
+    let out = || View::zeros(&threads(), "out", [1]);
+    let (mut settings, mut short) = (Settings { at: 0, table: [0; 20], out: out()? }, Short { at: 0, out: out()? });
     assert_each_fails!(Unsupported, |x| [
         |_| {
-            let all = &mut settings;
+            #[allow(unused_mut)]
+            let mut all = &mut settings;
             all.at = BEYOND;
             x[settings.at]
         },
@@ -205,13 +195,11 @@ fn a_change_that_the_proof_would_miss_is_refused() -> Result<()> {
             x[settings.table[i]]
         },
         |_| x[(&mut short).stray() * 0 + short.at],
-        |i| {
-            let part = &mut (i, 1).0;
-            x[set(part, BEYOND) + *part]
-        },
-        |i| {
-            let part = &mut (Table([0; 20]), 1).0;
-            x[part.stray(i) * 0 + part.0[i]]
+        |_| x[short.stray() * 0 + short.at],
+        |mut i| {
+            let (inner, _) = &mut (&mut i, 0);
+            **inner = BEYOND;
+            x[i]
         },
     ]);
     Ok(())
@@ -233,9 +221,40 @@ fn a_field_has_the_type_that_it_ends_up_with() -> Result<()> {
 }
 
 #[test]
+#[allow(unused_mut)]
+fn a_reference_in_a_mutable_variable_is_not_a_copy() -> Result<()> {
+    #[kernel_fn]
+    fn stray(mut at: &mut usize) -> usize {
+        set(at, BEYOND)
+    }
+    assert_each_fails!(Fault, |x| [
+        |mut i| x[stray(&mut i) + i],
+        |mut i| {
+            let (mut pair, _) = ((&mut i, 0), 0);
+            x[set(pair.0, BEYOND) + i]
+        },
+        |mut i| {
+            if let (mut found, 0) = (&mut i, 0) {
+                *found = BEYOND;
+            }
+            x[i]
+        },
+    ]);
+    Ok(())
+}
+
+#[test]
 fn a_temporary_can_change() -> Result<()> {
     assert_each_fails!(Fault, |x| [
         |i| x[Table([0; 20]).stray(i)],
+        |i| {
+            let part = &mut (i, 1).0;
+            x[set(part, BEYOND) + *part]
+        },
+        |i| {
+            let part = &mut (Table([0; 20]), 1).0;
+            x[part.stray(i) * 0 + part.0[i]]
+        },
         |i| {
             let at = &mut (i + 1);
             x[set(at, BEYOND) + *at]
@@ -284,13 +303,20 @@ fn a_const_block_is_expanded_once() -> Result<()> {
         }};
     }
 
+    struct Identity<const N: usize>;
+
+    impl<const N: usize> Identity<N> {
+        const N: u32 = N as u32;
+    }
+
     #[kernel_fn]
     fn shifted<const N: usize>(i: usize) -> usize {
         i + const { only_once!(IN_A_HELPER) } * const { N + 1 }
     }
 
-    let x = View::from_slice(&threads(), "x", [3], &[1, 10, 100])?;
-    let read = kernel!(|i| x[shifted::<1>(i)] + x[const { only_once!(IN_A_KERNEL) }] * const { 2 });
+    let x = View::from_slice(&threads(), "x", [3], &[1_u32, 10, 100])?;
+    let read = kernel!(|i| x[shifted::<1>(i)]
+        + x[const { only_once!(IN_A_KERNEL) }] * const { 2 } * Identity::<{ only_once!(IN_A_PATH) }>::N);
     assert_eq!(threads().parallel_reduce("read", 0..1, Sum, read)?, 120);
     Ok(())
 }

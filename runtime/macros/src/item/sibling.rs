@@ -157,8 +157,9 @@ impl Sibling {
         signature.generics.params.insert(0, parse_quote!('__call));
         let turbofish = Vec::from_iter(generic_names(&visible.generics));
         let (k, all) = (hidden(Span::mixed_site()), owner.generics.iter().chain(&turbofish).cloned().chain(named()));
-        let marker =
-            quote_spanned!(at(visible.ident.span())=> #k::kernel_functions_cannot_be_recursive!('__call #(, #all)*));
+        let must_use =
+            attributes.iter().any(|attribute| attribute.path().is_ident("must_use")).then(|| quote!(MustUse;));
+        let marker = quote_spanned!(at(visible.ident.span())=> #k::kernel_functions_cannot_be_recursive!(#must_use '__call #(, #all)*));
         signature.output = parse_quote!(-> #k::Called<#marker, #result>);
 
         let is = |attribute: &Attribute, names: &[&str]| names.iter().any(|name| attribute.path().is_ident(name));
@@ -241,9 +242,13 @@ impl Sibling {
         let (k, inline, head) = (hidden(span), inline(), self.head(visibility));
         let caller = (self.mode == Mode::Library).then(|| quote!(#[track_caller]));
         Ok(quote_spanned!(span=> #inline #caller #head {
-            #prelude #slots #receiver
-            let result = #native;
-            unsafe { #k::Called::helper(result, #syntax, #facts) }
+            #prelude
+            #[allow(unreachable_code)]
+            {
+                #slots #receiver
+                let result = #native;
+                unsafe { #k::Called::helper(result, #syntax, #facts) }
+            }
         }))
     }
 

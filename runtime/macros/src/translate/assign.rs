@@ -53,7 +53,7 @@ impl Translator {
                     self.target(target, &mut stmts, &mut native)?;
                 // The user's own span, as a fault reports its line.
                 let own = span_of(target);
-                let (k, is_cell) = (hidden(own), !indices.is_empty());
+                let (k, is_cell, name) = (hidden(own), !indices.is_empty(), quote_spanned!(own=> { #name }));
                 let (callee, write) = match op {
                     None if is_cell => (None, quote_spanned!(span=> #written.set(#name))),
                     None if self.mode == Mode::Library => (None, quote!(#written = #name)),
@@ -63,7 +63,7 @@ impl Translator {
                             true => quote_spanned!(own=> #written.update::<#op, _>(#name)),
                             false => quote_spanned!(own=> #k::ops::Compound::<#op, _>::assign(&mut #written, #name)),
                         };
-                        let (callee, call) = self.returned(call, span);
+                        let (callee, call) = self.returned(call, own);
                         (Some(callee), call)
                     }
                 };

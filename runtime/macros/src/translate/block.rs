@@ -2,7 +2,7 @@
 
 use super::state::{Both, Translator};
 use crate::builtin;
-use crate::tokens::{at, hidden, last_name, plain, refuse, span_of};
+use crate::tokens::{at, hidden, last_name, plain, refuse, shown_at, span_of};
 use einkorn_front::syntax::{Node, Pat, Stmt};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -77,12 +77,13 @@ impl Translator {
                         Some((expr, false)) if position + 1 == block.stmts.len() => {
                             let (node, tokens) = tail(this, &expr)?;
                             last = Some(Box::new(node));
-                            quote!((#tokens))
+                            shown_at(&expr, tokens)
                         }
                         Some((expr, _)) => {
                             let (node, tokens) = this.statement_or_tail(&expr, false)?;
+                            let tokens = this.dropped(plain(&expr), &node.node, tokens);
                             stmts.push(Stmt::Expr(node));
-                            this.dropped(plain(&expr), tokens)
+                            tokens
                         }
                     },
                 };
@@ -117,7 +118,7 @@ impl Translator {
     }
 
     /// A statement that drops an expression's value. rustc warns where it would of the user's own text.
-    fn dropped(&mut self, expr: &Expr, native: TokenStream) -> TokenStream {
+    fn dropped(&mut self, expr: &Expr, node: &Node, native: TokenStream) -> TokenStream {
         let span = span_of(expr);
         let (k, operand) = (hidden(span), quote_spanned!(span=> ::core::primitive::u8::MAX));
         let lint = match expr {
@@ -131,9 +132,13 @@ impl Translator {
             Expr::MethodCall(call) if builtin::is_numeric(&call.method) => {
                 return quote_spanned!(span=> #k::Dropped(#native).result(););
             }
+            Expr::Call(_) | Expr::MethodCall(_) if let &Node::Call { callee, .. } = node => {
+                Some(Self::lint_dropped_call(callee, span))
+            }
             _ => None,
         };
-        quote!((#native); #lint)
+        let native = shown_at(expr, native);
+        quote!(#native; #lint)
     }
 
     fn lint_unreachable(&mut self, stmts: &[syn::Stmt]) {
@@ -156,7 +161,7 @@ impl Translator {
             let (slot, tied) = self.tie("computed", quote_spanned!(span=> #k::unreached()), span);
             return Ok((
                 Stmt::Declare(local, slot),
-                quote_spanned!(span=> let #native; 'slot: { break 'slot; #name = #tied; };),
+                quote_spanned!(span=> let #native; 'declared: { break 'declared; #name = #tied; };),
             ));
         };
         let ((value, mut native_value), is_value) = (self.expr(&init.expr)?, self.is_value(&init.expr));

@@ -3,7 +3,7 @@
 use super::scope::confirm;
 use super::state::{Both, Enclosing, Mode, Translator, label};
 use crate::names;
-use crate::tokens::{at, hidden, plain, refuse, span_of};
+use crate::tokens::{at, hidden, plain, refuse, shown_at, span_of};
 use einkorn_front::syntax::{self, Arm, Node, Pat, Stmt, Target};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, Result};
@@ -162,8 +162,8 @@ impl Translator {
             this.in_guard = was_in_guard;
             let ((body, native_body), native_guard) =
                 (this.statement_or_tail(&arm.body, true)?, native_guard.into_iter());
-            let attributes = &arm.attrs;
-            Ok((Arm { pat, guard, body }, quote!(#(#attributes)* #native #(if #native_guard)* => (#native_body),)))
+            let (attributes, native_body) = (&arm.attrs, shown_at(&arm.body, native_body));
+            Ok((Arm { pat, guard, body }, quote!(#(#attributes)* #native #(if #native_guard)* => #native_body,)))
         })
     }
 
@@ -205,8 +205,8 @@ impl Translator {
     }
 
     fn jump(&mut self, target: Target, value: Option<&Expr>) -> Result<Both> {
-        let ((value, native), label) = (value.map(|value| self.chosen(value)).transpose()?.unzip(), label(target));
-        let native = native.into_iter();
-        Ok((Node::Jump(target, value.map(Box::new)).into(), quote!((break #label #((#native))*))))
+        let chosen = |value| self.chosen(value).map(|(node, native)| (node, shown_at(value, native)));
+        let ((value, native), label) = (value.map(chosen).transpose()?.unzip(), label(target));
+        Ok((Node::Jump(target, value.map(Box::new)).into(), quote!((break #label #native))))
     }
 }

@@ -53,8 +53,8 @@ impl Translator {
             }
             Expr::Repeat(repeat) => {
                 let ((item, native), len) = (self.expr(&repeat.expr)?, &repeat.len);
-                let (slot, native) = self.tie("computed", quote_spanned!(span=> [#native; #len]), span);
-                (Node::Repeat(item.into(), slot), native)
+                let (slot, name) = self.slot(span);
+                (Node::Repeat(item.into(), slot), quote_spanned!(span=> #k::repeated([#native; #len], #name)))
             }
             Expr::Struct(literal) => {
                 let fields = literal.fields.iter().map(|field| (field.member.clone(), &field.expr));
@@ -117,7 +117,7 @@ impl Translator {
         fields: impl Iterator<Item = (syn::Member, &'a Expr)>,
         rest: Option<&Expr>,
     ) -> Result<Both> {
-        let span = at(last_name(path).span());
+        let span = last_name(path).span();
         let (mut nodes, mut native) = (Vec::new(), Vec::new());
         for (name, value) in fields {
             let (node, value) = self.expr(value)?;

@@ -1,7 +1,7 @@
 //! Literals and casts. rustc gives each its type.
 
 use super::state::{Both, Translator};
-use crate::tokens::{at, hidden, plain, refuse, span_of};
+use crate::tokens::{hidden, plain, refuse, span_of};
 use einkorn_front::syntax::{Literal, Node};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprCast, Lit, Result, Stmt, UnOp, parse_quote_spanned};
@@ -51,7 +51,7 @@ impl Translator {
 
     /// A cast passes its type down to a literal, which a slot between them would prevent.
     pub(super) fn cast(&mut self, cast: &ExprCast) -> Result<Both> {
-        let (operand, ty, span) = (plain(&cast.expr), &cast.ty, at(cast.as_token.span));
+        let (operand, ty, span) = (plain(&cast.expr), &cast.ty, cast.as_token.span);
         if follows_cast(operand)? {
             let (slot, native) = self.constant(quote!({ (#operand) as #ty }), span);
             return Ok((Node::Constant(slot).into(), native));

@@ -5,7 +5,7 @@ use super::place::Access;
 use super::state::{Both, Mode, Translator};
 use crate::builtin;
 use crate::captures::Use;
-use crate::tokens::{at, has_lowercase, hidden, inline, last_name, plain, probe_name, refuse, sibling_name};
+use crate::tokens::{at, has_lowercase, hidden, inline, last_name, plain, probe_name, refuse, shown_at, sibling_name};
 use einkorn_front::syntax::Node;
 use quote::quote_spanned;
 use syn::{Expr, ExprMethodCall, Lit, Result, parse_quote_spanned};
@@ -79,6 +79,7 @@ impl Translator {
         }
         // The user's own span, as a fault reports its line.
         let (sibling, turbofish) = (sibling_name(method), &call.turbofish);
+        let native_receiver = shown_at(&call.receiver, native_receiver);
         let (callee, native) =
             self.returned(quote_spanned!(span=> #native_receiver.#sibling #turbofish(#(#native),*)), span);
         Ok((Node::Call { callee, method: true, args }.into(), native))

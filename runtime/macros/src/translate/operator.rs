@@ -53,12 +53,11 @@ impl Translator {
 
     /// An operand, where `method` turns a reference into a copy if the operator does not take one.
     pub(super) fn operand(&mut self, expr: &Expr, method: &str) -> Result<Both> {
-        let ((node, native), span) = (self.expr(expr)?, at(span_of(expr)));
+        let ((node, native), span) = (self.expr(expr)?, span_of(expr));
         let (k, method) = (hidden(span), Ident::new(method, span));
-        Ok((
-            node,
-            if self.is_value(expr) { native } else { quote_spanned!(span=> #k::ops::Operand(#native).#method()) },
-        ))
+        let native =
+            if self.is_value(expr) { native } else { quote_spanned!(span=> #k::ops::Operand(#native).#method()) };
+        Ok((node, native))
     }
 
     pub(super) fn unary(&mut self, unary: &syn::ExprUnary) -> Result<Both> {

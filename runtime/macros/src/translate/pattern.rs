@@ -183,7 +183,7 @@ impl Translator {
             }
             (None, Expr::Path(path)) => {
                 let (slot, filled) = self.constant(quote!({ #path }), path.span());
-                self.constants.push(quote!('slot: { break 'slot; #filled; };));
+                self.constants.push(quote!('limit: { break 'limit; #filled; };));
                 Ok(Limit::Constant(slot))
             }
             (None, other) => refuse(other, "expected a literal or a constant"),

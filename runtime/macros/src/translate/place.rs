@@ -1,10 +1,9 @@
 //! Names, fields and indexing.
 
-use super::slots::inferred_from;
 use super::state::{Both, Mode, Translator, member};
 use crate::captures::{Capture, Use};
 use crate::names;
-use crate::tokens::{at, field_path, has_lowercase, hidden, is_option, plain, refuse, span_of};
+use crate::tokens::{at, field_path, has_lowercase, hidden, is_option, plain, refuse, shown_at, span_of};
 use einkorn_front::syntax::{self, Node};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
@@ -96,14 +95,15 @@ impl Translator {
             _ => "__at",
         };
         let method = Ident::new(method, span);
+        let native = shown_at(&indexed.expr, native);
         let (callee, native) = self.returned(quote_spanned!(span=> #native.#method(#position)), span);
         let node = Node::Index { callee, base: base.into(), index: index.into() };
-        Ok((node.into(), quote_spanned!(at(span)=> (*#native))))
+        Ok((node.into(), quote_spanned!(span=> (*#native))))
     }
 
     /// An index may be any integer, and is a `usize` if nothing else decides. Each coordinate has its own type.
     pub(super) fn index(&mut self, index: &Expr) -> Result<Both> {
-        let span = at(span_of(index));
+        let span = span_of(index);
         let k = hidden(span);
         match plain(index) {
             Expr::Range(range) => refuse(range, "a kernel takes a part of a view with `slice`, and none of an array"),
@@ -147,8 +147,8 @@ impl Translator {
                 .any(|capture| capture.covers(&used) && matches!(capture.usage, Use::Shared | Use::Copied))
         });
         let check = Ident::new(if is_read_only { "shared_borrow" } else { "borrow" }, span);
-        let borrow = inferred_from(quote_spanned!(span=> #k::#check(#peeked.#probe())), span);
-        Ok(Some(quote_spanned!(span=> #k::lens(#borrow))))
+        // As `inferred_from`, with a label of its own, since a constant in the receiver has that one.
+        Ok(Some(quote_spanned!(span=> #k::lens('lens: { break 'lens #k::Slot; #k::#check(#peeked.#probe()) }))))
     }
 
     fn capture(&mut self, root: &Ident, fields: Vec<syn::Member>, access: &Access) -> Result<Both> {
@@ -175,7 +175,7 @@ impl Translator {
         let (variable, rest) = (capture.variable(position, span), &used.fields[capture.fields.len()..]);
         let (mut node, mut native) = (Node::Local(position as u32), quote!(#variable));
         if capture.is_borrowed() {
-            (node, native) = (Node::Deref(node.into()), quote_spanned!(span=> (*#variable)));
+            (node, native) = (Node::Deref(node.into()), quote_spanned!(root.span()=> (*(#variable))));
         }
         let node = rest.iter().fold(node, |base, name| Node::Field(base.into(), member(name)));
         native.extend(quote_spanned!(span=> #(.#rest)*));

@@ -1,7 +1,7 @@
 //! Slots: empty variables whose types rustc infers from the body, and from which the runtime reads its facts.
 
 use super::state::{Both, Mode, Translator};
-use crate::tokens::{at, hidden, nest};
+use crate::tokens::{at, hidden};
 use einkorn_front::syntax::Slot;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -13,7 +13,7 @@ const SLOTS_AT_ONCE: usize = 32;
 /// The borrow checker skips such code. So the types agree, but the slot takes on no lifetime of the body, which it outlives.
 pub(super) fn inferred_from(unreached: impl ToTokens, span: Span) -> TokenStream {
     let k = hidden(span);
-    quote_spanned!(at(span)=> 'slot: { break 'slot #k::Slot; #unreached })
+    quote_spanned!(span=> 'slot: { break 'slot #k::Slot; #unreached })
 }
 
 fn name(slot: Slot, span: Span) -> Ident {
@@ -37,28 +37,37 @@ impl Translator {
     }
 
     /// Unwraps a `Called` through a new slot, which learns what was called.
+    ///
+    /// The call keeps the user's hygiene. Where a call and its argument differ in that, rustc's errors mark the whole macro.
     pub(super) fn returned(&mut self, called: TokenStream, span: Span) -> Both<Slot> {
-        let ((slot, name), k) = (self.slot(span), hidden(at(span)));
+        let ((slot, name), k) = (self.slot(span), hidden(span));
         let learnt = inferred_from(name, span);
-        (slot, quote_spanned!(at(span)=> #k::returned(#called, #learnt)))
+        (slot, quote_spanned!(span=> #k::returned(#called, #learnt)))
     }
 
     /// Passes a value through `check`, a function of the runtime's that bounds its type, and a slot that learns the type.
     pub(super) fn tie(&mut self, check: &str, value: TokenStream, span: Span) -> Both<Slot> {
-        let (k, check) = (hidden(at(span)), Ident::new(check, at(span)));
-        self.returned(quote_spanned!(at(span)=> #k::#check(#value)), span)
+        let (k, check) = (hidden(span), Ident::new(check, span));
+        self.returned(quote_spanned!(span=> #k::#check(#value)), span)
     }
 
     /// As [`Self::tie`], for a number. It has no lifetime, and there are many.
     pub(super) fn number(&mut self, value: TokenStream, span: Span) -> Both<Slot> {
-        let ((slot, name), k) = (self.slot(span), hidden(at(span)));
-        (slot, quote_spanned!(at(span)=> #k::number(#value, #name)))
+        let ((slot, name), k) = (self.slot(span), hidden(span));
+        (slot, quote_spanned!(span=> #k::number(#value, #name)))
     }
 
     /// Something whose value rustc knows. Both forms share one copy, as a macro in it need not give the same value twice.
     pub(super) fn constant(&mut self, block: TokenStream, span: Span) -> Both<Slot> {
         let inline = crate::tokens::inline();
         self.tie("constant", quote_spanned!(at(span)=> #inline || const #block), span)
+    }
+
+    /// A statement that never runs, of which rustc warns if the slot's callee is `#[must_use]`.
+    pub(super) fn lint_dropped_call(callee: Slot, span: Span) -> TokenStream {
+        let (k, name) = (hidden(span), name(callee, span));
+        let marker = quote_spanned!(span=> #k::marker(#name););
+        quote_spanned!(at(span)=> 'slot: { break 'slot; #marker };)
     }
 
     /// A statement that has the launch check the type of a variable, to which Rust may have coerced a value.
@@ -113,6 +122,11 @@ fn declaration(slots: &[(Ident, &str)]) -> TokenStream {
     quote!(let (#(#names,)*) = (#(#k::#values,)*);)
 }
 
+/// The tuples are wide, as the depths of all helpers in a chain of calls add up against rustc's recursion limit.
 fn nested(slots: &[(Ident, &str)]) -> TokenStream {
-    nest(&Vec::from_iter(slots.iter().map(|(name, _)| name.to_token_stream())))
+    if let [(only, _)] = slots {
+        return only.to_token_stream();
+    }
+    let parts = slots.chunks(slots.len().div_ceil(16).next_power_of_two()).map(nested);
+    quote!((#(#parts,)*))
 }

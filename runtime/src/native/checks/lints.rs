@@ -1,5 +1,6 @@
 //! Raises the lints that std's methods would.
 
+use crate::slots::{Callee, Slot};
 use crate::types::Primitive;
 
 /// The result of a method with a numeric name, in a statement that drops it.
@@ -19,3 +20,14 @@ pub trait AnyDropped {
 }
 
 impl<T> AnyDropped for Dropped<T> {}
+
+/// A bound on the marker of a `#[must_use]` helper.
+#[must_use = "this function is marked `#[must_use]`"]
+pub trait MustUse {}
+
+impl<C: Callee> MustUse for C {}
+
+/// The marker of a call whose result is dropped, for code that never runs.
+pub fn marker<C>(_: Slot<C>) -> C {
+    super::never()
+}

@@ -1,20 +1,24 @@
 //! Methods that users expect and kernels lack. Each has a bound that nothing meets, whose error says what to write.
 
-use crate::Team;
 use crate::slots::{Called, Plain};
 use crate::types::Primitive;
+use crate::{Element, Team, ViewRef};
 
 macro_rules! missing {
     ($name:ident [$($implementor:tt)*], $bound:ident, $message:literal, $note:literal,
-       $($method:ident($($param:ty),*) -> $R:ty;)*) => {
+       $($method:ident $(<$G:ident>)? ($($param:ty),*) -> $R:ty $(, $probe:ident)?;)*) => {
         #[diagnostic::on_unimplemented(message = $message, label = "kernels do not have this method", note = $note)]
         pub trait $bound {}
 
         #[doc(hidden)]
-        pub trait $name: Sized {
-            $(fn $method(&self, $(_: $param),*) -> Called<Plain, $R> where Self: $bound {
+        pub trait $name {
+            $(fn $method $(<$G>)? (&self, $(_: $param),*) -> Called<Plain, $R> where Self: $bound {
                 unreachable!("nothing meets the bound")
             })*
+
+            $($(fn $probe(&self) -> &Self {
+                self
+            })?)*
         }
 
         $($implementor)* {}
@@ -41,11 +45,35 @@ missing! {
 missing! {
     Fetches [impl<T: Primitive> Fetches for T], IsAtomic,
     "atomic methods are those of a view, not of its element", "write `view.fetch_add(i, value)`, on a view from `as_atomic()`",
-    fetch_add_marked_kernel_fn(Self) -> Self;
-    fetch_sub_marked_kernel_fn(Self) -> Self;
-    fetch_min_marked_kernel_fn(Self) -> Self;
-    fetch_max_marked_kernel_fn(Self) -> Self;
-    compare_exchange_marked_kernel_fn(Self, Self) -> Self;
+    fetch_add_marked_kernel_fn<R>(impl Sized) -> R;
+    fetch_sub_marked_kernel_fn<R>(impl Sized) -> R;
+    fetch_min_marked_kernel_fn<R>(impl Sized) -> R;
+    fetch_max_marked_kernel_fn<R>(impl Sized) -> R;
+    compare_exchange_marked_kernel_fn<R>(impl Sized, impl Sized) -> R;
+}
+
+missing! {
+    Subviews [impl<T: Element, const N: usize> Subviews for ViewRef<T, N>], MakesViews,
+    "a kernel cannot make a view", "take a part with `slice` or `slice_mut`, or put the view in a variable before the launch",
+    subview_marked_kernel_fn<R>(impl Sized) -> R, subview_marked_kernel_fn_;
+    subview_mut_marked_kernel_fn<R>(impl Sized) -> R, subview_mut_marked_kernel_fn_;
+    as_atomic_marked_kernel_fn<R>() -> R, as_atomic_marked_kernel_fn_;
+    as_disjoint_marked_kernel_fn<R>() -> R, as_disjoint_marked_kernel_fn_;
+}
+
+missing! {
+    Windows [impl<T, const N: usize> Windows for [T; N] {} impl<T: Element> Windows for ViewRef<T, 1>], HasWindows,
+    "a kernel has no `windows` or `chunks`", "loop over the positions, as in `for k in 1..items.len()`",
+    windows_marked_kernel_fn<R>(usize) -> R, windows_marked_kernel_fn_;
+    chunks_marked_kernel_fn<R>(usize) -> R, chunks_marked_kernel_fn_;
+    chunks_exact_marked_kernel_fn<R>(usize) -> R, chunks_exact_marked_kernel_fn_;
+}
+
+// A view of rank 1 has a method of its own by this name, which comes first.
+missing! {
+    Lines [impl<T: Element, const N: usize> Lines for ViewRef<T, N>], HasRankOne,
+    "a kernel can loop only over a view of rank 1", "loop over its indices, or take a line with `slice`, as in `v.slice((i, ..))`",
+    iter_marked_kernel_fn<R>() -> R;
 }
 
 #[diagnostic::on_unimplemented(

@@ -8,6 +8,6 @@ mod variants;
 
 pub use coercion::{borrowed_self, coerced, coerced_value, owned_self};
 pub use data::{Castable, Data, chosen, data, item, never, none, optional, same_function, scalar, typed, unreached};
-pub use lints::{AnyDropped, Dropped};
-pub use missing::{Barriers, Fetches, Marked, Ranks};
+pub use lints::{AnyDropped, Dropped, MustUse, marker};
+pub use missing::{Barriers, Fetches, Lines, Marked, Ranks, Subviews, Windows};
 pub use variants::*;

@@ -21,11 +21,7 @@ impl Reducer<Mine, usize> for (Sum,) {
     }
 }
 
-impl ViewIndex<1> for Mine {
-    fn coordinates(self) -> [usize; 1] {
-        [999]
-    }
-}
+impl ViewIndex<1> for Mine {}
 
 impl Coordinate for Mine {}
 
@@ -36,5 +32,21 @@ impl Policy<usize> for Mine {}
 struct Dangling(&'static u8);
 
 impl Element for Dangling {}
+
+#[kernel_fn]
+trait Place {
+    fn at(&self) -> usize {
+        0
+    }
+}
+
+/// Kernels would still have the default method.
+impl Place for Mine {
+    fn at(&self) -> usize {
+        999
+    }
+}
+
+impl KernelFn<fn(usize) -> usize> for Mine {}
 
 fn main() {}

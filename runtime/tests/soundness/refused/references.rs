@@ -1,14 +1,16 @@
 //! References in places where the IR would copy or choose what they refer to.
 use einkorn::prelude::*;
 
-#[derive(Capture)]
-struct State {
+#[derive(Clone, Copy, Capture)]
+struct Settings {
     at: usize,
-    out: View<u32, 1>,
 }
 
-fn an_array_of_views(a: View<u32, 1>, b: View<u32, 1>) {
-    _ = kernel!(|k| _ = [&a, &b][k][0]);
+fn a_captured_value(mut settings: Settings) {
+    _ = kernel!(|_| {
+        let all = &mut settings;
+        all.at = 999;
+    });
 }
 
 #[kernel_fn]
@@ -16,30 +18,30 @@ fn an_array_of_references(k: usize, a: &mut usize, b: &mut usize) -> usize {
     *[a, b][k]
 }
 
-fn a_variable(mut state: State) {
-    _ = kernel!(|_| {
-        let mut held = &mut state;
-        held.at = 999;
-    });
+#[kernel_fn]
+fn a_branch(k: usize, a: &mut usize, b: &mut usize) {
+    let chosen = if k == 0 { Some(a) } else { return };
 }
 
 #[kernel_fn]
-fn a_parameter(mut at: &mut usize) {
-    *at = 999;
+fn a_parameter<'a>(mut at: &'a mut usize, other: &'a mut usize) {
+    at = other;
 }
 
 #[kernel_fn]
-fn each_kind_of_pattern(at: &mut usize) {
-    let (mut _pair, _) = ((&mut *at, 0), 0);
-    if let (mut _found, 0) = (&mut *at, 0) {}
-    match (at, 0) {
-        (mut _chosen, _) => {}
-    }
+fn a_part_of_a_variable<'a>(at: &'a usize, other: &'a usize) {
+    let mut pair = (at, 0);
+    pair.0 = other;
 }
 
 #[kernel_fn]
-fn a_temporary(at: &mut usize) {
-    let (_inner, _) = &mut (at, 0);
+fn a_swap<'a>(mut at: &'a usize, mut other: &'a usize) {
+    std::mem::swap(&mut at, &mut other);
+}
+
+#[kernel_fn]
+fn a_fold<'a>(at: &'a usize, other: &'a usize) -> usize {
+    *(0..2).fold(at, |_, _| other)
 }
 
 fn main() {}

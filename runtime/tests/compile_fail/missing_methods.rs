@@ -1,10 +1,6 @@
 //! What users of Kokkos and of std's atomics write first.
 use einkorn::prelude::*;
 
-fn a_barrier() {
-    _ = kernel!(|team: Team| team.barrier());
-}
-
 fn a_rank() {
     _ = kernel!(|team: Team| team.league_rank());
 }
