@@ -5,17 +5,20 @@ mod algorithms;
 mod applications;
 mod atomics;
 mod branches;
+mod closures;
 mod compilation;
 mod configuration;
 mod dependencies;
 mod enums;
 mod extremes;
+mod fault_positions;
 mod faults;
 #[cfg(target_os = "linux")]
 mod forks;
 mod gathers;
 mod instances;
 mod integers;
+mod iterators;
 mod language;
 mod layouts;
 mod lifetimes;
@@ -26,6 +29,7 @@ mod nested_steps;
 mod nested_sums;
 mod ordered_joins;
 mod orderings;
+mod packs;
 mod printing;
 mod races;
 mod random;
@@ -43,6 +47,7 @@ mod teams;
 mod tree;
 mod unused_views;
 mod updates;
+mod user_types;
 mod views;
 
 use crate::case::Case;
@@ -79,6 +84,11 @@ pub fn all() -> Vec<Case> {
         ("enums", enums::cases()),
         ("orderings", orderings::cases()),
         ("faults", faults::cases()),
+        ("user_types", user_types::cases()),
+        ("closures", closures::cases()),
+        ("iterators", iterators::cases()),
+        ("packs", packs::cases()),
+        ("fault_positions", fault_positions::cases()),
         ("scratch_labels", scratch_labels::cases()),
         ("steps", steps::cases()),
         ("dependencies", dependencies::cases()),
