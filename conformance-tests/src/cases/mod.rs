@@ -35,6 +35,7 @@ mod races;
 mod random;
 mod ranges;
 mod reductions;
+mod references;
 mod scans;
 mod scratch;
 mod scratch_labels;
@@ -81,6 +82,7 @@ pub fn all() -> Vec<Case> {
         ("updates", updates::cases()),
         ("races", races::cases()),
         ("nested_steps", nested_steps::cases()),
+        ("references", references::cases()),
         ("enums", enums::cases()),
         ("orderings", orderings::cases()),
         ("faults", faults::cases()),

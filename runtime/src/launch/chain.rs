@@ -1,30 +1,26 @@
 //! A list that only grows, and is read without a lock.
 
 use crate::Result;
-use std::borrow::Borrow;
 use std::sync::OnceLock;
 
-pub(super) struct Chain<K, V>(OnceLock<Box<(K, V, Self)>>);
+pub(super) struct Chain<K, V>(OnceLock<Box<(Vec<K>, V, Self)>>);
 
-impl<K, V> Chain<K, V> {
+impl<K: Clone + PartialEq, V> Chain<K, V> {
     pub const fn new() -> Self {
         Self(OnceLock::new())
     }
 
     /// An error is not kept, as its cause may pass. Threads that race may each make a value, and one is kept.
     #[inline]
-    pub fn get<Q>(&self, key: &Q, make: impl Fn() -> Result<V>) -> Result<&V>
-    where
-        Q: ToOwned<Owned = K> + PartialEq + ?Sized,
-        K: Borrow<Q>,
-    {
+    pub fn get(&self, key: &[K], make: impl Fn() -> Result<V>) -> Result<&V> {
         let mut link = self;
         loop {
             let (found, value, next) = &**match link.0.get() {
                 Some(entry) => entry,
-                None => make().map(|value| link.0.get_or_init(|| Box::new((key.to_owned(), value, Self::new()))))?,
+                None => make().map(|value| link.0.get_or_init(|| Box::new((key.to_vec(), value, Self::new()))))?,
             };
-            if found.borrow() == key {
+            // `==` calls `memcmp`, which on some processors is slow for the dangling pointer of an empty list.
+            if found.iter().eq(key) {
                 return Ok(value);
             }
             link = next;

@@ -42,6 +42,6 @@ impl Form {
 
     pub fn prepared(&self, device: &'static Device) -> Result<&Prepared> {
         let accumulates = || self.accumulations.iter().any(Option::is_some);
-        self.prepared.get(&std::ptr::from_ref(device).addr(), || Prepared::new(&self.kernel, accumulates(), device))
+        self.prepared.get(&[std::ptr::from_ref(device).addr()], || Prepared::new(&self.kernel, accumulates(), device))
     }
 }

@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 /// The programs of one `kernel!`. A `static` in a generic function is shared by all its instantiations, so they are keyed
 /// on the address of the function that describes each, and then on the shape of the captures.
 #[doc(hidden)]
-pub struct Programs(Chain<usize, Chain<Vec<usize>, Result<Choice>>>);
+pub struct Programs(Chain<usize, Chain<usize, Result<Choice>>>);
 
 /// A program, or a choice among programs by the index with which the kernel picks from a list of views.
 enum Choice {
@@ -36,7 +36,7 @@ impl Programs {
         gather: &dyn Fn(&mut Arguments),
         arguments: &mut Arguments,
     ) -> Result<&'static Program> {
-        let shapes = self.0.get(&(request as usize), || Ok(Chain::new()))?;
+        let shapes = self.0.get(&[request as usize], || Ok(Chain::new()))?;
         let mut choice = shapes.get(shape, || Choice::new(request, shape, &[]))?.as_ref().map_err(Error::clone)?;
         gather(arguments);
         let mut answers = SmallVec::<[_; 4]>::new();
@@ -49,7 +49,7 @@ impl Programs {
             let answer = index.evaluate(&arguments.words).map_or(len, |index| index.min(len as u64) as usize);
             answers.push((index.clone(), len, answer));
             choice =
-                by_answer.get(&answer, || Choice::new(request, shape, &answers))?.as_ref().map_err(Error::clone)?;
+                by_answer.get(&[answer], || Choice::new(request, shape, &answers))?.as_ref().map_err(Error::clone)?;
         }
     }
 }
@@ -78,7 +78,7 @@ pub(super) struct Program {
     pub lent: Vec<usize>,
     /// The view whose layout should order the range, and the position in its index that each dimension feeds.
     pub guide: Option<(usize, [Option<usize>; MAX_DIMENSIONS])>,
-    forms: Chain<Vec<Treatment>, Form>,
+    forms: Chain<Treatment, Form>,
     stepped: OnceLock<Box<Self>>,
 }
 

@@ -35,7 +35,9 @@ impl Emitter {
     /// `&` of a place. Nothing can change behind it, so a copy serves where one is cheap.
     pub fn borrow(&mut self, place: &Place) -> Flow<Value> {
         match place.clone().referent() {
-            variable @ Place::Local(..) => Ok(Value::Reference(variable.into())),
+            variable @ (Place::Local(..) | Place::Chosen(_)) if variable.elements().is_empty() => {
+                Ok(Value::Reference(variable.into()))
+            }
             other => self.load(&other),
         }
     }
@@ -54,6 +56,7 @@ impl Emitter {
     pub fn load(&mut self, place: &Place) -> Flow<Value> {
         Ok(Value::Scalar(match place {
             Place::Value(value) => return Ok(value.clone()),
+            Place::Chosen(targets) => return targets.with(self, Self::load),
             Place::Local(Storage::Variable(var), _) => self.define(self.ty(*var), Expr::Get(*var)),
             Place::Local(Storage::Column(array), Some(row)) => {
                 self.define(self.arrays[array.index()].item, Expr::Item(*array, *row))
@@ -74,6 +77,9 @@ impl Emitter {
     }
 
     pub fn store(&mut self, place: &Place, value: &Value) -> Flow<()> {
+        if let Place::Chosen(targets) = place {
+            return targets.with(self, |this, place| this.store(place, value).map(|()| Value::UNIT)).map(drop);
+        }
         self.check_repeated(place)?;
         let (vars, arrays) = self.outside_pattern;
         match (place, value) {

@@ -28,7 +28,7 @@ impl Elaborator {
                 self.revise(&place, |this, old| this.ir.operate(op, &old, &value))
             }
             (Fact::Helper(describe), _) => match describe() {
-                helper if helper.unit.receiver == Receiver::Mutable => self.in_place(&place, |this, place| {
+                helper if helper.unit.receiver == Receiver::Mutable => self.in_place(&place, &|this, place| {
                     this.inline(helper.clone(), &[place.clone().borrow_mut()?, value.clone()], None).map(drop)
                 }),
                 helper => self.revise(&place, |this, old| this.inline(helper.clone(), &[old, value.clone()], None)),
@@ -59,11 +59,15 @@ impl Elaborator {
         let stores = self.ir.stores.clone();
         operands.iter().try_for_each(|stmt| self.statement(stmt))?;
         let place = self.updated_place(place)?;
-        let view = if let Place::Element(element) = &place { Some(&element.view) } else { None };
+        let elements = place.elements();
+        let is_element = match &place {
+            Place::Chosen(targets) => elements.len() == targets.places.len(),
+            _ => !elements.is_empty(),
+        };
         // An operand that writes the view may have made the old value stale, and Rust would still use it.
-        let is_fresh =
-            view.is_some_and(|view| view.candidates.iter().all(|id| stores.get(id) == self.ir.stores.get(id)));
-        let is_atomic = view.is_some_and(|view| self.ir.is_atomic(view));
+        let mut views = elements.iter().flat_map(|element| &element.view.candidates);
+        let is_fresh = is_element && views.all(|id| stores.get(id) == self.ir.stores.get(id));
+        let is_atomic = elements.iter().any(|element| self.ir.is_atomic(&element.view));
         if !is_fresh && is_atomic {
             return refuse("an update's operand writes the same atomic view; give that operand a `let` of its own");
         }
@@ -92,14 +96,14 @@ impl Elaborator {
     }
 
     fn revise(&mut self, place: &Place, formula: impl Fn(&mut Self, Value) -> Flow<Value>) -> Flow<()> {
-        self.in_place(place, |this, place| {
+        self.in_place(place, &|this, place| {
             let old = this.ir.load(place)?;
             formula(this, old.clone()).and_then(|new| this.ir.store_revised(place, &old, &new))
         })
     }
 
     /// Nothing later reuses what `change` computes, as it may come to stand in a loop.
-    fn in_place(&mut self, place: &Place, change: impl Fn(&mut Self, &Place) -> Flow<()>) -> Flow<()> {
+    fn in_place(&mut self, place: &Place, change: &dyn Fn(&mut Self, &Place) -> Flow<()>) -> Flow<()> {
         let apart = |this: &mut Self, place: &Place| {
             let (stmts, reached) = this.block(|this| change(this, place))?;
             stmts.into_iter().for_each(|stmt| this.ir.push(stmt));
@@ -108,6 +112,9 @@ impl Elaborator {
         match place {
             Place::Element(element) => {
                 element.with(self, |this, element| apart(this, &Place::Element(element.clone())))
+            }
+            Place::Chosen(targets) => {
+                targets.with(self, |this, place| this.in_place(place, change).map(|()| Value::UNIT))
             }
             _ => apart(self, place),
         }

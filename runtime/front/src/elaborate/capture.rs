@@ -22,8 +22,8 @@ impl Emitter {
             Type::Array { item, len } => {
                 Value::Record(Kind::Array, (0..*len).map(|_| self.fill(item, words)).collect())
             }
-            Type::Reference { target, .. } => self.fill(target, words),
-            Type::View { .. } | Type::List(_) => Value::Absent,
+            Type::Reference { target, mutable: false } => self.fill(target, words),
+            Type::Reference { .. } | Type::View { .. } | Type::List(_) => Value::Absent,
             Type::Variants(kind, variants) => self.variant(*kind, variants.len(), 0, Value::Absent),
         }
     }

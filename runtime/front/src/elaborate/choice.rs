@@ -5,10 +5,9 @@
 
 use super::emitter::Emitter;
 use super::flow::{Flow, Stop, ill_typed, refuse};
-use super::value::{Place, Value, View};
+use super::value::{Value, View};
 use crate::Formula;
 use einkorn_ir::{Expr, Var};
-use std::rc::Rc;
 
 /// The most operations in a [`Formula`].
 const FORMULA_SIZE: usize = 64;
@@ -44,14 +43,7 @@ impl Emitter {
             (Value::View(a), Value::View(b)) => {
                 Value::View(a.or(b, self.select(condition, a.selector, b.selector))?.into())
             }
-            (Value::Reference(a), Value::Reference(b)) if let (Place::Value(a), Place::Value(b)) = (&**a, &**b) => {
-                Value::Reference(Rc::new(Place::Value(self.choose(condition, a, b)?)))
-            }
-            // The type of an array's items allows only shared ones.
-            (Value::Reference(_), _) | (_, Value::Reference(_)) => {
-                let (then, otherwise) = (self.snapshot(then)?, self.snapshot(otherwise)?);
-                self.choose(condition, &then, &otherwise)?
-            }
+            (Value::Reference(_), _) | (_, Value::Reference(_)) => self.choose_reference(condition, then, otherwise)?,
             _ => return ill_typed(),
         })
     }

@@ -56,17 +56,13 @@ impl Elaborator {
         then.extend(right.map(|value| Stmt::Set { target, value }));
         let decided = vec![Stmt::Set { target, value: left }];
         let (then, otherwise) = if or { (decided, then) } else { (then, decided) };
-        self.ir
-            .around(
-                Join { value: Some(Value::Scalar(target)), vars: vec![target] },
-                Stmt::If { condition: left, then, otherwise },
-            )?
-            .scalar()
+        let join = Join { value: Some(Value::Scalar(target)), vars: vec![target], ..Join::new(&self.ir) };
+        self.ir.around(join, Stmt::If { condition: left, then, otherwise })?.scalar()
     }
 
     pub(super) fn labelled(&mut self, target: Target, body: impl FnOnce(&mut Self) -> Flow<Value>) -> Flow<Value> {
         let label = self.ir.label();
-        self.frame.targets.insert(target, (label, Join::default()));
+        self.frame.targets.insert(target, (label, Join::new(&self.ir)));
         let outer = self.ir.open();
         let value = reached(body(self))?;
         let (_, mut join) = self.frame.targets.remove(&target).map_or_else(ill_typed, Ok)?;
@@ -167,7 +163,7 @@ impl Elaborator {
 
     /// Each arm leaves a block that holds them all.
     fn arms_in_a_row(&mut self, scrutinee: &Value, arms: &[Arm]) -> Flow<Value> {
-        let (label, mut join) = (self.ir.label(), Join::default());
+        let (label, mut join) = (self.ir.label(), Join::new(&self.ir));
         let (body, _) = self.block(|this| {
             arms.iter().enumerate().try_for_each(|(position, arm)| {
                 let matches = this.arm_matches(scrutinee, arm, position + 1 == arms.len())?;

@@ -27,6 +27,7 @@ mod pattern;
 mod place;
 mod print;
 mod reducer;
+mod reference;
 mod state;
 mod value;
 mod view;

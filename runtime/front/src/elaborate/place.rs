@@ -39,6 +39,7 @@ impl Emitter {
     pub fn part(&mut self, place: &Place, position: usize) -> Flow<Place> {
         Ok(match place {
             Place::Value(value) => Place::Value(value.field(position)?.clone()),
+            Place::Chosen(targets) => self.parts_of(targets, |this, whole| this.part(whole, position))?,
             Place::Local(Storage::Record(_, fields), row) => {
                 Place::local(fields.get(position).map_or_else(ill_typed, Ok)?.clone(), *row)
             }
@@ -98,6 +99,7 @@ impl Emitter {
             (Place::Local(Storage::Array(len, item), row), _) => {
                 Ok(Place::local((**item).clone(), Some(self.row(*row, *len, index))))
             }
+            (Place::Chosen(targets), _) => self.parts_of(targets, |this, array| this.item(array, index)),
             (Place::Element(element), known) => {
                 let Type::Array { item, .. } = &*element.ty else { return ill_typed() };
                 let mut inner = Element { ty: (**item).clone().into(), ..element.clone() };

@@ -67,6 +67,18 @@ pub(super) enum Place {
     /// With the row in its columns, once it is inside an array.
     Local(Storage, Option<Var>),
     Element(Element),
+    Chosen(Rc<Targets>),
+}
+
+/// The places that a reference may refer to.
+#[derive(Clone)]
+pub(super) struct Targets {
+    /// Which it is, as a `usize`: 0 for the copy, and from 1 for the places.
+    pub selector: Var,
+    /// Stands for those that cannot be written, and is absent if there are none.
+    pub copy: Value,
+    /// Variables and elements.
+    pub places: Vec<Place>,
 }
 
 /// An element of a view, or a part of one. Its index has been checked.
@@ -178,6 +190,15 @@ impl Value {
 }
 
 impl Storage {
+    pub fn is_data(&self) -> bool {
+        match self {
+            Self::Variable(_) | Self::Column(_) => true,
+            Self::Record(_, fields) => fields.iter().all(Self::is_data),
+            Self::Array(_, item) => item.is_data(),
+            Self::Fixed(value) => value.is_data(),
+        }
+    }
+
     /// Whether any part of this is among the given variables and arrays.
     pub fn overlaps(&self, vars: &[Range<usize>], arrays: &[Range<usize>]) -> bool {
         // The ranges are in order.
@@ -229,6 +250,7 @@ impl Place {
             Self::Value(Value::Absent) => return Err(Stop::Diverged),
             Self::Local(Storage::Record(kind, fields), _) => (*kind, fields.len()),
             Self::Local(Storage::Array(len, _), _) => (Kind::Array, *len),
+            Self::Chosen(targets) => return targets.places[0].outline(),
             Self::Element(element) => match &*element.ty {
                 Type::Record { kind, fields, .. } => (*kind, fields.len()),
                 Type::Array { len, .. } => (Kind::Array, *len),
@@ -236,6 +258,15 @@ impl Place {
             },
             _ => return ill_typed(),
         })
+    }
+
+    /// The elements that this may be.
+    pub fn elements(&self) -> Vec<&Element> {
+        match self {
+            Self::Element(element) => vec![element],
+            Self::Chosen(targets) => targets.places.iter().flat_map(Self::elements).collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn array_len(&self) -> Option<usize> {

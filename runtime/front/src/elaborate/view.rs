@@ -9,35 +9,16 @@ use crate::site::Check;
 use einkorn_ir::{Access, Address, Binary, ElementId, Expr, Scalar, Stmt, Var, ViewId};
 use std::rc::Rc;
 
-/// Runs `visit` for the view that `view` turns out to be, in a branch of its own.
-fn each_candidate<E: Emits>(
-    this: &mut E,
-    (selector, candidates): (Var, &[ViewId]),
-    visit: &impl Fn(&mut E, ViewId) -> Flow<Value>,
-) -> Flow<Value> {
-    if let &[only] = candidates {
-        return visit(this, only);
-    }
-    // In halves, as the depth of blocks is limited.
-    let mut sorted = candidates.to_vec();
-    sorted.sort_by_key(|view| view.0);
-    let (low, high) = sorted.split_at(sorted.len() / 2);
-    let middle = this.ir().size(high[0].index());
-    let is_low = this.ir().binary(Binary::Lt, selector, middle);
-    this.branch(
-        is_low,
-        |this| each_candidate(this, (selector, low), visit),
-        |this| each_candidate(this, (selector, high), visit),
-    )
-}
-
 impl Element {
     /// Runs `visit` with this element located.
     pub fn with<E: Emits>(&self, this: &mut E, visit: impl Fn(&mut E, &Self) -> Flow<Value>) -> Flow<Value> {
         if self.located.is_some() {
             return visit(this, self);
         }
-        each_candidate(this, (self.view.selector, &self.view.candidates), &|this, id| {
+        let mut numbers = Vec::from_iter(self.view.candidates.iter().map(|view| view.index()));
+        numbers.sort_unstable();
+        this.switch(self.view.selector, &numbers, &|this, number| {
+            let id = ViewId(number as u32);
             let (selector, located) = (this.ir().size(id.index()), Some(this.ir().locate(id, &self.indices, None)));
             let view = View { candidates: vec![id], selector, ..(*self.view).clone() }.into();
             visit(this, &Self { view, located, ..self.clone() })
@@ -65,9 +46,7 @@ impl Emitter {
 
     /// Notes that the host's code holds a reference to this place.
     pub fn lend(&mut self, place: &Place) {
-        if let Place::Element(element) = place {
-            self.lent.extend(&element.view.candidates);
-        }
+        self.lent.extend(place.elements().iter().flat_map(|element| &element.view.candidates));
     }
 
     pub fn is_atomic(&self, view: &View) -> bool {

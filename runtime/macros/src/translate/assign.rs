@@ -132,9 +132,12 @@ impl Translator {
     /// For a target without an index.
     fn check_assignable(&self, target: &Expr, root: &Expr) -> Result<()> {
         let Some((root, _)) = field_path(root) else {
-            return match root {
-                Expr::Call(_) | Expr::MethodCall(_) if !std::ptr::eq(root, plain(target)) => Ok(()),
-                _ => refuse(target, "only a local variable or an element of a view can be assigned to"),
+            return match std::ptr::eq(root, plain(target)) {
+                true => refuse(
+                    target,
+                    "only a variable, an element of a view or what a `&mut` refers to can be assigned to",
+                ),
+                false => Ok(()),
             };
         };
         match self.binding(root) {

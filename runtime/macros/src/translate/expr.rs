@@ -95,6 +95,9 @@ impl Translator {
         let (mutability, span) = (&reference.mutability, at(reference.and_token.span));
         if mutability.is_some() {
             self.refuse_in_guard(reference)?;
+        } else if self.is_promoted(&reference.expr)? {
+            let (slot, native) = self.constant(quote_spanned!(span=> { #reference }), span);
+            return Ok((Node::Borrow { place: Node::Constant(slot).into(), mutable: false }.into(), native));
         }
         let (place, mut native) =
             self.place(&reference.expr, if mutability.is_some() { &Access::Mutable } else { shared })?;
@@ -108,6 +111,21 @@ impl Translator {
         };
         let node = Node::Borrow { place: place.into(), mutable: mutability.is_some() };
         Ok((node.into(), quote_spanned!(span=> (&#mutability #native))))
+    }
+
+    /// Whether a reference to this constant outlives the function, as Rust has it do.
+    fn is_promoted(&self, operand: &Expr) -> Result<bool> {
+        Ok(match plain(operand) {
+            Expr::Array(array) => {
+                array.elems.iter().try_fold(true, |all, item| self.is_promoted(item).map(|is| all && is))?
+            }
+            Expr::Path(path) => path.path.get_ident().is_some_and(|name| {
+                !is_option(&path.path, "None")
+                    && !self.is_captured(name)
+                    && self.binding(name).is_none_or(|at| at.local.is_none())
+            }),
+            other => literal(other)?.is_some(),
+        })
     }
 
     /// Braces serve a tuple struct too, and unlike parentheses they cannot call a function.

@@ -85,6 +85,13 @@ impl<T> [T] {
         if position < self.len() { Some(&self[position]) } else { None }
     }
 
+    fn get_mut(&mut self, position: usize) -> Option<&mut T>
+    where
+        T: Value,
+    {
+        if position < self.len() { Some(&mut self[position]) } else { None }
+    }
+
     fn first(&self) -> Option<&T>
     where
         T: crate::Capture,

@@ -1,0 +1,177 @@
+//! References whose target is chosen at run time.
+
+use crate::case::{Case, case};
+use crate::check::{faults, same, vector};
+use einkorn::Result;
+use einkorn::prelude::*;
+use std::ops::{Index, IndexMut};
+
+pub fn cases() -> Vec<Case> {
+    vec![
+        case!(index_mut_picks_a_field),
+        case!(updates_through_a_picked_field_all_count),
+        case!(a_branch_gives_variables_and_elements),
+        case!(a_search_gives_a_reference),
+        case!(a_helper_gives_a_constant_by_reference),
+    ]
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Element)]
+#[repr(C)]
+struct Point {
+    x: i32,
+    y: i32,
+    z: i32,
+}
+
+#[kernel_fn]
+impl Index<usize> for Point {
+    type Output = i32;
+    fn index(&self, axis: usize) -> &i32 {
+        match axis {
+            0 => &self.x,
+            1 => &self.y,
+            2 => &self.z,
+            _ => &0,
+        }
+    }
+}
+
+#[kernel_fn]
+impl IndexMut<usize> for Point {
+    fn index_mut(&mut self, axis: usize) -> &mut i32 {
+        match axis {
+            0 => &mut self.x,
+            1 => &mut self.y,
+            2 => &mut self.z,
+            _ => panic!("a point has no axis {axis}"),
+        }
+    }
+}
+
+#[kernel_fn]
+fn turned(i: usize) -> Point {
+    let mut point = Point::default();
+    for axis in 0..3 {
+        point[(axis + i) % 3] = (10 * i + axis) as i32;
+    }
+    point[i % 3] += point[(i + 1) % 4];
+    point
+}
+
+fn index_mut_picks_a_field(space: &Space) -> Result<()> {
+    let mut points = View::<Point, 1>::zeros(space, "points", [50])?;
+    space.parallel_for(
+        "turn",
+        0..50,
+        kernel!(|i| {
+            points[i] = turned(i);
+            points[i][i / 20] *= 2;
+        }),
+    )?;
+    let expected = (0..50).map(|i| {
+        let mut parts = [0, 1, 2].map(|axis| (10 * i + (axis + 3 - i % 3) % 3) as i32);
+        parts[i % 3] += parts.get((i + 1) % 4).copied().unwrap_or(0);
+        parts[i / 20] *= 2;
+        Point { x: parts[0], y: parts[1], z: parts[2] }
+    });
+    same("points", &points.to_vec()?, expected);
+    faults(space, space.parallel_for("past", 3..4, kernel!(|i| points[0][i] = 1)), &["no axis 3"]);
+    Ok(())
+}
+
+fn updates_through_a_picked_field_all_count(space: &Space) -> Result<()> {
+    let mut totals = View::<Point, 1>::zeros(space, "totals", [2])?;
+    space.parallel_for("count", 0..6000, kernel!(|i| totals[i % 2][i % 3] += 1))?;
+    space.parallel_for("again", 0..6000, kernel!(|i| totals[i % 2][i % 3] = totals[i % 2][i % 3] + 2))?;
+    same("totals", &totals.to_vec()?, [Point { x: 3000, y: 3000, z: 3000 }; 2]);
+    Ok(())
+}
+
+#[kernel_fn]
+fn lesser<'a>(a: &'a mut i32, b: &'a mut i32) -> &'a mut i32 {
+    if *a <= *b {
+        return a;
+    }
+    b
+}
+
+/// Its value depends on which places three branches pick.
+#[kernel_fn]
+fn mix(i: usize, row: &mut [i32; 4]) -> i32 {
+    let (mut a, mut b, mut table) = (i as i32 % 5, 2, [[1; 12]; 3]);
+    *lesser(&mut a, &mut b) += 100;
+    let part = if i % 3 == 0 {
+        &mut table[i % 2][i % 12]
+    } else if i % 3 == 1 {
+        &mut row[i / 3 % 4]
+    } else {
+        &mut a
+    };
+    *part += 1000;
+    *lesser(part, &mut b) -= 7;
+    let line = if i % 4 == 0 { &mut table[2] } else { &mut table[i % 2] };
+    line[i % 11] *= 3;
+    let mut both = [&mut a, &mut b];
+    let one = &mut *both[i % 2];
+    *one += 5;
+    let seen = if i % 5 == 0 {
+        &a
+    } else if i % 5 == 1 {
+        &row[1]
+    } else {
+        &7
+    };
+    a + 3 * b + 5 * *seen + table.iter().map(|line| line.iter().sum::<i32>()).sum::<i32>()
+}
+
+fn a_branch_gives_variables_and_elements(space: &Space) -> Result<()> {
+    let mut rows = vector(space, "rows", &[[1, 2, 3, 4]; 60])?;
+    let mut results = View::<i32, 1>::zeros(space, "results", [60])?;
+    space.parallel_for("mix", 0..60, kernel!(|i| results[i] = mix(i, &mut rows[i])))?;
+    let mut on_host = [[1, 2, 3, 4]; 60];
+    same("results", &results.to_vec()?, (0..60).map(|i| mix(i, &mut on_host[i])));
+    same("rows", &rows.to_vec()?, on_host);
+
+    let [mut low, mut high] = [View::<u32, 1>::zeros(space, "low", [4])?, View::zeros(space, "high", [4])?];
+    space.parallel_for(
+        "split",
+        0..800,
+        kernel!(|i| *(if i < 200 { &mut low[i % 4] } else { &mut high[i % 2] }) += 1),
+    )?;
+    same("low", &low.to_vec()?, [50; 4]);
+    same("high", &high.to_vec()?, [300, 300, 0, 0]);
+    Ok(())
+}
+
+fn a_search_gives_a_reference(space: &Space) -> Result<()> {
+    let mut rows = vector(space, "rows", &[[1, 0, 3, 0], [5, 6, 7, 8], [0, 0, 0, 0]])?;
+    space.parallel_for(
+        "fill",
+        0..3,
+        kernel!(|i| {
+            let mut row = rows[i];
+            if let Some(gap) = row.iter_mut().find(|item| **item == 0) {
+                *gap = 9;
+            }
+            if let Some(item) = row.get_mut(3 * i) {
+                *item += 10;
+            }
+            rows[i] = row;
+        }),
+    )?;
+    same("rows", &rows.to_vec()?, [[11, 9, 3, 0], [5, 6, 7, 18], [9, 0, 0, 0]]);
+    Ok(())
+}
+
+const WEIGHTS: [i32; 3] = [1, 4, 2];
+
+#[kernel_fn]
+fn weights(is_flat: bool) -> &'static [i32; 3] {
+    if is_flat { &[1, 1, 1] } else { &WEIGHTS }
+}
+
+fn a_helper_gives_a_constant_by_reference(space: &Space) -> Result<()> {
+    assert_eq!(space.parallel_reduce("weigh", 0..6, Sum, kernel!(|i| weights(i < 3)[i % 3]))?, 10);
+    Ok(())
+}
