@@ -312,3 +312,14 @@ fn scratch_may_be_named_like_a_constant() -> Result<()> {
     assert_eq!(host().parallel_reduce("stored", Teams::new(1), Sum, stored)?, 9);
     Ok(())
 }
+
+#[test]
+fn a_chain_too_long_to_count_is_a_fault() -> Result<()> {
+    let find = |more: usize| {
+        let found = kernel!(|_| (0..usize::MAX - 1).chain(0..more).find(|&k| k == 4).unwrap_or(0));
+        host().parallel_reduce("find", 0..1, Sum, found)
+    };
+    assert_eq!(find(1)?, 4);
+    assert!(find(2).is_err_and(|error| error.kind() == ErrorKind::Fault && error.to_string().contains("`chain`")));
+    Ok(())
+}

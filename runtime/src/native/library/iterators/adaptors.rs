@@ -230,7 +230,9 @@ impl<A: Steps<Item: Chosen>, B: Steps<Item = A::Item>> Steps for Chain<A, B> {
     const COUNTS: bool = A::COUNTS || B::COUNTS;
 
     fn __positions(&self) -> Range<usize> {
-        0..self.0.__len() + self.1.__len()
+        let (first, second) = (self.0.__len(), self.1.__len());
+        assert!(second <= !first, "a `chain` cannot count more than `usize::MAX` items");
+        0..first + second
     }
 
     fn __item(&self, position: usize) -> Option<A::Item> {
