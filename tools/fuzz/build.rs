@@ -1,26 +1,18 @@
 //! Writes the random kernels, so that they go through the real macros as a user's do.
 
+use einkorn_fuzz_generator::Kernel;
 use std::fmt::Write;
 use std::{env, fs, path::Path};
 
 /// rustc generates code for modules in parallel.
-const KERNELS_PER_MODULE: u64 = 20;
-
-fn setting(name: &str, default: u64) -> u64 {
-    println!("cargo::rerun-if-env-changed={name}");
-    match env::var(name) {
-        Ok(text) if !text.is_empty() => text.parse().unwrap_or_else(|_| panic!("{name} is `{text}`, not a number")),
-        _ => default,
-    }
-}
+const KERNELS_PER_MODULE: usize = 10;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (seed, count) = (setting("EINKORN_FUZZ_SEED", 1), setting("EINKORN_FUZZ_KERNELS", 40));
+    let (seed, kernels) = einkorn_fuzz_generator::for_build();
     let (mut code, mut cases) = (format!("pub const SEED: u64 = {seed};\n"), String::new());
-    for module in 0..count.div_ceil(KERNELS_PER_MODULE) {
+    for (module, kernels) in kernels.chunks(KERNELS_PER_MODULE).enumerate() {
         writeln!(code, "mod part_{module} {{\nuse super::*;")?;
-        for number in module * KERNELS_PER_MODULE..count.min((module + 1) * KERNELS_PER_MODULE) {
-            let source = einkorn_fuzz_generator::kernel(seed, number);
+        for (number, Kernel { source, .. }) in (module * KERNELS_PER_MODULE..).zip(kernels) {
             writeln!(code, "pub {source}")?;
             let run = format!("|space, inputs| observe(space, inputs, part_{module}::kernel_{number})");
             writeln!(cases, "Case {{ source: {source:?}, run: {run} }},")?;

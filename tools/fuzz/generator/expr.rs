@@ -8,10 +8,14 @@ use super::{Generator, Scalar, Type};
 impl Generator {
     pub fn expr(&mut self, ty: Scalar, depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1) else { return self.leaf(ty) };
-        match self.below(12) {
+        match self.below(15) {
             0 => self.leaf(ty),
             1 => self.branch(ty, depth),
             2 => format!("x.{ty}s[{}]", self.input_index(depth)),
+            3 if ty.is_integer() => self.integer_from_user_type(ty, depth),
+            4 if ty.is_integer() => self.integer_from_pack(ty),
+            3 if ty.is_float() => format!("tame(quadratic({}, {}))", self.leaf(ty), self.leaf(ty)),
+            5 if self.one_in(2) => format!("x.{ty}s[{}]", self.any_index()),
             _ if ty.is_integer() => self.integer(ty, depth),
             _ if ty.is_float() => self.float(ty, depth),
             _ => self.condition(depth),
@@ -27,12 +31,17 @@ impl Generator {
     pub fn value(&mut self, ty: Type, depth: u32) -> String {
         match ty {
             Type::Scalar(ty) => self.stored(ty, depth),
+            Type::Array(item, len) if depth > 1 && self.one_in(2) => self.derived_array(item, len),
             Type::Array(item, len) if len > 4 => format!("[{}; {len}]", self.stored(item, 1)),
             Type::Array(item, len) => {
                 format!("[{}]", (0..len).map(|_| self.leaf(item)).collect::<Vec<_>>().join(", "))
             }
             Type::Pair(first, second) => format!("({}, {})", self.stored(first, 1), self.stored(second, 1)),
             Type::Option(inner) => self.option(inner, 1),
+            Type::Duo(ty) => self.duo(ty, depth),
+            Type::Stack(ty) => format!("Stack({})", self.value(Type::Array(ty, 3), depth)),
+            Type::Shape(ty) => self.shape(ty, depth),
+            Type::Phase => self.phase(),
         }
     }
 
@@ -64,6 +73,8 @@ impl Generator {
         let (name, whole) = self.variable(to_change, |whole| whole.holds(ty))?;
         Some(match whole {
             Type::Array(_, len) if self.one_in(3) => format!("{name}[{}]", self.below(len)),
+            Type::Duo(_) => format!("{name}{}", self.pick(&[".a", ".b"])),
+            Type::Stack(_) => format!("{name}[i % {}]", 1 + self.below(3) + usize::from(self.takes_risk())),
             Type::Array(_, len) => {
                 // An index that named the array would nest without end, and could borrow it twice.
                 let ty = self.integer_type();
@@ -109,7 +120,10 @@ impl Generator {
                 )
             }
             1 => format!("{}.unwrap_or({then})", self.option(ty, depth)),
-            2 => format!("('found: {{ if {} {{ break 'found {then}; }} {otherwise} }})", self.condition(depth)),
+            2 => {
+                let label = self.name("'found");
+                format!("({label}: {{ if {} {{ break {label} {then}; }} {otherwise} }})", self.condition(depth))
+            }
             _ => format!("(if {} {{ {then} }} else {{ {otherwise} }})", self.condition(depth)),
         }
     }
@@ -120,7 +134,8 @@ impl Generator {
         {
             return name;
         }
-        match self.below(4) {
+        match self.below(6) {
+            4 | 5 if depth > 0 => self.derived_option(ty),
             0 => format!("(if {} {{ Some({}) }} else {{ None }})", self.condition(0), self.stored(ty, depth)),
             1 | 2 if ty.is_integer() => {
                 let operation = self.pick(&["add", "sub", "mul", "div", "rem"]);
@@ -139,6 +154,7 @@ impl Generator {
             }
             2 => format!("(!{})", self.expr(Scalar::BOOL, depth)),
             3 if depth > 0 => format!("{}.is_some()", self.option(ty, depth - 1)),
+            5 if depth > 0 => self.comparison_of_user_types(),
             4 if ty.is_integer() => format!("matches!({} & 15, 1 | 4..=9)", self.expr(ty, depth)),
             _ => {
                 let operator = self.pick(&["<", "<=", ">", ">=", "==", "!="]);

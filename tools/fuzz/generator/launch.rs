@@ -15,10 +15,12 @@ fn composition(ty: Scalar) -> String {
 }
 
 impl Generator {
-    pub fn function(&mut self, number: u64) {
-        let pattern = self.below(28);
+    /// Returns whether the kernel has a twin.
+    pub fn function(&mut self, number: u64) -> bool {
+        // The patterns take turns, so that the few kernels of a default build have them all.
+        let pattern = number % 20;
         // Only integers combine to the same bits in any order.
-        let ty = if pattern < 10 { self.scalar() } else { self.integer_type() };
+        let ty = if pattern < 4 { self.scalar() } else { self.integer_type() };
         let views = format!("out: &mut ViewRef<u64, 2>, y: &mut ViewRef<{ty}, 1>");
         self.block(
             format!("fn kernel_{number}(space: &Space, x: &Inputs, {views}) -> Result<String> {{"),
@@ -26,17 +28,22 @@ impl Generator {
             |this| {
                 this.declare("i", Scalar::USIZE, false);
                 match pattern {
-                    0..10 => this.parallel_for(ty),
-                    10 => this.atomic_update(ty),
-                    11..14 => this.scattered_updates(ty),
-                    14..16 => this.strided_updates(ty),
-                    16..18 => this.parallel_reduce(ty),
-                    18..20 => this.ordered_reduce(ty),
-                    20..22 => this.parallel_scan(ty),
+                    0..4 => this.parallel_for(ty),
+                    4..7 => this.chains(),
+                    7..9 => this.stores(),
+                    9 => this.launched_twice(ty),
+                    10 => this.given_function(ty),
+                    11 => this.scattered_updates(ty),
+                    12 => this.strided_updates(ty),
+                    13 => this.atomic_update(ty),
+                    14 => this.parallel_reduce(ty),
+                    15 => this.ordered_reduce(ty),
+                    16 => this.parallel_scan(ty),
                     _ => this.teams(ty),
                 }
             },
         );
+        pattern < 13
     }
 
     pub fn body(&mut self, ty: Scalar, statements: usize) {
@@ -52,11 +59,22 @@ impl Generator {
             match variable.ty {
                 Type::Scalar(ty) => vec![word(name, ty)],
                 Type::Array(ty, len) => vec![word(&format!("{name}[i % {len}]"), ty)],
+                Type::Stack(ty) => vec![word(&format!("{name}.0[i / 2 % 3]"), ty)],
                 Type::Pair(a, b) => vec![word(&format!("{name}.0"), a), word(&format!("{name}.1"), b)],
                 Type::Option(ty) => vec![format!("if let Some(v) = {name} {{ {} }} else {{ 77 }}", word("v", ty))],
+                Type::Duo(_) | Type::Shape(_) | Type::Phase => vec![format!("{name}.weight()")],
             }
         });
-        words.take(COLUMNS).collect()
+        words.collect()
+    }
+
+    /// Writes every variable to the iteration's row. Some may have to share a column.
+    fn report(&mut self) {
+        let words = self.words();
+        for column in 0..COLUMNS.min(words.len()) {
+            let shared = Vec::from_iter(words[column..].iter().step_by(COLUMNS).map(|word| format!("({word})")));
+            self.line(format!("out[[i, {column}]] = {};", shared.join(" * 3 + ")));
+        }
     }
 
     /// A value of an integer type that depends on every variable.
@@ -67,7 +85,19 @@ impl Generator {
 
     /// Opens a launch over one dimension or two.
     pub fn over_range(&mut self, method: &str, reducer: &str, body: impl FnOnce(&mut Self)) {
-        let (range, index, numbered) = match self.below(6) {
+        let (start, step) = (self.below(9), 2 + self.below(4));
+        // A stepped range may end anywhere from just past its last index to the next.
+        let end = start + (COUNT - 1) * step + 1 + self.below(step);
+        let (range, index, numbered) = match self.below(10) {
+            2 => (format!("({start}..{end}).step_by({step})"), "at", Some(format!("(at - {start}) / {step}"))),
+            3 => {
+                let range = format!("(-40..={}).step_by({step})", end - start - 41);
+                (range, "signed: i32", Some(format!("(signed + 40) as usize / {step}")))
+            }
+            4 => {
+                let range = format!("[(0..{ROWS}).step_by(1), (1..{}).step_by({step})]", WIDTH * step);
+                (range, "[row, column]", Some(format!("row * {WIDTH} + column / {step}")))
+            }
             0 => (format!("[0..{ROWS}, 0..{WIDTH}]"), "[row, column]", Some(format!("row * {WIDTH} + column"))),
             1 => (format!("-7..={}", COUNT - 8), "signed: i32", Some("(signed + 7) as usize".to_owned())),
             _ => (format!("0..{COUNT}"), "i", None),
@@ -88,9 +118,48 @@ impl Generator {
             let (last, transposed) = (format!("{} - i", COUNT - 1), format!("i % {WIDTH} * {ROWS} + i / {WIDTH}"));
             let index = this.pick(&["i", "i", &last, &transposed]);
             this.line(format!("y[{index}] = {value};"));
-            for (column, word) in this.words().iter().enumerate() {
-                this.line(format!("out[[i, {column}]] = {word};"));
-            }
+            this.report();
+        });
+    }
+
+    fn chains(&mut self) {
+        self.over_range("parallel_for", "", |this| {
+            (0..3).for_each(|_| this.chain_statement());
+            this.report();
+        });
+    }
+
+    fn stores(&mut self) {
+        let has_extra = !self.one_in(3);
+        self.line(format!("let mut store = Store::new(space, {has_extra})?;"));
+        self.over_range("parallel_for", "", |this| {
+            this.body(Scalar::U32, 0);
+            let digest = this.digest(Scalar::U32);
+            this.line(format!("let value = {digest};"));
+            (0..3).for_each(|_| this.store_statement());
+        });
+        self.line(".and_then(|_| store.contents())");
+    }
+
+    fn launched_twice(&mut self, ty: Scalar) {
+        let (factor, takes) = (self.literal(ty), self.pick(&["", "move "]));
+        self.line(format!("let factor = {factor};"));
+        self.block(format!("let mut kernel = kernel!({takes}|i: usize| {{"), "});", |this| {
+            this.body(ty, 1);
+            let digest = this.digest(ty);
+            this.line(format!("y[i] = y[i] * factor + {digest};"));
+        });
+        self.line(format!("space.parallel_for(\"fuzz\", 0..{COUNT}, &kernel)?;"));
+        let (start, step) = (self.below(9), 1 + self.below(4));
+        self.line(format!("shown(space.parallel_for(\"fuzz\", ({start}..{COUNT}).step_by({step}), &kernel))"));
+    }
+
+    fn given_function(&mut self, ty: Scalar) {
+        let takes = self.pick(&["", "move "]);
+        self.block(format!("shown(tabulate(space, y, kernel!({takes}|i: usize| {{"), END, |this| {
+            this.body(ty, 1);
+            let digest = this.digest(ty);
+            this.line(digest);
         });
     }
 

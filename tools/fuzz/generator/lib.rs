@@ -4,15 +4,26 @@
 //! finite and normal: each variable, input and literal is *tame*, with a magnitude from 2^-4 to 2^10, and no expression
 //! is deep enough to get from there to an infinity or a subnormal.
 
+mod chain;
+mod closure;
 mod expr;
 mod launch;
 mod number;
+mod pack;
 pub mod sizes;
 mod stmt;
 mod types;
 mod update;
+mod user_type;
 
 use types::{Scalar, Type};
+
+pub struct Kernel {
+    /// The function `kernel_{number}`.
+    pub source: String,
+    /// Whether it launches with `parallel_for` over ranges alone, so that it can also run as plain Rust.
+    pub has_twin: bool,
+}
 
 struct Variable {
     name: String,
@@ -38,8 +49,22 @@ struct Generator {
     indent: usize,
 }
 
-/// The function `kernel_{number}`. It does not depend on how many others are generated.
-pub fn kernel(seed: u64, number: u64) -> String {
+/// For a build script: the seed and the kernels that the environment asks for.
+pub fn for_build() -> (u64, Vec<Kernel>) {
+    let (seed, count) = (setting("EINKORN_FUZZ_SEED", 1), setting("EINKORN_FUZZ_KERNELS", 20));
+    (seed, (0..count).map(|number| kernel(seed, number)).collect())
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    println!("cargo::rerun-if-env-changed={name}");
+    match std::env::var(name) {
+        Ok(text) if !text.is_empty() => text.parse().unwrap_or_else(|_| panic!("{name} is `{text}`, not a number")),
+        _ => default,
+    }
+}
+
+/// It does not depend on how many others are generated.
+fn kernel(seed: u64, number: u64) -> Kernel {
     let mut random = fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ number.rotate_left(32));
     let favourites = [&Scalar::INTEGERS[..], &Scalar::ALL, &Scalar::ALL].map(|set| set[random.usize(..set.len())]);
     let risks = u32::from(random.u8(..5) == 0);
@@ -55,8 +80,8 @@ pub fn kernel(seed: u64, number: u64) -> String {
         lines: Vec::new(),
         indent: 0,
     };
-    generator.function(number);
-    generator.lines.join("\n")
+    let has_twin = generator.function(number);
+    Kernel { source: generator.lines.join("\n"), has_twin }
 }
 
 impl Generator {
@@ -131,6 +156,26 @@ impl Generator {
         self.indent -= 1;
         if !close.is_empty() {
             self.line(close);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// Every method in the manual's table of iterators is generated, in a kernel that has a twin.
+    #[test]
+    fn chains_have_every_documented_method() {
+        let kernels = (0..600).map(|number| super::kernel(1, number)).filter(|kernel| kernel.has_twin);
+        let source = String::from_iter(kernels.map(|kernel| kernel.source));
+        let rows = include_str!("../../../docs/kernel-language.md").lines();
+        let rows = rows.filter(|row| row.starts_with("| Adaptors") || row.starts_with("| Consumers"));
+        let methods = Vec::from_iter(rows.flat_map(|row| row.split('`').skip(1).step_by(2)));
+        assert!(methods.contains(&"zip") && methods.contains(&"fold"), "the table has moved");
+        for method in methods.into_iter().filter(|&method| method != "for") {
+            assert!(
+                [format!(".{method}("), format!(".{method}::<")].iter().any(|call| source.contains(call)),
+                "{method}"
+            );
         }
     }
 }

@@ -10,3 +10,7 @@ pub const WIDTH: usize = 27;
 pub const INPUT_LEN: usize = 256;
 /// The words that an iteration can report.
 pub const COLUMNS: usize = 6;
+/// The length of each list of views.
+pub const LIST_LEN: usize = 3;
+/// The short extent of a view that is sliced.
+pub const ROW_LEN: usize = 6;

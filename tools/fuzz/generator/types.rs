@@ -9,6 +9,7 @@ impl Scalar {
     pub const BOOL: Self = Self("bool");
     pub const F32: Self = Self("f32");
     pub const F64: Self = Self("f64");
+    pub const I32: Self = Self("i32");
     pub const U8: Self = Self("u8");
     pub const U32: Self = Self("u32");
     pub const U64: Self = Self("u64");
@@ -16,7 +17,7 @@ impl Scalar {
     pub const ALL: [Self; 13] = [
         Self("i8"),
         Self("i16"),
-        Self("i32"),
+        Self::I32,
         Self("i64"),
         Self("isize"),
         Self::U8,
@@ -65,15 +66,19 @@ pub enum Type {
     Array(Scalar, usize),
     Pair(Scalar, Scalar),
     Option(Scalar),
+    Duo(Scalar),
+    Stack(Scalar),
+    Shape(Scalar),
+    Phase,
 }
 
 impl Type {
     /// Whether a field or an item has the type `part`, or this is that type.
     pub fn holds(self, part: Scalar) -> bool {
         match self {
-            Self::Scalar(item) | Self::Array(item, _) => item == part,
+            Self::Scalar(item) | Self::Array(item, _) | Self::Duo(item) | Self::Stack(item) => item == part,
             Self::Pair(first, second) => first == part || second == part,
-            Self::Option(_) => false,
+            Self::Option(_) | Self::Shape(_) | Self::Phase => false,
         }
     }
 }

@@ -1,35 +1,11 @@
-//! Running one kernel, and comparing what it did on two backends.
+//! Comparing what a kernel did with what the reference did.
 
-use crate::inputs::Inputs;
-use einkorn::prelude::*;
+use crate::observe::{Observed, Run};
 use einkorn::{ErrorKind, Result};
-use einkorn_fuzz_generator::sizes::{COLUMNS, COUNT};
-use std::fmt::Debug;
-
-/// Everything that a launch gave, as a line for each value. `Debug` prints a float exactly.
-pub type Observed = Vec<String>;
 
 pub struct Case {
     pub source: &'static str,
-    pub run: fn(&Space, &Inputs) -> Result<Observed>,
-}
-
-type Launch<T> = fn(&Space, &Inputs, &mut ViewRef<u64, 2>, &mut ViewRef<T, 1>) -> Result<String>;
-
-pub fn shown(result: Result<impl Debug>) -> Result<String> {
-    result.map(|value| format!("result = {value:?}"))
-}
-
-pub fn observe<T: Element + Debug>(space: &Space, inputs: &Inputs, launch: Launch<T>) -> Result<Observed> {
-    let (mut out, mut y) = (View::zeros(space, "out", [COUNT, COLUMNS])?, View::zeros(space, "y", [COUNT])?);
-    // The read runs in any case, so that no fault is left for this thread's next kernel. A fence would also return
-    // those of the other threads' kernels.
-    let (result, words) = (launch(space, inputs, &mut out, &mut y), out.to_vec());
-    let mut lines = vec![result?];
-    let words = words?.into_iter().enumerate();
-    lines.extend(words.map(|(at, word)| format!("out[[{}, {}]] = {word:#x}", at / COLUMNS, at % COLUMNS)));
-    lines.extend(y.to_vec()?.iter().enumerate().map(|(at, value)| format!("y[{at}] = {value:?}")));
-    Ok(lines)
+    pub run: Run,
 }
 
 pub fn faulted(outcome: &Result<Observed>) -> bool {
@@ -43,17 +19,31 @@ pub fn disagreement(expected: &Result<Observed>, found: &Result<Observed>) -> Op
         (Err(error), _) if !faulted(expected) => Some(format!("the reference gave: {error}")),
         (_, Err(error)) => Some(format!("{error:?}")),
         (Err(error), Ok(_)) => Some(format!("succeeded, where the reference gave: {error:?}")),
-        (Ok(expected), Ok(found)) => {
-            let mut different = expected.iter().zip(found).filter(|(expected, found)| expected != found);
-            let (expected, found) = different.next()?;
-            Some(format!("{found}, where the reference has {expected}; {} more values differ", different.count()))
-        }
+        (Ok(expected), Ok(found)) => difference(expected, found),
     }
+}
+
+/// How a kernel's twin departs from the reference. A panic agrees with a fault.
+pub fn twin_disagreement(expected: &Result<Observed>, found: &std::result::Result<Observed, String>) -> Option<String> {
+    match (expected, found) {
+        (Ok(expected), Ok(found)) => difference(expected, found),
+        (Ok(_), Err(message)) => Some(format!("panicked: {message}")),
+        (_, Err(_)) if faulted(expected) => None,
+        (Err(error), _) => Some(format!("the reference gave: {error}")),
+    }
+}
+
+fn difference(expected: &Observed, found: &Observed) -> Option<String> {
+    let mut different = expected.iter().zip(found).filter(|(expected, found)| expected != found);
+    let (expected, found) = different.next()?;
+    Some(format!("{found}, where the reference has {expected}; {} more values differ", different.count()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::observe::shown;
+    use einkorn::prelude::*;
 
     fn shifted(shift: usize) -> Result<Observed> {
         let space = Space::open("serial")?;
@@ -65,6 +55,14 @@ mod tests {
     fn equal_values_and_any_two_faults_agree() {
         assert_eq!(disagreement(&shifted(0), &shifted(0)), None);
         assert_eq!(disagreement(&shifted(2), &shifted(3)), None);
+    }
+
+    #[test]
+    fn a_twin_agrees_only_by_the_same_values_or_by_a_panic_for_a_fault() {
+        let (six, panic) = (Ok(vec!["result = 6".to_owned()]), Err("out of range".to_owned()));
+        let agrees = |shift, twin| twin_disagreement(&shifted(shift), twin).is_none();
+        assert_eq!([0, 1, 2].map(|shift| agrees(shift, &six)), [false, true, false]);
+        assert_eq!([0, 1, 2].map(|shift| agrees(shift, &panic)), [false, false, true]);
     }
 
     #[test]

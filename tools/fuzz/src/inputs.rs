@@ -1,14 +1,10 @@
 //! The data that every kernel reads.
 
+use crate::packs::{Level, Supply};
+use crate::prelude::{Duo, Phase, Shape, tame};
 use einkorn::Result;
 use einkorn::prelude::*;
-use einkorn_fuzz_generator::sizes::INPUT_LEN;
-
-/// Brings a float's magnitude between 2^-4 and 2^10.
-#[kernel_fn]
-pub fn tame<T: Real>(value: T) -> T {
-    if value.abs() < T::of(0.0625) { T::of(0.75) } else { value.max(T::of(-1024.0)).min(T::of(1024.0)) }
-}
+use einkorn_fuzz_generator::sizes::{COUNT, INPUT_LEN, LIST_LEN, ROW_LEN};
 
 /// SplitMix64's mixing function.
 fn scramble(position: usize, stream: u64) -> u64 {
@@ -40,12 +36,41 @@ fn boolean(word: u64) -> bool {
     word % 2 == 1
 }
 
+fn view<T: Element, const N: usize>(
+    space: &Space,
+    extents: [usize; N],
+    stream: u64,
+    make: fn(u64) -> T,
+) -> Result<View<T, N>> {
+    let elements = Vec::from_iter((0..extents.iter().product()).map(|position| make(scramble(position, stream))));
+    View::from_slice(space, "input", extents, &elements)
+}
+
+/// Views of one list differ in length, which shows a mistaken choice of extent.
+fn member<T: Integer>(space: &Space, stream: u64) -> Result<View<T, 1>> {
+    view(space, [COUNT + stream as usize], stream, integer)
+}
+
+fn level(space: &Space, stream: u64) -> Result<Level> {
+    Ok(Level { u: member(space, stream)?, scale: stream as i32, name: format!("level {stream}") })
+}
+
 macro_rules! inputs {
     ($($T:ident $view:ident $scalar:ident $make:ident,)*) => {
-        /// A view and a scalar of each type.
+        /// A view and a scalar of each type, and each way to hold views.
         #[allow(dead_code, reason = "a few kernels need not read every field")]
         pub struct Inputs {
             $(pub $view: View<$T, 1>, pub $scalar: $T,)*
+            pub list: Vec<View<u32, 1>>,
+            pub trio: [View<i16, 1>; LIST_LEN],
+            pub levels: Vec<Level>,
+            pub supplies: [Supply; LIST_LEN],
+            pub present: Option<View<u8, 1>>,
+            pub absent: Option<View<u8, 1>>,
+            pub grid: View<i32, 2>,
+            pub duos: View<Duo<i32>, 1>,
+            pub phases: View<Phase, 1>,
+            pub shapes: [Shape<i32>; LIST_LEN],
         }
 
         impl Inputs {
@@ -57,6 +82,20 @@ macro_rules! inputs {
                 )*
                 Ok(Self {
                     $($scalar: $view[0], $view: View::from_slice(space, stringify!($view), [INPUT_LEN], &$view)?,)*
+                    list: vec![member(space, 20)?, member(space, 21)?, member(space, 22)?],
+                    trio: [member(space, 23)?, member(space, 24)?, member(space, 25)?],
+                    levels: vec![level(space, 26)?, level(space, 27)?, level(space, 28)?],
+                    supplies: [
+                        Supply::Measured { table: member(space, 29)?, shift: 100 },
+                        Supply::Steady(7),
+                        Supply::Measured { table: member(space, 30)?, shift: 0 },
+                    ],
+                    present: Some(member(space, 31)?),
+                    absent: None,
+                    grid: view(space, [COUNT, ROW_LEN], 32, integer)?,
+                    duos: view(space, [COUNT], 33, |word| Duo { a: integer(word), b: integer(word >> 7) })?,
+                    phases: view(space, [COUNT], 34, |word| Phase::from(word as u8))?,
+                    shapes: [Shape::Dot(-4), Shape::Empty, Shape::Span { ends: Duo::from(9), phase: Phase::Gas }],
                 })
             }
         }

@@ -1,30 +1,13 @@
-//! The generated kernels, and the functions that they call.
+//! The generated kernels.
 
-use crate::case::{Case, observe, shown};
-use crate::inputs::{Inputs, tame};
+#![allow(unused, overflowing_literals, unconditional_panic, arithmetic_overflow, clippy::all)]
+
+use crate::case::Case;
+use crate::inputs::Inputs;
+use crate::observe::{observe, shown};
+use crate::packs::Store;
+use crate::prelude::*;
 use einkorn::Result;
 use einkorn::prelude::*;
 
-#[kernel_fn]
-fn advance<T: Integer>(state: &mut T) -> T {
-    *state = *state * T::cast(5) + T::ONE;
-    *state
-}
-
-#[kernel_fn]
-fn exchange<T: Element>(new: T, place: &mut T) -> T {
-    let old = *place;
-    *place = new;
-    old
-}
-
-pub use generated::{CASES, SEED};
-
-#[allow(unused, overflowing_literals, clippy::all)]
-mod generated {
-    use super::*;
-
-    type Same<T> = T;
-
-    include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
-}
+include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
