@@ -68,7 +68,10 @@ mod tests {
     fn records_are_replayed_up_to_a_gap_or_to_damage() {
         let format = |stream| Format { stream, write: Arc::new(|numbers, to| write!(to, "{numbers:?}")) };
         let types = vec![Scalar::I8, Scalar::U64];
-        let tag = register(vec![(format(Stream::Out), types), (format(Stream::Error), Vec::new())]);
+        let tag = register(vec![
+            (std::sync::Arc::new(format(Stream::Out)), types),
+            (std::sync::Arc::new(format(Stream::Error)), Vec::new()),
+        ]);
         let replayed = |words: &[u32]| {
             let mut shown = String::new();
             let whole = replay(words, |stream, text| {

@@ -244,6 +244,25 @@ fn a_reference_in_a_mutable_variable_is_not_a_copy() -> Result<()> {
 }
 
 #[test]
+fn a_chosen_reference_changes_only_what_it_refers_to() -> Result<()> {
+    assert_each_fails!(Fault, |x| [
+        |i| {
+            let (mut a, mut b) = (0_usize, 0_usize);
+            set(&mut *[&mut a, &mut b][i + 1], BEYOND);
+            x[b - a]
+        },
+        |i| {
+            let (mut a, mut b) = (0_usize, BEYOND);
+            if let Some(at) = if i == 0 { Some(&mut a) } else { Some(&mut b) } {
+                *at = 0;
+            }
+            x[a + b]
+        },
+    ]);
+    Ok(())
+}
+
+#[test]
 fn a_temporary_can_change() -> Result<()> {
     assert_each_fails!(Fault, |x| [
         |i| x[Table([0; 20]).stray(i)],

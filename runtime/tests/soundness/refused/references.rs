@@ -14,16 +14,6 @@ fn a_captured_value(mut settings: Settings) {
 }
 
 #[kernel_fn]
-fn an_array_of_references(k: usize, a: &mut usize, b: &mut usize) -> usize {
-    *[a, b][k]
-}
-
-#[kernel_fn]
-fn a_branch(k: usize, a: &mut usize, b: &mut usize) {
-    let chosen = if k == 0 { Some(a) } else { return };
-}
-
-#[kernel_fn]
 fn a_parameter<'a>(mut at: &'a mut usize, other: &'a mut usize) {
     at = other;
 }
