@@ -1,7 +1,7 @@
 //! The trait for code that is generic over floats, complex numbers and users' own numbers.
 
-use crate::types::Total;
-use crate::{Element, Number, Real, kernel_fn};
+use crate::types::{Fold, Product};
+use crate::{Element, Number, Real, Sum, kernel_fn};
 use num_complex::Complex;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
@@ -22,6 +22,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssi
 #[kernel_fn]
 pub trait Arithmetic:
     Element
+    + Fold<Sum>
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>
@@ -37,10 +38,6 @@ pub trait Arithmetic:
     /// 1.
     const ONE: Self;
 
-    /// The sum of no items. As in std, that of floats is -0.0, which changes no other.
-    #[doc(hidden)]
-    const NEUTRAL: Self = <Self as Arithmetic>::ZERO;
-
     /// A literal in generic code, as in `T::of(0.5)`.
     fn of(value: f64) -> Self;
 }
@@ -49,7 +46,6 @@ pub trait Arithmetic:
 impl<T: Real> Arithmetic for T {
     const ZERO: T = <T as Number>::ZERO;
     const ONE: T = <T as Number>::ONE;
-    const NEUTRAL: T = T::NEGATIVE_ZERO;
 
     fn of(value: f64) -> T {
         T::cast(value)
@@ -67,7 +63,6 @@ impl<T: Real> Arithmetic for Complex<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Arithmetic> Total for T {
-    const EMPTY_SUM: T = T::NEUTRAL;
+impl<T: Arithmetic> Product for T {
     const EMPTY_PRODUCT: T = T::ONE;
 }

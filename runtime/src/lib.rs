@@ -158,7 +158,8 @@ pub mod __kernel {
         Exchange, HasIntegerRepr, OnlyNumbers, exchange_enum, exchange_scalar, lock_enum, store_part,
     };
     pub use crate::types::{Tags, Type, Unmarked, field_layout, shown};
-    pub use crate::types::{element_field_type, field_type, field_words, total_words, value_field_type};
+    pub use crate::types::{element_field, field_type, field_words, total_words, value_field_type};
+    pub use einkorn_ir::Binary;
 
     /// The traits whose methods a native body calls.
     pub mod traits {

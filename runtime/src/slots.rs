@@ -195,6 +195,11 @@ impl<R> Called<Plain, R> {
     pub fn unmarked() -> Self {
         unreachable!("an `impl` that is not marked does not compile")
     }
+
+    /// Stands around a compile error.
+    pub fn mistaken(result: R) -> Self {
+        Self::marked(result)
+    }
 }
 
 impl<F: Fn() -> Intrinsic + Copy, R> Called<Builtin<F>, R> {

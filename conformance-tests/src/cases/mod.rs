@@ -16,6 +16,7 @@ mod faults;
 #[cfg(target_os = "linux")]
 mod forks;
 mod gathers;
+mod generic_code;
 mod instances;
 mod integers;
 mod iterators;
@@ -43,6 +44,7 @@ mod sharing;
 mod shortcuts;
 mod signed_zeros;
 mod sizes;
+mod standard_methods;
 mod steps;
 mod teams;
 mod tree;
@@ -83,6 +85,8 @@ pub fn all() -> Vec<Case> {
         ("races", races::cases()),
         ("nested_steps", nested_steps::cases()),
         ("references", references::cases()),
+        ("generic_code", generic_code::cases()),
+        ("standard_methods", standard_methods::cases()),
         ("enums", enums::cases()),
         ("orderings", orderings::cases()),
         ("faults", faults::cases()),

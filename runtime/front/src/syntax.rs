@@ -248,8 +248,12 @@ pub enum Node {
     /// An expression that [`Node::Jump`] can leave with a value.
     Labelled(Target, Box<Expr>),
     Jump(Target, Option<Box<Expr>>),
-    /// An option's value. For `None` it leaves the function with `None`, as `?` does.
-    Try(Box<Expr>, Target),
+    /// `?` on an option or a result. `ty` is the function's result, which an option of anything but plain data may leave out.
+    Try {
+        tried: Box<Expr>,
+        function: Target,
+        ty: Option<Slot>,
+    },
     /// An option's value. For `None` it leaves a target that takes no value.
     Require(Box<Expr>, Target),
     /// `println!` or one of its kin. The slot knows the text.

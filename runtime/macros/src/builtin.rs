@@ -88,22 +88,31 @@ const READING: &[&str] = &[
 /// Methods whose receiver is borrowed mutably.
 const WRITING: &[&str] = &["as_mut", "iter_mut", "slice_mut"];
 
-/// Methods of iterators whose last argument is a function, with the number of its parameters.
-const TAKING_FUNCTIONS: &[(&str, usize)] = &[
-    ("all", 1),
-    ("and_then", 1),
-    ("any", 1),
-    ("filter", 1),
-    ("filter_map", 1),
-    ("find", 1),
-    ("fold", 2),
-    ("for_each", 1),
-    ("map", 1),
-    ("max_by", 2),
-    ("min_by", 2),
-    ("position", 1),
-    ("reduce", 2),
+/// Methods whose last argument is a function of one parameter.
+const TAKING_UNARY: &[&str] = &[
+    "all",
+    "and_then",
+    "any",
+    "filter",
+    "filter_map",
+    "find",
+    "find_map",
+    "for_each",
+    "is_none_or",
+    "is_some_and",
+    "map",
+    "map_err",
+    "map_or",
+    "map_or_else",
+    "max_by_key",
+    "min_by_key",
+    "position",
+    "skip_while",
+    "take_while",
 ];
+
+/// And of two.
+const TAKING_BINARY: &[&str] = &["fold", "max_by", "min_by", "reduce", "sort_by"];
 
 fn is_among(method: &Ident, names: &[&str]) -> bool {
     names.contains(&&*method.to_string())
@@ -136,5 +145,5 @@ pub fn writes(method: &Ident) -> bool {
 }
 
 pub fn function_arity(method: &Ident) -> Option<usize> {
-    TAKING_FUNCTIONS.iter().find(|(name, _)| method == name).map(|&(_, arity)| arity)
+    [TAKING_UNARY, TAKING_BINARY].iter().position(|names| is_among(method, names)).map(|position| position + 1)
 }

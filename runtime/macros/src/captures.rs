@@ -10,6 +10,8 @@ use quote::quote_spanned;
 pub enum Use {
     /// Borrowed.
     Shared,
+    /// Borrowed as these methods take its items.
+    Items(Vec<ItemMethod>),
     /// Borrowed, and read whole.
     Copied,
     /// Borrowed as this method takes it. A method whose result is not used is the likelier to change its receiver.
@@ -20,16 +22,45 @@ pub enum Use {
     Written,
 }
 
+/// A method of something that is reached through an index, as in `levels[l].grid.relax()`.
+#[derive(Clone, PartialEq)]
+pub struct ItemMethod {
+    /// From the first index on.
+    pub steps: Vec<Step>,
+    pub probe: Ident,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Step {
+    Index,
+    Field(syn::Member),
+    Deref,
+}
+
+impl ItemMethod {
+    /// Code that must not run, which borrows the receiver as the method does.
+    pub fn borrow(&self, root: &TokenStream) -> TokenStream {
+        let (probe, span) = (&self.probe, at(self.probe.span()));
+        let receiver = self.steps.iter().fold(root.clone(), |base, step| match step {
+            Step::Index => quote_spanned!(span=> (*#base.__peek())),
+            Step::Field(member) => quote_spanned!(span=> #base.#member),
+            Step::Deref => quote_spanned!(span=> (*#base)),
+        });
+        quote_spanned!(span=> #receiver.#probe())
+    }
+}
+
 impl Use {
     /// The strongest use decides how a capture is taken.
     fn strength(&self) -> u8 {
         match self {
             Self::Shared => 0,
-            Self::Receiver { is_statement, .. } => 1 + u8::from(*is_statement),
+            Self::Items(_) => 1,
+            Self::Receiver { is_statement, .. } => 2 + u8::from(*is_statement),
             // A method may find its receiver behind a reference, which a copy needs to see.
-            Self::Copied => 3,
-            Self::Passed => 4,
-            Self::Written => 5,
+            Self::Copied => 4,
+            Self::Passed => 5,
+            Self::Written => 6,
         }
     }
 }
@@ -55,6 +86,15 @@ impl Capture {
             Use::Receiver { method, .. } => {
                 let probe = probe_name(method);
                 quote_spanned!(span=> #k::Received(#place.#probe()).captured())
+            }
+            Use::Items(methods) => {
+                let each = methods.iter().map(|method| method.borrow(&place));
+                let kinds = each.map(|borrow| quote_spanned!(span=> #k::borrow(#borrow)));
+                let kind = kinds.reduce(|a, b| quote_spanned!(span=> #k::either(#a, #b)));
+                let kind = quote_spanned!(span=> 'slot: { break 'slot #k::Slot; #kind });
+                let taken =
+                    quote_spanned!(span=> #k::Taken(#k::keep(#kind, &#place), #place[#k::lens(#kind)].__taken()));
+                quote_spanned!(span=> #k::Received(#taken.one()).captured())
             }
             Use::Passed => quote_spanned!(span=> #place.__passed()),
             Use::Written => quote_spanned!(span=> #place.__written()),
@@ -82,6 +122,12 @@ pub fn merge(mut uses: Vec<Capture>) -> Vec<Capture> {
     for used in uses {
         match merged.iter_mut().find(|capture| capture.covers(&used)) {
             Some(capture) if used.usage == Use::Written => capture.usage = Use::Written,
+            Some(Capture { fields, usage: Use::Items(methods), .. })
+                if let (Use::Items(more), true) = (&used.usage, *fields == used.fields) =>
+            {
+                let new = Vec::from_iter(more.iter().filter(|method| !methods.contains(method)).cloned());
+                methods.extend(new);
+            }
             Some(_) => {}
             None => merged.push(used),
         }

@@ -1,6 +1,6 @@
 //! Spans, paths and small questions about syntax, which every macro needs.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -89,6 +89,15 @@ pub fn is_option(path: &syn::Path, name: &str) -> bool {
     let mut backwards = path.segments.iter().rev();
     backwards.next().is_some_and(|last| last.ident == name)
         && backwards.next().is_none_or(|owner| owner.ident == "Option")
+}
+
+/// Whether one of the words stands anywhere in the code.
+pub fn has_word(code: TokenStream, words: &[&str]) -> bool {
+    code.into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_word(group.stream(), words),
+        TokenTree::Ident(word) => words.iter().any(|sought| word == sought),
+        _ => false,
+    })
 }
 
 pub fn is_capitalised(name: &Ident) -> bool {

@@ -5,6 +5,8 @@ use super::kernel::Compiled;
 use super::{Kernel, Programs, ScanKernel, host};
 use crate::policy::{Bounds, Coordinate, Index, Policy, resolve};
 use crate::profile::{self, Activity};
+use crate::reducers::Reduces;
+use crate::slots::{Slot, Slots};
 use crate::types::Arguments;
 use crate::{Capture, Element, Reducer, Result, Space, Value, ViewRef};
 use einkorn_front::Request;
@@ -14,9 +16,14 @@ use parking_lot::Mutex;
 type Append<'a, T> = &'a dyn Fn(&mut T);
 
 /// `Extra` is what the launch adds to the captures: nothing, a reducer, or a reducer and the view for its result.
-fn request<K: Compiled, I: Index, Extra: Capture>() -> Request {
+/// `Checks` may refuse it.
+fn request<K: Compiled, I: Index, Extra: Capture, Checks: Slots>() -> Request {
+    let mut description = K::describe();
+    let mut facts = description.facts.to_vec();
+    Checks::append(&mut facts);
+    description.facts = facts.into();
     Request {
-        description: K::describe(),
+        description,
         captures: K::Captures::ty(),
         extra: Extra::ty(),
         domain: I::DOMAIN,
@@ -36,7 +43,7 @@ impl Space {
         kernel: K,
     ) -> Result<()> {
         let (bounds, stepping) = resolve(&policy);
-        self.launch::<I, _, _, _>(label, &bounds, &kernel, &(), |call| match call {
+        self.launch::<I, (), _, _, _>(label, &bounds, &kernel, &(), |call| match call {
             None => Ok(()),
             Some(call) if call.device.capabilities.host_memory => host::run_for(call, stepping, &kernel),
             Some(call) => call.submit(self.fast_math).map(drop),
@@ -55,13 +62,19 @@ impl Space {
         kernel: K,
     ) -> Result<R::Output> {
         let (bounds, stepping) = resolve(&policy);
-        let total = self.launch::<I, _, _, _>(label, &bounds, &kernel, &(reducer,), |call| match call {
-            None => Ok(None),
-            Some(call) if call.device.capabilities.host_memory => {
-                host::run_reduce(call, stepping, &kernel, reducer).map(Some)
-            }
-            Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
-        })?;
+        let total = self.launch::<I, Slot<Reduces<R, K::Output, I::Location>>, _, _, _>(
+            label,
+            &bounds,
+            &kernel,
+            &(reducer,),
+            |call| match call {
+                None => Ok(None),
+                Some(call) if call.device.capabilities.host_memory => {
+                    host::run_reduce(call, stepping, &kernel, reducer).map(Some)
+                }
+                Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
+            },
+        )?;
         total.map_or_else(|| self.await_device().map(|()| reducer.identity()), Ok)
     }
 
@@ -75,14 +88,19 @@ impl Space {
         kernel: K,
     ) -> Result<()> {
         let (bounds, stepping) = resolve(&policy);
-        let unstored =
-            self.launch::<I, _, _, _>(label, &bounds, &kernel, &(reducer, &mut *result), |call| match call {
+        let unstored = self.launch::<I, Slot<Reduces<R, K::Output, I::Location>>, _, _, _>(
+            label,
+            &bounds,
+            &kernel,
+            &(reducer, &mut *result),
+            |call| match call {
                 None => Ok(Some(reducer.identity())),
                 Some(call) if call.device.capabilities.host_memory => {
                     host::run_reduce(call, stepping, &kernel, reducer).map(Some)
                 }
                 Some(call) => call.submit(self.fast_math).map(|_| None),
-            })?;
+            },
+        )?;
         unstored.map_or(Ok(()), |total| result.fill(total))
     }
 
@@ -108,13 +126,16 @@ impl Space {
         kernel: K,
     ) -> Result<K::Output> {
         let (bounds, stepping) = resolve(&policy);
-        let total = self.launch::<I, _, _, _>(label, &bounds, &kernel, &(reducer,), |call| match call {
-            None => Ok(None),
-            Some(call) if call.device.capabilities.host_memory => {
-                host::run_scan(call, stepping, &kernel, reducer).map(Some)
-            }
-            Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
-        })?;
+        let total =
+            self.launch::<I, Slot<Reduces<R, K::Output, I>>, _, _, _>(label, &bounds, &kernel, &(reducer,), |call| {
+                match call {
+                    None => Ok(None),
+                    Some(call) if call.device.capabilities.host_memory => {
+                        host::run_scan(call, stepping, &kernel, reducer).map(Some)
+                    }
+                    Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
+                }
+            })?;
         total.map_or_else(|| self.await_device().map(|()| reducer.identity()), Ok)
     }
 
@@ -125,7 +146,7 @@ impl Space {
 
     /// `run` gets no call if the range is empty.
     #[inline]
-    fn launch<I: Index, K: Compiled, Extra: Capture, T>(
+    fn launch<I: Index, Checks: Slots, K: Compiled, Extra: Capture, T>(
         &self,
         label: &str,
         bounds: &Bounds,
@@ -140,7 +161,7 @@ impl Space {
         let mut outcome = None;
         let shape = |into: &mut Vec<usize>| kernel.captures().shape(into);
         let turn = if K::IS_SHARED { Some(kernel.turn()) } else { None };
-        let source = (kernel.programs(), request::<K, I, Extra> as fn() -> Request, turn);
+        let source = (kernel.programs(), request::<K, I, Extra, Checks> as fn() -> Request, turn);
         self.launch_erased(label, bounds, source, (&shape, &gather), &mut |call| {
             run(call).map(|value| outcome = Some(value))
         })?;

@@ -17,11 +17,11 @@ mod print;
 mod stepped;
 pub mod team;
 
-pub use captures::{Received, Writable, copied, shared};
+pub use captures::{Received, Writable, copied, receiver, shared};
 pub use checks::*;
 pub use counted::{counted, step_by};
 pub use facts::{USIZE, computed, constant, made, number, repeated};
-pub use library::{Standard, iterate};
+pub use library::{IntoSteps, Standard, Steps, iterate};
 pub use places::*;
 pub use print::{print, printed};
 pub use stepped::Stepped;
@@ -41,5 +41,6 @@ pub mod methods {
     pub use super::ops::{
         AnyOperand as _, NumberOperand as _, TwiceNumberOperand as _, TwiceValueOperand as _, ValueOperand as _,
     };
+    pub use super::places::Unwritten as _;
     pub use super::places::{AnyHint as _, ArrayHint as _, Indexed as _, IndexedMut as _, NotIndexed as _, Peek as _};
 }

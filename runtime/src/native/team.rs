@@ -3,7 +3,8 @@
 use super::pairwise::Subtotals;
 use crate::fault;
 use crate::policy::MAX_DIMENSIONS;
-use crate::reducers::joining;
+use crate::reducers::{Reduces, joining};
+use crate::slots::Called;
 use crate::{Coordinate, Index, Number, Reducer, Team, Value};
 use einkorn_front::{MAX_INDICES_LOG2, site};
 
@@ -201,6 +202,16 @@ pub fn reduce<I: Index, V, R: Reducer<V, I::Location>>(
     _: &Team,
     range: impl NestedRange<I>,
     reducer: R,
+    map: impl FnMut(I) -> V,
+) -> Called<Reduces<R, V, I::Location>, R::Output> {
+    Called::marked(total_of(range, reducer, map))
+}
+
+#[track_caller]
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn total_of<I: Index, V, R: Reducer<V, I::Location>>(
+    range: impl NestedRange<I>,
+    reducer: R,
     mut map: impl FnMut(I) -> V,
 ) -> R::Output {
     let join = joining(reducer);
@@ -255,7 +266,7 @@ pub fn scan<I: Index, V: Value, R: Reducer<V, I::Location, Output = V>>(
     range: impl NestedRange<I>,
     reducer: R,
     mut both: impl FnMut(Step<I, V>) -> Step<I, V>,
-) -> V {
+) -> Called<Reduces<R, V, I::Location>, V> {
     let (mut total, identity, join) = (reducer.identity(), reducer.identity(), joining(reducer));
     if const { R::ROUNDS } {
         Subtotals::with(
@@ -276,5 +287,5 @@ pub fn scan<I: Index, V: Value, R: Reducer<V, I::Location, Output = V>>(
             |index| total = join(total, both(Step { index, before: total, value: total }).value),
         );
     }
-    total
+    Called::marked(total)
 }

@@ -3,15 +3,16 @@
 mod custom;
 mod fingerprint;
 
-use crate::slots::intrinsics;
+use crate::slots::{Callee, intrinsics};
 use crate::types::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 use crate::types::{Arguments, Fold, Kind, Primitive, Type, for_tuples};
 use crate::{Capture, Integer, Number, Real, Value};
 pub use custom::custom;
-use einkorn_front::Intrinsic;
+use einkorn_front::{Fact, Intrinsic};
 use einkorn_ir::Binary;
 pub use fingerprint::fingerprint;
 use num_complex::Complex;
+use std::marker::PhantomData;
 
 /// Combines the values of type `V` that a kernel gives at locations of type `L`.
 ///
@@ -30,6 +31,12 @@ pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed<V> {
     #[doc(hidden)]
     const COMMUTES: bool = true;
 
+    /// Why it would not do what the user expects of these values.
+    #[doc(hidden)]
+    fn refusal() -> Option<String> {
+        None
+    }
+
     #[doc(hidden)]
     fn identity(&self) -> Self::Output;
 
@@ -46,6 +53,15 @@ pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed<V> {
     /// `earlier` is the identity, or comes from a join or from [`Self::lead`].
     #[doc(hidden)]
     fn join(&self, earlier: Self::Output, later: Self::Output) -> Self::Output;
+}
+
+/// The marker of a reduction or a scan.
+pub struct Reduces<R, V, L>(PhantomData<(R, V, L)>);
+
+impl<R: Reducer<V, L>, V, L> Callee for Reduces<R, V, L> {
+    fn fact() -> Fact {
+        R::refusal().map_or(Fact::Nothing, Fact::Refusal)
+    }
 }
 
 /// A reducer's join as a function.
@@ -96,12 +112,19 @@ macro_rules! skip_nan {
 skip_nan!(Min Max MinLoc MaxLoc);
 
 macro_rules! folds {
-    ($($name:ty),*; rounds = $rounds:literal) => {$(
+    ($($name:ty: $op:ident),*; rounds = $rounds:literal) => {$(
         impl<V: Fold<$name>> sealed::Sealed<V> for $name {}
 
         impl<V: Fold<$name>, L> Reducer<V, L> for $name {
             type Output = V;
             const ROUNDS: bool = $rounds && V::HAS_FLOAT;
+
+            fn refusal() -> Option<String> {
+                V::with_other_operator(Binary::$op).map(|ty| format!(
+                    "`{}` works field by field, and the operator of `{ty}` does not; to use that, write `reducer!(identity, |a, b| ..)`",
+                    stringify!($name)
+                ))
+            }
 
             #[inline(always)]
             fn identity(&self) -> V {
@@ -120,8 +143,9 @@ macro_rules! folds {
         }
     )*};
 }
-folds!(Sum, Prod; rounds = true);
-folds!(Min, Max, SkipNan<Min>, SkipNan<Max>, All, Any, BitAnd, BitOr, BitXor; rounds = false);
+folds!(Sum: Add, Prod: Mul; rounds = true);
+folds!(Min: Min, Max: Max, SkipNan<Min>: Min, SkipNan<Max>: Max; rounds = false);
+folds!(All: And, Any: Or, BitAnd: And, BitOr: Or, BitXor: Xor; rounds = false);
 
 macro_rules! fold {
     ($reducer:path, $T:ty $([$($generics:tt)*])?: $identity:expr, |$a:ident, $b:ident| $join:expr) => {
@@ -185,11 +209,24 @@ fold!(All, bool: true, |a, b| a & b);
 fold!(Any, bool: false, |a, b| a | b);
 fold!(Sum, Complex<T> [T: Real]: Self::new(T::ZERO, T::ZERO), |a, b| a + b);
 fold!(Prod, Complex<T> [T: Real]: Self::new(T::ONE, T::ZERO), |a, b| a * b);
-fold!(R, [T; N] [R, T: Fold<R>, const N: usize]: [T::fold_identity(); N], |a, b| {
-    let mut joined = a;
-    (0..N).for_each(|i| joined[i] = T::fold_join(a[i], b[i]));
-    joined
-});
+
+impl<R, T: Fold<R>, const N: usize> Fold<R> for [T; N] {
+    #[inline(always)]
+    fn fold_identity() -> Self {
+        [T::fold_identity(); N]
+    }
+
+    #[inline(always)]
+    fn fold_join(a: Self, b: Self) -> Self {
+        let mut joined = a;
+        (0..N).for_each(|i| joined[i] = T::fold_join(a[i], b[i]));
+        joined
+    }
+
+    fn with_other_operator(op: Binary) -> Option<&'static str> {
+        T::with_other_operator(op)
+    }
+}
 
 /// An index, which orders the ties of [`MinLoc`] and [`MaxLoc`].
 pub trait Location: Value + PartialOrd {}
@@ -251,6 +288,10 @@ macro_rules! tuple {
             const ROUNDS: bool = false $(|| $R::ROUNDS)*;
             const COMMUTES: bool = true $(&& $R::COMMUTES)*;
 
+            fn refusal() -> Option<String> {
+                None$(.or_else($R::refusal))*
+            }
+
             #[inline(always)]
             fn identity(&self) -> Self::Output {
                 ($(self.$i.identity(),)*)
@@ -282,6 +323,10 @@ macro_rules! tuple {
             #[inline(always)]
             fn fold_join(a: Self, b: Self) -> Self {
                 ($($V::fold_join(a.$i, b.$i),)*)
+            }
+
+            fn with_other_operator(op: Binary) -> Option<&'static str> {
+                None$(.or_else(|| $V::with_other_operator(op)))*
             }
         }
     };

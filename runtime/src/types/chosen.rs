@@ -1,6 +1,6 @@
 //! What a branch can give.
 
-use super::{Capture, Value};
+use super::Capture;
 
 /// What the IR can carry out of a branch: plain data, a reference to it, or a view's number.
 #[diagnostic::on_unimplemented(
@@ -12,6 +12,3 @@ pub trait Chosen: Capture {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Capture> Chosen for &T {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Value> Chosen for &mut T {}

@@ -9,6 +9,11 @@ use einkorn_ir::Binary;
 pub trait Fold<R>: Value {
     fn fold_identity() -> Self;
     fn fold_join(a: Self, b: Self) -> Self;
+
+    /// The name of a struct in this whose own operator is not `op` on each field.
+    fn with_other_operator(_op: Binary) -> Option<&'static str> {
+        None
+    }
 }
 
 macro_rules! markers {

@@ -11,7 +11,10 @@ mod number;
 pub mod operators;
 mod ordering;
 mod pairs;
+mod phantom;
 mod private_copy;
+mod result;
+mod samples;
 mod scalars;
 mod sharing;
 mod tags;
@@ -26,11 +29,12 @@ pub use einkorn_front::{Kind, Type};
 pub use fold::{All, Any, BitAnd, BitOr, BitXor, Fold, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 pub use mode::{Aligned, Mode};
 pub(crate) use mode::{Heap, Treatment, UnitStride};
-pub use number::{Integer, Number, Primitive, Real, Total};
+pub use number::{Integer, Number, Primitive, Product, Real};
 pub(crate) use private_copy::{Mirrored, PrivateCopy};
+pub(crate) use samples::sample_pairs;
 pub use sharing::{exchange_enum, exchange_scalar, lock_enum, store_part};
 pub use tags::{Tags, field_layout};
 pub(crate) use value::{DerivedOrd, zeros};
 pub use value::{
-    Element, Exchange, HasIntegerRepr, OnlyNumbers, Unmarked, Value, element_field_type, shown, value_field_type,
+    Element, Exchange, HasIntegerRepr, OnlyNumbers, Unmarked, Value, element_field, shown, value_field_type,
 };

@@ -28,14 +28,12 @@ pub trait Primitive: Element + PartialOrd + Default + Debug + Display {
     fn binary(op: Binary, a: Self, b: Self) -> Self;
 }
 
-/// What an iterator's `sum` and `product` give: an integer, or anything with [`Arithmetic`](crate::Arithmetic).
+/// What an iterator's `product` gives: an integer, or anything with [`Arithmetic`](crate::Arithmetic).
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot take the `sum` or the `product` of `{Self}`",
-    note = "implement `Arithmetic` for it, or write `fold(zero, |a, b| a + b)`"
+    message = "a kernel cannot take the `product` of `{Self}`",
+    note = "implement `Arithmetic` for it, or write `fold(one, |a, b| a * b)`"
 )]
-pub trait Total: Element {
-    #[doc(hidden)]
-    const EMPTY_SUM: Self;
+pub trait Product: Element {
     #[doc(hidden)]
     const EMPTY_PRODUCT: Self;
 }
@@ -46,7 +44,7 @@ pub trait Total: Element {
     note = "for a type of your own, put `#[kernel_fn]` on its `impl` of the operator or of `From`"
 )]
 pub trait Number:
-    Primitive + Total + num_traits::NumAssign + std::iter::Sum + Fold<Sum> + Fold<Prod> + Fold<Min> + Fold<Max>
+    Primitive + Product + num_traits::NumAssign + std::iter::Sum + Fold<Sum> + Fold<Prod> + Fold<Min> + Fold<Max>
 {
     /// 0.
     const ZERO: Self;
@@ -106,9 +104,6 @@ pub trait Real: Number + num_traits::Float + ops::Neg<Output = Self> {
     const NAN: Self;
     /// Half a turn, in radians.
     const PI: Self;
-
-    #[doc(hidden)]
-    const NEGATIVE_ZERO: Self;
 
     /// A literal in generic code, as in `T::of(0.5)`. With a constant argument it needs no `f64` on the device.
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::comparison::Comparison;
 use super::sharing::exchange_scalar;
 use super::{
-    Arguments, Capture, Chosen, Element, Exchange, Integer, Number, OnlyNumbers, Primitive, Real, Total, Type, Value,
+    Arguments, Capture, Chosen, Element, Exchange, Integer, Number, OnlyNumbers, Primitive, Product, Real, Type, Value,
 };
 use crate::fault;
 use crate::slots::{Called, Callee};
@@ -205,8 +205,7 @@ macro_rules! integers {
         }
 
         #[diagnostic::do_not_recommend]
-        impl Total for $T {
-            const EMPTY_SUM: Self = 0;
+        impl Product for $T {
             const EMPTY_PRODUCT: Self = 1;
         }
 
@@ -296,7 +295,6 @@ macro_rules! reals {
             const NEG_INFINITY: Self = $T::NEG_INFINITY;
             const NAN: Self = $T::NAN;
             const PI: Self = std::$T::consts::PI;
-            const NEGATIVE_ZERO: Self = -0.0;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn math(function: Math, a: Self, b: Self, c: Self) -> Self {

@@ -110,6 +110,9 @@ pub unsafe trait Value: Chosen + Copy + Send + 'static {
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl<T: Value> Chosen for &mut T {}
+
 /// A type that views can hold: a number, `bool`, [`Complex`](crate::Complex), an array or tuple of elements, or a struct or an enum with
 /// [`#[derive(Element)]`](macro@crate::Element).
 ///
@@ -149,9 +152,7 @@ pub unsafe trait HasIntegerRepr {}
 /// that it had. Each pointer is to such a part, and any concurrent access to `at` is through [`Value`]'s functions.
 pub type Exchange = unsafe fn(at: *mut u8, expected: *mut u8, new: *const u8) -> bool;
 
-pub fn element_field_type<S, F: Element>(_: fn(&S) -> &F) -> Type {
-    F::ty()
-}
+pub fn element_field<S, F: Element>(_: fn(&S) -> &F) {}
 
 pub fn value_field_type<S, F: Value>(_: fn(&S) -> &F) -> Type {
     F::ty()

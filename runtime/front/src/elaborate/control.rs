@@ -6,7 +6,7 @@ use super::flow::{Flow, Stop, ill_typed, reached, refuse};
 use super::state::Elaborator;
 use super::value::{Place, Value};
 use crate::Kind;
-use crate::syntax::{self, Arm, Expr, Node, Target};
+use crate::syntax::{self, Arm, Expr, Node, Slot, Target};
 use einkorn_ir::{Binary, Scalar, Stmt, Var};
 use std::borrow::Cow;
 
@@ -106,14 +106,9 @@ impl Elaborator {
             Node::For { pat, range, adaptors, body } => self.for_loop(pat, range, adaptors, body).map(|()| Value::UNIT),
             Node::Labelled(target, body) => self.labelled(*target, |this| this.value(body)),
             Node::Jump(target, value) => self.optional(value.as_deref()).and_then(|value| self.jump(*target, &value)),
-            Node::Try(option, target) => match self.frame.on_none {
-                Some((function, label)) if function == *target => self.required(option, label),
-                _ => {
-                    let option = self.value(option)?;
-                    let none = Value::Record(Kind::Option, vec![Value::Scalar(self.ir.truth(false)), Value::Absent]);
-                    self.branch(option.field(0)?.scalar()?, |_| Ok(Value::UNIT), |this| this.jump(*target, &none))?;
-                    option.field(1).cloned()
-                }
+            Node::Try { tried, function, ty } => match self.frame.on_none {
+                Some((left, label)) if left == *function => self.required(tried, label),
+                _ => self.value(tried).and_then(|tried| self.leave_on_failure(&tried, *function, *ty)),
             },
             Node::Require(option, target) => match self.frame.targets.get(target) {
                 Some(&(label, _)) => self.required(option, label),
@@ -121,6 +116,21 @@ impl Elaborator {
             },
             _ => ill_typed(),
         }
+    }
+
+    fn leave_on_failure(&mut self, tried: &Value, function: Target, ty: Option<Slot>) -> Flow<Value> {
+        let mut failure = match ty {
+            Some(ty) => self.ir.zeros(&self.frame.ty(ty)?)?,
+            None => Value::Record(Kind::Option, vec![Value::Scalar(self.ir.truth(false)), Value::Absent]),
+        };
+        let (tag, mut value) = (tried.field(0)?.scalar()?, tried.field(1)?);
+        let mut succeeds = tag;
+        if let Value::Record(Kind::Enum(_), parts) = &mut failure {
+            let [ok, error] = [0, 1].map(|tag| self.ir.constant(Scalar::U32, tag));
+            (parts[0], parts[2]) = (Value::Scalar(error), tried.field(2)?.clone());
+            (succeeds, value) = (self.ir.binary(Binary::Eq, tag, ok), value.field(0)?);
+        }
+        self.branch(succeeds, |_| Ok(Value::UNIT), |this| this.jump(function, &failure)).map(|_| value.clone())
     }
 
     fn jump(&mut self, target: Target, value: &Value) -> Flow<Value> {

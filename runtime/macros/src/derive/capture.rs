@@ -27,11 +27,7 @@ fn record(shape: &Shape, (position, variant): (usize, &Variant), describe: &Toke
 pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<TokenStream>) -> TokenStream {
     let (k, name, (params, arguments, bounds)) =
         (hidden(Span::mixed_site()), &shape.input.ident, generics.split_for_impl());
-    let describe = match (&localize, shape.has_payload()) {
-        (Some(_), _) => quote!(field_type),
-        (None, true) => quote!(value_field_type),
-        (None, false) => quote!(element_field_type),
-    };
+    let describe = if localize.is_some() { quote!(field_type) } else { quote!(value_field_type) };
     let records = Vec::from_iter(shape.variants.iter().enumerate().map(|variant| record(shape, variant, &describe)));
     let words = shape
         .variants

@@ -20,16 +20,24 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
     if let Some(skipped) = shape.variants.iter().flat_map(|variant| &variant.skipped).next() {
         return refuse(skipped, "an element has all its fields in a view; only `#[derive(Capture)]` can skip one");
     }
-    let mut generics =
-        shape.bounded(&if shape.has_payload() { quote!(::einkorn::Value) } else { quote!(::einkorn::Element) });
-    if !input.generics.params.is_empty() {
-        let plain = syn::parse_quote!(Self: ::core::marker::Copy + 'static);
-        generics.make_where_clause().predicates.push(plain);
-    }
+    // A generic struct is a value with any values in it, and an element with elements.
+    let is_open = shape.has_payload() || input.generics.type_params().next().is_some();
+    let bounded = |as_value: bool| {
+        let mut generics = shape.bounded(&if as_value { quote!(::einkorn::Value) } else { quote!(::einkorn::Element) });
+        let plain =
+            (!input.generics.params.is_empty()).then(|| syn::parse_quote!(Self: ::core::marker::Copy + 'static));
+        generics.make_where_clause().predicates.extend::<Option<syn::WherePredicate>>(plain);
+        generics
+    };
+    let (generics, strict) = (bounded(is_open), bounded(shape.has_payload()));
     let (k, name, (params, arguments, bounds)) = (hidden(Span::mixed_site()), &input.ident, generics.split_for_impl());
     let (capture, value) = (capture::implementation(&shape, &generics, None), value::implementation(&shape, &generics));
-    let (element, fold) = (value::element(&shape, &generics), value::fold(&shape, &generics));
-    Ok(hide(quote!(#capture #value #element #fold impl #params #k::Chosen for #name #arguments #bounds {})))
+    let (element, fold) = (value::element(&shape, &strict), value::fold(&shape, &generics));
+    let check = (!shape.is_enum()).then(|| {
+        let (selectors, bounds) = (shape.variants[0].selectors(), &strict.where_clause);
+        quote!(impl #params #name #arguments #bounds { fn __fields_are_elements() { #(#k::element_field(#selectors);)* } })
+    });
+    Ok(hide(quote!(#capture #value #element #check #fold impl #params #k::Chosen for #name #arguments #bounds {})))
 }
 
 pub fn capture(input: &DeriveInput) -> Result<TokenStream> {

@@ -2,11 +2,13 @@
 
 use crate::tokens::{at, hidden, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Fields, Generics, Member, Meta, Result, Token, Type};
+use syn::{
+    Attribute, Data, DeriveInput, Fields, GenericParam, Generics, Member, Meta, Result, Token, Type, TypeParamBound,
+};
 
 pub struct Variant<'a> {
     /// `Self`, or `Self::Name`.
@@ -152,6 +154,42 @@ impl<'a> Shape<'a> {
         };
         let scalar = quote!(#k::Tags::scalar_for(#size, &[#(#values),*]));
         quote!(const { #k::Tags { scalar: #scalar, variants: &const { let scalar = #scalar; [#((#names, scalar.wrap(#values))),*] } } })
+    }
+
+    /// `Self`, and for a generic type some concrete ones, as only those show an `impl` that has bounds of its own.
+    pub fn instances(&self) -> Vec<TokenStream> {
+        const MET: [&str; 12] = [
+            "Add",
+            "Arithmetic",
+            "Clone",
+            "Copy",
+            "Debug",
+            "Default",
+            "Element",
+            "Mul",
+            "Number",
+            "PartialEq",
+            "PartialOrd",
+            "Real",
+        ];
+        let is_met = |bound: &TypeParamBound| {
+            matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| {
+                last.arguments.is_none() && MET.iter().any(|name| last.ident == name)
+            }))
+        };
+        let (name, Generics { params, where_clause, .. }) = (&self.input.ident, &self.input.generics);
+        let instance = |number: TokenStream| {
+            let arguments = params.iter().map(|param| match param {
+                GenericParam::Type(ty) if ty.bounds.iter().all(is_met) => Some(number.clone()),
+                GenericParam::Const(constant) => Some(constant.ident.to_token_stream()),
+                _ => None,
+            });
+            let arguments =
+                arguments.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty() && where_clause.is_none())?;
+            Some(quote!(#name<#(#arguments),*>))
+        };
+        let numbers = [quote!(::core::primitive::f32), quote!(::core::primitive::f64)];
+        [quote!(Self)].into_iter().chain(numbers.into_iter().filter_map(instance)).collect()
     }
 
     pub fn types(&self) -> impl Iterator<Item = &'a Type> {

@@ -184,7 +184,7 @@ pub fn element(shape: &Shape, generics: &Generics) -> TokenStream {
 pub fn fold(shape: &Shape, generics: &Generics) -> Option<TokenStream> {
     let (k, name, Variant { members, types, .. }) =
         (hidden(Span::mixed_site()), &shape.input.ident, &shape.variants[0]);
-    let mut folded = generics.clone();
+    let (mut folded, tried) = (generics.clone(), shape.instances());
     folded.params.push(parse_quote!(__Reducer));
     let foldable = types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(#ty: #k::Fold<__Reducer>) });
     folded.make_where_clause().predicates.extend(foldable);
@@ -199,6 +199,18 @@ pub fn fold(shape: &Shape, generics: &Generics) -> Option<TokenStream> {
             #[inline(always)]
             fn fold_join(a: Self, b: Self) -> Self {
                 Self { #(#members: #k::Fold::<__Reducer>::fold_join(a.#members, b.#members)),* }
+            }
+
+            fn with_other_operator(op: #k::Binary) -> ::core::option::Option<&'static str> {
+                use #k::NoOperator as _;
+                let differs = match op {
+                    #k::Binary::Add => false #(|| #k::Operators::<#tried>::adds_otherwise() || #k::Operators::<#tried>::accumulates_otherwise())*,
+                    #k::Binary::Mul => false #(|| #k::Operators::<#tried>::multiplies_otherwise())*,
+                    #k::Binary::Min | #k::Binary::Max => false #(|| #k::Operators::<#tried>::orders_otherwise())*,
+                    _ => false,
+                };
+                differs.then(::core::any::type_name::<Self>)
+                    #(.or_else(|| <#types as #k::Fold<__Reducer>>::with_other_operator(op)))*
             }
         })
     })

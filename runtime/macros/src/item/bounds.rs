@@ -1,7 +1,8 @@
-//! std's traits say nothing of a kernel's IR, so a bound by one of them gets the bound by its twin.
+//! std's traits say nothing of a kernel's IR. So a bound by one of them gets the bound by its twin, and a type that has
+//! no other bound is taken to be a value.
 
-use crate::tokens::hidden;
-use proc_macro2::{Ident, TokenStream};
+use crate::tokens::{hidden, last_name};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::{GenericArgument, GenericParam, Generics, PathArguments, Token, Type, TypeParamBound, WherePredicate};
@@ -80,15 +81,75 @@ pub fn add_twins(bounds: &mut Punctuated<TypeParamBound, Token![+]>, bounded: &T
     bounds.extend(twins);
 }
 
-pub fn add_twins_to(generics: &mut Generics) {
+/// Whether a bound is one that any number has, or an operator.
+fn is_standard(bound: &TypeParamBound) -> bool {
+    const NAMES: [&str; 15] = [
+        "Clone",
+        "Copy",
+        "Debug",
+        "Default",
+        "Display",
+        "Eq",
+        "Hash",
+        "Ord",
+        "PartialEq",
+        "PartialOrd",
+        "Product",
+        "Send",
+        "Sized",
+        "Sum",
+        "Sync",
+    ];
+    let TypeParamBound::Trait(syn::TraitBound { path, modifier, .. }) = bound else { return true };
+    let is_operator = Twin::of(path, &quote!(Self)).is_some_and(|twin| !twin.name.to_string().starts_with("Index"));
+    matches!(modifier, syn::TraitBoundModifier::None)
+        && (is_operator || NAMES.iter().any(|name| last_name(path) == name))
+}
+
+fn value_bound(span: Span) -> TypeParamBound {
+    syn::parse_quote_spanned!(span=> ::einkorn::Value)
+}
+
+/// For an associated type, which is left alone if it has no bounds.
+pub fn complete_bounds(bounds: &mut Punctuated<TypeParamBound, Token![+]>, name: &Ident) {
+    bounds.extend((!bounds.is_empty() && bounds.iter().all(is_standard)).then(|| value_bound(name.span())));
+    add_twins(bounds, &quote!(Self::#name));
+}
+
+pub fn complete_generics(generics: &mut Generics, has_values: bool) {
+    let predicates = generics.where_clause.iter_mut().flat_map(|clause| &mut clause.predicates);
+    let mut clauses = Vec::from_iter(predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(clause) => Some(clause),
+        _ => None,
+    }));
     for param in &mut generics.params {
-        if let GenericParam::Type(syn::TypeParam { ident, bounds, .. }) = param {
-            add_twins(bounds, &quote!(#ident));
-        }
+        let GenericParam::Type(syn::TypeParam { ident, bounds, .. }) = param else { continue };
+        let own =
+            clauses.iter().filter(|clause| matches!(&clause.bounded_ty, Type::Path(ty) if ty.path.is_ident(ident)));
+        let is_value = has_values && own.flat_map(|clause| &clause.bounds).chain(&*bounds).all(is_standard);
+        bounds.extend(is_value.then(|| value_bound(ident.span())));
+        add_twins(bounds, &quote!(#ident));
     }
-    for predicate in generics.where_clause.iter_mut().flat_map(|clause| &mut clause.predicates) {
-        if let WherePredicate::Type(syn::PredicateType { bounded_ty, bounds, .. }) = predicate {
-            add_twins(bounds, &quote!(#bounded_ty));
-        }
+    for syn::PredicateType { bounded_ty, bounds, .. } in &mut clauses {
+        add_twins(bounds, &quote!(#bounded_ty));
     }
+}
+
+/// Puts the kernels' iterators in the place of std's, and tells whether there were any.
+pub fn replace_iterators(bounds: &mut Punctuated<TypeParamBound, Token![+]>) -> bool {
+    let mut has_any = false;
+    for bound in bounds {
+        let TypeParamBound::Trait(syn::TraitBound { path, .. }) = bound else { continue };
+        let syn::PathSegment { ident, arguments } = path.segments.last().expect("a path has a segment");
+        let (k, span) = (hidden(ident.span()), ident.span());
+        *bound = match ident.to_string().as_str() {
+            "Iterator" | "DoubleEndedIterator" | "ExactSizeIterator" => {
+                syn::parse_quote_spanned!(span=> #k::Steps #arguments)
+            }
+            "IntoIterator" => syn::parse_quote_spanned!(span=> #k::IntoSteps<Steps: #k::Steps #arguments>),
+            _ => continue,
+        };
+        has_any = true;
+    }
+    has_any
 }

@@ -20,8 +20,8 @@ pub fn free(mut function: ItemFn, mode: Mode) -> Result<TokenStream> {
     for syn::TypeParam { ident, bounds, .. } in &anonymous {
         sibling.bound_by(parse_quote!(#ident: #bounds));
     }
-    let definition = sibling.definition(quote!(pub), &function.block)?;
-    *function.block = sibling.call(&name);
+    let definition = sibling.definition(quote!(pub), &function.block);
+    sibling.redirect(&name, &mut function.attrs, &mut function.block);
     Ok(quote! {
         #[allow(dead_code)]
         #function

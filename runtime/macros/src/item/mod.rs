@@ -5,6 +5,7 @@
 
 mod bounds;
 mod function;
+mod host_only;
 mod methods;
 mod sibling;
 mod standard;

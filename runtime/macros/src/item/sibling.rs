@@ -1,10 +1,10 @@
 //! The hidden sibling of one function.
 
-use super::bounds::{add_twins, add_twins_to};
-use crate::tokens::{allow_generated, at, hidden, inline, probe_name, refuse};
+use super::bounds::{add_twins, complete_generics, replace_iterators};
+use crate::tokens::{allow_generated, at, has_word, hidden, inline, probe_name, refuse};
 use crate::translate::{Mode, Translator, refuse_cfg};
 use einkorn_front::syntax::Receiver;
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
@@ -22,6 +22,8 @@ pub struct Owner {
     /// How `Self` refers to its value, if it is written as a reference.
     pub reference: Option<Receiver>,
     pub is_trait: bool,
+    /// Whether it is an `impl` of one of std's traits.
+    pub is_standard: bool,
 }
 
 /// The names of the types and constants.
@@ -38,11 +40,50 @@ pub fn type_names(generics: &Generics) -> impl Iterator<Item = TokenStream> {
 }
 
 fn has_impl(code: TokenStream) -> bool {
-    code.into_iter().any(|token| match token {
-        TokenTree::Group(group) => has_impl(group.stream()),
-        TokenTree::Ident(word) => word == "impl",
-        _ => false,
-    })
+    has_word(code, &["impl"])
+}
+
+/// A kernel has each view that it writes as a `ViewRef`, to which the host's own views are coerced.
+fn borrow_as_view_ref(ty: &mut Type) {
+    if let Type::Reference(syn::TypeReference { mutability: Some(_), elem, .. }) = ty
+        && let Type::Path(syn::TypePath { qself: None, path }) = &mut **elem
+        && let Some(syn::PathSegment { ident, arguments: syn::PathArguments::AngleBracketed(given) }) =
+            path.segments.last()
+        && (ident == "View" || ident == "Scratch")
+        && given.args.len() == 2
+    {
+        *path = syn::parse_quote_spanned!(ident.span()=> ::einkorn::ViewRef #given);
+    }
+}
+
+/// Gives the sibling the kernels' iterators, and tells whether it has any.
+fn replace_iterators_in(signature: &mut Signature, anonymous: &mut [TypeParam]) -> bool {
+    let Generics { params, where_clause, .. } = &mut signature.generics;
+    let named = params.iter_mut().filter_map(|param| if let GenericParam::Type(ty) = param { Some(ty) } else { None });
+    let clauses = where_clause.iter_mut().flat_map(|clause| &mut clause.predicates).filter_map(|clause| match clause {
+        syn::WherePredicate::Type(clause) => Some(&mut clause.bounds),
+        _ => None,
+    });
+    let result = match &mut signature.output {
+        ReturnType::Type(_, ty) => {
+            if let Type::ImplTrait(opaque) = &mut **ty {
+                Some(&mut opaque.bounds)
+            } else {
+                None
+            }
+        }
+        ReturnType::Default => None,
+    };
+    let all = named.chain(anonymous).map(|param| &mut param.bounds).chain(clauses).chain(result);
+    all.map(replace_iterators).fold(false, |any, has| any | has)
+}
+
+/// Whether the type is `Self`, or a tuple that has it.
+fn is_self(ty: &Type) -> bool {
+    match ty {
+        Type::Tuple(tuple) => tuple.elems.iter().any(is_self),
+        other => matches!(other, Type::Path(ty) if ty.qself.is_none() && ty.path.is_ident("Self")),
+    }
 }
 
 /// The type behind any references.
@@ -60,6 +101,11 @@ pub struct Sibling {
     signature: Signature,
     own_name: Ident,
     is_in_trait: bool,
+    is_standard: bool,
+    /// Whether the visible function cannot call this, as it is `const` or the two differ in their types.
+    is_apart: bool,
+    /// Whether it takes or gives `Self` by value.
+    needs_size: bool,
     attributes: Vec<Attribute>,
     patterns: Vec<Pat>,
     arguments: Vec<Ident>,
@@ -78,15 +124,12 @@ pub struct Sibling {
 impl Sibling {
     /// Leaves the visible function with a plain name for each parameter.
     pub fn new(visible: &mut Signature, attributes: &mut Vec<Attribute>, name: Ident, owner: &Owner) -> Result<Self> {
-        if visible.constness.is_some()
-            || visible.asyncness.is_some()
-            || visible.unsafety.is_some()
-            || visible.abi.is_some()
-        {
-            return refuse(&*visible, "a kernel function cannot be `const`, `async`, `unsafe` or `extern`");
+        if visible.asyncness.is_some() || visible.unsafety.is_some() || visible.abi.is_some() {
+            return refuse(&*visible, "a kernel function cannot be `async`, `unsafe` or `extern`");
         }
         refuse_cfg(&visible.inputs)?;
-        add_twins_to(&mut visible.generics);
+        complete_generics(&mut visible.generics, owner.mode != Mode::Library);
+        let written_inputs = visible.inputs.clone();
         let (mut patterns, mut arguments, mut anonymous) = (Vec::new(), Vec::new(), Vec::new());
         for (position, input) in visible.inputs.iter_mut().enumerate() {
             match input {
@@ -118,8 +161,11 @@ impl Sibling {
                 }
             }
         }
-        let mut signature = Signature { ident: name, ..visible.clone() };
+        let mut signature = Signature { ident: name, constness: None, ..visible.clone() };
         for input in &mut signature.inputs {
+            if let FnArg::Typed(typed) = input {
+                borrow_as_view_ref(&mut typed.ty);
+            }
             if let FnArg::Typed(typed) = input
                 && let ty = referent(&mut typed.ty)
                 && let Type::ImplTrait(syn::TypeImplTrait { bounds, impl_token }) = ty
@@ -128,6 +174,11 @@ impl Sibling {
                 anonymous.push(parse_quote!(#name: #bounds));
                 *ty = parse_quote!(#name);
             }
+        }
+        let has_iterators = replace_iterators_in(&mut signature, &mut anonymous);
+        let is_apart = has_iterators || visible.constness.is_some() || has_impl(visible.output.to_token_stream());
+        if is_apart {
+            visible.inputs = written_inputs;
         }
         let receiver = match visible.receiver() {
             Some(syn::Receiver { reference: Some(_), mutability: Some(_), .. }) => Receiver::Mutable,
@@ -142,10 +193,13 @@ impl Sibling {
             signature.inputs[0] = parse_quote!(&#token);
             signature.generics.make_where_clause().predicates.push(parse_quote!(for<'any> Self: ::core::marker::Copy));
         }
-        let result = match &visible.output {
+        let result = match &signature.output {
             ReturnType::Default => quote!(()),
             ReturnType::Type(_, ty) => ty.to_token_stream(),
         };
+        let needs_size = by_value
+            || matches!(&visible.output, ReturnType::Type(_, ty) if is_self(ty))
+            || visible.inputs.iter().any(|input| matches!(input, FnArg::Typed(typed) if is_self(&typed.ty)));
         // The marker's slots have lifetimes that mean nothing. All become this one, for which every type is well formed.
         let named = || anonymous.iter().map(|param: &TypeParam| param.ident.to_token_stream());
         let types = owner.types.iter().cloned().chain(type_names(&visible.generics)).chain(named());
@@ -173,6 +227,9 @@ impl Sibling {
             signature,
             own_name: visible.ident.clone(),
             is_in_trait: owner.is_trait,
+            is_standard: owner.is_standard,
+            is_apart,
+            needs_size,
             attributes: shared,
             patterns,
             arguments,
@@ -200,11 +257,15 @@ impl Sibling {
         self.copies_receiver
     }
 
-    /// The visible function's body.
-    pub fn call(&self, owner: impl ToTokens) -> Block {
+    /// Has the visible function call this, where it can.
+    pub fn redirect(&self, owner: impl ToTokens, attributes: &mut Vec<Attribute>, body: &mut Block) {
+        if self.is_apart {
+            // The sibling raises the lints.
+            return attributes.push(parse_quote!(#[allow(unused, clippy::all, clippy::pedantic)]));
+        }
         let (name, Self { turbofish, arguments, .. }) = (&self.signature.ident, self);
         let borrow = self.copies_receiver.then(|| quote!(&));
-        parse_quote!({ #owner::#name::<#(#turbofish),*>(#borrow #(#arguments),*).into_result() })
+        *body = parse_quote!({ #owner::#name::<#(#turbofish),*>(#borrow #(#arguments),*).into_result() });
     }
 
     fn head(&self, visibility: impl ToTokens) -> TokenStream {
@@ -213,7 +274,10 @@ impl Sibling {
     }
 
     /// For a trait's required method. With a body, an `impl` that is not marked lacks only the trait's marker.
-    pub fn declaration(&self) -> TokenStream {
+    pub fn declaration(mut self) -> TokenStream {
+        if self.needs_size && self.mode != Mode::Library {
+            self.bound_by(parse_quote!(Self: ::core::marker::Sized));
+        }
         let (head, k) = (self.head(quote!()), hidden(Span::mixed_site()));
         match self.mode == Mode::Library || has_impl(self.result.clone()) {
             true => quote!(#head;),
@@ -221,13 +285,23 @@ impl Sibling {
         }
     }
 
-    pub fn definition(&self, visibility: impl ToTokens, body: &Block) -> Result<TokenStream> {
+    /// A body with a mistake still has a sibling, so that its callers get no errors.
+    pub fn definition(&self, visibility: impl ToTokens, body: &Block) -> TokenStream {
+        self.translation(&visibility, body).unwrap_or_else(|error| {
+            let (error, head, k) = (error.into_compile_error(), self.head(visibility), hidden(Span::mixed_site()));
+            quote!(#[allow(unused)] #head { #k::Called::mistaken({ #error }) })
+        })
+    }
+
+    fn translation(&self, visibility: impl ToTokens, body: &Block) -> Result<TokenStream> {
         refuse_cfg(body)?;
         let (span, mut translator) = (Span::mixed_site(), Translator::new(self.mode, Vec::new()));
         // In a trait, a call of the same name may be of the type's own method.
         if !self.is_in_trait {
             translator.forbid_recursion(&self.own_name, self.signature.ident != "__kernel_fn");
         }
+        translator.gives_opaque = has_impl(self.result.clone());
+        translator.operator_method = self.is_standard.then(|| self.own_name.clone());
         let (mut arguments, mut receiver) = (self.arguments.clone(), TokenStream::new());
         if self.copies_receiver {
             let (token, copy) = (&self.arguments[0], Ident::new("receiver", span));
@@ -235,7 +309,7 @@ impl Sibling {
         } else if self.signature.receiver().is_some() && !self.is_reference {
             receiver = translator.check_self(&arguments[0], self.receiver != Receiver::Value);
         }
-        let result = (!has_impl(self.result.clone())).then(|| self.result.clone());
+        let result = (!translator.gives_opaque).then(|| self.result.clone());
         let (function, native) = translator.helper(&self.patterns, &arguments, body, result)?;
         let (slots, facts) = translator.take_slots();
         let (prelude, syntax) = translator.finish(vec![function], self.receiver);

@@ -1,8 +1,8 @@
 //! `impl`s of std's traits. The sibling goes in the trait's twin, or for `Default` and the comparisons on the type itself.
 
-use super::bounds::{Twin, add_twins_to};
+use super::bounds::{Twin, complete_generics};
 use super::methods::owner;
-use super::sibling::Sibling;
+use super::sibling::{Owner, Sibling};
 use crate::tokens::{hidden, last_name, refuse};
 use crate::translate::Mode;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -10,7 +10,7 @@ use quote::{ToTokens, quote};
 use syn::{ImplItem, ItemImpl, Result};
 
 /// Traits that kernels cannot have a user's `impl` of.
-const REFUSED: [&str; 14] = [
+const REFUSED: [&str; 13] = [
     "AsRef",
     "Clone",
     "Debug",
@@ -24,7 +24,6 @@ const REFUSED: [&str; 14] = [
     "Iterator",
     "Ord",
     "Product",
-    "Sum",
 ];
 
 /// The inherent method that the derives look for.
@@ -35,16 +34,31 @@ fn hook(name: &Ident) -> Option<&'static str> {
         .map(|(_, hook)| hook)
 }
 
+/// The prelude has the name `Sum` too, so std's trait may have been given another.
+fn is_sum(block: &ItemImpl) -> bool {
+    let is_named = block.trait_.as_ref().is_some_and(|(_, path, _)| last_name(path).to_string().ends_with("Sum"));
+    is_named
+        && matches!(&block.items[..], [ImplItem::Fn(only)] if only.sig.ident == "sum" && only.sig.receiver().is_none())
+}
+
 pub fn is_standard(block: &ItemImpl) -> bool {
     block.trait_.as_ref().is_some_and(|(_, path, _)| {
         let name = last_name(path);
-        Twin::of(path, &quote!(Self)).is_some() || hook(name).is_some() || REFUSED.iter().any(|refused| name == refused)
+        Twin::of(path, &quote!(Self)).is_some()
+            || hook(name).is_some()
+            || is_sum(block)
+            || REFUSED.iter().any(|refused| name == refused)
     })
 }
 
 pub fn implementation(mut block: ItemImpl) -> Result<TokenStream> {
     let (_, path, _) = block.trait_.clone().expect("it is of a trait");
     let (name, ty) = (last_name(&path), block.self_ty.to_token_stream());
+    complete_generics(&mut block.generics, true);
+    // A kernel's `sum` adds with `+`.
+    if is_sum(&block) {
+        return Ok(block.into_token_stream());
+    }
     let twin = Twin::of(&path, &ty).filter(|twin| twin.name != "Into");
     let Some(method) = twin.as_ref().map(|twin| twin.method).or(hook(name)) else {
         return refuse(&path, format_args!("kernels do not call an `impl` of `{name}`; remove `#[kernel_fn]` from it"));
@@ -52,8 +66,7 @@ pub fn implementation(mut block: ItemImpl) -> Result<TokenStream> {
     if twin.is_none() && path.segments.iter().any(|segment| !segment.arguments.is_none()) {
         return refuse(&path, format_args!("a kernel compares only values of one type; write `impl {name}`"));
     }
-    add_twins_to(&mut block.generics);
-    let owner = owner(&block, Mode::Helper);
+    let owner = Owner { is_standard: true, ..owner(&block, Mode::Helper) };
     let (callee, visibility) = match twin.as_ref().map(Twin::path) {
         Some(twin) => (quote!(<Self as #twin>), quote!()),
         None => (quote!(Self), quote!(pub)),
@@ -64,8 +77,8 @@ pub fn implementation(mut block: ItemImpl) -> Result<TokenStream> {
             ImplItem::Fn(function) if !std::mem::replace(&mut has_method, true) => {
                 let own = Ident::new(method, function.sig.ident.span());
                 let sibling = Sibling::new(&mut function.sig, &mut function.attrs, own, &owner)?.with_anonymous();
-                items.push(sibling.definition(&visibility, &function.block)?);
-                function.block = sibling.call(&callee);
+                items.push(sibling.definition(&visibility, &function.block));
+                sibling.redirect(&callee, &mut function.attrs, &mut function.block);
             }
             ImplItem::Type(output) => items.push(output.to_token_stream()),
             other => return refuse(other, "kernels use only the trait's one required method; remove this"),

@@ -1,6 +1,7 @@
 //! Traits. Each method gets a sibling, which a marked `impl` defines too.
 
-use super::bounds::{add_twins, add_twins_to};
+use super::bounds::{add_twins, complete_bounds, complete_generics};
+use super::host_only::{agreement, is_host_only};
 use super::sibling::{Owner, Sibling, generic_names, type_names};
 use crate::tokens::sibling_name;
 use crate::translate::Mode;
@@ -14,17 +15,21 @@ pub fn marker_name(span: Span) -> Ident {
 }
 
 pub fn declaration(mut declared: ItemTrait, mode: Mode) -> Result<TokenStream> {
-    add_twins_to(&mut declared.generics);
+    complete_generics(&mut declared.generics, mode != Mode::Library);
     add_twins(&mut declared.supertraits, &quote!(Self));
     let lifetimes = declared.generics.lifetimes().map(|param| param.lifetime.to_token_stream());
     let generics = lifetimes.chain([quote!(Self)]).chain(generic_names(&declared.generics)).collect();
     let types = type_names(&declared.generics).chain([quote!(Self)]).collect();
-    let (owner, mut hidden) = (Owner { mode, generics, types, reference: None, is_trait: true }, Vec::new());
+    let (owner, mut hidden) = (Owner { mode, generics, types, is_trait: true, ..Owner::default() }, Vec::new());
     let (name, (_, arguments, _)) = (&declared.ident, declared.generics.split_for_impl());
     for item in &mut declared.items {
         match item {
-            TraitItem::Type(syn::TraitItemType { ident, bounds, .. }) => add_twins(bounds, &quote!(Self::#ident)),
+            TraitItem::Type(syn::TraitItemType { ident, bounds, .. }) => complete_bounds(bounds, ident),
             TraitItem::Fn(method) => {
+                if mode != Mode::Library && is_host_only(&method.sig, &mut method.attrs)? {
+                    hidden.push(agreement(&method.sig));
+                    continue;
+                }
                 let own = sibling_name(&method.sig.ident);
                 let sibling = Sibling::new(&mut method.sig, &mut method.attrs, own, &owner)?.with_anonymous();
                 hidden.extend(sibling.probe(quote!()));
@@ -33,8 +38,8 @@ pub fn declaration(mut declared: ItemTrait, mode: Mode) -> Result<TokenStream> {
                     hidden.push(sibling.declaration());
                     continue;
                 };
-                hidden.push(sibling.definition(quote!(), body)?);
-                *body = sibling.call(quote!(<Self as #name #arguments>));
+                hidden.push(sibling.definition(quote!(), body));
+                sibling.redirect(quote!(<Self as #name #arguments>), &mut method.attrs, body);
                 if sibling.copies_receiver() {
                     method.sig.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Copy));
                 }

@@ -18,9 +18,19 @@ fn imported(tree: &UseTree) -> Result<Vec<&Ident>> {
         UseTree::Rename(renamed) => vec![&renamed.rename],
         UseTree::Group(group) => group.items.iter().map(imported).collect::<Result<Vec<_>>>()?.concat(),
         UseTree::Glob(glob) => {
-            return refuse(glob, "a kernel cannot tell which names `*` brings; list them, or move the `use` out");
+            return refuse(
+                glob,
+                "a kernel takes a `*` only in a `use` of its own in the outermost block; list the names",
+            );
         }
     })
+}
+
+fn is_glob(tree: &UseTree) -> bool {
+    match tree {
+        UseTree::Path(path) => is_glob(&path.tree),
+        other => matches!(other, UseTree::Glob(_)),
+    }
 }
 
 /// A statement's expression, and whether a `;` follows it.
@@ -31,6 +41,16 @@ fn expression(stmt: &syn::Stmt) -> Option<(Cow<'_, Expr>, bool)> {
             Some((Cow::Owned(syn::ExprMacro { attrs: attrs.clone(), mac: mac.clone() }.into()), semi_token.is_some()))
         }
         _ => None,
+    }
+}
+
+/// `let (a, b);` is a statement for each name.
+fn declarations(whole: &syn::Local) -> Vec<Cow<'_, syn::Local>> {
+    match (&whole.pat, &whole.init) {
+        (syn::Pat::Tuple(names), None) => {
+            names.elems.iter().map(|name| Cow::Owned(syn::Local { pat: name.clone(), ..whole.clone() })).collect()
+        }
+        _ => vec![Cow::Borrowed(whole)],
     }
 }
 
@@ -59,6 +79,7 @@ impl Translator {
         self.scoped(|this| {
             let (mut stmts, mut last, mut native) = (Vec::new(), None, Vec::new());
             let (outer_constants, first_slot) = (std::mem::take(&mut this.constants), this.undeclared.len());
+            this.depth += 1;
             for stmt in &block.stmts {
                 if let syn::Stmt::Item(item) = stmt {
                     native.push((this.item(item)?, first_slot));
@@ -67,10 +88,13 @@ impl Translator {
             this.lint_unreachable(&block.stmts);
             for (position, stmt) in block.stmts.iter().enumerate() {
                 let tokens = match stmt {
-                    syn::Stmt::Local(binding) => {
-                        let ((stmt, tokens), attributes) = (this.let_statement(binding)?, &binding.attrs);
-                        stmts.push(stmt);
-                        quote!(#(#attributes)* #tokens)
+                    syn::Stmt::Local(whole) => {
+                        let each = declarations(whole).into_iter().map(|binding| {
+                            let ((stmt, tokens), attributes) = (this.let_statement(&binding)?, &binding.attrs);
+                            stmts.push(stmt);
+                            Ok(quote!(#(#attributes)* #tokens))
+                        });
+                        each.collect::<Result<_>>()?
                     }
                     _ => match expression(stmt) {
                         None => continue,
@@ -89,7 +113,7 @@ impl Translator {
                 };
                 native.push((this.constants.drain(..).chain([tokens]).collect(), this.undeclared.len()));
             }
-            this.constants = outer_constants;
+            (this.constants, this.depth) = (outer_constants, this.depth - 1);
             let (span, native) = (at(block.brace_token.span.join()), this.with_slots(first_slot, native));
             Ok((Node::Block { stmts, tail: last }.into(), quote_spanned!(span=> { #native })))
         })
@@ -102,6 +126,10 @@ impl Translator {
             | Item::Static(syn::ItemStatic { ident, .. })
             | Item::Struct(syn::ItemStruct { ident, .. }) => vec![ident],
             Item::Fn(function) => vec![&function.sig.ident],
+            Item::Use(import) if is_glob(&import.tree) && self.depth == 1 => {
+                import.to_tokens(&mut self.globs);
+                return Ok(TokenStream::new());
+            }
             Item::Use(import) => imported(&import.tree)?,
             Item::Enum(_) | Item::Impl(_) | Item::Trait(_) | Item::Type(_) => Vec::new(),
             other => return refuse(other, "move this item out of the kernel"),
@@ -133,7 +161,7 @@ impl Translator {
                 return quote_spanned!(span=> #k::Dropped(#native).result(););
             }
             Expr::Call(_) | Expr::MethodCall(_) if let &Node::Call { callee, .. } = node => {
-                Some(Self::lint_dropped_call(callee, span))
+                Some(self.lint_dropped_call(callee, span))
             }
             _ => None,
         };

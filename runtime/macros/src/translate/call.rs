@@ -1,7 +1,8 @@
 //! Calls of helpers and closures.
 
 use super::place::Access;
-use super::state::{Both, Translator};
+use super::state::{Both, Mode, Translator};
+use super::sugar::as_operator;
 use crate::builtin;
 use crate::tokens::{at, hidden, is_capitalised, is_option, last_name, plain, refuse, sibling_name, span_of};
 use einkorn_front::syntax::{self, Node};
@@ -94,10 +95,16 @@ impl Translator {
                 &parse_quote_spanned!(span=> ({ let receiver: #owner = #receiver; receiver }).#name(#(#rest),*)),
             );
         }
+        let is_operator = |owner: &Ident| owner.to_string().to_lowercase() == name.to_string() && is_capitalised(owner);
+        if callee.qself.is_none()
+            && let Some(operation) = as_operator(name, &call.args).filter(|_| owner.is_some_and(is_operator))
+        {
+            return self.expr(&operation);
+        }
         let standard = STANDARD
             .iter()
             .find(|(module, function)| name == function && owner.map_or(name == "from_fn", |owner| owner == module));
-        let (args, native) = match (standard, call.args.first().map(plain)) {
+        let (args, mut native) = match (standard, call.args.first().map(plain)) {
             (Some((_, "from_fn")), Some(Expr::Path(function))) if !self.is_local(function) => {
                 self.arguments([&wrapped(function, 1)])?
             }
@@ -115,6 +122,12 @@ impl Translator {
                 quote_spanned!(span=> <#ty as #k::conventional::#owner>::#sibling)
             }
             _ if callee.qself.is_some() || is_number || owner.is_some_and(is_capitalised) => {
+                let may_be_lent = |first: &Expr| !matches!(plain(first), Expr::Reference(_) | Expr::Lit(_));
+                if builtin::is_numeric(name) && self.mode != Mode::Library && call.args.first().is_some_and(may_be_lent)
+                {
+                    let first = &native[0];
+                    native[0] = quote_spanned!(span=> #k::receiver(&mut ::core::option::Option::Some(#first)));
+                }
                 let mut path = callee.clone();
                 path.path.segments.last_mut().expect("a path has a segment").ident = sibling;
                 quote!(#path)

@@ -64,14 +64,22 @@ impl Translator {
                 }
                 _ => return refuse(jump, "`continue` needs the label of a loop"),
             },
-            Expr::Try(option) => {
-                let ((option, native), end) = (self.expr(&option.expr)?, self.enclosing[0].end);
-                let label = label(end);
-                let native = quote_spanned!(span=> (match #k::optional(#native) {
-                    ::core::option::Option::Some(value) => value,
-                    ::core::option::Option::None => break #label #k::none(),
+            Expr::Try(tried) => {
+                let ((tried, native), end) = (self.expr(&tried.expr)?, self.enclosing[0].end);
+                let (label, left) = (label(end), quote_spanned!(span=> #k::failure(failure)));
+                // The library's items may have no description.
+                let (ty, left) = match self.mode {
+                    Mode::Library => (None, left),
+                    _ => {
+                        let (ty, left) = self.tie("made", left, span);
+                        (Some(ty), left)
+                    }
+                };
+                let native = quote_spanned!(span=> (match #k::outcome(#native) {
+                    ::core::result::Result::Ok(value) => value,
+                    ::core::result::Result::Err(failure) => break #label #left,
                 }));
-                (Node::Try(option.into(), end), native)
+                (Node::Try { tried: tried.into(), function: end, ty }, native)
             }
             Expr::Let(_) => return refuse(expr, "`let` can stand only in the condition of an `if` or a `while`"),
             Expr::Unsafe(_) => return refuse(expr, "kernels have no `unsafe`; remove the block"),

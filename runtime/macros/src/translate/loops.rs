@@ -1,9 +1,9 @@
 //! Loops.
 
 use super::state::{Both, Translator, label};
+use super::sugar::{items_of_part, iter_method};
 use crate::tokens::{at, field_path, hidden, plain, span_of};
 use einkorn_front::syntax::{self, Adaptor, Node, Pat, Stmt, Target};
-use proc_macro2::Ident;
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Expr, ExprForLoop, Result, parse_quote, parse_quote_spanned};
 
@@ -116,8 +116,8 @@ impl Translator {
     fn iterator(&mut self, source: &Expr) -> Result<Both> {
         let (source, span) = (plain(source), span_of(source));
         if let Expr::Reference(syn::ExprReference { expr, mutability, .. }) = source {
-            let method = Ident::new(if mutability.is_some() { "iter_mut" } else { "iter" }, span);
-            return self.expr(&parse_quote!((#expr).#method()));
+            let method = iter_method(mutability.is_some(), span);
+            return self.expr(&items_of_part(expr, &method).unwrap_or_else(|| parse_quote!((#expr).#method())));
         }
         let ((node, mut native), k) = (self.expr(source)?, hidden(span));
         // A capture or a field cannot be moved, and a range is not `Copy`.

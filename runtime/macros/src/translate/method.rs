@@ -3,6 +3,7 @@
 use super::call::wrapped;
 use super::place::Access;
 use super::state::{Both, Mode, Translator};
+use super::sugar::{as_operator, items_of_part, iter_method};
 use crate::builtin;
 use crate::captures::Use;
 use crate::tokens::{at, has_lowercase, hidden, inline, last_name, plain, probe_name, refuse, shown_at, sibling_name};
@@ -11,7 +12,8 @@ use quote::quote_spanned;
 use syn::{Expr, ExprMethodCall, Lit, Result, parse_quote_spanned};
 
 /// Methods of std that kernels lack, with what to write.
-const MISSING: [(&[&str], &str); 4] = [
+const MISSING: [(&[&str], &str); 5] = [
+    (&["scan"], "keep the state in a variable, and change it in the closure of a `map`"),
     (&["collect", "to_vec"], "kernels have no heap; make an array with `std::array::from_fn`"),
     (&["flat_map", "flatten"], "write one `for` loop inside another"),
     (&["windows", "chunks", "chunks_exact"], "loop over the positions, as in `for k in 1..items.len()`"),
@@ -20,7 +22,7 @@ const MISSING: [(&[&str], &str); 4] = [
 
 /// Whether the text shows that this is an iterator, an array or an option.
 fn takes_functions(receiver: &Expr) -> bool {
-    matches!(plain(receiver), Expr::Range(_) | Expr::Array(_) | Expr::MethodCall(_))
+    matches!(plain(receiver), Expr::Range(_) | Expr::Array(_) | Expr::Call(_) | Expr::MethodCall(_))
 }
 
 impl Translator {
@@ -32,14 +34,25 @@ impl Translator {
             ("reduce", 2.., _) if has_closure => {
                 return self.team_call(call, (2, 1), "team.reduce(range, Sum, |i| ..)");
             }
-            ("scan", 2.., _) if has_closure => {
+            ("scan", 2.., _) if has_closure && !takes_functions(&call.receiver) => {
                 return self.team_call(call, (2, 2), "team.scan(range, Sum, |i| .., |i, before| ..)");
             }
             ("expect", 1, Some(Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }))) => {
                 let (option, text) =
                     (&call.receiver, syn::LitStr::new(&text.value().replace('{', "{{").replace('}', "}}"), span));
                 return self
-                    .expr(&parse_quote_spanned!(span=> { let Some(value) = (#option) else { panic!(#text) }; value }));
+                    .expr(&parse_quote_spanned!(span=> { let Some(value) = (#option).__present() else { panic!(#text) }; value }));
+            }
+            ("iter" | "iter_mut", 0, _) if let Some(items) = items_of_part(&call.receiver, method) => {
+                return self.expr(&items);
+            }
+            // A macro that writes an operator's `impl` has only the name of its method.
+            (name, ..)
+                if self.operator_method.as_ref().is_some_and(|own| own == name)
+                    && !matches!(plain(&call.receiver), Expr::Path(path) if path.path.is_ident("self"))
+                    && let Some(operation) = as_operator(method, [&*call.receiver].into_iter().chain(&call.args)) =>
+            {
+                return self.expr(&operation);
             }
             (name, ..)
                 if takes_functions(&call.receiver)
@@ -72,6 +85,12 @@ impl Translator {
                     self.index(arg)?
                 }
                 _ if position == 0 && builtin::is_atomic(method) && call.args.len() > 1 => self.index(arg)?,
+                (Expr::Reference(syn::ExprReference { expr, mutability, .. }), _)
+                    if (method == "zip" || method == "chain")
+                        && let Some(items) = items_of_part(expr, &iter_method(mutability.is_some(), span)) =>
+                {
+                    self.expr(&items)?
+                }
                 _ => self.argument(arg)?,
             };
             args.push(node);
@@ -137,6 +156,7 @@ impl Translator {
             _ => bodies,
         };
         let native = quote_spanned!(span=> #k::team::#method(&#native_team, #native_range, #(#native,)* #(#bodies),*));
+        let native = if method == "for_each" { native } else { self.returned(native, span).1 };
         Ok((Node::Team { args, closures }.into(), native))
     }
 }

@@ -22,6 +22,7 @@ mod print;
 mod scope;
 mod slots;
 mod state;
+mod sugar;
 mod update;
 mod variants;
 

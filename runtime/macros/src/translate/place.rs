@@ -1,7 +1,7 @@
 //! Names, fields and indexing.
 
 use super::state::{Both, Mode, Translator, member};
-use crate::captures::{Capture, Use};
+use crate::captures::{Capture, ItemMethod, Step, Use};
 use crate::names;
 use crate::tokens::{at, field_path, has_lowercase, hidden, is_option, plain, refuse, shown_at, span_of};
 use einkorn_front::syntax::{self, Node};
@@ -106,7 +106,9 @@ impl Translator {
         let span = span_of(index);
         let k = hidden(span);
         match plain(index) {
-            Expr::Range(range) => refuse(range, "a kernel takes a part of a view with `slice`, and none of an array"),
+            Expr::Range(range) => {
+                refuse(range, "a kernel takes a part of a view with `slice`, and can only loop over a part of an array")
+            }
             Expr::Array(coordinates) => {
                 let each = coordinates.elems.iter().map(|coordinate| {
                     let ((node, native), ty) = (self.index(coordinate)?, self.usize_slot());
@@ -132,14 +134,17 @@ impl Translator {
         let Some(first_index) = steps.iter().rposition(|step| matches!(step, Expr::Index(_))) else { return Ok(None) };
         let (span, root) = (at(probe.span()), steps[first_index + 1]);
         let Some(Expr::Path(_)) = crate::tokens::chain(root).last() else { return Ok(None) };
-        let (k, (_, mut peeked)) = (hidden(span), self.place(root, &Access::Shared)?);
-        for step in steps[..=first_index].iter().rev() {
-            peeked = match step {
-                Expr::Index(_) => quote_spanned!(span=> (*#peeked.__peek())),
-                Expr::Field(syn::ExprField { member, .. }) => quote_spanned!(span=> #peeked.#member),
-                _ => quote_spanned!(span=> (*#peeked)),
-            };
-        }
+        let step = |expr: &&Expr| match expr {
+            Expr::Index(_) => Step::Index,
+            Expr::Field(field) => Step::Field(field.member.clone()),
+            _ => Step::Deref,
+        };
+        let method = ItemMethod { steps: steps[..=first_index].iter().rev().map(step).collect(), probe: probe.clone() };
+        // A constant is never written, and its borrow must stay one that Rust lets outlive the statement.
+        let is_variable = field_path(root).is_some_and(|(root, _)| has_lowercase(root)) && !self.in_scan_input;
+        let usage = if is_variable { Use::Items(vec![method.clone()]) } else { Use::Shared };
+        let (k, (_, whole)) = (hidden(span), self.place(root, &Access::Receiver { usage, lens: None })?);
+        let borrowed = method.borrow(&whole);
         let is_read_only = field_path(root).filter(|(root, _)| self.is_captured(root)).is_some_and(|(root, fields)| {
             let used = Capture { root: root.clone(), fields, usage: Use::Shared };
             self.captures
@@ -148,7 +153,7 @@ impl Translator {
         });
         let check = Ident::new(if is_read_only { "shared_borrow" } else { "borrow" }, span);
         // As `inferred_from`, with a label of its own, since a constant in the receiver has that one.
-        Ok(Some(quote_spanned!(span=> #k::lens('lens: { break 'lens #k::Slot; #k::#check(#peeked.#probe()) }))))
+        Ok(Some(quote_spanned!(span=> #k::lens('lens: { break 'lens #k::Slot; #k::#check(#borrowed) }))))
     }
 
     fn capture(&mut self, root: &Ident, fields: Vec<syn::Member>, access: &Access) -> Result<Both> {

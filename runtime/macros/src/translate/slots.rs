@@ -21,10 +21,15 @@ fn name(slot: Slot, span: Span) -> Ident {
 }
 
 impl Translator {
-    pub(super) fn slot(&mut self, span: Span) -> (Slot, Ident) {
+    /// A closure borrows the slots that it names. So in a body that may return one, each is behind a `&'static`.
+    fn read(&self, name: &Ident) -> TokenStream {
+        if self.gives_opaque { quote_spanned!(name.span()=> (*#name)) } else { name.to_token_stream() }
+    }
+
+    pub(super) fn slot(&mut self, span: Span) -> Both<Slot> {
         self.slots += 1;
         self.undeclared.push((name(self.slots - 1, Span::call_site()), "Slot"));
-        (self.slots - 1, name(self.slots - 1, span))
+        (self.slots - 1, self.read(&name(self.slots - 1, span)))
     }
 
     /// A slot for the type `usize`.
@@ -64,8 +69,8 @@ impl Translator {
     }
 
     /// A statement that never runs, of which rustc warns if the slot's callee is `#[must_use]`.
-    pub(super) fn lint_dropped_call(callee: Slot, span: Span) -> TokenStream {
-        let (k, name) = (hidden(span), name(callee, span));
+    pub(super) fn lint_dropped_call(&self, callee: Slot, span: Span) -> TokenStream {
+        let (k, name) = (hidden(span), self.read(&name(callee, span)));
         let marker = quote_spanned!(span=> #k::marker(#name););
         quote_spanned!(at(span)=> 'slot: { break 'slot; #marker };)
     }
@@ -95,11 +100,11 @@ impl Translator {
         for (position, (statement, end)) in statements.into_iter().enumerate() {
             if end - first > declared {
                 let upto = (end - first).max(declared + SLOTS_AT_ONCE).min(slots.len());
-                native.push(declaration(&slots[std::mem::replace(&mut declared, upto)..upto]));
+                native.push(self.declaration(&slots[std::mem::replace(&mut declared, upto)..upto]));
             }
             // The last may be the block's value.
             if position + 1 == count {
-                let all = nested(&slots);
+                let (all, group) = (self.nested(&slots), self.read(&group));
                 native.push(quote_spanned!(span=> 'slot: { break 'slot; #k::group(#all, #group) };));
             }
             native.push(statement);
@@ -111,22 +116,23 @@ impl Translator {
     /// The statement that declares the slots that are left, and a slot for them all, to follow the body.
     pub fn take_slots(&mut self) -> (TokenStream, TokenStream) {
         let (span, slots) = (Span::mixed_site(), std::mem::take(&mut self.undeclared));
-        let (k, all) = (hidden(span), nested(&slots));
-        (declaration(&slots), inferred_from(quote!(#k::all_slots(#all)), span))
+        let (k, all) = (hidden(span), self.nested(&slots));
+        (self.declaration(&slots), inferred_from(quote!(#k::all_slots(#all)), span))
     }
-}
 
-fn declaration(slots: &[(Ident, &str)]) -> TokenStream {
-    let (k, names) = (hidden(Span::mixed_site()), slots.iter().map(|(name, _)| name));
-    let values = slots.iter().map(|(_, value)| Ident::new(value, Span::mixed_site()));
-    quote!(let (#(#names,)*) = (#(#k::#values,)*);)
-}
-
-/// The tuples are wide, as the depths of all helpers in a chain of calls add up against rustc's recursion limit.
-fn nested(slots: &[(Ident, &str)]) -> TokenStream {
-    if let [(only, _)] = slots {
-        return only.to_token_stream();
+    fn declaration(&self, slots: &[(Ident, &str)]) -> TokenStream {
+        let (k, names) = (hidden(Span::mixed_site()), slots.iter().map(|(name, _)| name));
+        let values = slots.iter().map(|(_, value)| Ident::new(value, Span::mixed_site()));
+        let borrow = self.gives_opaque.then(|| quote!(&));
+        quote!(let (#(#names,)*) = (#(#borrow #k::#values,)*);)
     }
-    let parts = slots.chunks(slots.len().div_ceil(16).next_power_of_two()).map(nested);
-    quote!((#(#parts,)*))
+
+    /// The tuples are wide, as the depths of all helpers in a chain of calls add up against rustc's recursion limit.
+    fn nested(&self, slots: &[(Ident, &str)]) -> TokenStream {
+        if let [(only, _)] = slots {
+            return self.read(only);
+        }
+        let parts = slots.chunks(slots.len().div_ceil(16).next_power_of_two()).map(|part| self.nested(part));
+        quote!((#(#parts,)*))
+    }
 }

@@ -78,6 +78,14 @@ pub struct Translator {
     pub(super) in_scan_input: bool,
     /// The helper's name, and whether it is in an `impl` block.
     pub(super) own_name: Option<(Ident, bool)>,
+    /// The method's name, if this is the body of an `impl` of one of std's operators.
+    pub operator_method: Option<Ident>,
+    /// Whether the helper's result is an `impl Trait`.
+    pub gives_opaque: bool,
+    /// The imports with a `*`, which go before the body so that they can hide none of its variables.
+    pub(super) globs: TokenStream,
+    /// The number of blocks around the present statement.
+    pub(super) depth: usize,
     /// The method call, if any, whose result the present statement drops or gives.
     pub(super) statement: Option<*const syn::ExprMethodCall>,
 }
@@ -100,11 +108,12 @@ impl Translator {
     pub fn finish(self, functions: Vec<Function>, receiver: Receiver) -> (TokenStream, TokenStream) {
         let captures = (0..self.captures.len() as u32).collect();
         let bytes = Literal::byte_string(&Unit { captures, functions, receiver, files: self.files.clone() }.encode());
-        let (span, Self { name_checks, lints, .. }) = (Span::mixed_site(), &self);
+        let (span, Self { name_checks, lints, globs, .. }) = (Span::mixed_site(), &self);
         let (k, either) = (hidden(span), self.names_constants.then(either));
         let prelude = quote_spanned!(span=>
             #[allow(unused_imports, clippy::pedantic)]
             use #k::traits::*;
+            #globs
             #either
             #[allow(clippy::all, clippy::pedantic)]
             { #name_checks #lints }

@@ -59,38 +59,6 @@ pub fn scalar<T: Castable>(value: T) -> T {
     if const { cfg!(miscompiles_shifts) && T::IS_NARROW_SIGNED } { std::hint::black_box(value) } else { value }
 }
 
-#[diagnostic::on_unimplemented(
-    message = "`?` in a kernel needs an `Option`, in a function or a closure that gives one; this has `{Self}`",
-    note = "write `let Some(value) = .. else {{ return }};`, or use `unwrap_or`"
-)]
-pub trait Optional {
-    type Value;
-    const NONE: Self;
-
-    fn into_option(self) -> Option<Self::Value>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T> Optional for Option<T> {
-    type Value = T;
-    const NONE: Self = None;
-
-    #[inline(always)]
-    fn into_option(self) -> Self {
-        self
-    }
-}
-
-#[inline(always)]
-pub fn optional<O: Optional>(option: O) -> Option<O::Value> {
-    option.into_option()
-}
-
-#[inline(always)]
-pub fn none<O: Optional>() -> O {
-    O::NONE
-}
-
 /// Each function has a type of its own.
 #[inline(always)]
 pub fn same_function<F>(_: &F, _: &F) {}

@@ -4,10 +4,14 @@ mod coercion;
 mod data;
 mod lints;
 mod missing;
+mod own_operators;
+mod question;
 mod variants;
 
 pub use coercion::{borrowed_self, coerced, coerced_value, owned_self};
-pub use data::{Castable, Data, chosen, data, item, never, none, optional, same_function, scalar, typed, unreached};
+pub use data::{Castable, Data, chosen, data, item, never, same_function, scalar, typed, unreached};
 pub use lints::{AnyDropped, Dropped, MustUse, marker};
 pub use missing::{Barriers, Fetches, Lines, Marked, Ranks, Subviews, Windows};
+pub use own_operators::{NoOperator, Operators};
+pub use question::{failure, outcome};
 pub use variants::*;

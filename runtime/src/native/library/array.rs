@@ -6,6 +6,7 @@ use crate::types::Chosen;
 use crate::{AtomicView, Element, Integer, Value, ViewRef};
 use einkorn_front::Intrinsic;
 use einkorn_macros::kernel_library;
+use std::cmp::Ordering;
 use std::mem::MaybeUninit;
 
 /// Stands for the functions of std that kernels have.
@@ -127,6 +128,38 @@ impl<T> [T] {
         for position in 0..self.len() {
             self[position] = value;
         }
+    }
+
+    fn copy_from_slice(&mut self, source: &[T])
+    where
+        T: Value,
+    {
+        assert!(source.len() == self.len(), "`copy_from_slice` was given {} items for {}", source.len(), self.len());
+        for position in 0..self.len() {
+            self[position] = source[position];
+        }
+    }
+
+    /// An insertion sort, as arrays are short.
+    fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut compare: F)
+    where
+        T: Value,
+    {
+        for last in 1..self.len() {
+            for later in (1..=last).rev() {
+                if compare(&self[later], &self[later - 1]).is_ge() {
+                    break;
+                }
+                self.swap(later, later - 1);
+            }
+        }
+    }
+
+    fn sort(&mut self)
+    where
+        T: Value + Ord,
+    {
+        self.sort_by(|a, b| a.cmp(b));
     }
 
     fn reverse(&mut self)

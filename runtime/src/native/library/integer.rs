@@ -1,6 +1,6 @@
 //! The methods of the integers.
 
-use crate::Integer;
+use crate::{Integer, Number};
 use einkorn_macros::kernel_library;
 
 #[kernel_library(IntegerMethods)]
@@ -69,6 +69,20 @@ impl<T: Integer> T {
     fn checked_add(self, other: T) -> Option<T> {
         let (sum, overflows) = self.overflowing_add(other);
         (!overflows).then_some(sum)
+    }
+
+    fn checked_add_signed(self, other: T::Signed) -> Option<T> {
+        let sum = self + T::cast(other);
+        ((sum < self) == (other < T::Signed::ZERO)).then_some(sum)
+    }
+
+    fn try_into<U: Integer>(self) -> Result<U, ()> {
+        let converted = U::cast(self);
+        (T::cast(converted) == self && (converted < U::ZERO) == (self < T::ZERO)).then_some(converted).ok_or(())
+    }
+
+    fn try_from<S: Integer>(value: S) -> Result<T, ()> {
+        value.try_into()
     }
 
     fn checked_sub(self, other: T) -> Option<T> {
@@ -167,11 +181,6 @@ impl<T: Integer> T {
 
     fn is_multiple_of(self, factor: T) -> bool {
         if factor == T::ZERO { self == T::ZERO } else { self.wrapping_rem(factor) == T::ZERO }
-    }
-
-    fn midpoint(self, other: T) -> T {
-        let floor = (self & other) + ((self ^ other) >> 1);
-        if floor < T::ZERO { floor + ((self ^ other) & T::ONE) } else { floor }
     }
 
     fn isqrt(self) -> T {

@@ -13,11 +13,12 @@ mod ordering;
 mod quotient;
 mod range;
 mod real;
+mod result;
 
 use crate::Number;
 pub use array::Standard;
 use einkorn_macros::kernel_library;
-pub use iterators::iterate;
+pub use iterators::{IntoSteps, Steps, iterate};
 
 pub mod methods {
     pub use super::NumberMethods as _;
@@ -29,10 +30,23 @@ pub mod methods {
     pub use super::ordering::OrderingMethods as _;
     pub use super::range::{InclusiveMethods as _, RangeMethods as _};
     pub use super::real::RealMethods as _;
+    pub use super::result::ResultMethods as _;
 }
 
 #[kernel_library(NumberMethods)]
 impl<T: Number> T {
+    fn midpoint(self, other: T) -> T {
+        let two = T::ONE + T::ONE;
+        if T::HAS_FLOAT {
+            let sum = self + other;
+            return if T::MIN <= sum && sum <= T::MAX { sum / two } else { self / two + other / two };
+        }
+        // The halves and their remainders cannot overflow. The result is then rounded towards zero.
+        let (halves, rests) = (self / two + other / two, self % two + other % two);
+        let is_opposed = (halves > T::ZERO && rests < T::ZERO) || (halves < T::ZERO && rests > T::ZERO);
+        halves + if is_opposed && rests % two != T::ZERO { rests } else { rests / two }
+    }
+
     fn clamp(self, min: T, max: T) -> T {
         assert!(min <= max, "`clamp` needs min <= max, but has {min} and {max}");
         // Proofs see through `min` and `max`, but those would lose a NaN, and may change the sign of a zero.

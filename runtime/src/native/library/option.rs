@@ -1,5 +1,6 @@
 //! The methods that make and open an `Option`.
 
+use crate::Value;
 use crate::types::Chosen;
 use einkorn_macros::kernel_library;
 
@@ -28,6 +29,36 @@ impl<T> Option<T> {
         if let Some(value) = self { test(value) } else { false }
     }
 
+    fn is_none_or<F: FnOnce(T) -> bool>(self, test: F) -> bool {
+        if let Some(value) = self { test(value) } else { true }
+    }
+
+    /// What `expect` opens.
+    fn __present(self) -> Option<T> {
+        self
+    }
+
+    fn take(&mut self) -> Option<T>
+    where
+        T: Value,
+    {
+        super::Standard::replace(self, None)
+    }
+
+    fn replace(&mut self, value: T) -> Option<T>
+    where
+        T: Value,
+    {
+        super::Standard::replace(self, Some(value))
+    }
+
+    fn ok_or<E: Value>(self, error: E) -> Result<T, E>
+    where
+        T: Value,
+    {
+        if let Some(value) = self { Result::Ok(value) } else { Result::Err(error) }
+    }
+
     fn unwrap(self) -> T {
         let Some(value) = self else { panic!("`unwrap` was called on a `None`") };
         value
@@ -49,7 +80,7 @@ impl<T> Option<T> {
 
     fn unwrap_or_default(self) -> T
     where
-        T: crate::Value + Default,
+        T: Value + Default,
     {
         self.unwrap_or(T::default())
     }
@@ -60,6 +91,10 @@ impl<T> Option<T> {
 
     fn map_or<U: Chosen, F: FnOnce(T) -> U>(self, default: U, change: F) -> U {
         if let Some(value) = self { change(value) } else { default }
+    }
+
+    fn map_or_else<U: Chosen, D: FnOnce() -> U, F: FnOnce(T) -> U>(self, make: D, change: F) -> U {
+        if let Some(value) = self { change(value) } else { make() }
     }
 
     fn and_then<U: Chosen, F: FnOnce(T) -> Option<U>>(self, change: F) -> Option<U> {
@@ -79,6 +114,13 @@ impl<T> Option<T> {
         }
     }
 
+    fn or_else<F: FnOnce() -> Option<T>>(self, make: F) -> Option<T>
+    where
+        T: Chosen,
+    {
+        if self.is_some() { self } else { make() }
+    }
+
     fn or(self, other: Option<T>) -> Option<T>
     where
         T: Chosen,
@@ -88,7 +130,7 @@ impl<T> Option<T> {
 }
 
 #[kernel_library(OptionReferenceMethods)]
-impl<T: crate::Value> Option<&T> {
+impl<T: Value> Option<&T> {
     fn copied(self) -> Option<T> {
         self.map(|value| *value)
     }

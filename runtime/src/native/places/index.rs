@@ -72,30 +72,31 @@ pub trait IndexedMut<I>: Indexed<I> {
     }
 }
 
-/// Arrays and `Vec`s reach this as slices.
-impl<T, I: Integer> Indexed<I> for [T] {
-    type Output = T;
+macro_rules! arrays {
+    ($([$($generics:tt)*] $array:ty;)*) => {$(
+        impl<T, I: Integer, $($generics)*> Indexed<I> for $array {
+            type Output = T;
 
-    #[track_caller]
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __lend<'call>(&self, index: I) -> Called<ByCopy, &T>
-    where
-        Self: 'call,
-    {
-        Called::marked(&self[checked(index, self.len())])
-    }
+            #[track_caller]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn __lend<'call>(&self, index: I) -> Called<ByCopy, &T> where Self: 'call {
+                Called::marked(&self[checked(index, self.len())])
+            }
+        }
+
+        impl<T, I: Integer, $($generics)*> IndexedMut<I> for $array {
+            #[track_caller]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn __at_mut<'call>(&mut self, index: I) -> Called<ByCopy, &mut T> where Self: 'call {
+                let position = checked(index, self.len());
+                Called::marked(&mut self[position])
+            }
+        }
+    )*};
 }
 
-impl<T, I: Integer> IndexedMut<I> for [T] {
-    #[track_caller]
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __at_mut<'call>(&mut self, index: I) -> Called<ByCopy, &mut T>
-    where
-        Self: 'call,
-    {
-        Called::marked(&mut self[checked(index, self.len())])
-    }
-}
+// A `Vec` reaches these as a slice.
+arrays!([] [T]; [const N: usize] [T; N];);
 
 impl<T: Element, const N: usize, I: KernelIndex<N>> Indexed<I> for ViewRef<T, N> {
     type Output = T;

@@ -32,6 +32,69 @@ impl<T: ?Sized> Borrow for &mut T {
     type Kind = Mutable;
 }
 
+/// Joins the ways in which two methods borrow.
+pub trait BorrowKind {
+    type Or<B: BorrowKind>: BorrowKind;
+    /// What is kept of a shared reference to the whole.
+    type Kept<R>;
+
+    fn keep<R>(whole: R) -> Self::Kept<R>;
+}
+
+impl BorrowKind for Shared {
+    type Or<B: BorrowKind> = B;
+    type Kept<R> = R;
+
+    #[inline(always)]
+    fn keep<R>(whole: R) -> R {
+        whole
+    }
+}
+
+impl BorrowKind for Mutable {
+    type Or<B: BorrowKind> = Self;
+    type Kept<R> = ();
+
+    #[inline(always)]
+    fn keep<R>(_: R) {}
+}
+
+pub fn either<A: BorrowKind, B: BorrowKind>(_: Slot<A>, _: Slot<B>) -> Slot<A::Or<B>> {
+    Slot
+}
+
+#[inline(always)]
+pub fn keep<B: BorrowKind, R>(_: Slot<B>, whole: R) -> B::Kept<R> {
+    B::keep(whole)
+}
+
+/// A capture whose items get methods, from [`keep`] and from its lens. Only one of the two borrows it.
+pub struct Taken<K, W>(pub K, pub W);
+
+impl<'a, C> Taken<&'a C, ()> {
+    #[inline(always)]
+    pub fn one(self) -> &'a C {
+        self.0
+    }
+}
+
+impl<'a, C: ?Sized> Taken<(), &'a mut C> {
+    #[inline(always)]
+    pub fn one(self) -> &'a mut C {
+        self.1
+    }
+}
+
+/// What a lens gives that is no [`Writer`].
+pub trait Unwritten {
+    #[inline(always)]
+    fn __taken(&self) {}
+}
+
+impl<T> Unwritten for [T] {}
+impl<T: crate::Capture> Unwritten for T {}
+impl<T: Element, const N: usize> Unwritten for ViewRef<T, N> {}
+
 pub fn borrow<R: Borrow>(_: R) -> Slot<R::Kind> {
     Slot
 }
@@ -74,6 +137,11 @@ impl<C: ?Sized> Writer<C> {
     pub fn of_mut(items: &mut C) -> &mut Self {
         // SAFETY: the type is transparent.
         unsafe { &mut *(std::ptr::from_mut(items) as *mut Self) }
+    }
+
+    #[inline(always)]
+    pub fn __taken(&mut self) -> &mut C {
+        &mut self.0
     }
 
     #[track_caller]

@@ -84,6 +84,18 @@ pub trait Adaptors: Steps {
         Take(self, count, Counter::new())
     }
 
+    /// The items of `array[start..end]`, from those of the array.
+    fn __between(self, start: usize, end: usize) -> Skip<Take<Self>> {
+        let len = self.__len();
+        assert!(start <= end && end <= len, "the range {start}..{end} is out of bounds for a length of {len}");
+        self.take(end).skip(start)
+    }
+
+    fn __from(self, start: usize) -> Skip<Take<Self>> {
+        let len = self.__len();
+        self.__between(start, len)
+    }
+
     fn step_by(self, step: usize) -> StepBy<Self> {
         assert!(step != 0, "`step_by` was given a step of 0");
         StepBy(self, step, Counter::new())

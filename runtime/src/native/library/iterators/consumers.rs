@@ -1,9 +1,10 @@
 //! The methods that take an iterator's items.
 
 use super::steps::Steps;
+use super::zero::Zero;
+use crate::Value;
 use crate::native::ops::{Add, Mul, Operator};
-use crate::types::{Chosen, Total};
-use crate::{Integer, Value};
+use crate::types::{Chosen, Product};
 use einkorn_macros::kernel_library;
 use std::cmp::Ordering;
 
@@ -58,18 +59,18 @@ pub trait Consumers: Steps {
         total
     }
 
-    fn sum<T: Total + Operator<Add, T, Output = T>>(self) -> T
+    fn sum<T: Value + Operator<Add, T, Output = T>>(self) -> T
     where
         Self::Item: Holds<T>,
     {
-        let mut total = T::EMPTY_SUM;
+        let mut total = Zero::<T>::get();
         for item in self {
             total = total + <Self::Item as Holds<T>>::__value(item);
         }
         total
     }
 
-    fn product<T: Total + Operator<Mul, T, Output = T>>(self) -> T
+    fn product<T: Product + Operator<Mul, T, Output = T>>(self) -> T
     where
         Self::Item: Holds<T>,
     {
@@ -133,6 +134,20 @@ pub trait Consumers: Steps {
         None
     }
 
+    fn next(self) -> Option<Self::Item>
+    where
+        Self::Item: Chosen,
+    {
+        self.find(|_| true)
+    }
+
+    fn nth(self, count: usize) -> Option<Self::Item>
+    where
+        Self::Item: Chosen,
+    {
+        self.skip(count).next()
+    }
+
     fn last(self) -> Option<Self::Item>
     where
         Self::Item: Chosen + Copy,
@@ -154,28 +169,28 @@ pub trait Consumers: Steps {
         self.reduce(|a, b| if compare(&a, &b).is_gt() { a } else { b })
     }
 
-    fn min_by_key<K: Integer, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item>
+    fn min_by_key<K: Value + Ord, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item>
     where
         Self::Item: Chosen + Copy,
     {
         Some(self.map(|item| (key(&item), item)).reduce(|a, b| if b.0 < a.0 { b } else { a })?.1)
     }
 
-    fn max_by_key<K: Integer, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item>
+    fn max_by_key<K: Value + Ord, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item>
     where
         Self::Item: Chosen + Copy,
     {
         Some(self.map(|item| (key(&item), item)).reduce(|a, b| if b.0 < a.0 { a } else { b })?.1)
     }
 
-    fn min<K: Integer>(self) -> Option<Self::Item>
+    fn min<K: Value + Ord>(self) -> Option<Self::Item>
     where
         Self::Item: Holds<K> + Chosen,
     {
         self.min_by_key(|item| <Self::Item as Holds<K>>::__value(*item))
     }
 
-    fn max<K: Integer>(self) -> Option<Self::Item>
+    fn max<K: Value + Ord>(self) -> Option<Self::Item>
     where
         Self::Item: Holds<K> + Chosen,
     {

@@ -5,6 +5,7 @@ mod cells;
 mod consumers;
 mod sources;
 mod steps;
+mod zero;
 
 pub use adaptors::{Adaptors, Zip};
 pub use consumers::Consumers;

@@ -5,7 +5,7 @@ use super::steps::{IntoSteps, Steps};
 use crate::native::places::{Indexed, IndexedMut};
 use crate::{Element, Integer, Subview, View, ViewRef};
 use einkorn_macros::kernel_library;
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Range, RangeFrom, RangeInclusive};
 
 /// An unsigned range's positions are its own numbers, so that a proof sees them as it does a loop's index.
 #[kernel_library]
@@ -49,6 +49,27 @@ impl<T: Integer> Steps for RangeInclusive<T> {
 
     fn __item(&self, position: usize) -> Option<T> {
         Some(self.ends().0 + T::cast(position))
+    }
+
+    fn __is_done(&self) -> bool {
+        false
+    }
+}
+
+/// It wraps, as in a release build.
+#[kernel_library]
+impl<T: Integer> Steps for RangeFrom<T> {
+    type Item = T;
+    const HAS_GAPS: bool = false;
+    const RUNS_CLOSURES: bool = false;
+    const COUNTS: bool = false;
+
+    fn __positions(&self) -> Range<usize> {
+        0..!0
+    }
+
+    fn __item(&self, position: usize) -> Option<T> {
+        Some(self.start + T::cast(position))
     }
 
     fn __is_done(&self) -> bool {
