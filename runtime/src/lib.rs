@@ -144,6 +144,15 @@ pub mod prelude {
     pub use einkorn_macros::reducer;
 }
 
+/// The type of a helper's marker. It holds those of the helpers called, so recursion makes it hold itself. rustc's error
+/// for that speaks of types, but also names this macro.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! kernel_functions_cannot_be_recursive {
+    ($also:ident; $($generic:tt),*) => { impl $crate::__kernel::Callee + $crate::__kernel::$also + use<$($generic),*> };
+    ($($generic:tt),*) => { impl $crate::__kernel::Callee + use<$($generic),*> };
+}
+
 /// What the macros' output refers to. It is no part of the API, and using it by hand can be unsound.
 #[doc(hidden)]
 pub mod __kernel {

@@ -108,15 +108,6 @@ impl<N: Fn() -> &'static [u8] + Copy, S: Slots> Callee for Body<N, S> {
     }
 }
 
-/// The type of a helper's marker. It holds those of the helpers called, so recursion makes it hold itself. rustc's error
-/// for that speaks of types, but also names this macro.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! kernel_functions_cannot_be_recursive {
-    ($also:ident; $($generic:tt),*) => { impl $crate::__kernel::Callee + $crate::__kernel::$also + use<$($generic),*> };
-    ($($generic:tt),*) => { impl $crate::__kernel::Callee + use<$($generic),*> };
-}
-
 /// The marker of a function that has no `#[kernel_fn]`. Another error is reported first.
 pub struct Plain;
 

@@ -51,7 +51,7 @@ twice! {
         };
         let (mut held, kept);
         held = next_of(None);
-        kept = held.replace(n).or_else(|| half(n).ok()).map_or_else(|| 7, |value| value);
+        kept = held.replace(n).or_else(|| half(n).ok()).map_or_else(|| 7, |value| value + 1);
         let chained = half(n).and_then(|once| half(once + 1)).map(|value| value + 1).map_err(|_| 3_u8);
         let flags = [half(n).is_ok(), half(n).is_err(), half(n).err() == Some(Failure::Odd), held.is_none_or(|n| n > 9)];
         let bits = flags.iter().fold(0, |bits, &flag| 2 * bits + i32::from(flag));
@@ -67,7 +67,7 @@ twice! {
         let dot = row[n..].iter().zip(&row[..7 - n]).map(|(a, b)| a * b).sum();
         let weighed = row[1..n + 1].iter().zip(1..).map(|(item, weight)| item * weight).sum();
         let (mut keyed, mut sorted) = (row.map(|item| (item.abs() % 3, item)), [0; 7]);
-        keyed.sort_by(|a, b| a.0.cmp(&b.0));
+        keyed.sort_by(|a, b| b.0.cmp(&a.0).then((a.1 < 0).cmp(&(b.1 < 0))));
         sorted.copy_from_slice(&row);
         sorted.sort();
         let first = (3..).filter(|k| k % (n + 2) == 0).nth(1).unwrap_or(0) as i32;

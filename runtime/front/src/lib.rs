@@ -8,7 +8,6 @@
 
 mod alternatives;
 mod builder;
-mod description;
 mod elaborate;
 mod formula;
 mod intrinsic;
@@ -18,9 +17,8 @@ pub mod syntax;
 mod types;
 
 pub use builder::Builder;
-pub use description::{Description, Fact, Format, Helper};
 pub use elaborate::{Elaborated, Error, MAX_CALLS, MAX_INDICES_LOG2, Outcome, Request, SharedDraws};
 pub use elaborate::{elaborate, is_small_enough};
 pub use formula::Formula;
 pub use intrinsic::Intrinsic;
-pub use types::{Kind, ORDERINGS, Type};
+pub use types::{Description, Fact, Format, Helper, Kind, ORDERINGS, Type};

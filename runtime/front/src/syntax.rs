@@ -113,6 +113,7 @@ pub enum Member {
 }
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "most statements are the large one")]
 pub enum Stmt {
     Let {
         pat: Pat,

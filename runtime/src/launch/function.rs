@@ -53,6 +53,7 @@ pub mod calls {
             }
 
             #[doc(hidden)]
+            #[allow(clippy::too_many_arguments, reason = "they are the user's")]
             pub trait $name<$($A: Value,)* R>: KernelFn<fn($($A),*) -> R, Output = R> {
                 intrinsics! {
                     fn call_marked_kernel_fn(&self $(, $a: $A)*) -> R = Intrinsic::Call => {

@@ -13,6 +13,9 @@ use einkorn_front::Request;
 use einkorn_ir::Access;
 use parking_lot::Mutex;
 
+/// A kernel's programs, what describes a new one, and the lock of a kernel that is shared.
+type Source<'a> = (&'static Programs, fn() -> Request, Option<&'a Mutex<()>>);
+
 type Append<'a, T> = &'a dyn Fn(&mut T);
 
 /// `Extra` is what the launch adds to the captures: nothing, a reducer, or a reducer and the view for its result.
@@ -173,7 +176,7 @@ impl Space {
         &self,
         label: &str,
         bounds: &Bounds,
-        (programs, request, turn): (&'static Programs, fn() -> Request, Option<&Mutex<()>>),
+        (programs, request, turn): Source,
         (shape, gather): (Append<Vec<usize>>, Append<Arguments>),
         run: &mut dyn FnMut(Option<&mut Call>) -> Result<()>,
     ) -> Result<()> {

@@ -126,7 +126,7 @@ unsafe impl<T: Capture> Capture for Option<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut Mode) -> Self {
         // SAFETY: the caller's promises carry over.
-        if let Some(value) = self { Some(unsafe { value.localize(storage, mode) }) } else { None }
+        Some(unsafe { self.as_ref()?.localize(storage, mode) })
     }
 }
 

@@ -95,7 +95,7 @@ impl Translator {
                 &parse_quote_spanned!(span=> ({ let receiver: #owner = #receiver; receiver }).#name(#(#rest),*)),
             );
         }
-        let is_operator = |owner: &Ident| owner.to_string().to_lowercase() == name.to_string() && is_capitalised(owner);
+        let is_operator = |owner: &Ident| *name == owner.to_string().to_lowercase() && is_capitalised(owner);
         if callee.qself.is_none()
             && let Some(operation) = as_operator(name, &call.args).filter(|_| owner.is_some_and(is_operator))
         {

@@ -1,6 +1,8 @@
 //! Rust's types, as the front end sees them.
 
-use crate::Description;
+mod description;
+
+pub use description::{Description, Fact, Format, Helper};
 use einkorn_ir::{Binary, Scalar};
 
 /// A type. What it leaves to each launch, such as the length of a list, is that launch's *shape*.
