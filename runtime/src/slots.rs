@@ -152,6 +152,15 @@ impl<C, R> Called<C, R> {
     }
 }
 
+impl<C: Callee, R> Called<C, R> {
+    /// Clears the flag if the callee is a helper.
+    #[inline(always)]
+    pub fn noted(self, is_built_in: &mut bool) -> Self {
+        *is_built_in &= C::CALLS == 0;
+        self
+    }
+}
+
 impl<N, S: Slots, R> Called<Body<N, S>, R> {
     /// An optimised build inlines every helper, so one with too many calls must be stopped before it gets that far.
     ///

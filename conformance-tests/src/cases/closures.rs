@@ -12,6 +12,8 @@ pub fn cases() -> Vec<Case> {
         case!(a_library_calls_its_callers_kernel),
         case!(a_kernel_is_launched_from_two_threads),
         case!(items_and_debug_assertions),
+        case!(a_move_closure_has_its_own_state),
+        case!(a_range_that_a_closure_took_cannot_be_replaced),
     ]
 }
 
@@ -109,5 +111,49 @@ fn items_and_debug_assertions(space: &Space) -> Result<()> {
         gap(pair)
     });
     assert_eq!(space.parallel_reduce("weigh", 0..2, Sum, weigh)?, 99);
+    Ok(())
+}
+
+#[kernel_fn]
+fn two_digits(mut next: impl FnMut() -> u32) -> u32 {
+    10 * next() + next()
+}
+
+#[kernel_fn]
+fn counted(start: u32) -> [u32; 6] {
+    let mut count = start;
+    let mut next = move || {
+        count += 1;
+        count
+    };
+    let (first, copied, borrowed) = (next(), two_digits(next), two_digits(&mut next));
+    let mapped = (0..3).map(move |_| next() * next()).sum();
+    let made: [u32; 3] = std::array::from_fn(move |_| next());
+    [first, copied, borrowed, mapped, made[2], count + next()]
+}
+
+fn a_move_closure_has_its_own_state(space: &Space) -> Result<()> {
+    let mut out = View::zeros(space, "out", [3])?;
+    space.parallel_for("count", 0..3, kernel!(|i| out[i] = counted(i as u32)))?;
+    same("out", &out.to_vec()?, (0..3).map(counted));
+    Ok(())
+}
+
+fn a_range_that_a_closure_took_cannot_be_replaced(space: &Space) -> Result<()> {
+    let taken = kernel!(|_| {
+        let mut range = 7_u32..8;
+        let total = || range.sum::<u32>();
+        range = 0..1;
+        total() + range.end
+    });
+    let refused = space.parallel_reduce("taken", 0..1, Sum, taken);
+    crate::check::fails(refused, einkorn::ErrorKind::Unsupported, &["a closure may have taken", "closures.rs:"]);
+    let lent = kernel!(|_| {
+        let mut range = 7_u32..8;
+        let before = two_digits(|| range.start);
+        range = 0..1;
+        before + range.end
+    });
+    assert_eq!(space.parallel_reduce("lent", 0..1, Sum, lent)?, 78);
     Ok(())
 }

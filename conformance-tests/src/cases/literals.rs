@@ -6,7 +6,14 @@ use einkorn::Result;
 use einkorn::prelude::*;
 
 pub fn cases() -> Vec<Case> {
-    vec![case!(under_casts, I64), case!(rounded_once_or_twice, F64), case!(in_patterns), case!(as_an_index)]
+    vec![
+        case!(under_casts, I64),
+        case!(rounded_once_or_twice, F64),
+        case!(in_patterns),
+        case!(as_an_index),
+        case!(a_bool_becomes_a_float_by_its_value),
+        case!(a_lone_variant_keeps_its_whole_discriminant, I64),
+    ]
 }
 
 type Same<T> = T;
@@ -78,5 +85,23 @@ fn as_an_index(space: &Space) -> Result<()> {
     if outcome.is_ok() {
         same("y", &y.to_vec()?, [7]);
     }
+    Ok(())
+}
+
+fn a_bool_becomes_a_float_by_its_value(space: &Space) -> Result<()> {
+    all_equal(evaluate!(space, [0_u32, 1], |n| -> u32 {
+        f32::from(n == 0).to_bits(),
+        f32::from(true).to_bits(),
+    }));
+    Ok(())
+}
+
+fn a_lone_variant_keeps_its_whole_discriminant(space: &Space) -> Result<()> {
+    #[derive(Clone, Copy, Capture)]
+    #[allow(clippy::enum_clike_unportable_variant)]
+    enum Lone {
+        Large = 1 << 40,
+    }
+    assert_eq!(space.parallel_reduce("lone", 0..1, Sum, kernel!(|_| (Lone::Large as u64 >> 32) as u32))?, 256);
     Ok(())
 }

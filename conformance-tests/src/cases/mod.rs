@@ -23,6 +23,7 @@ mod iterators;
 mod language;
 mod layouts;
 mod lifetimes;
+mod lists;
 mod literals;
 mod maths;
 mod nested_ranges;
@@ -30,6 +31,7 @@ mod nested_steps;
 mod nested_sums;
 mod ordered_joins;
 mod orderings;
+mod own_impls;
 mod packs;
 mod printing;
 mod races;
@@ -91,6 +93,8 @@ pub fn all() -> Vec<Case> {
         ("orderings", orderings::cases()),
         ("faults", faults::cases()),
         ("user_types", user_types::cases()),
+        ("own_impls", own_impls::cases()),
+        ("lists", lists::cases()),
         ("closures", closures::cases()),
         ("iterators", iterators::cases()),
         ("packs", packs::cases()),

@@ -13,6 +13,8 @@ pub fn cases() -> Vec<Case> {
         case!(a_branch_gives_variables_and_elements),
         case!(a_search_gives_a_reference),
         case!(a_helper_gives_a_constant_by_reference),
+        case!(an_item_that_is_a_reference_is_written_through),
+        case!(updates_count_however_the_view_was_named),
     ]
 }
 
@@ -173,5 +175,34 @@ fn weights(is_flat: bool) -> &'static [i32; 3] {
 
 fn a_helper_gives_a_constant_by_reference(space: &Space) -> Result<()> {
     assert_eq!(space.parallel_reduce("weigh", 0..6, Sum, kernel!(|i| weights(i < 3)[i % 3]))?, 10);
+    Ok(())
+}
+
+fn an_item_that_is_a_reference_is_written_through(space: &Space) -> Result<()> {
+    let mut out = vector(space, "out", &[(0_u32, 0_u32); 2])?;
+    let write = kernel!(|i| {
+        let (mut a, mut b) = (1, 2);
+        let mut both = [&mut a, &mut b];
+        *both[i] = 7;
+        *both[1 - i] += 10;
+        *both[i] = *both[i] * 2 + 1;
+        out[i] = (a, b);
+    });
+    space.parallel_for("write", 0..2, write)?;
+    same("out", &out.to_vec()?, [(15, 12), (11, 15)]);
+    Ok(())
+}
+
+fn updates_count_however_the_view_was_named(space: &Space) -> Result<()> {
+    let (mut counts, bins) = (vector(space, "counts", &[0_u32; 2])?, vector(space, "bins", &[0_usize, 1])?);
+    let count = kernel!(|i| {
+        let mut all = {
+            let len = counts.len();
+            counts.slice_mut(0..len)
+        };
+        all[bins[i % 2]] = all[bins[i % 2]] + 1;
+    });
+    space.parallel_for("count", 0..400_000, count)?;
+    same("counts", &counts.to_vec()?, [200_000; 2]);
     Ok(())
 }

@@ -21,4 +21,4 @@ pub use elaborate::{Elaborated, Error, MAX_CALLS, MAX_INDICES_LOG2, Outcome, Req
 pub use elaborate::{elaborate, is_small_enough};
 pub use formula::Formula;
 pub use intrinsic::Intrinsic;
-pub use types::{Description, Fact, Format, Helper, Kind, ORDERINGS, Type};
+pub use types::{Comparer, Description, Fact, Format, Helper, Kind, ORDERINGS, Type};

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 pub const DIVISION_BY_ZERO: &str = "an integer was divided by zero";
 pub const DIVISION_OVERFLOW: [&str; 2] = ["dividing ", " by -1 overflows"];
-pub const ARRAY_INDEX: [&str; 3] = ["index ", " is out of bounds for a local array of length ", ""];
+pub const ARRAY_INDEX: [&str; 3] = ["index ", " is out of bounds for an array or a list of length ", ""];
+pub const AXIS: [&str; 3] = ["axis ", " is out of bounds for a view of rank ", ""];
 pub const ZERO_STEP: &str = "`step_by` was given a step of 0";
 pub const ENDLESS_RANGE: &str = "a nested range cannot include its type's greatest value";
 pub const UNCOUNTABLE_RANGE: &str =

@@ -1,4 +1,4 @@
-//! The syntax tree of a kernel or a helper. It is private to Einkorn and never crosses the ABI.
+//! The syntax tree of a kernel or a helper. It never crosses the ABI.
 //!
 //! Names are resolved to numbers. For each constant, each callee, and each type that cannot be had from the operands,
 //! a node names a slot, whose [`Fact`](crate::Fact) comes beside the tree.

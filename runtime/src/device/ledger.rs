@@ -37,6 +37,8 @@ pub(crate) struct Work<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Checks<'a> {
     pub sites: &'static [Site],
+    /// Whether a site checks a slice, which can fault although its view is proved in bounds.
+    pub has_slices: bool,
     pub views: &'a [ViewArg],
     pub label_of: &'a dyn Fn(usize) -> Arc<str>,
 }
@@ -48,7 +50,7 @@ struct Ticket {
     kind: &'static str,
     label: String,
     sites: &'static [Site],
-    /// The position, label and extents of each view that is not proved in bounds.
+    /// The position, label and extents of each view that a fault may name.
     views: Vec<(usize, Arc<str>, [u64; MAX_RANK])>,
     dependencies: Vec<u32>,
     written: Vec<Marks>,
@@ -140,9 +142,9 @@ impl Ledger {
         (ticket.thread, ticket.kind, ticket.sites) = (Thread::current(), work.kind, &[]);
         work.label.clone_into(&mut ticket.label);
         _ = (ticket.views.clear(), ticket.dependencies.clear(), ticket.written.clear());
-        if let Some(Checks { sites, views, label_of }) = work.checks {
+        if let Some(Checks { sites, has_slices, views, label_of }) = work.checks {
             ticket.sites = sites;
-            let unproved = views.iter().enumerate().filter(|(_, view)| !view.in_bounds);
+            let unproved = views.iter().enumerate().filter(|(_, view)| has_slices || !view.in_bounds);
             ticket.views.extend(unproved.map(|(position, view)| (position, label_of(position), view.extents)));
         }
         self.open += 1;

@@ -1,6 +1,7 @@
 //! Kernels that other kernels call.
 
 use super::Kernel;
+use super::kernel::Private;
 use crate::{Capture, Value};
 
 /// A function from [`kernel!`](crate::kernel!), which a library's kernel can capture and call with `f.call(..)`.
@@ -41,7 +42,7 @@ pub struct Several<T>(pub T);
 
 /// A trait for each number of arguments, which has the sibling of `call`.
 pub mod calls {
-    use super::{KernelFn, Several, Signature, Value};
+    use super::{KernelFn, Private, Several, Signature, Value};
     use crate::slots::intrinsics;
     use einkorn_front::Intrinsic;
 
@@ -58,7 +59,7 @@ pub mod calls {
                 intrinsics! {
                     fn call_marked_kernel_fn(&self $(, $a: $A)*) -> R = Intrinsic::Call => {
                         // SAFETY: a kernel can be captured only if its own captures are `Copy`.
-                        self.run(unsafe { std::ptr::read(self.captures()) }, $arguments)
+                        self.run(Private, unsafe { std::ptr::read(self.captures(Private)) }, $arguments)
                     }
                 }
             }

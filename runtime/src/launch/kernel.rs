@@ -22,7 +22,7 @@ pub trait Kernel<I>: Compiled {
     type Output: Value;
 
     #[doc(hidden)]
-    fn run(&self, captures: Self::Captures, index: I) -> Self::Output;
+    fn run(&self, _: Private, captures: Self::Captures, index: I) -> Self::Output;
 }
 
 /// The two closures of a scan, from [`kernel!`](crate::kernel!).
@@ -35,11 +35,15 @@ pub trait ScanKernel<I>: Compiled {
     type Output: Value;
 
     #[doc(hidden)]
-    fn read(&self, captures: Self::Captures, index: I) -> Self::Output;
+    fn read(&self, _: Private, captures: Self::Captures, index: I) -> Self::Output;
 
     #[doc(hidden)]
-    fn write(&self, captures: Self::Captures, index: I, before: Self::Output, value: Self::Output);
+    fn write(&self, _: Private, captures: Self::Captures, index: I, before: Self::Output, value: Self::Output);
 }
+
+/// A bound on [`Kernel`] brings its hidden methods, which would let captures outlive their kernel. So each takes this, which
+/// users cannot name.
+pub struct Private;
 
 /// What both kinds of kernel have. Users cannot name it, which seals them.
 pub trait Compiled: Sync {
@@ -51,14 +55,14 @@ pub trait Compiled: Sync {
     const IS_SHARED: bool;
 
     #[doc(hidden)]
-    fn captures(&self) -> &Self::Captures;
+    fn captures(&self, _: Private) -> &Self::Captures;
 
     #[doc(hidden)]
     fn programs(&self) -> &'static Programs;
 
     /// Held by a launch of a shared kernel that writes, as its views are borrowed only once.
     #[doc(hidden)]
-    fn turn(&self) -> &Mutex<()>;
+    fn turn(&self, _: Private) -> &Mutex<()>;
 
     #[doc(hidden)]
     fn describe() -> Description;
@@ -143,7 +147,7 @@ impl<C: Capture, I, V, B: Sync, S: Slots, N: Fn() -> &'static [u8] + Copy, O: Sy
     const IS_SHARED: bool = false;
 
     #[inline(always)]
-    fn captures(&self) -> &C {
+    fn captures(&self, _: Private) -> &C {
         &self.draft.captures
     }
 
@@ -152,7 +156,7 @@ impl<C: Capture, I, V, B: Sync, S: Slots, N: Fn() -> &'static [u8] + Copy, O: Sy
         self.programs
     }
 
-    fn turn(&self) -> &Mutex<()> {
+    fn turn(&self, _: Private) -> &Mutex<()> {
         &self.turn
     }
 
@@ -168,7 +172,7 @@ where
     type Output = V;
 
     #[inline(always)]
-    fn run(&self, captures: C, index: I) -> V {
+    fn run(&self, _: Private, captures: C, index: I) -> V {
         (self.draft.body.0)(captures, index).0
     }
 }
@@ -182,12 +186,12 @@ where
     type Output = V;
 
     #[inline(always)]
-    fn read(&self, captures: C, index: I) -> V {
+    fn read(&self, _: Private, captures: C, index: I) -> V {
         (self.draft.body.0)(captures, index).0
     }
 
     #[inline(always)]
-    fn write(&self, captures: C, index: I, before: V, value: V) {
+    fn write(&self, _: Private, captures: C, index: I, before: V, value: V) {
         (self.draft.body.1)(captures, index, before, value);
     }
 }
@@ -231,8 +235,8 @@ macro_rules! references {
             const IS_SHARED: bool = true;
 
             #[inline(always)]
-            fn captures(&self) -> &K::Captures {
-                K::captures(self)
+            fn captures(&self, _: Private) -> &K::Captures {
+                K::captures(self, Private)
             }
 
             #[inline(always)]
@@ -240,8 +244,8 @@ macro_rules! references {
                 K::programs(self)
             }
 
-            fn turn(&self) -> &Mutex<()> {
-                K::turn(self)
+            fn turn(&self, _: Private) -> &Mutex<()> {
+                K::turn(self, Private)
             }
 
             fn describe() -> Description {
@@ -253,8 +257,8 @@ macro_rules! references {
             type Output = K::Output;
 
             #[inline(always)]
-            fn run(&self, captures: K::Captures, index: I) -> K::Output {
-                K::run(self, captures, index)
+            fn run(&self, _: Private, captures: K::Captures, index: I) -> K::Output {
+                K::run(self, Private, captures, index)
             }
         }
 
@@ -262,13 +266,13 @@ macro_rules! references {
             type Output = K::Output;
 
             #[inline(always)]
-            fn read(&self, captures: K::Captures, index: I) -> K::Output {
-                K::read(self, captures, index)
+            fn read(&self, _: Private, captures: K::Captures, index: I) -> K::Output {
+                K::read(self, Private, captures, index)
             }
 
             #[inline(always)]
-            fn write(&self, captures: K::Captures, index: I, before: K::Output, value: K::Output) {
-                K::write(self, captures, index, before, value);
+            fn write(&self, _: Private, captures: K::Captures, index: I, before: K::Output, value: K::Output) {
+                K::write(self, Private, captures, index, before, value);
             }
         }
     )*};

@@ -2,6 +2,7 @@
 
 use super::call::{Call, Workspace};
 use super::kernel::Compiled;
+use super::kernel::Private;
 use super::{Kernel, Programs, ScanKernel, host};
 use crate::policy::{Bounds, Coordinate, Index, Policy, resolve};
 use crate::profile::{self, Activity};
@@ -158,12 +159,12 @@ impl Space {
         mut run: impl FnMut(Option<&mut Call>) -> Result<T>,
     ) -> Result<T> {
         let gather = |into: &mut Arguments| {
-            kernel.captures().gather(into);
+            kernel.captures(Private).gather(into);
             extra.gather(into);
         };
         let mut outcome = None;
-        let shape = |into: &mut Vec<usize>| kernel.captures().shape(into);
-        let turn = if K::IS_SHARED { Some(kernel.turn()) } else { None };
+        let shape = |into: &mut Vec<usize>| kernel.captures(Private).shape(into);
+        let turn = if K::IS_SHARED { Some(kernel.turn(Private)) } else { None };
         let source = (kernel.programs(), request::<K, I, Extra, Checks> as fn() -> Request, turn);
         self.launch_erased(label, bounds, source, (&shape, &gather), &mut |call| {
             run(call).map(|value| outcome = Some(value))

@@ -1,6 +1,7 @@
 //! A user's kernel as something that one of the library's kernels can capture and call.
 
 use super::Kernel;
+use super::kernel::Private;
 use crate::slots::intrinsics;
 use crate::types::{Arguments, Kind, Mode, Type};
 use crate::{Capture, Error, Result};
@@ -14,34 +15,38 @@ pub(crate) struct Predicate<'a, K: Kernel<usize>> {
     captures: ManuallyDrop<K::Captures>,
 }
 
-fn can_write(ty: &Type, depth: usize) -> bool {
+/// `lists` has the item types of those seen so far, as a type may hold a list of itself.
+fn can_write(ty: &Type, lists: &mut Vec<usize>) -> bool {
     match ty {
         Type::Scalar(_) => false,
-        Type::Record { fields, .. } => fields.iter().any(|(_, field)| can_write(field, depth)),
-        Type::Variants(_, variants) => variants.iter().any(|variant| can_write(variant, depth)),
-        Type::Array { item, .. } => can_write(item, depth),
-        // A type may hold a list of itself.
-        Type::List(item) => depth < 4 && can_write(&item(), depth + 1),
+        Type::Record { fields, .. } => fields.iter().any(|(_, field)| can_write(field, lists)),
+        Type::Variants(_, variants) => variants.iter().any(|variant| can_write(variant, lists)),
+        Type::Array { item, .. } => can_write(item, lists),
+        Type::List(item) if lists.contains(&(*item as usize)) => false,
+        Type::List(item) => {
+            lists.push(*item as usize);
+            can_write(&item(), lists)
+        }
         Type::View { atomic, .. } => *atomic,
-        Type::Reference { target, mutable } => *mutable || can_write(target, depth),
+        Type::Reference { target, mutable } => *mutable || can_write(target, lists),
     }
 }
 
 impl<'a, K: Kernel<usize, Output = bool>> Predicate<'a, K> {
     pub fn new(kernel: &'a K) -> Result<Self> {
-        if can_write(&K::Captures::ty(), 0) {
+        if can_write(&K::Captures::ty(), &mut Vec::new()) {
             return Err(Error::invalid(
                 "a predicate may run more than once, so it cannot capture an atomic or mutably borrowed view",
             ));
         }
         // SAFETY: the captures can be duplicated, and `kernel` keeps what they borrow alive.
-        Ok(Self { kernel, captures: ManuallyDrop::new(unsafe { std::ptr::read(kernel.captures()) }) })
+        Ok(Self { kernel, captures: ManuallyDrop::new(unsafe { std::ptr::read(kernel.captures(Private)) }) })
     }
 
     intrinsics! {
         pub fn call_marked_kernel_fn(&self, index: usize) -> bool = Intrinsic::Call => {
             // SAFETY: the captures can be duplicated.
-            self.kernel.run(unsafe { std::ptr::read(&*self.captures) }, index)
+            self.kernel.run(Private, unsafe { std::ptr::read(&*self.captures) }, index)
         }
     }
 }

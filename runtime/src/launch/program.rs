@@ -6,7 +6,7 @@ use super::guide::guide;
 use crate::policy::MAX_DIMENSIONS;
 use crate::types::{Arguments, Treatment};
 use crate::{Error, ErrorKind, Result, print};
-use einkorn_front::site::Site;
+use einkorn_front::site::{Check, Site};
 use einkorn_front::{Elaborated, Formula, Outcome, Request, SharedDraws, elaborate};
 use einkorn_ir::{Kernel, Prover};
 use smallvec::SmallVec;
@@ -69,6 +69,8 @@ impl Choice {
 pub(super) struct Program {
     pub prover: Prover,
     pub sites: Arc<[Site]>,
+    /// Whether one of those checks a slice.
+    pub has_slices: bool,
     /// For each view, whether the kernel reaches its elements.
     pub is_indexed: Vec<bool>,
     /// The tag of its first print, if it has any.
@@ -98,6 +100,9 @@ impl Program {
     ) -> Self {
         let (guide, is_indexed, prover) = (guide(&kernel), kernel.indexed_views(), Prover::new(kernel));
         Self {
+            has_slices: sites
+                .iter()
+                .any(|site| matches!(site.check, Check::SliceIndex { .. } | Check::SliceRange { .. })),
             guide,
             is_indexed,
             shared_draws,

@@ -25,7 +25,8 @@ impl Call<'_> {
         let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
         let uses = global.map(|view| arguments.allocation(view).usage(usage(view)));
         let label_of = |view| arguments.allocation(view).label.clone();
-        let checks = Checks { sites: &self.program.sites, views: &arguments.views, label_of: &label_of };
+        let (sites, has_slices) = (&self.program.sites, self.program.has_slices);
+        let checks = Checks { sites, has_slices, views: &arguments.views, label_of: &label_of };
         let work = Work { kind: "kernel", label: self.label, checks: can_fault.then_some(checks) };
         self.device.run(uses, work, !results.is_empty(), |ticket, dependency| {
             if self.program.first_tag.is_some() {

@@ -60,11 +60,16 @@ impl<F: Fn() -> T + Copy, T: Capture> Callee for ValueOf<F> {
     /// A value that is too large is never made, as it might not fit the stack.
     fn fact() -> Fact {
         let ty = T::ty();
-        let words = is_small_enough(&ty).then(
+        let (mut words, mut shape) = (Vec::new(), Vec::new());
+        is_small_enough(&ty).then(
             #[inline(never)]
-            || gathered_words(&conjured::<F>()()),
+            || {
+                let value = conjured::<F>()();
+                value.shape(&mut shape);
+                words = gathered_words(&value);
+            },
         );
-        Fact::Constant(ty, words.unwrap_or_default())
+        Fact::Constant(ty, words, shape)
     }
 }
 

@@ -129,7 +129,7 @@ macro_rules! shape_queries {
             pub fn len_marked_kernel_fn(&self) -> usize = Intrinsic::Len => { self.len() }
             pub fn extents_marked_kernel_fn(&self) -> [usize; N] = Intrinsic::Extents => { self.extents() }
             pub fn extent_marked_kernel_fn(&self, axis: usize) -> usize = Intrinsic::Extent => {
-                if axis < N { self.extents()[axis] } else { fault::fail(&site::ARRAY_INDEX, &[shown(axis.cast_signed()), shown(N)]) }
+                if axis < N { self.extents()[axis] } else { fault::fail(&site::AXIS, &[shown(axis.cast_signed()), shown(N)]) }
             }
         }
     };

@@ -2,7 +2,7 @@
 
 use crate::Capture;
 use crate::types::gathered_words;
-use einkorn_front::{Description, Fact, Kind, Type};
+use einkorn_front::{Comparer, Description, Fact, Kind, Type};
 use std::hash::{Hash, Hasher};
 
 /// Covers each join's code, with its helpers and constants, and each identity.
@@ -32,18 +32,26 @@ impl Fnv {
         for fact in facts.iter() {
             match fact {
                 Fact::Type(ty) => self.ty(ty),
-                Fact::Constant(ty, words) => {
+                Fact::Constant(ty, words, shape) => {
                     self.ty(ty);
-                    words.hash(self);
+                    (words, shape).hash(self);
                 }
                 Fact::Helper(describe) => self.helper(describe()),
                 Fact::Intrinsic(intrinsic) => format!("{intrinsic:?}").hash(self),
-                Fact::Compared(comparison, describe) => {
+                Fact::Compared(comparison, comparer) => {
                     format!("{comparison:?}").hash(self);
-                    self.helper(describe());
+                    self.comparer(comparer);
                 }
                 Fact::Format(_) | Fact::Refusal(_) | Fact::Nothing => {}
             }
+        }
+    }
+
+    fn comparer(&mut self, comparer: &Comparer) {
+        match comparer {
+            Comparer::Scalars => 0_u8.hash(self),
+            Comparer::Helper(describe) => self.helper(describe()),
+            Comparer::Parts(parts) => parts.iter().for_each(|part| self.comparer(part)),
         }
     }
 

@@ -6,7 +6,7 @@ use einkorn_abi::ViewArg;
 use einkorn_front::Type;
 
 /// A type that a kernel can capture: a [`Value`](crate::Value), a view, a reducer, a [`KernelFn`](crate::KernelFn), a
-/// reference, an array, a tuple or an option of these, a `Vec` or a slice of views, or a struct or an enum of them with [`#[derive(Capture)]`](macro@crate::Capture).
+/// reference, an array, a tuple, an option or a slice of these, a `Vec` of views, or a struct or an enum of them with [`#[derive(Capture)]`](macro@crate::Capture).
 ///
 /// # Safety
 ///
@@ -15,7 +15,7 @@ use einkorn_front::Type;
     message = "a kernel cannot capture `{Self}`",
     label = "a device cannot use this",
     note = "kernels capture numbers, arrays, tuples, options, views, and types that derive `Element` or `Capture`",
-    note = "copy a `Vec` or a slice of numbers to a view, and put `#[capture(skip)]` on a field that only the host uses",
+    note = "copy a `Vec` of numbers to a view, and put `#[capture(skip)]` on a field that only the host uses",
     note = "to pass a function, wrap it in a closure inside the kernel, as in `|x| f(x)`, or make it with `kernel!`"
 )]
 pub unsafe trait Capture: Sized + Sync {
@@ -23,7 +23,8 @@ pub unsafe trait Capture: Sized + Sync {
     #[doc(hidden)]
     const WORDS: Option<usize>;
 
-    /// Space for the copies that the references in a localised value point to.
+    /// Space for the copies that the references in a localised value point to. Where it has no size and there is no
+    /// view, a plain copy stands for [`Self::localize`].
     #[doc(hidden)]
     type Storage;
 
@@ -63,9 +64,9 @@ pub trait KernelStructsMustNotImplementDeref {}
 
 impl<T: std::ops::Deref> KernelStructsMustNotImplementDeref for T {}
 
-/// A view, or something with views in it. Only these can be the items of a captured `Vec` or slice.
+/// A view, or something with views in it. Only these can be the items of a captured `Vec` or mutable slice.
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot capture a `Vec` or a slice of `{Self}`",
+    message = "a kernel cannot capture a `Vec` or a mutable slice of `{Self}`",
     label = "a device cannot use this",
     note = "copy it to a view with `View::from_slice`; a kernel captures a `Vec` only of views, or of types that derive `Capture`"
 )]
@@ -121,6 +122,11 @@ impl Arguments {
         // SAFETY: arguments are read only while the kernel that they came from borrows its views.
         unsafe { &*self.allocations[view].0 }
     }
+}
+
+/// Whether a plain copy stands for [`Capture::localize`].
+pub(super) const fn is_copied<T: Capture>() -> bool {
+    T::WORDS.is_some() && size_of::<T::Storage>() == 0
 }
 
 pub(crate) fn gathered_words(value: &impl Capture) -> Vec<u64> {

@@ -12,3 +12,6 @@ pub trait Chosen: Capture {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Capture> Chosen for &T {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Capture> Chosen for &[T] {}

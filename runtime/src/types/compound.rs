@@ -1,7 +1,9 @@
 //! Arrays, options and tuples.
 
+use super::capture::is_copied;
 use super::{
-    Arguments, Capture, Chosen, Element, Exchange, HoldsViews, Kind, Mode, OnlyNumbers, Type, Value, total_words,
+    Arguments, Capture, Chosen, Comparer, Element, Exchange, HoldsViews, Kind, Mode, OnlyNumbers, Survey, Type, Value,
+    total_words,
 };
 use std::cmp::Ordering;
 use std::mem::{MaybeUninit, offset_of};
@@ -31,7 +33,7 @@ unsafe impl<T: Capture, const N: usize> Capture for [T; N] {
     unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut Mode) -> Self {
         // SAFETY: each item gets its own part of the storage and of the copy, which is never dropped.
         unsafe {
-            if const { T::WORDS.is_some() } {
+            if const { is_copied::<T>() } {
                 return std::ptr::read(self);
             }
             let mut copy = MaybeUninit::<Self>::uninit();
@@ -58,9 +60,13 @@ unsafe impl<T: Value, const N: usize> Value for [T; N] {
         [T::blank(); N]
     }
 
+    fn comparer(survey: &mut Survey) -> Comparer {
+        Comparer::of_parts(vec![T::comparer(survey)])
+    }
+
     #[inline(always)]
     fn same(&self, other: &Self) -> bool {
-        (0..N).fold(true, |all, i| all & self[i].same(&other[i]))
+        (0..N).fold(true, |all, i| all && self[i].same(&other[i]))
     }
 
     #[inline(always)]
@@ -138,6 +144,10 @@ unsafe impl<T: Value> Value for Option<T> {
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
         let is_some = words.next() == Some(1);
         is_some.then_some(T::from_words(words))
+    }
+
+    fn comparer(survey: &mut Survey) -> Comparer {
+        Comparer::of_parts(vec![Comparer::Scalars, T::comparer(survey)])
     }
 
     #[inline(always)]
@@ -226,9 +236,13 @@ macro_rules! tuple {
                 ($($T::blank(),)*)
             }
 
+            fn comparer(survey: &mut Survey) -> Comparer {
+                Comparer::of_parts(vec![$($T::comparer(survey)),*])
+            }
+
             #[inline(always)]
             fn same(&self, other: &Self) -> bool {
-                true $(& self.$i.same(&other.$i))*
+                true $(&& self.$i.same(&other.$i))*
             }
 
             #[inline(always)]

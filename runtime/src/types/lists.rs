@@ -1,5 +1,6 @@
-//! `Vec`s and slices of things that hold views. A kernel is built anew for each length.
+//! `Vec`s of things that hold views, and slices. A kernel is built anew for each length.
 
+use super::capture::is_copied;
 use super::{Arguments, Capture, HoldsViews, Mode, Type};
 
 #[diagnostic::do_not_recommend]
@@ -28,9 +29,9 @@ unsafe fn localize_items<T: Capture>(items: &[T], mode: &mut Mode) -> *mut [T] {
 }
 
 macro_rules! lists {
-    ($($list:ty, $ty:expr, |$items:ident, $mode:ident| $localized:expr;)*) => {$(
+    ($($list:ty: $bound:ident, $ty:expr, |$items:ident, $mode:ident| $localized:expr;)*) => {$(
         // SAFETY: the length, and then the items in order.
-        unsafe impl<T: HoldsViews + Capture> Capture for $list {
+        unsafe impl<T: $bound + Capture> Capture for $list {
             const WORDS: Option<usize> = None;
             type Storage = ();
 
@@ -44,7 +45,9 @@ macro_rules! lists {
 
             fn shape(&self, into: &mut Vec<usize>) {
                 into.push(self.len());
-                self.iter().for_each(|item| item.shape(into));
+                if T::WORDS.is_none() {
+                    self.iter().for_each(|item| item.shape(into));
+                }
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -62,7 +65,10 @@ fn reference<const MUTABLE: bool>(target: Type) -> Type {
 }
 
 lists! {
-    Vec<T>, std::convert::identity, |items, mode| Vec::from_raw_parts(localize_items(items, mode).cast(), items.len(), items.len());
-    &[T], reference::<false>, |items, mode| &*mode.shared(#[inline(always)] |mode| localize_items(items, mode));
-    &mut [T], reference::<true>, |items, mode| &mut *localize_items(items, mode);
+    Vec<T>: HoldsViews, std::convert::identity, |items, mode| Vec::from_raw_parts(localize_items(items, mode).cast(), items.len(), items.len());
+    &[T]: Sized, reference::<false>, |items, mode| match const { is_copied::<T>() } {
+        true => items,
+        false => &*mode.shared(#[inline(always)] |mode| localize_items(items, mode)),
+    };
+    &mut [T]: HoldsViews, reference::<true>, |items, mode| &mut *localize_items(items, mode);
 }

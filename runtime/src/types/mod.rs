@@ -25,7 +25,7 @@ pub use capture::{Arguments, Capture, HoldsViews, KernelStructsMustNotImplementD
 pub use capture::{field_type, field_words, total_words};
 pub use chosen::Chosen;
 pub(crate) use compound::for_tuples;
-pub use einkorn_front::{Kind, Type};
+pub use einkorn_front::{Comparer, Kind, Type};
 pub use fold::{All, Any, BitAnd, BitOr, BitXor, Fold, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 pub use mode::{Aligned, Mode};
 pub(crate) use mode::{Heap, Treatment, UnitStride};
@@ -36,5 +36,5 @@ pub use sharing::{exchange_enum, exchange_scalar, lock_enum, store_part};
 pub use tags::{Tags, field_layout};
 pub(crate) use value::{DerivedOrd, zeros};
 pub use value::{
-    Element, Exchange, HasIntegerRepr, OnlyNumbers, Unmarked, Value, element_field, shown, value_field_type,
+    Element, Exchange, HasIntegerRepr, OnlyNumbers, Survey, Unmarked, Value, element_field, shown, value_field_type,
 };

@@ -1,7 +1,7 @@
 //! std's `Ordering`, as the derive would describe it.
 
 use super::sharing::exchange_scalar;
-use super::{Arguments, Capture, Chosen, Element, Exchange, Tags, Type, Value};
+use super::{Arguments, Capture, Chosen, Comparer, Element, Exchange, Survey, Tags, Type, Value};
 use einkorn_front::ORDERINGS;
 use einkorn_ir::Scalar;
 use std::cmp::Ordering;
@@ -35,6 +35,10 @@ unsafe impl Value for Ordering {
     #[inline]
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
         ALL[TAGS.position(words.next())]
+    }
+
+    fn comparer(_: &mut Survey) -> Comparer {
+        Comparer::Scalars
     }
 
     #[inline(always)]

@@ -1,6 +1,8 @@
 //! Complex numbers and ranges, each of which a kernel sees as two numbers.
 
-use super::{Arguments, Capture, Chosen, Element, Exchange, Kind, Mode, Number, OnlyNumbers, Real, Type, Value};
+use super::{
+    Arguments, Capture, Chosen, Comparer, Element, Exchange, Kind, Mode, Number, OnlyNumbers, Real, Survey, Type, Value,
+};
 use num_complex::Complex;
 use std::ops::{Range, RangeInclusive};
 
@@ -26,6 +28,10 @@ unsafe impl<T: Real> Value for Complex<T> {
     #[inline]
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
         Self::new(T::from_words(words), T::from_words(words))
+    }
+
+    fn comparer(_: &mut Survey) -> Comparer {
+        Comparer::Scalars
     }
 
     #[inline(always)]
@@ -87,7 +93,8 @@ fn by_its_ends<T: Number>(range: &RangeInclusive<T>) -> RangeInclusive<T> {
 // SAFETY: the two ends, in order.
 unsafe impl<T: Number> Capture for RangeInclusive<T> {
     const WORDS: Option<usize> = Some(2);
-    type Storage = ();
+    /// It has a size, as a plain copy will not do.
+    type Storage = u8;
 
     fn ty() -> Type {
         Type::record::<Self>(Kind::Range { inclusive: true }, [(0, T::ty()), (0, T::ty())])
@@ -98,7 +105,7 @@ unsafe impl<T: Number> Capture for RangeInclusive<T> {
     }
 
     #[inline(always)]
-    unsafe fn localize(&self, _: *mut (), _: &mut Mode) -> Self {
+    unsafe fn localize(&self, _: *mut u8, _: &mut Mode) -> Self {
         by_its_ends(self)
     }
 }

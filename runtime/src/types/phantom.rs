@@ -1,6 +1,6 @@
 //! std's `PhantomData`, which is a struct with no fields.
 
-use super::{Arguments, Capture, Chosen, Element, Exchange, Kind, OnlyNumbers, Type, Value};
+use super::{Arguments, Capture, Chosen, Comparer, Element, Exchange, Kind, OnlyNumbers, Survey, Type, Value};
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
@@ -22,6 +22,10 @@ unsafe impl<T: ?Sized + Send + Sync + 'static> Value for PhantomData<T> {
 
     fn from_words(_: &mut impl Iterator<Item = u64>) -> Self {
         Self
+    }
+
+    fn comparer(_: &mut Survey) -> Comparer {
+        Comparer::Scalars
     }
 
     fn same(&self, _: &Self) -> bool {

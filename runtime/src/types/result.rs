@@ -1,6 +1,6 @@
 //! std's `Result`, as the derive would describe it.
 
-use super::{Arguments, Capture, Chosen, Kind, Tags, Type, Value, total_words};
+use super::{Arguments, Capture, Chosen, Comparer, Kind, Survey, Tags, Type, Value, total_words, zeros};
 use einkorn_ir::Scalar;
 use std::cmp::Ordering;
 
@@ -28,8 +28,8 @@ unsafe impl<T: Value, E: Value> Capture for Result<T, E> {
     }
 
     fn each_variant(visit: &mut dyn FnMut(&'static str, Option<&Self>)) {
-        visit("Ok", Some(&Ok(T::blank())));
-        visit("Err", Some(&Err(E::blank())));
+        visit("Ok", Some(&Ok(zeros())));
+        visit("Err", Some(&Err(zeros())));
     }
 }
 
@@ -41,6 +41,11 @@ unsafe impl<T: Value, E: Value> Value for Result<T, E> {
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
         let tag = words.next();
         [Ok(T::from_words(words)), Err(E::from_words(words))][TAGS.position(tag)]
+    }
+
+    fn comparer(survey: &mut Survey) -> Comparer {
+        let [ok, error] = [T::comparer(survey), E::comparer(survey)].map(|field| Comparer::of_parts(vec![field]));
+        Comparer::of_parts(vec![Comparer::Scalars, ok, error])
     }
 
     #[inline(always)]

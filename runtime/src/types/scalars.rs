@@ -3,7 +3,8 @@
 use super::comparison::Comparison;
 use super::sharing::exchange_scalar;
 use super::{
-    Arguments, Capture, Chosen, Element, Exchange, Integer, Number, OnlyNumbers, Primitive, Product, Real, Type, Value,
+    Arguments, Capture, Chosen, Comparer, Element, Exchange, Integer, Number, OnlyNumbers, Primitive, Product, Real,
+    Survey, Type, Value,
 };
 use crate::fault;
 use crate::slots::{Called, Callee};
@@ -57,6 +58,10 @@ macro_rules! scalar {
             #[inline]
             fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
                 Self::from_word(words.next().expect("a result has a word for each scalar"))
+            }
+
+            fn comparer(_: &mut Survey) -> Comparer {
+                Comparer::Scalars
             }
 
             #[inline(always)]

@@ -34,20 +34,21 @@ macro_rules! by_size {
 #[doc(hidden)]
 impl Tags {
     pub const fn scalar_for(size: usize, mut values: &[i128]) -> Scalar {
-        let signed = match size {
-            // One variant needs no bytes, whatever its discriminant.
-            0 | 4 => Scalar::I32,
-            1 => Scalar::I8,
-            2 => Scalar::I16,
-            _ => Scalar::I64,
-        };
+        let (mut least, mut greatest) = (0, 0);
         while let [first, rest @ ..] = values {
-            if *first < 0 {
-                return signed;
-            }
+            (least, greatest) =
+                (if *first < least { *first } else { least }, if *first > greatest { *first } else { greatest });
             values = rest;
         }
-        signed.unsigned()
+        let signed = match size {
+            1 => Scalar::I8,
+            2 => Scalar::I16,
+            4 => Scalar::I32,
+            // One variant needs no bytes, however large its discriminant.
+            0 if least >= i32::MIN as i128 && greatest <= u32::MAX as i128 => Scalar::I32,
+            _ => Scalar::I64,
+        };
+        if least < 0 { signed } else { signed.unsigned() }
     }
 
     /// `variants` has the fields of each.

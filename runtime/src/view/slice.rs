@@ -86,10 +86,10 @@ macro_rules! ranges {
 
 ranges! {
     Range<I> |r| usize::cast(r.start), Some(usize::cast(r.end));
-    RangeInclusive<I> |r| usize::cast(*r.start()), Some(usize::cast(*r.end()).wrapping_add(1));
+    RangeInclusive<I> |r| usize::cast(*r.start()), Some(usize::cast(*r.end()).saturating_add(1));
     RangeFrom<I> |r| usize::cast(r.start), None;
     RangeTo<I> |r| 0, Some(usize::cast(r.end));
-    RangeToInclusive<I> |r| 0, Some(usize::cast(r.end).wrapping_add(1));
+    RangeToInclusive<I> |r| 0, Some(usize::cast(r.end).saturating_add(1));
     RangeFull |_| 0, None;
 }
 

@@ -5,10 +5,6 @@ fn a_vec_of_numbers(weights: Vec<f64>) {
     _ = kernel!(|i| weights[i]);
 }
 
-fn a_slice_of_numbers(weights: &[f64]) {
-    _ = kernel!(|i| weights[i]);
-}
-
 fn a_new_vec() {
     _ = kernel!(|i| vec![i; 3][0]);
 }

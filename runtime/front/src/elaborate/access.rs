@@ -1,5 +1,6 @@
 //! Loads, stores and atomic updates of places. An atomic view's loads and stores are plain until `Kernel::make_atomic`.
 
+use super::choice::check_lengths;
 use super::emitter::{Emitter, Repeated};
 use super::flow::{Flow, ill_typed, refuse};
 use super::limits::check_scalars;
@@ -37,6 +38,11 @@ impl Emitter {
         match place.clone().referent() {
             variable @ (Place::Local(..) | Place::Chosen(_)) if variable.elements().is_empty() => {
                 Ok(Value::Reference(variable.into()))
+            }
+            place @ (Place::Element(_) | Place::Chosen(_))
+                if self.refers_to_elements && !place.elements().iter().any(|element| self.is_atomic(&element.view)) =>
+            {
+                Ok(Value::Reference(place.into()))
             }
             other => self.load(&other),
         }
@@ -95,7 +101,7 @@ impl Emitter {
             (Place::Value(_), _) if value.is_data() && value.leaves().is_empty() => {}
             (Place::Value(_) | Place::Local(..), _) => {
                 return refuse(
-                    "it changes a value that a kernel or a `move` closure has captured; write to a view, or to a `let mut` variable",
+                    "it changes a value that the kernel has captured, or that a `move` closure without `mut` has; write to a view, or to a `let mut` variable",
                 );
             }
             (Place::Element(element @ Element { located: None, .. }), _) => {
@@ -139,8 +145,10 @@ impl Emitter {
             (Storage::Column(array), Some(index)) => {
                 self.push(Stmt::SetItem { array: *array, index, value: value.scalar()? })
             }
-            (Storage::Fixed(_), _) if is_first || (value.is_data() && value.leaves().is_empty()) => {}
-            (Storage::Fixed(_), _) => return refuse("it keeps a view in a variable that changes; keep an index"),
+            (Storage::Fixed(old), _) if is_first || (old.is_data() && old.lengths() == value.lengths()) => {}
+            (Storage::Fixed(_), _) => {
+                return refuse("it keeps a view or a list in a variable that changes; keep an index");
+            }
             (Storage::Column(_), None) => return ill_typed(),
             (Storage::Record(_, fields), _) => {
                 for (field, value) in fields.iter().zip(value.fields()?) {
@@ -148,9 +156,10 @@ impl Emitter {
                 }
             }
             (Storage::Array(len, item), _) => {
-                let items = Some(value.fields()?).filter(|items| items.len() == *len).map_or_else(ill_typed, Ok)?;
+                let items = value.fields()?;
+                check_lengths(items.len(), *len)?;
                 let first = items[0].leaves();
-                if *len > SHORT_ARRAY && items.iter().all(|other| other.leaves() == first) {
+                if *len > SHORT_ARRAY && value.is_data() && items.iter().all(|other| other.leaves() == first) {
                     let (index, steps) =
                         (self.var(Scalar::Usize), Steps::Below { start: self.size(0), end: self.size(*len) });
                     let outer = self.open();

@@ -7,7 +7,7 @@ use super::blocks::Emits;
 use super::flow::{Flow, Stop, ill_typed, refuse};
 use super::state::Elaborator;
 use super::value::{Element, Place, Value};
-use crate::syntax::{Expr, Local, Receiver, Slot, Stmt};
+use crate::syntax::{Expr, Local, Node, Pat, Receiver, Slot, Stmt};
 use crate::{Fact, Intrinsic};
 use einkorn_ir::{AtomicOp, Binary, Scalar};
 
@@ -15,7 +15,8 @@ impl Elaborator {
     pub(super) fn assign(&mut self, place: &Expr, callee: Option<Slot>, value: &Expr) -> Flow<()> {
         let value = self.value(value)?;
         let Some(callee) = callee else {
-            return self.place(place, true).and_then(|place| self.ir.store(&place, &value));
+            let place = self.place(place, true)?;
+            return self.taken.check_assigned(&place).and_then(|()| self.ir.store(&place, &value));
         };
         let place = self.updated_place(place)?;
         match (self.frame.fact(callee)?.clone(), &place) {
@@ -56,8 +57,20 @@ impl Elaborator {
         old: Local,
         formula: &Expr,
     ) -> Flow<()> {
-        let stores = self.ir.stores.clone();
-        operands.iter().try_for_each(|stmt| self.statement(stmt))?;
+        let (stores, has_helper) = (self.ir.stores.clone(), self.has_helper(place)?);
+        let mut source = None;
+        for stmt in operands {
+            match stmt {
+                Stmt::Let { pat: pat @ Pat::Bind { local, .. }, value, .. } if has_helper && *local == old => {
+                    let outer = std::mem::replace(&mut self.ir.refers_to_elements, true);
+                    let read = self.place(value, false);
+                    self.ir.refers_to_elements = outer;
+                    let value = self.ir.load(source.insert(read?))?;
+                    self.bind(pat, &value)?;
+                }
+                _ => self.statement(stmt)?,
+            }
+        }
         let place = self.updated_place(place)?;
         let elements = place.elements();
         let is_element = match &place {
@@ -72,7 +85,13 @@ impl Elaborator {
             return refuse("an update's operand writes the same atomic view; give that operand a `let` of its own");
         }
         let mut is_update = self.ir.truth(is_fresh);
-        for &(read, written) in indices {
+        // Behind the user's `Index`, equal indices need not mean one element. The host cannot tell, and never retries.
+        if let Some(source) = source {
+            let same = self.ir.is_same_element(&source, &place);
+            is_update = self.ir.binary(Binary::And, is_update, same);
+            self.ir.lend(&place);
+        }
+        for &(read, written) in indices.iter().filter(|_| !has_helper) {
             let (read, written) = (self.ir.load(&self.frame.local(read)?)?, self.ir.load(&self.frame.local(written)?)?);
             for (read, written) in read.leaves().into_iter().zip(written.leaves()) {
                 let [read, written] = [read, written].map(|index| self.ir.cast(index, Scalar::Usize));
@@ -93,6 +112,15 @@ impl Elaborator {
         let stored = |this: &mut Self| apply(this, read).and_then(|new| this.ir.store(&place, &new));
         self.branch(is_update, |this| updated(this).map(|()| Value::UNIT), |this| stored(this).map(|()| Value::UNIT))
             .map(drop)
+    }
+
+    /// Whether the way to a place leads through an `IndexMut` of the user's.
+    fn has_helper(&self, place: &Expr) -> Flow<bool> {
+        match &place.node {
+            Node::Index { callee, .. } if matches!(self.frame.fact(*callee)?, Fact::Helper(_)) => Ok(true),
+            Node::Index { base, .. } | Node::Field(base, _) | Node::Deref(base) => self.has_helper(base),
+            _ => Ok(false),
+        }
     }
 
     fn revise(&mut self, place: &Place, formula: impl Fn(&mut Self, Value) -> Flow<Value>) -> Flow<()> {

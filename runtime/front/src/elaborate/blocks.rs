@@ -118,7 +118,7 @@ impl Emitter {
             (target, Value::Reference(_)) => self.snapshot(value).and_then(|copy| self.merge(target, &copy, join))?,
             (&mut Value::Scalar(target), &Value::Scalar(value)) => self.push(Stmt::Set { target, value }),
             (Value::Record(_, targets), Value::Record(_, fields)) => {
-                super::choice::check_lengths(targets, fields)?;
+                super::choice::check_lengths(targets.len(), fields.len())?;
                 targets.iter_mut().zip(fields).try_for_each(|(target, field)| self.merge(target, field, join))?;
             }
             (Value::View(target), Value::View(view)) => {

@@ -1,13 +1,12 @@
-//! Inlines helpers, closures and other kernels.
+//! Inlines helpers.
 
 use super::blocks::Emits;
 use super::flow::{Flow, ill_typed, refuse};
-use super::state::{Elaborator, Frame};
-use super::value::{Closure, Place, Value};
-use crate::syntax::{Expr, Function, Local, Receiver, Slot};
-use crate::{Description, Fact, Intrinsic, Kind};
-use einkorn_ir::{Binary, Label, Scalar};
-use std::collections::HashMap;
+use super::state::{Elaborator, Frame, verdict};
+use super::value::{Place, Value};
+use crate::syntax::{Expr, Function, Receiver, Slot};
+use crate::{Description, Fact, Intrinsic};
+use einkorn_ir::Label;
 
 /// Undoes the nesting of `count` captures in pairs.
 pub(super) fn unnest(value: &Value, count: usize) -> Flow<Vec<Value>> {
@@ -41,16 +40,7 @@ impl Elaborator {
         match (helper, fact) {
             (Some(helper), _) => self.inline(helper, &values, on_none),
             (None, Fact::Intrinsic(intrinsic)) => self.intrinsic(intrinsic, &values),
-            (None, Fact::Compared(comparison, partial_cmp)) => {
-                let order = self.inline(partial_cmp(), &values, None)?;
-                let (is_ordered, zero) = (order.field(0)?.scalar()?, Value::Scalar(self.ir.integer(Scalar::I8, 0)));
-                let sign = match order.field(1)? {
-                    Value::Absent => zero.clone(),
-                    ordering => ordering.field(0)?.clone(),
-                };
-                let holds = self.intrinsic(comparison, &[sign, zero])?.scalar()?;
-                Ok(Value::Scalar(self.ir.binary(Binary::And, is_ordered, holds)))
-            }
+            (None, Fact::Compared(comparison, comparer)) => self.compared(comparison, &comparer, &values),
             (None, Fact::Constant(..)) => self.constant(callee),
             (None, Fact::Refusal(reason)) => refuse(reason),
             _ => ill_typed(),
@@ -73,54 +63,20 @@ impl Elaborator {
         self.enter(frame, function, args)
     }
 
-    fn enter(&mut self, frame: Frame, function: &Function, args: &[Value]) -> Flow<Value> {
+    pub(super) fn enter(&mut self, frame: Frame, function: &Function, args: &[Value]) -> Flow<Value> {
         self.budget.call()?;
         let caller = (std::mem::replace(&mut self.frame, frame), self.budget.held);
         let result = self.apply(function, args);
-        (self.frame, self.budget.held) = caller;
-        result
+        self.budget.held = caller.1;
+        let callee = std::mem::replace(&mut self.frame, caller.0);
+        // A closure has the facts of the body around it.
+        if callee.is_closure { result } else { verdict(&callee.body, result) }
     }
 
     /// Runs a function's body here. It may leave out its last parameters.
     pub(super) fn apply(&mut self, function: &Function, args: &[Value]) -> Flow<Value> {
         function.params.iter().zip(args).try_for_each(|(pat, value)| self.bind(pat, value))?;
         self.labelled(function.target, |this| this.value(&function.body))
-    }
-
-    pub(super) fn define_closure(&mut self, function: &Function, uses: &[Local], moves: bool) -> Flow<Value> {
-        let mut locals = HashMap::new();
-        for &local in uses {
-            let place = match self.frame.local(local)? {
-                // Rust may copy the closure, so it has no variable of its own to change.
-                Place::Local(storage, row)
-                    if moves && !storage.overlaps(&self.ir.frozen_vars, &self.ir.frozen_arrays) =>
-                {
-                    Place::Value(self.ir.load(&Place::Local(storage, row))?)
-                }
-                place => place,
-            };
-            locals.insert(local, place);
-        }
-        Ok(Value::Closure(Closure { function: function.clone(), body: self.frame.body.clone(), locals }.into()))
-    }
-
-    /// Calls a closure or a kernel, or what a reference or a tuple of one holds.
-    pub(super) fn invoke(&mut self, callee: &Value, args: &[Value]) -> Flow<Value> {
-        match callee {
-            Value::Reference(place) => self.ir.load(place).and_then(|callee| self.invoke(&callee, args)),
-            Value::Record(Kind::Tuple, _) => self.invoke(callee.field(0)?, args),
-            Value::Closure(closure) => {
-                self.enter(Frame::with(closure.body.clone(), closure.locals.clone()), &closure.function, args)
-            }
-            Value::Record(Kind::Function(describe), _) => {
-                let mut frame = Frame::new(describe())?;
-                let unit = frame.body.unit.clone();
-                let captures = unnest(callee.field(0)?, unit.captures.len())?.into_iter().map(Place::Value);
-                frame.locals.extend(unit.captures.iter().copied().zip(captures));
-                self.enter(frame, unit.functions.first().map_or_else(ill_typed, Ok)?, args)
-            }
-            _ => ill_typed(),
-        }
     }
 
     /// The value of an option. For `None` control goes to `label`, with no value.
@@ -131,7 +87,8 @@ impl Elaborator {
             }
             _ => self.value(option)?,
         };
-        self.branch(option.field(0)?.scalar()?, |_| Ok(Value::UNIT), |this| this.ir.exit(label))?;
+        let is_some = self.ir.is_some(&option)?;
+        self.branch(is_some, |_| Ok(Value::UNIT), |this| this.ir.exit(label))?;
         option.field(1).cloned()
     }
 }

@@ -2,34 +2,30 @@
 
 use super::emitter::Emitter;
 use super::flow::{Flow, ill_typed, refuse};
-use super::limits::{MAX_LISTED, check_scalars};
+use super::limits::{MAX_LISTED, check_count, check_scalars};
 use super::value::{Place, Value, View};
 use crate::{Kind, Type};
 use einkorn_ir::{Access, Expr, Scalar, Var, ViewId, ViewParam};
 
+/// Where a value's scalars and views come from.
+enum Source<'a> {
+    /// What is not plain data is absent.
+    Zeros,
+    Words(&'a mut dyn Iterator<Item = u64>),
+    /// The kernel's next parameters and views.
+    Arguments,
+}
+
+type Shape<'a> = dyn Iterator<Item = usize> + 'a;
+
 impl Emitter {
-    /// A value whose scalars have these bits, and then zeros. What is not plain data is absent.
-    pub fn literal(&mut self, ty: &Type, words: &mut impl Iterator<Item = u64>) -> Flow<Value> {
-        check_scalars(ty).map(|()| self.fill(ty, words))
-    }
-
-    fn fill(&mut self, ty: &Type, words: &mut impl Iterator<Item = u64>) -> Value {
-        match ty {
-            &Type::Scalar(scalar) => Value::Scalar(self.constant(scalar, words.next().unwrap_or(0))),
-            Type::Record { kind, fields, .. } => {
-                Value::Record(*kind, fields.iter().map(|(_, field)| self.fill(field, words)).collect())
-            }
-            Type::Array { item, len } => {
-                Value::Record(Kind::Array, (0..*len).map(|_| self.fill(item, words)).collect())
-            }
-            Type::Reference { target, mutable: false } => self.fill(target, words),
-            Type::Reference { .. } | Type::View { .. } | Type::List(_) => Value::Absent,
-            Type::Variants(kind, variants) => self.variant(*kind, variants.len(), 0, Value::Absent),
-        }
-    }
-
     pub fn zeros(&mut self, ty: &Type) -> Flow<Value> {
-        self.literal(ty, &mut std::iter::empty())
+        self.whole(ty, Source::Zeros, &mut std::iter::empty())
+    }
+
+    /// A value whose scalars have these bits.
+    pub fn literal(&mut self, ty: &Type, words: &[u64], shape: &[usize]) -> Flow<Value> {
+        self.whole(ty, Source::Words(&mut words.iter().copied()), &mut shape.iter().copied())
     }
 
     /// The variant at `position` of an option or an enum of `count` variants.
@@ -43,45 +39,59 @@ impl Emitter {
     }
 
     /// A value whose scalars and views are the kernel's next. It takes what it needs from `shape`.
-    pub fn captured(&mut self, ty: &Type, shape: &mut impl Iterator<Item = usize>) -> Flow<Value> {
-        check_scalars(ty).and_then(|()| self.capture(ty, true, shape))
+    pub fn captured(&mut self, ty: &Type, shape: &mut Shape) -> Flow<Value> {
+        self.whole(ty, Source::Arguments, shape)
     }
 
-    fn capture(&mut self, ty: &Type, writable: bool, shape: &mut impl Iterator<Item = usize>) -> Flow<Value> {
-        let each = |this: &mut Self, types: &mut dyn Iterator<Item = &Type>, shape: &mut _| {
-            types.map(|ty| this.capture(ty, writable, shape)).collect::<Flow<Vec<_>>>()
+    fn whole(&mut self, ty: &Type, mut source: Source, shape: &mut Shape) -> Flow<Value> {
+        check_scalars(ty)?;
+        let value = self.make(ty, true, &mut source, shape)?;
+        check_count(value.leaves().len()).map(|()| value)
+    }
+
+    fn make(&mut self, ty: &Type, writable: bool, source: &mut Source, shape: &mut Shape) -> Flow<Value> {
+        let each = |this: &mut Self, types: &mut dyn Iterator<Item = &Type>, source: &mut Source, shape: &mut Shape| {
+            types.map(|ty| this.make(ty, writable, source, shape)).collect::<Flow<Vec<_>>>()
         };
-        Ok(match ty {
-            &Type::Scalar(scalar) => Value::Scalar(self.parameter(scalar)),
-            Type::Record { kind, fields, .. } => {
-                Value::Record(*kind, each(self, &mut fields.iter().map(|(_, field)| field), shape)?)
+        Ok(match (ty, &mut *source) {
+            (&Type::Scalar(scalar), Source::Zeros) => Value::Scalar(self.constant(scalar, 0)),
+            (&Type::Scalar(scalar), Source::Words(words)) => {
+                Value::Scalar(self.constant(scalar, words.next().map_or_else(ill_typed, Ok)?))
             }
-            Type::Array { item, len } => {
-                Value::Record(Kind::Array, each(self, &mut std::iter::repeat_n(&**item, *len), shape)?)
+            (&Type::Scalar(scalar), Source::Arguments) => Value::Scalar(self.parameter(scalar)),
+            (Type::Record { kind, fields, .. }, _) => {
+                Value::Record(*kind, each(self, &mut fields.iter().map(|(_, field)| field), source, shape)?)
             }
-            Type::List(item) => {
+            (Type::Array { item, len }, _) => {
+                Value::Record(Kind::Array, each(self, &mut std::iter::repeat_n(&**item, *len), source, shape)?)
+            }
+            (Type::Reference { mutable: true, .. } | Type::View { .. } | Type::List(_), Source::Zeros) => Value::Absent,
+            (Type::Variants(kind, variants), Source::Zeros) => self.variant(*kind, variants.len(), 0, Value::Absent),
+            (Type::List(item), _) => {
                 let (item, len) = (item(), shape.next().map_or_else(ill_typed, Ok)?);
                 if len > MAX_LISTED {
                     return refuse(format_args!(
-                        "it captures a list of {len} items, and the most is {MAX_LISTED}; use one view of a higher rank"
+                        "it captures a list of {len} items, and the most is {MAX_LISTED}; copy numbers to a view, and join views into one of a higher rank"
                     ));
                 }
                 check_scalars(&Type::Array { item: item.clone().into(), len })?;
-                Value::Record(Kind::Array, each(self, &mut std::iter::repeat_n(&item, len), shape)?)
+                let list = Value::Record(Kind::Array, each(self, &mut std::iter::repeat_n(&item, len), source, shape)?);
+                check_count(list.leaves().len()).map(|()| list)?
             }
-            Type::Variants(kind, variants) => {
+            (Type::Variants(kind, variants), _) => {
                 let position = shape.next().filter(|&at| at < variants.len()).map_or_else(ill_typed, Ok)?;
                 let fields = match (kind, position) {
                     (Kind::Option, 0) => Value::Absent,
-                    _ => self.capture(&variants[position], writable, shape)?,
+                    _ => self.make(&variants[position], writable, source, shape)?,
                 };
                 self.variant(*kind, variants.len(), position, fields)
             }
-            Type::Reference { target, mutable: true } if writable => {
-                Place::Value(self.capture(target, true, shape)?).borrow_mut()?
+            (Type::Reference { target, mutable: true }, _) if writable => {
+                Place::Value(self.make(target, true, source, shape)?).borrow_mut()?
             }
-            Type::Reference { target, .. } => self.capture(target, false, shape)?,
-            Type::View { element, rank, atomic } => {
+            (Type::Reference { target, .. }, _) => self.make(target, false, source, shape)?,
+            (Type::View { .. }, Source::Words(_)) => return refuse("a constant holds a view; capture the view"),
+            (Type::View { element, rank, atomic }, Source::Arguments) => {
                 let access = match (atomic, writable) {
                     (true, _) => Access::Atomic,
                     (_, true) => Access::Write,

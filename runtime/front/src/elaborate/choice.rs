@@ -12,8 +12,8 @@ use einkorn_ir::{Expr, Var};
 /// The most operations in a [`Formula`].
 const FORMULA_SIZE: usize = 64;
 
-pub(super) fn check_lengths(one: &[Value], other: &[Value]) -> Flow<()> {
-    if one.len() == other.len() {
+pub(super) fn check_lengths<T: PartialEq>(one: T, other: T) -> Flow<()> {
+    if one == other {
         return Ok(());
     }
     refuse("it chooses at run time between lists of different lengths; index each in a branch of its own")
@@ -37,7 +37,7 @@ impl Emitter {
             (Value::Absent, only) | (only, Value::Absent) => only.clone(),
             (&Value::Scalar(a), &Value::Scalar(b)) => Value::Scalar(self.select(condition, a, b)),
             (Value::Record(kind, a), Value::Record(_, b)) => {
-                check_lengths(a, b)?;
+                check_lengths(a.len(), b.len())?;
                 Value::Record(*kind, a.iter().zip(b).map(|(a, b)| self.choose(condition, a, b)).collect::<Flow<_>>()?)
             }
             (Value::View(a), Value::View(b)) => {

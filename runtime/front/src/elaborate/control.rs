@@ -41,7 +41,7 @@ fn separated(arms: &[Arm]) -> Flow<Cow<'_, [Arm]>> {
 impl Elaborator {
     /// `left && right`, or `left || right`. A harmless right side runs anyway, so that the result stays a formula
     /// which proofs can see through.
-    fn lazy(&mut self, or: bool, left: Var, right: impl FnOnce(&mut Self) -> Flow<Var>) -> Flow<Var> {
+    pub(super) fn lazy(&mut self, or: bool, left: Var, right: impl FnOnce(&mut Self) -> Flow<Var>) -> Flow<Var> {
         if let Some(word) = self.ir.word_of(left) {
             return if (word == 1) == or { Ok(left) } else { right(self) };
         }
@@ -124,7 +124,7 @@ impl Elaborator {
             None => Value::Record(Kind::Option, vec![Value::Scalar(self.ir.truth(false)), Value::Absent]),
         };
         let (tag, mut value) = (tried.field(0)?.scalar()?, tried.field(1)?);
-        let mut succeeds = tag;
+        let mut succeeds = self.ir.is_some(tried)?;
         if let Value::Record(Kind::Enum(_), parts) = &mut failure {
             let [ok, error] = [0, 1].map(|tag| self.ir.constant(Scalar::U32, tag));
             (parts[0], parts[2]) = (Value::Scalar(error), tried.field(2)?.clone());
@@ -163,7 +163,7 @@ impl Elaborator {
     }
 
     fn arms(&mut self, scrutinee: &Value, arms: &[Arm]) -> Flow<Value> {
-        let Some((arm, rest)) = arms.split_first() else { return Err(Stop::Diverged) };
+        let Some((arm, rest)) = arms.split_first() else { return self.no_arm() };
         if arms.len() > NESTED_ARMS {
             return self.arms_in_a_row(scrutinee, arms);
         }
@@ -188,10 +188,20 @@ impl Elaborator {
     }
 
     fn arm_matches(&mut self, scrutinee: &Value, Arm { pat, guard, .. }: &Arm, is_last: bool) -> Flow<Var> {
-        // rustc has checked that the arms cover every value.
-        let matches = if is_last { self.ir.truth(true) } else { self.test(pat, &Place::Value(scrutinee.clone()))? };
+        let test = |this: &mut Self| this.test(pat, &Place::Value(scrutinee.clone()));
+        // rustc has checked that the arms cover every value. The last may be for a variant that is absent.
+        if is_last && self.block(test)?.1.is_some_and(|matches| self.ir.word_of(matches) == Some(0)) {
+            return self.no_arm();
+        }
+        let matches = if is_last { self.ir.truth(true) } else { test(self)? };
         let Some(guard) = guard else { return Ok(matches) };
         self.lazy(false, matches, |this| this.bind(pat, scrutinee).and_then(|()| this.guard(guard)))
+    }
+
+    /// Ends a path that no value takes.
+    fn no_arm<T>(&mut self) -> Flow<T> {
+        let always = self.ir.truth(true);
+        self.ir.fail_if(always, &["no arm of a `match` fits its value"], &[]).and(Err(Stop::Diverged))
     }
 
     fn arm_body(&mut self, scrutinee: &Value, arm: &Arm) -> Flow<Value> {

@@ -51,6 +51,8 @@ pub(super) struct Emitter {
     pub draws: Vec<(Var, Vec<Var>)>,
     /// The views whose elements the host's code refers to, where otherwise it copies them.
     pub lent: HashSet<ViewId>,
+    /// Whether `&` of an element of a plain view refers to it, where otherwise it is a copy.
+    pub refers_to_elements: bool,
     /// The labels that something leaves.
     pub exits: HashSet<Label>,
     /// The user's file and line.
@@ -238,6 +240,11 @@ impl Emitter {
             _ if from == to => value,
             Some(word) if from == Scalar::F64 && to == Scalar::F32 => self.constant(to, to.float(f64::from_bits(word))),
             Some(word) if !from.is_float() && to.is_integer() => self.integer(to, from.integer(word)),
+            // Some plugins take a `bool` for the bits of the float.
+            _ if from == Scalar::Bool && to.is_float() => {
+                let number = self.cast(value, Scalar::U32);
+                self.define(to, Expr::Cast(number))
+            }
             _ => self.define(to, Expr::Cast(value)),
         }
     }

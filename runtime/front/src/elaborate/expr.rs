@@ -12,8 +12,8 @@ use einkorn_ir::{Binary, Scalar, Var};
 
 impl Elaborator {
     pub(super) fn constant(&mut self, slot: Slot) -> Flow<Value> {
-        let Fact::Constant(ty, words) = self.frame.fact(slot)? else { return ill_typed() };
-        self.ir.literal(ty, &mut words.iter().copied())
+        let Fact::Constant(ty, words, shape) = self.frame.fact(slot)? else { return ill_typed() };
+        self.ir.literal(ty, words, shape)
     }
 
     pub(super) fn literal(&mut self, literal: &Literal, ty: Scalar) -> Var {
@@ -34,7 +34,7 @@ impl Elaborator {
         place.ok_or(Stop::Diverged)
     }
 
-    /// Runs `work` with the position of an expression as that of any fault.
+    /// Runs `work` with the position of an expression as that of any fault or refusal.
     pub(super) fn at<T>(&mut self, expr: &Expr, work: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
         let Some(at) = expr.at else { return work(self) };
         let file = self.frame.body.unit.files.get(at.file as usize).map_or_else(ill_typed, Ok)?;
@@ -44,8 +44,10 @@ impl Elaborator {
         };
         let outer = self.ir.source.replace((file, at.line));
         let outcome = work(self);
-        self.ir.source = outer;
-        outcome
+        match (outcome, std::mem::replace(&mut self.ir.source, outer)) {
+            (Err(Stop::Refused(reason, None)), source) => Err(Stop::Refused(reason, source)),
+            (outcome, _) => outcome,
+        }
     }
 
     /// If the place is to be `changed`, a temporary at its root becomes a variable.
@@ -141,8 +143,8 @@ impl Elaborator {
             Node::Call { callee, method, args } => self.call(*callee, *method, args, None)?,
             Node::Closure { function, uses, moves } => self.define_closure(function, uses, *moves)?,
             Node::Apply(callee, args) => {
-                let (callee, args) = (self.value(callee)?, self.values(args)?);
-                self.invoke(&callee, &args)?
+                let (callee, args) = (self.place(callee, !callee.is_place())?, self.values(args)?);
+                self.invoke(callee, &args)?
             }
             Node::Team { args, closures } => self.nested(args, closures)?,
             Node::Print { format, values } => self.print(*format, values).map(|()| Value::UNIT)?,
@@ -201,13 +203,12 @@ impl Elaborator {
 
     fn compare(&mut self, callee: Slot, negated: bool, left: &Expr, right: &Expr) -> Flow<Value> {
         let operands = [self.value(left)?, self.value(right)?];
-        match self.frame.fact(callee)?.clone() {
-            Fact::Helper(describe) => {
-                let same = self.inline(describe(), &operands, None)?.scalar()?;
-                Ok(Value::Scalar(if negated { self.ir.not(same) } else { same }))
-            }
-            Fact::Refusal(reason) => refuse(reason),
-            _ => self.ir.operate(if negated { Binary::Ne } else { Binary::Eq }, &operands[0], &operands[1]),
-        }
+        let same = match self.frame.fact(callee)?.clone() {
+            Fact::Helper(describe) => self.inline(describe(), &operands, None)?,
+            Fact::Compared(comparison, comparer) => self.compared(comparison, &comparer, &operands)?,
+            Fact::Refusal(reason) => return refuse(reason),
+            _ => return self.ir.operate(if negated { Binary::Ne } else { Binary::Eq }, &operands[0], &operands[1]),
+        };
+        Ok(if negated { Value::Scalar(self.ir.not(same.scalar()?)) } else { same })
     }
 }

@@ -1,13 +1,14 @@
 //! How elaborating an expression can end.
 
 use crate::Formula;
+use std::sync::Arc;
 
 /// Why an expression gives no value.
 pub(super) enum Stop {
-    /// Control never gets past it.
+    /// Control never gets past it, and the IR has the jump, the fault or the endless loop that shows so.
     Diverged,
-    /// A device cannot run it, in a way that the macros cannot see.
-    Refused(String),
+    /// A device cannot run it, in a way that the macros cannot see. The innermost expression adds its file and line.
+    Refused(String, Option<(Arc<str>, u32)>),
     /// It picks from a list of this length by a number that the launch knows. All starts again with the answer.
     Ask(Formula, usize),
     /// It picks from a list by the index of the loop with this number. All starts again with that loop unrolled.
@@ -17,7 +18,7 @@ pub(super) enum Stop {
 pub(super) type Flow<T> = Result<T, Stop>;
 
 pub(super) fn refuse<T>(reason: impl std::fmt::Display) -> Flow<T> {
-    Err(Stop::Refused(reason.to_string()))
+    Err(Stop::Refused(reason.to_string(), None))
 }
 
 /// For what rustc has already ruled out.

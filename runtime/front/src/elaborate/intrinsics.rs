@@ -3,19 +3,20 @@
 use super::flow::{Flow, ill_typed};
 use super::state::Elaborator;
 use super::value::{Place, Value};
-use crate::{Intrinsic, Kind};
+use crate::{Intrinsic, Kind, site};
 use einkorn_ir::{AtomicOp, Binary, Expr, Scalar, Stmt};
 
 impl Elaborator {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Flow<Value> {
         let referent = |value: &Value| Place::Value(value.clone()).referent();
         Ok(match (intrinsic, args) {
-            (Intrinsic::Wrap, [_]) => Value::Record(Kind::Tuple, args.to_vec()),
-            (Intrinsic::Call, [callee, args @ ..]) => self.invoke(callee, args)?,
+            (Intrinsic::Wrap, [inner]) => Value::Record(Kind::Tuple, vec![self.ir.callable(inner)?]),
+            (Intrinsic::Call, [callee, args @ ..]) => self.invoke(referent(callee), args)?,
             (Intrinsic::FromFn(len), [closure]) => {
+                let closure = self.ir.callable(closure)?;
                 let item = |position| {
                     let position = Value::Scalar(self.ir.size(position));
-                    self.invoke(closure, &[position])
+                    self.invoke(referent(&closure), &[position])
                 };
                 Value::Record(Kind::Array, (0..len).map(item).collect::<Flow<_>>()?)
             }
@@ -83,7 +84,7 @@ impl Elaborator {
             (Intrinsic::Extents, [Value::View(view)]) => Value::of(Kind::Array, ir.extents(view)),
             (Intrinsic::Extent, [Value::View(view), axis]) => {
                 let extents = Place::Value(Value::of(Kind::Array, ir.extents(view)));
-                ir.index(&extents, axis).and_then(|extent| ir.load(&extent))?
+                ir.checked_item(&extents, axis, &site::AXIS).and_then(|extent| ir.load(&extent))?
             }
             (Intrinsic::Slice, [Value::View(view), parts]) => ir.slice(view, parts)?,
             (Intrinsic::Atomic(op), [Value::View(view), index, operands @ ..]) => {
@@ -94,7 +95,6 @@ impl Elaborator {
                     _ => ir.update(op, &element, operands)?,
                 }
             }
-            (_, [Value::Absent, ..]) => return Err(super::flow::Stop::Diverged),
             _ => return ill_typed(),
         })
     }

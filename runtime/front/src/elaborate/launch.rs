@@ -9,9 +9,10 @@ use super::flow::{Flow, Stop, ill_typed, reached, refuse};
 use super::limits::{Budget, MAX_COMBINED, STACK_BYTES, check_finished};
 use super::nested_range::Stepping;
 use super::reducer::is_ordered;
-use super::state::{Elaborator, Frame, Prints};
+use super::state::{Elaborator, Frame, Prints, source_of, verdict};
+use super::taken_ranges::TakenRanges;
 use super::value::{Place, Value};
-use crate::site::Site;
+use crate::site::{Site, located};
 use crate::syntax::{Expr, Function};
 use crate::{Description, Format, Formula, Kind, Type};
 use einkorn_ir::{Access, Closure, Domain, Kernel, Pattern, Scalar, Stmt, Var};
@@ -67,12 +68,18 @@ pub fn elaborate(request: &Request, shape: &[usize], answers: &[(Formula, usize,
         for restarts in 0.. {
             let mut ir = Emitter::default();
             (ir.answers, ir.unrolled, ir.may_unroll) = (answers.to_vec(), unrolled.clone(), restarts < MAX_RESTARTS);
-            let (budget, prints, frame) =
-                (Budget::default(), Prints::default(), Frame::new(request.description.clone()));
-            match frame.and_then(|frame| Elaborator { ir, frame, budget, prints }.kernel(request, shape)) {
+            let (budget, prints, taken) = (Budget::default(), Prints::default(), TakenRanges::default());
+            let built = Frame::new(request.description.clone())
+                .and_then(|frame| Elaborator { ir, frame, budget, prints, taken }.kernel(request, shape));
+            match verdict(&request.description, built) {
                 Ok(kernel) => return Ok(Outcome::Kernel(kernel.into())),
                 Err(Stop::Ask(index, len)) => return Ok(Outcome::Question { index, len }),
-                Err(Stop::Refused(reason)) => return Err(Error::Refused(reason)),
+                Err(Stop::Refused(reason, source)) => {
+                    return Err(Error::Refused(match source.or_else(|| source_of(&request.description)) {
+                        Some((file, line)) => located(reason, &file, line),
+                        None => reason,
+                    }));
+                }
                 Err(Stop::Diverged) => break,
                 Err(Stop::Unroll(number)) => {
                     // Unrolling renumbers the loops that follow.

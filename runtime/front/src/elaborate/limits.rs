@@ -10,7 +10,7 @@ const MAX_SCALARS: usize = 16 << 10;
 /// The most scalars in a reducer's value, of which the host's loops keep many copies on the stack.
 pub(super) const MAX_COMBINED: usize = 2 << 10;
 
-/// The most items in a list of views.
+/// The most items in a list.
 pub(super) const MAX_LISTED: usize = 256;
 
 /// The most bytes in all local arrays, which a device sets aside for each work-item.
@@ -111,7 +111,7 @@ fn count_scalars(ty: &Type) -> usize {
     }
 }
 
-fn check_count(count: usize) -> Flow<()> {
+pub(super) fn check_count(count: usize) -> Flow<()> {
     match count {
         ..=MAX_SCALARS => Ok(()),
         _ => refuse(format_args!(

@@ -10,6 +10,8 @@ mod blocks;
 mod call;
 mod capture;
 mod choice;
+mod closure;
+mod comparison;
 mod control;
 mod draws;
 mod emitter;
@@ -29,6 +31,7 @@ mod print;
 mod reducer;
 mod reference;
 mod state;
+mod taken_ranges;
 mod value;
 mod view;
 

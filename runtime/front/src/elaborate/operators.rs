@@ -1,7 +1,7 @@
 //! The built-in operators, with their checks.
 
 use super::emitter::Emitter;
-use super::flow::{Flow, Stop, ill_typed};
+use super::flow::{Flow, ill_typed};
 use super::value::Value;
 use crate::{Kind, site};
 use einkorn_ir::{Binary, Expr, Scalar, Unary, Var};
@@ -80,6 +80,11 @@ impl Emitter {
         Ok(all)
     }
 
+    /// Whether an option has a value.
+    pub fn is_some(&mut self, option: &Value) -> Flow<Var> {
+        if option.field(1)?.is_absent() { Ok(self.truth(false)) } else { option.field(0)?.scalar() }
+    }
+
     /// If a part of a record stands for a variant, whether the record is another.
     pub fn is_other_variant(&mut self, kind: Kind, parts: &[Value], position: usize) -> Flow<Option<Var>> {
         Ok(match (kind, position.checked_sub(1)) {
@@ -110,7 +115,7 @@ impl Emitter {
     /// The formulas of the host's operators, where either operand may be real.
     fn complex(&mut self, op: Binary, left: &[Var], right: &[Var]) -> Flow<[Var; 2]> {
         use Binary::{Add, Div, Mul, Sub};
-        let zero = self.constant(self.ty(*left.first().ok_or(Stop::Diverged)?), 0);
+        let zero = self.constant(self.ty(*left.first().map_or_else(ill_typed, Ok)?), 0);
         let mut products = |op, a, b, c, d| {
             let (first, second) = (self.binary(Mul, a, b), self.binary(Mul, c, d));
             self.binary(op, first, second)

@@ -6,6 +6,14 @@ use super::value::Value;
 use crate::{Kind, ORDERINGS};
 use einkorn_ir::{Binary, Scalar, Var};
 
+impl Value {
+    /// The `Ordering` with this sign, which is an `i8`.
+    pub fn ordering(sign: Var) -> Self {
+        let variants = ORDERINGS.iter().map(|_| Self::Record(Kind::Struct(&[]), Vec::new()));
+        Self::Record(Kind::Enum(ORDERINGS), [Self::Scalar(sign)].into_iter().chain(variants).collect())
+    }
+}
+
 impl Emitter {
     pub fn less(&mut self, a: &Value, b: &Value) -> Flow<Var> {
         let (kind, left, right) = match (a, b) {
@@ -32,9 +40,7 @@ impl Emitter {
         let (less, greater) = (self.less(a, b)?, self.less(b, a)?);
         let [below, level, above] = [-1, 0, 1].map(|sign| self.integer(Scalar::I8, sign));
         let sign = self.select(greater, above, level);
-        let mut fields = vec![Value::Scalar(self.select(less, below, sign))];
-        fields.extend(ORDERINGS.iter().map(|_| Value::Record(Kind::Struct(&[]), Vec::new())));
-        let ordering = Value::Record(Kind::Enum(ORDERINGS), fields);
+        let ordering = Value::ordering(self.select(less, below, sign));
         if !partial {
             return Ok(ordering);
         }

@@ -1,6 +1,6 @@
 //! Testing a value against a pattern, and binding its names.
 
-use super::flow::{Flow, Stop, refuse};
+use super::flow::{Flow, ill_typed, refuse};
 use super::place::SHORT_ARRAY;
 use super::state::Elaborator;
 use super::value::{Place, Value, variant};
@@ -12,14 +12,34 @@ impl Elaborator {
     fn limit(&mut self, limit: &Limit, like: &Value) -> Flow<Value> {
         match limit {
             Limit::Literal(literal) => Ok(Value::Scalar(self.literal(literal, self.ir.ty(like.scalar()?)))),
-            Limit::Constant(slot) => self.constant(*slot),
+            Limit::Constant(slot) => self.constant(*slot).and_then(|value| self.check_compared(&value).map(|()| value)),
         }
+    }
+
+    /// Rust compares all the fields of a constant in a pattern.
+    fn check_compared(&mut self, constant: &Value) -> Flow<()> {
+        let Value::Record(kind, parts) = constant else { return Ok(()) };
+        if let Kind::Struct(names) = kind
+            && let Some(name) = names.get(parts.len())
+        {
+            return refuse(format_args!(
+                "a constant in a pattern compares the field `{name}`, which has `#[capture(skip)]`; match the other fields"
+            ));
+        }
+        for (position, part) in parts.iter().enumerate() {
+            let is_other = self.ir.is_other_variant(*kind, parts, position)?;
+            if is_other.is_none_or(|is_other| self.ir.word_of(is_other) != Some(1)) {
+                self.check_compared(part)?;
+            }
+        }
+        Ok(())
     }
 
     /// Whether the place has the variant or the length that the pattern names, and then the record with its fields.
     fn narrow(&mut self, pat: &Pat, place: &Place) -> Flow<(Var, Place)> {
         let tag = |this: &mut Self| this.ir.part(place, 0).and_then(|tag| this.ir.load(&tag))?.scalar();
         Ok(match (pat, place.outline()?) {
+            (Pat::Some(_), _) if self.ir.part(place, 1)?.is_absent() => (self.ir.truth(false), place.clone()),
             (Pat::Some(_), _) => (tag(self)?, place.clone()),
             // It tests the variant, which an alias may hide from the macro.
             (Pat::Fields { .. }, (Kind::Option, _)) => {
@@ -27,8 +47,8 @@ impl Elaborator {
             }
             (Pat::Fields { name, .. }, (Kind::Enum(variants), _)) => {
                 let ((position, named), tag) = (variant(variants, name.as_deref().unwrap_or_default())?, tag(self)?);
-                let named = self.ir.constant(self.ir.ty(tag), named);
-                (self.ir.binary(Binary::Eq, tag, named), self.ir.part(place, position)?)
+                let (named, record) = (self.ir.constant(self.ir.ty(tag), named), self.ir.part(place, position)?);
+                (if record.is_absent() { self.ir.truth(false) } else { self.ir.binary(Binary::Eq, tag, named) }, record)
             }
             (Pat::Items { items, has_rest }, (_, len)) => {
                 (self.ir.truth(len == items.len() || (*has_rest && len > items.len())), place.clone())
@@ -53,12 +73,11 @@ impl Elaborator {
         let (place, mut tests) = (place.clone().referent(), Vec::new());
         match pat {
             Pat::Wild | Pat::Bind { inner: None, .. } => {}
-            _ if matches!(place, Place::Value(Value::Absent)) => tests.push(self.ir.truth(false)),
             Pat::Bind { inner: Some(inner), .. } | Pat::Deref(inner) => tests.push(self.test(inner, &place)?),
             Pat::Fields { .. } | Pat::Items { .. } | Pat::Some(_) => {
                 let (is_named, record) = self.narrow(pat, &place)?;
                 tests.push(is_named);
-                if self.ir.word_of(is_named) != Some(0) && !matches!(record, Place::Value(Value::Absent)) {
+                if self.ir.word_of(is_named) != Some(0) {
                     for (inner, part) in self.parts(pat, &record)? {
                         tests.push(self.test(inner, &part)?);
                     }
@@ -152,7 +171,7 @@ impl Elaborator {
             }
             chosen = Some(bound);
         }
-        for (local, value) in locals.into_iter().zip(chosen.ok_or(Stop::Diverged)?) {
+        for (local, value) in locals.into_iter().zip(chosen.map_or_else(ill_typed, Ok)?) {
             match self.frame.local(local)? {
                 // It is `mut`.
                 Place::Local(storage, _) if !storage.overlaps(&self.ir.frozen_vars, &self.ir.frozen_arrays) => {

@@ -1,7 +1,7 @@
 //! The parts of places: fields, and items of arrays.
 
 use super::emitter::Emitter;
-use super::flow::{Flow, Stop, ill_typed};
+use super::flow::{Flow, ill_typed};
 use super::overlay::piece_of;
 use super::value::{Element, Place, Storage, Value, position};
 use crate::syntax::Member;
@@ -68,13 +68,18 @@ impl Emitter {
         if let Place::Value(Value::View(view)) = place {
             return self.element(view, index).map(Place::Element);
         }
+        self.checked_item(place, index, &site::ARRAY_INDEX)
+    }
+
+    /// The `message` shows the index and the length.
+    pub fn checked_item(&mut self, place: &Place, index: &Value, message: &[&str; 3]) -> Flow<Place> {
         let (Kind::Array, len) = place.outline()? else { return ill_typed() };
         let given = self.cast(index.scalar()?, Scalar::Usize);
         let is_list = matches!(place, Place::Value(list) if !list.is_data());
         let (index, limit) = (if is_list { self.settle(given, len)? } else { given }, self.size(len));
         let outside = if len == 0 { self.truth(true) } else { self.binary(Binary::Le, limit, index) };
         let shown = self.cast(given, Scalar::Isize);
-        self.fail_if(outside, &site::ARRAY_INDEX, &[shown, limit])?;
+        self.fail_if(outside, message, &[shown, limit])?;
         self.item(place, index)
     }
 
@@ -82,10 +87,10 @@ impl Emitter {
     pub fn item(&mut self, place: &Place, index: Var) -> Flow<Place> {
         match (place, self.word_of(index)) {
             (Place::Value(array), Some(position)) => {
-                array.fields()?.get(position as usize).cloned().map(Place::Value).ok_or(Stop::Diverged)
+                array.fields()?.get(position as usize).cloned().map(Place::Value).map_or_else(ill_typed, Ok)
             }
             (Place::Value(array), None) if array.fields()?.len() <= SHORT_ARRAY || !array.is_data() => {
-                let Some((last, others)) = array.fields()?.split_last() else { return Err(Stop::Diverged) };
+                let Some((last, others)) = array.fields()?.split_last() else { return ill_typed() };
                 self.pickers.insert(index);
                 let mut chosen = last.clone();
                 for (position, item) in others.iter().enumerate() {

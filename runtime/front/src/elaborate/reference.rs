@@ -3,13 +3,47 @@
 //! The IR has no pointers, so such a reference is a number and a list of places, and each use of it is a branch.
 
 use super::blocks::{Emits, Join};
+use super::choice::check_lengths;
 use super::emitter::Emitter;
 use super::flow::Flow;
-use super::value::{Element, Place, Targets, Value, View};
+use super::value::{Element, Place, Storage, Targets, Value, View};
+use crate::Type;
 use einkorn_ir::{Binary, Expr, Stmt, Var};
 use std::slice::from_ref;
 
+/// As [`Value::lengths`].
+fn stored_lengths(storage: &Storage) -> Vec<usize> {
+    match storage {
+        Storage::Variable(_) | Storage::Column(_) => Vec::new(),
+        Storage::Record(_, fields) => fields.iter().flat_map(stored_lengths).collect(),
+        Storage::Array(len, item) => [vec![*len], stored_lengths(item)].concat(),
+        Storage::Fixed(value) => value.lengths().unwrap_or_default(),
+    }
+}
+
+fn element_lengths(ty: &Type) -> Vec<usize> {
+    match ty {
+        Type::Record { fields, .. } => fields.iter().flat_map(|(_, field)| element_lengths(field)).collect(),
+        Type::Array { len: 0, .. } => vec![0],
+        Type::Array { item, len } => [vec![*len], element_lengths(item)].concat(),
+        _ => Vec::new(),
+    }
+}
+
 impl Targets {
+    /// The first place tells the length of each array in the target, so those behind slices must agree.
+    fn check_lengths(&self) -> Flow<()> {
+        let mut lengths = self.places.iter().map(|place| match place {
+            Place::Local(storage, _) => Some(stored_lengths(storage)),
+            Place::Element(element) => Some(element_lengths(&element.ty)),
+            Place::Value(value) => value.lengths(),
+            Place::Chosen(_) => None,
+        });
+        let Some(first) = lengths.next() else { return Ok(()) };
+        let copy = (!self.copy.is_absent()).then(|| self.copy.lengths());
+        lengths.chain(copy).try_for_each(|other| check_lengths(&first, &other))
+    }
+
     /// Runs `visit` for the place that this turns out to be, in a branch of its own.
     pub fn with<E: Emits>(&self, this: &mut E, visit: impl Fn(&mut E, &Place) -> Flow<Value>) -> Flow<Value> {
         let first = usize::from(matches!(self.copy, Value::Absent));
@@ -76,6 +110,35 @@ impl Emitter {
         })
     }
 
+    /// Whether two places are the same part of the same element. Their types are the same.
+    pub fn is_same_element(&mut self, one: &Place, other: &Place) -> Var {
+        match (one, other) {
+            (Place::Chosen(targets), other) | (other, Place::Chosen(targets)) => {
+                let mut any = self.truth(false);
+                for (number, place) in (1..).zip(&targets.places) {
+                    let (number, same) = (self.size(number), self.is_same_element(place, other));
+                    let is_chosen = self.binary(Binary::Eq, targets.selector, number);
+                    let both = self.binary(Binary::And, is_chosen, same);
+                    any = self.binary(Binary::Or, any, both);
+                }
+                any
+            }
+            (Place::Element(one), Place::Element(other)) => {
+                let [one, other] = [one, other].map(|element| {
+                    let fixed = self.size(element.offset as usize);
+                    let offset = element.dynamic.map_or(fixed, |dynamic| self.binary(Binary::Add, dynamic, fixed));
+                    [&[element.view.selector, offset], &element.indices[..]].concat()
+                });
+                let always = self.truth(true);
+                one.into_iter().zip(other).fold(always, |all, (one, other)| {
+                    let same = self.binary(Binary::Eq, one, other);
+                    self.binary(Binary::And, all, same)
+                })
+            }
+            _ => self.truth(false),
+        }
+    }
+
     /// The selector of targets whose places come after `count` others.
     fn after(&mut self, count: usize, targets: &Targets) -> Var {
         let (zero, count) = (self.size(0), self.size(count));
@@ -92,7 +155,8 @@ impl Emitter {
         let later = self.after(then.places.len(), &otherwise);
         let (selector, copy) =
             (self.select(condition, then.selector, later), self.choose(condition, &then.copy, &otherwise.copy)?);
-        Ok(Targets { selector, copy, places: [then.places, otherwise.places].concat() }.into_reference())
+        let targets = Targets { selector, copy, places: [then.places, otherwise.places].concat() };
+        targets.check_lengths().map(|()| targets.into_reference())
     }
 
     /// Adds a reference's targets to those that have arrived at `join`.
@@ -110,6 +174,6 @@ impl Emitter {
             target
         };
         arrived.places.extend(targets.places.iter().map(|place| place.readdressed(&mut carried)));
-        self.merge(&mut arrived.copy, &targets.copy, join)
+        self.merge(&mut arrived.copy, &targets.copy, join).and_then(|()| arrived.check_lengths())
     }
 }

@@ -1,6 +1,6 @@
 //! Rust's values, as trees whose leaves are IR variables, and the places that hold them.
 
-use super::flow::{Flow, Stop, ill_typed, refuse};
+use super::flow::{Flow, ill_typed, refuse};
 use crate::syntax::{Function, Local, Member};
 use crate::{Description, Kind, Type};
 use einkorn_ir::{ArrayId, ElementId, Scalar, Var, ViewId};
@@ -19,7 +19,8 @@ pub(super) enum Value {
     /// A team, by its number.
     Team(Var),
     Closure(Rc<Closure>),
-    /// The fields of a variant that the value is not, where there are no zeros to stand for them.
+    /// The fields of a variant that the value is not, where there are no zeros to stand for them. A test for that variant
+    /// is false, so nothing reads this, and whatever tries to is refused.
     Absent,
 }
 
@@ -46,6 +47,8 @@ pub(super) struct Closure {
     /// The body that it stands in.
     pub body: Description,
     pub locals: HashMap<Local, Place>,
+    /// The variables that it has copies of, in the order of its [`Kind::Closure`] record.
+    pub owned: Vec<Local>,
 }
 
 /// Where a variable's scalars are kept. An array of structs is kept as one array for each field.
@@ -102,7 +105,6 @@ impl Value {
     pub fn scalar(&self) -> Flow<Var> {
         match self {
             Self::Scalar(var) => Ok(*var),
-            Self::Absent => Err(Stop::Diverged),
             _ => ill_typed(),
         }
     }
@@ -110,7 +112,6 @@ impl Value {
     pub fn fields(&self) -> Flow<&[Self]> {
         match self {
             Self::Record(_, fields) => Ok(fields),
-            Self::Absent => Err(Stop::Diverged),
             _ => ill_typed(),
         }
     }
@@ -159,16 +160,40 @@ impl Value {
         }
     }
 
-    /// Whether this is only scalars.
+    /// Whether this is only scalars, and the items of each array have one shape. Slices among them might not.
     pub fn is_data(&self) -> bool {
+        self.lengths().is_some()
+    }
+
+    /// The length of each array in plain data, where an array's first item stands for all.
+    pub fn lengths(&self) -> Option<Vec<usize>> {
         match self {
-            Self::Scalar(_) => true,
-            Self::Record(_, fields) => fields.iter().all(Self::is_data),
+            Self::Scalar(_) => Some(Vec::new()),
+            Self::Record(Kind::Array, items) => {
+                let first = items.first().map_or(Some(Vec::new()), Self::lengths)?;
+                let is_even = items.iter().skip(1).all(|item| item.lengths().as_ref() == Some(&first));
+                is_even.then(|| [vec![items.len()], first].concat())
+            }
+            Self::Record(_, fields) => fields.iter().try_fold(Vec::new(), |mut all, field| {
+                all.extend(field.lengths()?);
+                Some(all)
+            }),
+            _ => None,
+        }
+    }
+
+    /// Whether these are the fields of a variant that the value is known not to be.
+    pub fn is_absent(&self) -> bool {
+        match self {
+            Self::Absent => true,
+            Self::Record(Kind::Option | Kind::Enum(_), _) => false,
+            Self::Record(_, fields) => fields.iter().any(Self::is_absent),
+            Self::Reference(place) => place.is_absent(),
             _ => false,
         }
     }
 
-    /// Whether a part of this is a reference or a closure, which no choice at run time can give.
+    /// Whether a part of this is a reference or a closure.
     pub fn has_reference(&self) -> bool {
         match self {
             Self::Reference(_) | Self::Closure(_) => true,
@@ -196,6 +221,15 @@ impl Storage {
             Self::Record(_, fields) => fields.iter().all(Self::is_data),
             Self::Array(_, item) => item.is_data(),
             Self::Fixed(value) => value.is_data(),
+        }
+    }
+
+    fn is_absent(&self) -> bool {
+        match self {
+            Self::Fixed(value) => value.is_absent(),
+            Self::Record(Kind::Option | Kind::Enum(_), _) => false,
+            Self::Record(_, fields) => fields.iter().any(Self::is_absent),
+            _ => false,
         }
     }
 
@@ -247,7 +281,6 @@ impl Place {
     pub fn outline(&self) -> Flow<(Kind, usize)> {
         Ok(match self {
             Self::Value(Value::Record(kind, fields)) => (*kind, fields.len()),
-            Self::Value(Value::Absent) => return Err(Stop::Diverged),
             Self::Local(Storage::Record(kind, fields), _) => (*kind, fields.len()),
             Self::Local(Storage::Array(len, _), _) => (Kind::Array, *len),
             Self::Chosen(targets) => return targets.places[0].outline(),
@@ -258,6 +291,15 @@ impl Place {
             },
             _ => return ill_typed(),
         })
+    }
+
+    /// As [`Value::is_absent`].
+    pub fn is_absent(&self) -> bool {
+        match self {
+            Self::Value(value) => value.is_absent(),
+            Self::Local(storage, _) => storage.is_absent(),
+            Self::Element(_) | Self::Chosen(_) => false,
+        }
     }
 
     /// The elements that this may be.
@@ -279,7 +321,7 @@ pub(super) fn position(kind: Kind, len: usize, member: &Member) -> Flow<usize> {
     let position = match (kind, member) {
         (Kind::Struct(names), Member::Named(name)) => {
             let skipped = || refuse(format_args!("it uses the field `{name}`, which has `#[capture(skip)]`"));
-            return names.iter().position(|other| other == name).map_or_else(skipped, Ok);
+            return names.iter().take(len).position(|other| other == name).map_or_else(skipped, Ok);
         }
         (Kind::Complex, Member::Named(name)) => ["re", "im"].iter().position(|other| other == name),
         (Kind::Range { inclusive: false }, Member::Named(name)) => ["start", "end"].iter().position(|end| end == name),

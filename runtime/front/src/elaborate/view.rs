@@ -154,7 +154,12 @@ impl Emitter {
                 continue;
             }
             let (zero, past) = (self.size(0), self.size(inclusive.into()));
-            let (start, end) = (start.unwrap_or(zero), end.map_or(extent, |end| self.binary(Binary::Add, end, past)));
+            let (start, last) = (start.unwrap_or(zero), end.filter(|_| inclusive));
+            let end = end.map_or(extent, |end| self.binary(Binary::Add, end, past));
+            if let Some(last) = last {
+                let wraps = self.binary(Binary::Eq, end, zero);
+                self.fail_in(view, wraps, |view| Check::SliceRange { view, axis }, &[start, last, extent])?;
+            }
             for (low, high) in [(start, end), (end, extent)] {
                 let is_bad = self.binary(Binary::Lt, high, low);
                 self.fail_in(view, is_bad, |view| Check::SliceRange { view, axis }, &[start, end, extent])?;

@@ -15,12 +15,12 @@ pub type Helper = Arc<dyn Fn() -> Description + Send + Sync>;
 #[derive(Clone)]
 pub enum Fact {
     Type(Type),
-    /// A value, with the bits of each scalar. As a callee, a function that gives it.
-    Constant(Type, Vec<u64>),
+    /// A value, with the bits of each scalar and its shape. As a callee, a function that gives it.
+    Constant(Type, Vec<u64>, Vec<usize>),
     Helper(Helper),
     Intrinsic(Intrinsic),
-    /// A comparison of 0 with what a `partial_cmp` gives.
-    Compared(Intrinsic, Helper),
+    /// An intrinsic that compares, for a type with an `eq` or a `partial_cmp` of the user's in it.
+    Compared(Intrinsic, Comparer),
     Format(Format),
     /// Why the body cannot be a kernel.
     Refusal(String),
@@ -33,9 +33,25 @@ impl Fact {
     pub fn compared(self, comparison: Intrinsic) -> Self {
         match self {
             Self::Intrinsic(_) => Self::Intrinsic(comparison),
-            Self::Helper(partial_cmp) => Self::Compared(comparison, partial_cmp),
+            Self::Compared(_, comparer) => Self::Compared(comparison, comparer),
             refusal => refusal,
         }
+    }
+}
+
+/// How a type's `eq` or its `partial_cmp` compares two values.
+#[derive(Clone)]
+pub enum Comparer {
+    /// Scalar by scalar.
+    Scalars,
+    Helper(Helper),
+    /// Part by part, as the derive does. There is one for each field of the [`Type`], or one for all items of an array.
+    Parts(Vec<Self>),
+}
+
+impl Comparer {
+    pub fn of_parts(parts: Vec<Self>) -> Self {
+        if parts.iter().all(|part| matches!(part, Self::Scalars)) { Self::Scalars } else { Self::Parts(parts) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod description;
 
-pub use description::{Description, Fact, Format, Helper};
+pub use description::{Comparer, Description, Fact, Format, Helper};
 use einkorn_ir::{Binary, Scalar};
 
 /// A type. What it leaves to each launch, such as the length of a list, is that launch's *shape*.
@@ -28,7 +28,7 @@ pub enum Type {
         target: Box<Type>,
         mutable: bool,
     },
-    /// A `Vec` or a slice of things that hold views. The shape has its length.
+    /// A `Vec` or a slice. The shape has its length.
     List(fn() -> Type),
     /// An option or an enum that holds views, with the type of each variant. The shape has the variant's position.
     Variants(Kind, Vec<Type>),
@@ -39,16 +39,19 @@ pub enum Type {
 pub enum Kind {
     Tuple,
     Array,
+    /// The names of its fields, and then of those that are skipped.
     Struct(&'static [&'static str]),
     /// A tag, and then a record for each variant. This has the name and the tag of each.
     Enum(&'static [(&'static str, u64)]),
     Complex,
-    /// A `bool` and a value, which is zeros for `None`.
+    /// A `bool` and a value, which means nothing for `None`.
     Option,
     /// The start and the end. One that is left out is the empty tuple.
     Range {
         inclusive: bool,
     },
+    /// A `move` closure, and then its copies of variables. No type has this kind.
+    Closure,
     /// A kernel that others can call. Its field holds its captures.
     Function(fn() -> Description),
     /// A reducer that applies an operation to every scalar.

@@ -89,7 +89,7 @@ impl Expr {
     pub(super) fn to(&self, ty: Scalar) -> Self {
         match (self.ty, self.word()) {
             (from, _) if from == ty => self.clone(),
-            (Scalar::Bool, _) => self.select(&Self::constant(ty, 1), 0),
+            (Scalar::Bool, _) => self.select(&Self::constant(Scalar::U32, 1).to(ty), 0),
             (from, Some(word)) if from.is_integer() => Self::constant(
                 ty,
                 match ty {

@@ -10,7 +10,7 @@ use syn::{Generics, Member};
 /// The type of one variant's fields. `describe` bounds each.
 fn record(shape: &Shape, (position, variant): (usize, &Variant), describe: &TokenStream) -> TokenStream {
     let k = hidden(Span::mixed_site());
-    let names = variant.members.iter().map(|member| match member {
+    let names = variant.members.iter().chain(&variant.skipped).map(|member| match member {
         Member::Named(name) => name.unraw().to_string(),
         Member::Unnamed(index) => index.index.to_string(),
     });

@@ -19,9 +19,9 @@ pub fn implementation(shape: &Shape, generics: &Generics) -> TokenStream {
     let same = shape.variants.iter().map(|variant| {
         let (left, right, a, b) =
             (variant.pattern("left"), variant.pattern("right"), variant.names("left"), variant.names("right"));
-        quote!((#left, #right) => true #(& ::einkorn::Value::same(#a, #b))*)
+        quote!((#left, #right) => true #(&& ::einkorn::Value::same(#a, #b))*)
     });
-    let order = order(shape);
+    let (order, comparer) = (order(shape), comparer(shape));
     let (types, tags, memory) = (shape.types(), shape.tags(), memory(shape));
     let from_words = match shape.is_enum() {
         true => quote_spanned!(Span::mixed_site()=> let tag = words.next(); [#(#read),*][#tags.position(tag)]),
@@ -37,32 +37,43 @@ pub fn implementation(shape: &Shape, generics: &Generics) -> TokenStream {
             }
 
             #[inline(always)]
-            fn blank() -> Self {
+            fn blank_fields() -> Self {
                 #blank
             }
 
             #[inline(always)]
-            fn same(&self, other: &Self) -> bool {
+            fn same_fields(&self, other: &Self) -> bool {
                 match (self, other) { #(#same,)* _ => false }
             }
 
             #[inline(always)]
-            fn order(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> {
+            fn order_fields(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> {
                 #order
             }
 
             // A marked `impl` gives the type an inherent function, which comes before the trait's of the same name.
             #[inline(always)]
-            fn kernel_eq(self, other: Self) -> #k::Called<impl #k::Callee, bool> where for<'any> Self: ::core::cmp::PartialEq {
+            fn same(&self, other: &Self) -> bool {
                 use #k::Unmarked as _;
-                Self::__marked_eq(&self, &other)
+                Self::__marked_eq(self, other).into_result()
             }
 
             #[inline(always)]
-            fn kernel_partial_cmp(self, other: Self) -> #k::Called<impl #k::Callee, ::core::option::Option<::core::cmp::Ordering>>
-            where for<'any> Self: ::core::cmp::PartialOrd {
+            fn order(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> {
                 use #k::Unmarked as _;
-                Self::__marked_partial_cmp(&self, &other)
+                Self::__marked_partial_cmp(self, other).into_result()
+            }
+
+            fn comparer(survey: &mut #k::Survey) -> #k::Comparer {
+                use #k::Unmarked as _;
+                let own = |value: Self| (Self::__marked_eq(&value, &value), Self::__marked_partial_cmp(&value, &value));
+                survey.own(own, |survey| #comparer)
+            }
+
+            #[inline(always)]
+            fn blank() -> Self {
+                use #k::Unmarked as _;
+                Self::__marked_default().into_result()
             }
 
             #[inline(always)]
@@ -74,6 +85,19 @@ pub fn implementation(shape: &Shape, generics: &Generics) -> TokenStream {
             #memory
         }
     )
+}
+
+/// The comparers of the fields, arranged as the type's description is.
+fn comparer(shape: &Shape) -> TokenStream {
+    let k = hidden(Span::mixed_site());
+    let records =
+        shape.variants.iter().map(Variant::selectors).map(
+            |each| quote_spanned!(Span::mixed_site()=> #k::Comparer::of_parts(::std::vec![#(survey.field(#each)),*])),
+        );
+    match shape.is_enum() {
+        true => quote!(#k::Comparer::of_parts(::std::vec![#k::Comparer::Scalars #(, #records)*])),
+        false => quote!(#(#records)*),
+    }
 }
 
 /// The body that orders by the tags, and then by each field in turn.

@@ -16,6 +16,11 @@ pub(super) struct Assigned {
     pub indices: Vec<(Local, Ident)>,
 }
 
+/// Whether a `*` follows the last index, as in `*references[k]`.
+pub(super) fn is_behind_reference(place: &Expr) -> bool {
+    chain(place).take_while(|step| !matches!(step, Expr::Index(_))).any(|step| matches!(step, Expr::Unary(_)))
+}
+
 impl Translator {
     /// Runs the value, then the indices from left to right, then the bounds checks and the write.
     pub(super) fn assignment(&mut self, target: &Expr, op: Option<TokenStream>, value: &Expr) -> Result<Both> {
@@ -50,7 +55,7 @@ impl Translator {
             }
             (_, op) => {
                 let Assigned { node: place, native: written, indices } =
-                    self.target(target, &mut stmts, &mut native)?;
+                    self.target(target, None, &mut stmts, &mut native)?;
                 // The user's own span, as a fault reports its line.
                 let own = span_of(target);
                 let (k, is_cell, name) = (hidden(own), !indices.is_empty(), quote_spanned!(own=> { #name }));
@@ -76,16 +81,20 @@ impl Translator {
         Ok((Node::Block { stmts, tail: None }.into(), quote_spanned!(span=> { #native })))
     }
 
-    /// Each index is first put in a variable, by statements that this adds.
+    /// Each index is first put in a variable, by statements that this adds. The variable `is_built_in` is cleared where
+    /// an `IndexMut` of the user's is reached.
     pub(super) fn target(
         &mut self,
         target: &Expr,
+        is_built_in: Option<&Ident>,
         stmts: &mut Vec<Stmt>,
         native: &mut TokenStream,
     ) -> Result<Assigned> {
         let steps = Vec::from_iter(chain(target));
         let root = steps[steps.len() - 1];
-        let Some(first_index) = steps.iter().rposition(|expr| matches!(expr, Expr::Index(_))) else {
+        let first_index = steps.iter().rposition(|expr| matches!(expr, Expr::Index(_)));
+        let is_captured = field_path(root).is_some_and(|(name, _)| self.is_captured(name));
+        let Some(first_index) = first_index.filter(|_| is_captured || !is_behind_reference(target)) else {
             self.check_assignable(target, root)?;
             return self.place(target, &Access::Mutable).map(|(node, native)| Assigned {
                 node,
@@ -115,7 +124,8 @@ impl Translator {
                     native.extend(quote_spanned!(at(span)=> let #name = #value;));
                     let items = (!indices.is_empty()).then(|| quote_spanned!(at(span)=> .__items()));
                     indices.push((local, name.clone()));
-                    let (callee, cell) = self.returned(quote_spanned!(span=> #cell #items.__cell(#name)), span);
+                    let noted = is_built_in.map(|flag| quote_spanned!(at(span)=> .noted(&mut #flag)));
+                    let (callee, cell) = self.returned(quote_spanned!(span=> #cell #items.__cell(#name) #noted), span);
                     let node = Node::Index { callee, base: node.into(), index: Node::Local(local).into() };
                     self.located((node.into(), cell), span)
                 }
@@ -123,7 +133,7 @@ impl Translator {
                     Node::Field(node.into(), member(name)).into(),
                     quote_spanned!(at(span)=> #cell.__field(|whole| &mut whole.#name)),
                 ),
-                other => return refuse(other, "an element is not a reference; remove the `*`"),
+                other => return refuse(other, "this place is reached without the `*`; remove it"),
             };
         }
         Ok(Assigned { node, native: cell, indices })

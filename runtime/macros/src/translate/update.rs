@@ -4,13 +4,14 @@
 //! value. Where iterations may meet in the element, the formula is repeated until it has had the latest value.
 //! A value that plainly has no effect is all formula, and may read the element any number of times.
 
+use super::assign::is_behind_reference;
 use super::effect_free::{computes, is_effect_free, takes_numbers};
 use super::state::{Both, Translator};
 use crate::names;
 use crate::tokens::{at, chain, field_path, hidden, inline, plain, span_of};
 use einkorn_front::syntax::{Local, Node, Stmt};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote_spanned};
 use syn::{BinOp, Expr, Result, UnOp, parse_quote};
 
 /// The parts of an expression that always run, in their order, if it only computes with them. Each comes with whether
@@ -165,7 +166,7 @@ struct Operands {
 impl Translator {
     /// There is none unless `value` reads `target`, which may lie in a view.
     pub(super) fn update(&mut self, target: &Expr, value: &Expr) -> Result<Option<Both>> {
-        let Some(view) = indexed(target).filter(|view| !self.is_variable(view.0)) else {
+        let Some(view) = indexed(target).filter(|_| !is_behind_reference(target)) else {
             return Ok(None);
         };
         let (target, mut formula) = (Target { expr: target, view, value: value.to_token_stream() }, value.clone());
@@ -177,11 +178,6 @@ impl Translator {
             return Ok(None);
         }
         self.scoped(|this| this.split_update(&target, formula, is_whole)).map(Some)
-    }
-
-    /// Whether this names a variable of plain data. A `mut` name for anything else is bound to a call, as to `slice_mut`.
-    fn is_variable(&self, name: &Ident) -> bool {
-        self.binding(name).is_some_and(|local| local.mutable && local.is_value)
     }
 
     fn split_update(&mut self, target: &Target, mut formula: Expr, is_whole: bool) -> Result<Both> {
@@ -204,7 +200,9 @@ impl Translator {
         let Operands { mut stmts, mut native, old } = operands;
         let ((old, old_name), read_at) = old.expect("the value reads the target");
         let (formula, native_formula) = self.expr(&formula)?;
-        let written = self.target(target.expr, &mut stmts, &mut native)?;
+        let is_built_in = self.temporary(span).1;
+        native.extend(quote_spanned!(span=> let mut #is_built_in = true;));
+        let written = self.target(target.expr, Some(&is_built_in), &mut stmts, &mut native)?;
 
         let (k, inline, cell) = (hidden(span), inline(), written.native);
         let (indices, same): (Vec<_>, Vec<_>) = read_at
@@ -214,17 +212,20 @@ impl Translator {
             .unzip();
         let node = Node::Update { operands: stmts, place: written.node.into(), indices, old, formula: formula.into() };
         let formula = quote_spanned!(span=> #inline |#old_name| #native_formula);
-        Ok((node.into(), quote_spanned!(span=> { #native #cell.revise(#(#same)&&*, #old_name, #formula); })))
+        Ok((
+            node.into(),
+            quote_spanned!(span=> { #native #cell.revise(#is_built_in #(&& #same)*, #old_name, #formula); }),
+        ))
     }
 
     /// Puts a variable in the place of each operand in `formula`, and of its first read of the target.
     fn take_operands(&mut self, target: &Target, formula: &mut Expr, operands: &mut Operands) -> Result<()> {
         if target.is(formula) {
             // Under `macro_rules!`, indices that are spelt alike may name different variables.
-            let read = self.target(formula, &mut operands.stmts, &mut operands.native)?;
-            let cell = read.native;
-            let variable = self.stand_in(formula, (read.node, quote!(#cell.get())), operands);
-            operands.old = Some((variable, read.indices));
+            let (mut read, mut indices) = (formula.clone(), Vec::new());
+            self.take_indices(&mut read, &mut indices, operands)?;
+            let value = self.expr(&read)?;
+            operands.old = Some((self.stand_in(formula, value, operands), indices));
             return Ok(());
         }
         for (part, may_refer) in parts(formula) {
@@ -236,6 +237,23 @@ impl Translator {
             }
         }
         Ok(())
+    }
+
+    /// Puts a variable in the place of each index of `place`, from left to right.
+    fn take_indices(&mut self, place: &mut Expr, indices: &mut Vec<Variable>, operands: &mut Operands) -> Result<()> {
+        match place {
+            Expr::Index(syn::ExprIndex { expr, index, .. }) => {
+                self.take_indices(expr, indices, operands)?;
+                let value = self.index(index)?;
+                indices.push(self.stand_in(index, value, operands));
+                Ok(())
+            }
+            Expr::Paren(syn::ExprParen { expr, .. })
+            | Expr::Group(syn::ExprGroup { expr, .. })
+            | Expr::Unary(syn::ExprUnary { expr, .. })
+            | Expr::Field(syn::ExprField { base: expr, .. }) => self.take_indices(expr, indices, operands),
+            _ => Ok(()),
+        }
     }
 
     /// Binds a new variable to `value`, and names it in the place of `expr`.

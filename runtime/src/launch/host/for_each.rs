@@ -3,6 +3,7 @@
 use super::execute;
 use super::frame::Frame;
 use crate::launch::call::Call;
+use crate::launch::kernel::Private;
 use crate::launch::variants::Job;
 use crate::policy::Stepping;
 use crate::types::PrivateCopy;
@@ -28,7 +29,7 @@ impl<K: Kernel<I>, I: Index, S: Stepping> Job for ForJob<'_, K, I, S> {
                         #[inline(always)]
                         |row| {
                             for step in 0..row.len {
-                                frame.kernel.run(captures.get(), row.at(step));
+                                frame.kernel.run(Private, captures.get(), row.at(step));
                             }
                         },
                     );

@@ -4,6 +4,7 @@ use crate::Capture;
 use crate::host_forms::{GENERAL, PROVED_LEFT};
 use crate::launch::call::Call;
 use crate::launch::kernel::Compiled;
+use crate::launch::kernel::Private;
 use crate::launch::scratch::{ChunkScratch, HostScratch};
 use crate::launch::variants;
 use crate::policy::{Index, MAX_DIMENSIONS, Stepping};
@@ -92,7 +93,8 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
             variants::mode::<FACTS>(self.fallbacks, self.treatments, scratch, private, (levels, &raw mut heap));
         let mut storage = MaybeUninit::uninit();
         // SAFETY: the storage, the levels, the heap and the scratch outlive `work`, and nothing drops the copy.
-        let captures = MaybeUninit::new(unsafe { self.kernel.captures().localize(storage.as_mut_ptr(), &mut mode) });
+        let captures =
+            MaybeUninit::new(unsafe { self.kernel.captures(Private).localize(storage.as_mut_ptr(), &mut mode) });
         work(Captures(&captures, chunk_scratch.as_ref()));
     }
 

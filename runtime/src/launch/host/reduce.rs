@@ -7,6 +7,7 @@ use crate::fault;
 use crate::launch::arena::{Arena, PARTIALS};
 use crate::launch::call::Call;
 use crate::launch::dispatch::faulted;
+use crate::launch::kernel::Private;
 use crate::launch::variants::Job;
 use crate::native::pairwise::Subtotals;
 use crate::policy::Stepping;
@@ -65,7 +66,7 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S: Stepping> Jo
                             reducer,
                             self.strip_len,
                             #[inline(always)]
-                            |index| reducer.lift(frame.kernel.run(captures.get(), index), index.location()),
+                            |index| reducer.lift(frame.kernel.run(Private, captures.get(), index), index.location()),
                         );
                         self.partials.add(first as usize).write_unaligned(Partial { total, blocks });
                         first += blocks;

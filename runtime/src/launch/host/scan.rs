@@ -6,6 +6,7 @@ use super::total::total_of;
 use crate::fault;
 use crate::launch::call::Call;
 use crate::launch::dispatch::faulted;
+use crate::launch::kernel::Private;
 use crate::launch::variants::Job;
 use crate::native::pairwise::{Subtotals, prefixes};
 use crate::policy::Stepping;
@@ -67,7 +68,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
             reducer,
             1,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |index| frame.kernel.read(captures.get(), index),
+            |index| frame.kernel.read(Private, captures.get(), index),
         );
         if !await_turn(&self.turn, block) {
             return false;
@@ -98,8 +99,8 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_in_any_grouping(&self, captures: &Captures<K::Captures>, row: Row<S>, mut before: K::Output) {
         for step in 0..row.len {
-            let value = self.frame.kernel.read(captures.get(), row.at(step));
-            self.frame.kernel.write(captures.get(), row.at(step), before, value);
+            let value = self.frame.kernel.read(Private, captures.get(), row.at(step));
+            self.frame.kernel.write(Private, captures.get(), row.at(step), before, value);
             before = self.reducer.join(before, value);
         }
     }
@@ -116,7 +117,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
         for first in (0..row.len).step_by(RUN) {
             let (mut values, steps) = ([reducer.identity(); RUN], first..row.len);
             for (value, step) in values.iter_mut().zip(steps.clone()) {
-                *value = kernel.read(captures.get(), row.at(step));
+                *value = kernel.read(Private, captures.get(), row.at(step));
             }
             let mut leaves = values;
             for leaf in &mut leaves {
@@ -132,7 +133,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
                 },
             );
             for ((before, value), step) in before.iter().zip(&values).zip(steps) {
-                kernel.write(captures.get(), row.at(step), *before, *value);
+                kernel.write(Private, captures.get(), row.at(step), *before, *value);
             }
             earlier.push(total, RUN as u64, join);
         }

@@ -39,7 +39,7 @@ impl<T: Fold<Prod> + Operator<Mul, T, Output = T>> Operators<T> {
 impl<T: Fold<Min> + Fold<Max> + PartialOrd> Operators<T> {
     /// The derived order does not count, as vectors have it, and their least parts make a box.
     pub fn orders_otherwise() -> bool {
-        let is_derived = || sample_pairs::<T>().iter().all(|(a, b)| a.partial_cmp(b) == a.order(b));
+        let is_derived = || sample_pairs::<T>().iter().all(|(a, b)| a.partial_cmp(b) == a.order_fields(b));
         let least = |a: T, b: T| match a.partial_cmp(&b) {
             Some(Ordering::Less) => a,
             Some(Ordering::Greater) => b,

@@ -58,7 +58,7 @@ pub struct Sample<T>(PhantomData<T>);
 
 impl<T: Value> Sample<T> {
     pub fn get() -> Option<T> {
-        Some(T::blank())
+        Some(crate::types::zeros())
     }
 }
 

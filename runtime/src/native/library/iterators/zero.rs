@@ -31,7 +31,7 @@ impl<T: Value + Operator<Add, T, Output = T>> Callee for Zero<T> {
         // A sum is in whatever normal form the type has.
         let is_kept = |(a, b)| fault::contain(|| gathered_words(&add(zero, add(a, b))) == gathered_words(&add(a, b)));
         if sample_pairs().into_iter().all(|pair| is_kept(pair).unwrap_or(true)) {
-            return Fact::Constant(ty, gathered_words(&zero));
+            return Fact::Constant(ty, gathered_words(&zero), Vec::new());
         }
         let name = type_name::<T>();
         Fact::Refusal(format!("`sum` starts from zeros, which change a `{name}`; write `fold(zero, |a, b| a + b)`"))

@@ -1,20 +1,23 @@
 //! Plain data: what kernels compute with and what views hold.
 
+mod derived;
+
+pub(crate) use derived::DerivedOrd;
+pub use derived::{Survey, Unmarked};
+
 use super::comparison::Comparison;
 use super::{Capture, Chosen, Type, gathered_words};
 use crate::slots::{Called, Callee};
-use einkorn_front::{Fact, Intrinsic, is_small_enough};
-use einkorn_ir::{Binary, Scalar};
-use std::any::type_name;
+use derived::{DerivedEq, DerivedPartialOrd};
+use einkorn_front::Comparer;
+use einkorn_ir::Scalar;
 use std::cmp::Ordering;
-use std::marker::PhantomData;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// A type that kernels compute with: an [`Element`], or an `Option`, array or tuple of values.
 ///
 /// # Safety
 ///
-/// Only [`#[derive(Element)]`](macro@crate::Element) implements this.
+/// Only the derives implement this.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot compute with `{Self}`",
     note = "kernels have numbers of up to 64 bits, `bool`, arrays, tuples, `Option`, `Complex`, and structs and enums that derive `Element`",
@@ -28,20 +31,45 @@ pub unsafe trait Value: Chosen + Copy + Send + 'static {
     #[doc(hidden)]
     fn from_words(words: &mut impl Iterator<Item = u64>) -> Self;
 
-    /// What `derive(Default)` would give.
+    /// The type's marked `default()`, or else [`Self::blank_fields`].
     #[doc(hidden)]
     #[inline(always)]
     fn blank() -> Self {
         zeros()
     }
 
-    /// What `derive(PartialEq)` would give.
+    /// The type's marked `==`, or else [`Self::same_fields`].
     #[doc(hidden)]
     fn same(&self, other: &Self) -> bool;
 
-    /// What `derive(PartialOrd)` would give.
+    /// The type's marked `partial_cmp`, or else [`Self::order_fields`].
     #[doc(hidden)]
     fn order(&self, other: &Self) -> Option<Ordering>;
+
+    /// What [`Self::same`] or [`Self::order`] does, for the IR.
+    #[doc(hidden)]
+    fn comparer(survey: &mut Survey) -> Comparer;
+
+    /// What `derive(Default)` would give. Only a type of the user's tells these three from those above.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn blank_fields() -> Self {
+        Self::blank()
+    }
+
+    /// What `derive(PartialEq)` would give.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn same_fields(&self, other: &Self) -> bool {
+        self.same(other)
+    }
+
+    /// What `derive(PartialOrd)` would give.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn order_fields(&self, other: &Self) -> Option<Ordering> {
+        self.order(other)
+    }
 
     /// A kernel's `partial_cmp`.
     #[doc(hidden)]
@@ -50,7 +78,7 @@ pub unsafe trait Value: Chosen + Copy + Send + 'static {
     where
         for<'any> Self: PartialOrd,
     {
-        Unmarked::__marked_partial_cmp(&self, &other)
+        Called::<DerivedPartialOrd<Self>, _>::marked(self.order(&other))
     }
 
     /// A kernel's `<` and its kin, which mean what [`Self::kernel_partial_cmp`] implies.
@@ -70,7 +98,7 @@ pub unsafe trait Value: Chosen + Copy + Send + 'static {
     where
         for<'any> Self: PartialEq,
     {
-        Unmarked::__marked_eq(&self, &other)
+        Called::<DerivedEq<Self>, _>::marked(self.same(&other))
     }
 
     /// A kernel's `default()`.
@@ -172,112 +200,4 @@ pub fn shown<T: Capture>(value: T) -> Option<(Scalar, u64)> {
         ty = *target;
     }
     if let Type::Scalar(scalar) = ty { Some((scalar, gathered_words(&value)[0])) } else { None }
-}
-
-/// `==`, `partial_cmp` and `default()` for a type with no marked `impl` of them. They mean what the derives would.
-///
-/// No macro can see whether the type's own `impl` is derived, and a kernel cannot run it. So the first launch tries it,
-/// and refuses the kernel if it differs.
-pub trait Unmarked: Value {
-    #[inline(always)]
-    fn __marked_eq(&self, other: &Self) -> Called<DerivedEq<Self>, bool> {
-        Called::marked(self.same(other))
-    }
-
-    #[inline(always)]
-    fn __marked_partial_cmp(&self, other: &Self) -> Called<DerivedPartialOrd<Self>, Option<Ordering>> {
-        Called::marked(self.order(other))
-    }
-
-    #[inline(always)]
-    fn __marked_default() -> Called<DerivedDefault<Self>, Self> {
-        Called::marked(Self::blank())
-    }
-}
-
-impl<T: Value> Unmarked for T {}
-
-pub struct DerivedEq<T>(PhantomData<T>);
-pub struct DerivedPartialOrd<T>(PhantomData<T>);
-pub struct DerivedOrd<T>(PhantomData<T>);
-pub struct DerivedDefault<T>(PhantomData<T>);
-
-fn not_derived(name: &str, ty: &str) -> Fact {
-    Fact::Refusal(format!(
-        "the `{name}` of `{ty}` is not the derived one, or holds one that is not; give that very type an `impl {name}` with `#[kernel_fn]`, for all its generic parameters"
-    ))
-}
-
-impl<T: Value + Default> Callee for DerivedDefault<T> {
-    fn fact() -> Fact {
-        if !is_small_enough(&T::ty()) {
-            return Fact::Type(T::ty());
-        }
-        match gathered_words(&T::blank()) {
-            words if words == gathered_words(&T::default()) => Fact::Constant(T::ty(), words),
-            _ => not_derived("Default", type_name::<T>()),
-        }
-    }
-}
-
-impl<T: Value + PartialEq> Callee for DerivedEq<T> {
-    fn fact() -> Fact {
-        match agrees(|a: T, b: T| (a == b) == a.same(&b)) {
-            true => Fact::Intrinsic(Intrinsic::Binary(Binary::Eq)),
-            false => not_derived("PartialEq", type_name::<T>()),
-        }
-    }
-}
-
-impl<T: Value + PartialOrd> Callee for DerivedPartialOrd<T> {
-    fn fact() -> Fact {
-        match agrees(|a: T, b: T| a.partial_cmp(&b) == a.order(&b)) {
-            true => Fact::Intrinsic(Intrinsic::Order { partial: true }),
-            false => not_derived("PartialOrd", type_name::<T>()),
-        }
-    }
-}
-
-impl<T: Value + Ord> Callee for DerivedOrd<T> {
-    fn fact() -> Fact {
-        match agrees(|a: T, b: T| Some(a.cmp(&b)) == a.order(&b)) {
-            true => Fact::Intrinsic(Intrinsic::Order { partial: false }),
-            false => Fact::Refusal(format!(
-                "the `Ord` of `{}` is not the derived one; mark its `impl PartialOrd` with `#[kernel_fn]`, and call `partial_cmp`",
-                type_name::<T>()
-            )),
-        }
-    }
-}
-
-/// A type that is too large is refused elsewhere.
-fn agrees<T: Value>(test: fn(T, T) -> bool) -> bool {
-    let (ty, value) = (T::ty(), |words: &[u64]| T::from_words(&mut words.iter().copied()));
-    let tried = || always(&ty, &|a, b| test(value(a), value(b)));
-    !is_small_enough(&ty) || catch_unwind(AssertUnwindSafe(tried)).unwrap_or(false)
-}
-
-/// Whether `agrees` holds for pairs of values that differ in one scalar or in all, as a tolerance, a modulus, a
-/// ratio or a field that is left out would notice.
-fn always(ty: &Type, agrees: &dyn Fn(&[u64], &[u64]) -> bool) -> bool {
-    const NUMBERS: [f64; 14] =
-        [0.0, 1.0, 2.0, 3.0, -1.0, -0.0, 1.000_000_2, 1e-30, 4.0, 7.0, 256.0, 360.0, 65_536.0, f64::NAN];
-    const TRIED: usize = 64;
-    let scalars = ty.scalars();
-    let word = |ty: Scalar, number: f64| if ty.is_float() { ty.float(number) } else { ty.wrap(number as i128) };
-    let all = |number: f64| Vec::from_iter(scalars.iter().map(|&ty| word(ty, number)));
-    NUMBERS[..4].iter().map(|&base| all(base)).all(|base| {
-        NUMBERS.iter().all(|&number| {
-            let mut positions = (0..scalars.len()).step_by(scalars.len().div_ceil(TRIED).max(1));
-            agrees(&base, &all(number))
-                && positions.all(|position| {
-                    let mut other = base.clone();
-                    other[position] = word(scalars[position], number);
-                    // With the last scalar moved the other way, an order that ranks the fields differently shows.
-                    let mut opposed = base.clone();
-                    opposed[scalars.len() - 1] = word(scalars[scalars.len() - 1], number);
-                    agrees(&base, &other) && agrees(&other, &other) && agrees(&opposed, &other)
-                })
-        })
-    })
 }
