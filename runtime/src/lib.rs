@@ -164,9 +164,7 @@ pub mod __kernel {
     pub use crate::slots::{Called, Callee, Plain, Slot, all_slots, group, returned};
     pub use crate::types::{Arguments, Chosen, Fold, HoldsViews, KernelStructsMustNotImplementDeref, Kind, Mode};
     pub use crate::types::{Comparer, Survey, Tags, Type, Unmarked, field_layout, shown};
-    pub use crate::types::{
-        Exchange, HasIntegerRepr, OnlyNumbers, exchange_enum, exchange_scalar, lock_enum, store_part,
-    };
+    pub use crate::types::{Exchange, HasIntegerRepr, OnlyNumbers, exchange_enum, exchange_scalar, lock_enum};
     pub use crate::types::{element_field, field_type, field_words, total_words, value_field_type};
     pub use einkorn_ir::Binary;
 

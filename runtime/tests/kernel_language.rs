@@ -323,3 +323,24 @@ fn a_chain_too_long_to_count_is_a_fault() -> Result<()> {
     assert!(find(2).is_err_and(|error| error.kind() == ErrorKind::Fault && error.to_string().contains("`chain`")));
     Ok(())
 }
+
+#[derive(Clone, Copy, Element)]
+struct Parity(u32);
+
+impl PartialEq for Parity {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 % 2 == other.0 % 2
+    }
+}
+
+#[test]
+fn a_refusal_ends_with_the_line_that_caused_it() {
+    let line = line!() + 3;
+    let compare = kernel!(|i| {
+        let own = Some(Parity(i as u32));
+        u32::from(own == Some(Parity(2)))
+    });
+    let refused = host().parallel_reduce("compare", 0..1, Sum, compare).unwrap_err().to_string();
+    assert!(refused.contains("`#[kernel_fn]` on the `impl PartialEq`"), "{refused}");
+    assert!(refused.ends_with(&format!("(at {}:{line})", file!())), "{refused}");
+}

@@ -120,7 +120,7 @@ fn two_digits(mut next: impl FnMut() -> u32) -> u32 {
 }
 
 #[kernel_fn]
-fn counted(start: u32) -> [u32; 6] {
+fn counted(start: u32) -> [u32; 7] {
     let mut count = start;
     let mut next = move || {
         count += 1;
@@ -129,7 +129,8 @@ fn counted(start: u32) -> [u32; 6] {
     let (first, copied, borrowed) = (next(), two_digits(next), two_digits(&mut next));
     let mapped = (0..3).map(move |_| next() * next()).sum();
     let made: [u32; 3] = std::array::from_fn(move |_| next());
-    [first, copied, borrowed, mapped, made[2], count + next()]
+    let once = Some(start).map_or(0, move |_| next() + next());
+    [first, copied, borrowed, mapped, made[2], once, count + next()]
 }
 
 fn a_move_closure_has_its_own_state(space: &Space) -> Result<()> {

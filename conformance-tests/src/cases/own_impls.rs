@@ -1,11 +1,11 @@
 //! Marked `impl`s of std's traits, where a kernel reaches them without naming them.
 
 use crate::case::{Case, case};
-use crate::check::{all_equal, evaluate, same, vector};
-use einkorn::Result;
+use crate::check::{all_equal, evaluate, fails, same, vector};
 use einkorn::prelude::*;
+use einkorn::{ErrorKind, Result};
 use std::cmp::Ordering;
-use std::ops::{Index, IndexMut};
+use std::ops::{AddAssign, Index, IndexMut};
 
 pub fn cases() -> Vec<Case> {
     vec![
@@ -15,6 +15,7 @@ pub fn cases() -> Vec<Case> {
         case!(an_update_reads_through_index),
         case!(equal_indices_may_mean_two_elements),
         case!(updates_through_index_mut_all_count),
+        case!(an_operator_that_changes_nothing_is_still_an_update),
     ]
 }
 
@@ -65,7 +66,7 @@ fn comparisons_use_those_of_the_parts(space: &Space) -> Result<()> {
     let inputs = Vec::from_iter((0..64).map(|n| (keys[n % 4], keys[n / 4 % 4], weights[n / 16])));
     all_equal(evaluate!(space, inputs, |(a, b, w)| -> u32 {
         Some(a) == Some(b),
-        Some(a) != None,
+        Some(a) != (w > 1.0).then_some(b),
         Ok::<Key, u8>(a) == Ok(b),
         Some(a) < Some(b),
         (w, a) == (1.0, b),
@@ -181,5 +182,23 @@ fn updates_through_index_mut_all_count(space: &Space) -> Result<()> {
     let mut window = Window { cells: &mut cells, start: 1 };
     space.parallel_for("count", 0..200_000, kernel!(|i| window[bins[i % 2]] = window[bins[i % 2]] + 1))?;
     same("cells", &cells.to_vec()?, [0, 100_000, 100_000]);
+    Ok(())
+}
+
+#[kernel_fn]
+impl AddAssign<()> for Key {
+    fn add_assign(&mut self, (): ()) {}
+}
+
+fn an_operator_that_changes_nothing_is_still_an_update(space: &Space) -> Result<()> {
+    let mut keys = vector(space, "keys", &[Key(5)])?;
+    space.parallel_for("nothing", 0..1000, kernel!(|_| keys[0] += ()))?;
+    assert_eq!(keys.to_vec()?[0].0, 5);
+    let mut promised = keys.as_disjoint();
+    fails(
+        space.parallel_for("promised", 0..1000, kernel!(|_| promised[0] += ())),
+        ErrorKind::InvalidArgument,
+        &["race"],
+    );
     Ok(())
 }

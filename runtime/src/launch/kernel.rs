@@ -43,6 +43,12 @@ pub trait ScanKernel<I>: Compiled {
 
 /// A bound on [`Kernel`] brings its hidden methods, which would let captures outlive their kernel. So each takes this, which
 /// users cannot name.
+///
+/// ```compile_fail,E0061
+/// fn steal<K: einkorn::Kernel<usize, Captures: Copy>>(kernel: K) -> K::Captures {
+///     *kernel.captures()
+/// }
+/// ```
 pub struct Private;
 
 /// What both kinds of kernel have. Users cannot name it, which seals them.

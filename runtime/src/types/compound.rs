@@ -66,7 +66,7 @@ unsafe impl<T: Value, const N: usize> Value for [T; N] {
 
     #[inline(always)]
     fn same(&self, other: &Self) -> bool {
-        (0..N).fold(true, |all, i| all && self[i].same(&other[i]))
+        (0..N).all(|i| self[i].same(&other[i]))
     }
 
     #[inline(always)]

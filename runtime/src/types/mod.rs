@@ -32,7 +32,7 @@ pub(crate) use mode::{Heap, Treatment, UnitStride};
 pub use number::{Integer, Number, Primitive, Product, Real};
 pub(crate) use private_copy::{Mirrored, PrivateCopy};
 pub(crate) use samples::sample_pairs;
-pub use sharing::{exchange_enum, exchange_scalar, lock_enum, store_part};
+pub use sharing::{exchange_enum, exchange_scalar, lock_enum};
 pub use tags::{Tags, field_layout};
 pub(crate) use value::{DerivedOrd, zeros};
 pub use value::{

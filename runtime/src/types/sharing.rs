@@ -44,18 +44,6 @@ pub fn lock_enum(at: *const u8) -> MutexGuard<'static, ()> {
     LOCKS[at.addr() % LOCKS.len()].0.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Stores the tag or a field of `whole` in the enum at `to`. A plain copy would make its padding uninitialised.
-///
-/// # Safety
-///
-/// `part` lies in `whole`, and `to` is valid and locked.
-#[inline(always)]
-pub unsafe fn store_part<E, P: Value>(to: *mut E, whole: &E, part: &P) {
-    let offset = std::ptr::from_ref(part).addr() - std::ptr::from_ref(whole).addr();
-    // SAFETY: the part has the same offset in `to`.
-    unsafe { P::store_relaxed(to.byte_add(offset).cast(), *part) }
-}
-
 /// The [`Exchange`](super::Exchange) of an enum with fields.
 ///
 /// # Safety

@@ -203,8 +203,8 @@ fn a_closure_sees_and_makes_each_change() -> Result<()> {
         },
         |mut i| x[array::from_fn::<_, 2, _>(|_| mem::replace(&mut i, BEYOND))[1]],
         |mut i| x[[0, 0].map(|_| mem::replace(&mut i, BEYOND))[1]],
+        |mut i| x[call_twice(move || mem::replace(&mut i, BEYOND))],
     ]);
-    assert_each_fails!(Unsupported, |x| [|mut i| x[call_twice(move || mem::replace(&mut i, BEYOND))]]);
     Ok(())
 }
 

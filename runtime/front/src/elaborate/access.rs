@@ -101,7 +101,7 @@ impl Emitter {
             (Place::Value(_), _) if value.is_data() && value.leaves().is_empty() => {}
             (Place::Value(_) | Place::Local(..), _) => {
                 return refuse(
-                    "it changes a value that the kernel has captured, or that a `move` closure without `mut` has; write to a view, or to a `let mut` variable",
+                    "it changes a value that a kernel or a `move` closure has captured; write to a view, or to a `let mut` variable",
                 );
             }
             (Place::Element(element @ Element { located: None, .. }), _) => {

@@ -133,7 +133,16 @@ impl Elaborator {
     /// Nothing later reuses what `change` computes, as it may come to stand in a loop.
     fn in_place(&mut self, place: &Place, change: &dyn Fn(&mut Self, &Place) -> Flow<()>) -> Flow<()> {
         let apart = |this: &mut Self, place: &Place| {
-            let (stmts, reached) = this.block(|this| change(this, place))?;
+            let stores = |this: &Self| this.ir.stores.values().sum::<u32>();
+            let before = stores(this);
+            let (stmts, reached) = this.block(|this| {
+                change(this, place)?;
+                // The host stores an element even if nothing has changed it, and the proofs must know of that.
+                if matches!(place, Place::Element(_)) && stores(this) == before {
+                    this.ir.store_back(place)?;
+                }
+                Ok(())
+            })?;
             stmts.into_iter().for_each(|stmt| this.ir.push(stmt));
             reached.map(|()| Value::UNIT).ok_or(Stop::Diverged)
         };

@@ -57,6 +57,10 @@ impl Elaborator {
         }
         match callee.outline()? {
             (Kind::Tuple, _) => self.ir.part(&callee, 0).and_then(|inner| self.invoke(inner, args)),
+            // What is in no variable is called as `Fn` or as `FnOnce`, so no later call sees a change.
+            (Kind::Closure, _) if let Place::Value(closure) = &callee => {
+                self.ir.variable(closure).and_then(|own| self.invoke(own, args))
+            }
             (Kind::Closure, len) => {
                 let Place::Value(Value::Closure(closure)) = self.ir.part(&callee, 0)? else { return ill_typed() };
                 let copies = (1..len).map(|position| self.ir.part(&callee, position)).collect::<Flow<_>>()?;

@@ -143,7 +143,7 @@ impl Elaborator {
             Node::Call { callee, method, args } => self.call(*callee, *method, args, None)?,
             Node::Closure { function, uses, moves } => self.define_closure(function, uses, *moves)?,
             Node::Apply(callee, args) => {
-                let (callee, args) = (self.place(callee, !callee.is_place())?, self.values(args)?);
+                let (callee, args) = (self.place(callee, false)?, self.values(args)?);
                 self.invoke(callee, &args)?
             }
             Node::Team { args, closures } => self.nested(args, closures)?,

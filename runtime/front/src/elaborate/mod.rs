@@ -15,6 +15,7 @@ mod comparison;
 mod control;
 mod draws;
 mod emitter;
+mod entry;
 mod expr;
 mod flow;
 mod intrinsics;
@@ -36,6 +37,6 @@ mod value;
 mod view;
 
 pub use draws::SharedDraws;
-pub use launch::{Elaborated, Error, Outcome, Request, elaborate};
+pub use entry::{Elaborated, Error, Outcome, Request, elaborate};
 pub use limits::{MAX_CALLS, is_small_enough};
 pub use nested_range::MAX_INDICES_LOG2;

@@ -105,6 +105,19 @@ impl Emitter {
         }
     }
 
+    /// Loads an element's first scalar and stores it again. Gives whether there is one.
+    pub fn store_back(&mut self, place: &Place) -> Flow<bool> {
+        if matches!(place, Place::Element(element) if matches!(*element.ty, Type::Scalar(_))) {
+            return self.load(place).and_then(|scalar| self.store(place, &scalar)).map(|()| true);
+        }
+        for position in 0..place.outline()?.1 {
+            if self.part(place, position).and_then(|part| self.store_back(&part))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Stores the fields of the variant that the value is, and its tag.
     pub fn store_enum(&mut self, place: &Place, variants: &[(&str, u64)], value: &Value) -> Flow<()> {
         let tag = value.field(0)?.scalar()?;

@@ -122,19 +122,11 @@ fn order(shape: &Shape) -> TokenStream {
 /// How an element is reached where another thread may be writing it.
 fn memory(shape: &Shape) -> TokenStream {
     let (k, members) = (hidden(Span::mixed_site()), &shape.variants[0].members);
-    let (each, load, store) = if let Some(Repr { integer, .. }) = &shape.repr {
-        let stores = shape.variants.iter().map(|variant| {
-            let (pattern, names) = (variant.pattern("field"), variant.names("field"));
-            quote_spanned!(Span::mixed_site()=> #pattern => { #(#k::store_part(to, &value, #names);)* })
-        });
+    let (each, load, store) = if shape.repr.is_some() {
         (
             quote_spanned!(Span::mixed_site()=> visit(::core::ptr::from_ref(self).cast(), #k::exchange_enum::<Self>)),
             quote_spanned!(Span::mixed_site()=> let _lock = #k::lock_enum(from.cast()); *from),
-            quote_spanned!(Span::mixed_site()=>
-                let _lock = #k::lock_enum(to.cast());
-                #k::store_part(to, &value, &*(&raw const value).cast::<::core::primitive::#integer>());
-                match &value { #(#stores)* }
-            ),
+            quote_spanned!(Span::mixed_site()=> let _lock = #k::lock_enum(to.cast()); *to = value),
         )
     } else if shape.has_payload() {
         // It is no element.
