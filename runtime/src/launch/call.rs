@@ -38,8 +38,8 @@ thread_local! {
 impl Workspace {
     pub fn take() -> Box<Self> {
         let mut workspace = WORKSPACE.try_with(Cell::take).ok().flatten().unwrap_or_default();
-        let Arguments { words, views, allocations, disjoint } = &mut workspace.arguments;
-        _ = (words.clear(), views.clear(), allocations.clear(), disjoint.clear());
+        let Arguments { words, views, allocations, disjoint, shared } = &mut workspace.arguments;
+        _ = (words.clear(), views.clear(), allocations.clear(), disjoint.clear(), shared.clear());
         workspace
     }
 

@@ -6,8 +6,8 @@ use crate::{Capture, Value};
 
 /// A function from [`kernel!`](crate::kernel!), which a library's kernel can capture and call with `f.call(..)`.
 ///
-/// `S` is its signature, with up to 8 parameters. The closure states the type of each. It can capture what any kernel
-/// can, but writes only to atomic views.
+/// `S` is its signature, with up to 8 parameters. The closure states the type of each. It captures and writes as any
+/// kernel does.
 ///
 /// ```
 /// use einkorn::prelude::*;
@@ -22,7 +22,7 @@ use crate::{Capture, Value};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "expected a `kernel!` with the signature `{S}`",
-    note = "state the type of each parameter, as in `kernel!(|x: f32| ..)`; it can write only to atomic views"
+    note = "state the type of each parameter, as in `kernel!(|x: f32| ..)`; parameters are values, and no references"
 )]
 pub trait KernelFn<S: Signature>: Kernel<S::Arguments, Output = S::Output> + Capture {}
 
@@ -58,7 +58,8 @@ pub mod calls {
             pub trait $name<$($A: Value,)* R>: KernelFn<fn($($A),*) -> R, Output = R> {
                 intrinsics! {
                     fn call_marked_kernel_fn(&self $(, $a: $A)*) -> R = Intrinsic::Call => {
-                        // SAFETY: a kernel can be captured only if its own captures are `Copy`.
+                        // SAFETY: captures are references and `Copy` values. These are one worker's own, and a kernel
+                        // cannot reach itself, so one call ends before the next begins.
                         self.run(Private, unsafe { std::ptr::read(self.captures(Private)) }, $arguments)
                     }
                 }

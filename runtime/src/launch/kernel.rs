@@ -202,8 +202,9 @@ where
     }
 }
 
-// SAFETY: it is described, gathered and localised as its captures are. They are `Copy`, so none is a `&mut`.
-unsafe impl<C: Capture + Copy, I, V, F, S, N, O> Capture for Sealed<Draft<C, I, V, Single<F>, S>, N, O>
+// SAFETY: it is described, gathered and localised as its captures are. Those stay writable behind a shared reference,
+// as the launch then holds its turn.
+unsafe impl<C: Capture, I, V, F, S, N, O> Capture for Sealed<Draft<C, I, V, Single<F>, S>, N, O>
 where
     Self: Compiled,
 {
@@ -215,7 +216,7 @@ where
     }
 
     fn gather(&self, into: &mut Arguments) {
-        self.draft.captures.gather(into);
+        into.share(&self.turn, &self.draft.captures);
     }
 
     fn shape(&self, into: &mut Vec<usize>) {
@@ -226,7 +227,9 @@ where
     unsafe fn localize(&self, storage: *mut C::Storage, mode: &mut Mode) -> Self {
         // SAFETY: the caller's promises carry over, so the owner's copy is never dropped.
         unsafe {
+            let outer = std::mem::replace(&mut mode.writable, true);
             let (captures, body) = (self.draft.captures.localize(storage, mode), std::ptr::read(&self.draft.body));
+            mode.writable = outer;
             let (draft, _owner) = (Draft { captures, body, signature: PhantomData }, std::ptr::read(&self._owner));
             Self { draft, programs: self.programs, turn: Mutex::new(()), syntax: PhantomData, _owner }
         }

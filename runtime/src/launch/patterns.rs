@@ -3,6 +3,7 @@
 use super::call::{Call, Workspace};
 use super::kernel::Compiled;
 use super::kernel::Private;
+use super::turns::take_turns;
 use super::{Kernel, Programs, ScanKernel, host};
 use crate::policy::{Bounds, Coordinate, Index, Policy, resolve};
 use crate::profile::{self, Activity};
@@ -11,11 +12,6 @@ use crate::slots::{Slot, Slots};
 use crate::types::Arguments;
 use crate::{Capture, Element, Reducer, Result, Space, Value, ViewRef};
 use einkorn_front::Request;
-use einkorn_ir::Access;
-use parking_lot::Mutex;
-
-/// A kernel's programs, what describes a new one, and the lock of a kernel that is shared.
-type Source<'a> = (&'static Programs, fn() -> Request, Option<&'a Mutex<()>>);
 
 type Append<'a, T> = &'a dyn Fn(&mut T);
 
@@ -159,13 +155,15 @@ impl Space {
         mut run: impl FnMut(Option<&mut Call>) -> Result<T>,
     ) -> Result<T> {
         let gather = |into: &mut Arguments| {
-            kernel.captures(Private).gather(into);
+            match K::IS_SHARED {
+                true => into.share(kernel.turn(Private), kernel.captures(Private)),
+                false => kernel.captures(Private).gather(into),
+            }
             extra.gather(into);
         };
         let mut outcome = None;
         let shape = |into: &mut Vec<usize>| kernel.captures(Private).shape(into);
-        let turn = if K::IS_SHARED { Some(kernel.turn(Private)) } else { None };
-        let source = (kernel.programs(), request::<K, I, Extra, Checks> as fn() -> Request, turn);
+        let source = (kernel.programs(), request::<K, I, Extra, Checks> as fn() -> Request);
         self.launch_erased(label, bounds, source, (&shape, &gather), &mut |call| {
             run(call).map(|value| outcome = Some(value))
         })?;
@@ -177,7 +175,7 @@ impl Space {
         &self,
         label: &str,
         bounds: &Bounds,
-        (programs, request, turn): Source,
+        (programs, request): (&'static Programs, fn() -> Request),
         (shape, gather): (Append<Vec<usize>>, Append<Arguments>),
         run: &mut dyn FnMut(Option<&mut Call>) -> Result<()>,
     ) -> Result<()> {
@@ -189,9 +187,8 @@ impl Space {
         let call = program.and_then(|program| Call::new(self.device, label, program, bounds, &mut workspace));
         let outcome = call.map_err(|error| error.in_kernel(label)).and_then(|mut call| {
             let program = call.program;
-            let _turn = turn
-                .filter(|_| program.kernel().views.iter().any(|view| view.access == Access::Write))
-                .map(Mutex::lock);
+            let is_shared = !call.workspace.arguments.shared.is_empty();
+            let _turns = is_shared.then(|| take_turns(&call)).transpose().map_err(|error| error.in_kernel(label))?;
             let activity = || Activity::Kernel { device: self.device, label, pattern: &program.kernel().pattern };
             profile::watch(activity, || run(Some(&mut call).filter(|call| call.items > 0)))
         });

@@ -110,7 +110,8 @@ pub trait PassedMut: Sized {
     }
 }
 
-impl<T: Writable + ?Sized> PassedMut for &mut T {}
+/// A generic type may hold views. The launch refuses a change to anything else.
+impl<T: ?Sized> PassedMut for &mut T {}
 
 pub trait NestedCopy: Copy {
     #[inline(always)]

@@ -50,6 +50,20 @@ impl<S: Primitive, T: Number + std::convert::From<S>> From<S> for T {
     }
 }
 
+/// The marker of a conversion to the same type.
+pub struct Itself;
+
+impl Callee for Itself {
+    fn fact() -> einkorn_front::Fact {
+        einkorn_front::Fact::Intrinsic(Intrinsic::Copy)
+    }
+}
+
+#[inline(always)]
+pub fn itself<T: Value>(value: T) -> Called<Itself, T> {
+    Called::marked(value)
+}
+
 pub trait Into<T>: Sized {
     fn into_marked_kernel_fn<'call>(self) -> Called<impl Callee + use<'call, Self, T>, T>
     where

@@ -4,6 +4,8 @@ use super::{Aligned, Mode};
 use crate::allocation::Allocation;
 use einkorn_abi::ViewArg;
 use einkorn_front::Type;
+use parking_lot::Mutex;
+use std::ops::Range;
 
 /// A type that a kernel can capture: a [`Value`](crate::Value), a view, a reducer, a [`KernelFn`](crate::KernelFn), a
 /// reference, an array, a tuple, an option or a slice of these, a `Vec` of views, or a struct or an enum of them with [`#[derive(Capture)]`](macro@crate::Capture).
@@ -105,6 +107,8 @@ pub struct Arguments {
     pub(crate) allocations: Vec<(*const Allocation, usize)>,
     /// For each of those views, whether it came from `as_disjoint`.
     pub(crate) disjoint: Vec<bool>,
+    /// The lock and the views of each kernel that the launch has by a shared reference, which keeps it alive.
+    pub(crate) shared: Vec<(*const Mutex<()>, Range<usize>)>,
 }
 
 impl Arguments {
@@ -116,6 +120,13 @@ impl Arguments {
     /// Stands for the scalars of a variant that a value is not.
     pub fn push_zeros(&mut self, count: Option<usize>) {
         self.words.extend(std::iter::repeat_n(0, count.unwrap_or(0)));
+    }
+
+    /// Gathers the captures of a kernel that other launches may use too.
+    pub(crate) fn share(&mut self, turn: &Mutex<()>, captures: &impl Capture) {
+        let first = self.views.len();
+        captures.gather(self);
+        self.shared.push((turn, first..self.views.len()));
     }
 
     pub(crate) fn allocation(&self, view: usize) -> &Allocation {

@@ -59,6 +59,8 @@ impl Emitter {
                 Value::Scalar(self.constant(scalar, words.next().map_or_else(ill_typed, Ok)?))
             }
             (&Type::Scalar(scalar), Source::Arguments) => Value::Scalar(self.parameter(scalar)),
+            // A kernel has borrowed its own views, however it is reached.
+            (Type::Record { kind: Kind::Function(_), .. }, _) if !writable => self.make(ty, true, source, shape)?,
             (Type::Record { kind, fields, .. }, _) => {
                 Value::Record(*kind, each(self, &mut fields.iter().map(|(_, field)| field), source, shape)?)
             }

@@ -37,7 +37,13 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
         let (selectors, bounds) = (shape.variants[0].selectors(), &strict.where_clause);
         quote!(impl #params #name #arguments #bounds { fn __fields_are_elements() { #(#k::element_field(#selectors);)* } })
     });
-    Ok(hide(quote!(#capture #value #element #check #fold impl #params #k::Chosen for #name #arguments #bounds {})))
+    let reflexive = quote!(#[diagnostic::do_not_recommend] impl #params #k::conventional::From<Self> for #name #arguments #bounds {
+        #[inline(always)]
+        fn from_marked_kernel_fn<'__call>(value: Self) -> #k::Called<#k::conventional::Itself, Self> where Self: '__call {
+            #k::conventional::itself(value)
+        }
+    });
+    Ok(hide(quote!(#capture #value #element #check #reflexive #fold impl #params #k::Chosen for #name #arguments #bounds {})))
 }
 
 pub fn capture(input: &DeriveInput) -> Result<TokenStream> {

@@ -1,16 +1,20 @@
 //! Free functions. The sibling lives on an empty type of the function's own name, which `use` and `use .. as` carry along.
 
+use super::host_only::is_host_only;
 use super::sibling::{Owner, Sibling};
 use crate::tokens::refuse;
 use crate::translate::Mode;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{ItemFn, Result, parse_quote};
 
 pub fn free(mut function: ItemFn, mode: Mode) -> Result<TokenStream> {
     let (name, visibility) = (function.sig.ident.clone(), function.vis.clone());
     if let Some(receiver) = function.sig.receiver() {
         return refuse(receiver, "put `#[kernel_fn]` on the whole `impl` block");
+    }
+    if mode != Mode::Library && is_host_only(&mut function.sig, &mut function.attrs)? {
+        return Ok(function.into_token_stream());
     }
     let owner = Owner { mode, ..Owner::default() };
     let mut sibling = Sibling::new(&mut function.sig, &mut function.attrs, format_ident!("__kernel_fn"), &owner)?;

@@ -1,5 +1,6 @@
-//! The methods of a marked block that kernels do not call.
+//! The marked functions that kernels do not call.
 
+use super::bounds::complete_generics;
 use crate::tokens::{has_word, last_name, refuse};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -20,15 +21,17 @@ fn needs_host(signature: &Signature) -> bool {
     gives_host_type || has_word(types, &["Box", "Space", "String", "str"])
 }
 
-/// Takes off any `#[kernel_fn(skip)]`.
-pub fn is_host_only(signature: &Signature, attributes: &mut Vec<Attribute>) -> Result<bool> {
-    let Some(mark) = attributes.extract_if(.., |attribute| last_name(attribute.path()) == "kernel_fn").next() else {
-        return Ok(needs_host(signature));
+/// Takes off any `#[kernel_fn(skip)]`. Such a function may launch kernels, so it too gets the bounds that they need.
+pub fn is_host_only(signature: &mut Signature, attributes: &mut Vec<Attribute>) -> Result<bool> {
+    let is_skipped = match attributes.extract_if(.., |attribute| last_name(attribute.path()) == "kernel_fn").next() {
+        Some(mark) if mark.parse_args::<Ident>().is_ok_and(|word| word == "skip") => true,
+        Some(mark) => return refuse(mark, "the mark on a block covers its methods; only `#[kernel_fn(skip)]` goes on one"),
+        None => needs_host(signature),
     };
-    match mark.parse_args::<Ident>() {
-        Ok(word) if word == "skip" => Ok(true),
-        _ => refuse(mark, "the mark on the block covers its methods; only `#[kernel_fn(skip)]` goes on one"),
+    if is_skipped {
+        complete_generics(&mut signature.generics, false);
     }
+    Ok(is_skipped)
 }
 
 /// An item that a trait and each `impl` have for such a method. So none can replace a method and leave its sibling.

@@ -51,7 +51,7 @@ pub fn implementation(mut block: ItemImpl, mode: Mode) -> Result<TokenStream> {
     let path = block.trait_.as_ref().map_or(quote!(Self), |(_, path, _)| quote!(<Self as #path>));
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
-        if mode != Mode::Library && is_host_only(&method.sig, &mut method.attrs)? {
+        if mode != Mode::Library && is_host_only(&mut method.sig, &mut method.attrs)? {
             hidden.extend(owner.is_trait.then(|| agreement(&method.sig)));
             continue;
         }

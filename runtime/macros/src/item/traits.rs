@@ -26,7 +26,7 @@ pub fn declaration(mut declared: ItemTrait, mode: Mode) -> Result<TokenStream> {
         match item {
             TraitItem::Type(syn::TraitItemType { ident, bounds, .. }) => complete_bounds(bounds, ident),
             TraitItem::Fn(method) => {
-                if mode != Mode::Library && is_host_only(&method.sig, &mut method.attrs)? {
+                if mode != Mode::Library && is_host_only(&mut method.sig, &mut method.attrs)? {
                     hidden.push(agreement(&method.sig));
                     continue;
                 }

@@ -1,5 +1,6 @@
 //! Names, fields and indexing.
 
+use super::literal::literal;
 use super::state::{Both, Mode, Translator, member};
 use crate::captures::{Capture, ItemMethod, Step, Use};
 use crate::names;
@@ -124,6 +125,8 @@ impl Translator {
                 ))
             }
             Expr::Cast(_) => self.expr(index),
+            // It takes the type that a user's `Index` has, and is else an `i32`.
+            small if literal(small)?.is_some_and(|value| i32::try_from(value.integer).is_ok()) => self.expr(index),
             _ => self.expr(index).map(|(node, native)| (node, quote_spanned!(span=> #k::Hint(#native).index()))),
         }
     }

@@ -58,8 +58,18 @@ impl Standard {
 }
 
 #[kernel_library(ArrayMethods)]
-impl<T: Copy, const N: usize> [T; N] {
-    fn map<U: Chosen, F: FnMut(T) -> U>(self, mut change: F) -> [U; N] {
+impl<T, const N: usize> [T; N] {
+    fn each_ref(&self) -> [&T; N]
+    where
+        T: crate::Capture,
+    {
+        Standard::from_fn(|position| &self[position])
+    }
+
+    fn map<U: Chosen, F: FnMut(T) -> U>(self, mut change: F) -> [U; N]
+    where
+        T: Copy,
+    {
         Standard::from_fn(|position| change(self[position]))
     }
 }
@@ -195,6 +205,18 @@ impl<T: Element> ViewRef<T, 1> {
     pub fn iter_mut(&mut self) -> ItemsMut<'_, Self> {
         let len = self.len();
         ItemsMut::new(self, len)
+    }
+
+    pub fn get(&self, position: usize) -> Option<&T> {
+        self.iter().nth(position)
+    }
+
+    pub fn first(&self) -> Option<&T> {
+        self.get(0)
+    }
+
+    pub fn last(&self) -> Option<&T> {
+        self.get(self.len() - 1)
     }
 
     pub fn fill(&mut self, value: T) {

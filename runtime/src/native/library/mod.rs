@@ -6,6 +6,7 @@
 
 mod array;
 mod complex;
+mod conversions;
 mod integer;
 mod iterators;
 mod option;
@@ -26,7 +27,7 @@ pub mod methods {
     pub use super::complex::ComplexMethods as _;
     pub use super::integer::IntegerMethods as _;
     pub use super::iterators::{Adaptors as _, Consumers as _, IntoSteps as _, Steps as _};
-    pub use super::option::{BoolMethods as _, OptionMethods as _, OptionReferenceMethods as _};
+    pub use super::option::{BoolMethods as _, OptionMethods as _, OptionReferenceMethods as _, OptionViewMethods as _};
     pub use super::ordering::OrderingMethods as _;
     pub use super::range::{InclusiveMethods as _, RangeMethods as _};
     pub use super::real::RealMethods as _;
@@ -35,6 +36,14 @@ pub mod methods {
 
 #[kernel_library(NumberMethods)]
 impl<T: Number> T {
+    fn zero() -> T {
+        T::ZERO
+    }
+
+    fn one() -> T {
+        T::ONE
+    }
+
     fn midpoint(self, other: T) -> T {
         let two = T::ONE + T::ONE;
         if T::HAS_FLOAT {

@@ -1,7 +1,7 @@
 //! The methods that make and open an `Option`.
 
-use crate::Value;
 use crate::types::Chosen;
+use crate::{Element, Value, View, ViewRef};
 use einkorn_macros::kernel_library;
 
 #[kernel_library(BoolMethods)]
@@ -50,6 +50,21 @@ impl<T> Option<T> {
         T: Value,
     {
         super::Standard::replace(self, Some(value))
+    }
+
+    fn get_or_insert(&mut self, value: T) -> &mut T
+    where
+        T: Value,
+    {
+        *self = Some(self.unwrap_or(value));
+        self.as_mut().unwrap()
+    }
+
+    fn zip<U: Chosen>(self, other: Option<U>) -> Option<(T, U)>
+    where
+        T: Chosen,
+    {
+        self.and_then(|one| other.map(|two| (one, two)))
     }
 
     fn ok_or<E: Value>(self, error: E) -> Result<T, E>
@@ -133,5 +148,16 @@ impl<T> Option<T> {
 impl<T: Value> Option<&T> {
     fn copied(self) -> Option<T> {
         self.map(|value| *value)
+    }
+}
+
+#[kernel_library(OptionViewMethods)]
+impl<T: Element, const N: usize> Option<View<T, N>> {
+    fn as_deref(&self) -> Option<&ViewRef<T, N>> {
+        if let Some(view) = self { Some(view) } else { None }
+    }
+
+    fn as_deref_mut(&mut self) -> Option<&mut ViewRef<T, N>> {
+        if let Some(view) = self { Some(view) } else { None }
     }
 }
