@@ -168,8 +168,6 @@ pub mod __kernel {
     pub use crate::types::{element_field, field_type, field_words, total_words, value_field_type};
     pub use einkorn_ir::Binary;
 
-    pub type Alias<T> = T;
-
     /// The traits whose methods a native body calls.
     pub mod traits {
         pub use crate::Real as _;

@@ -12,6 +12,7 @@ pub fn cases() -> Vec<Case> {
         case!(std_bounds_are_enough),
         case!(a_method_of_an_item_borrows_its_view),
         case!(helpers_take_and_give_iterators_and_closures),
+        case!(a_library_takes_a_function_that_writes),
         case!(a_reducer_never_passes_over_an_operator),
     ]
 }
@@ -205,6 +206,32 @@ fn helpers_take_and_give_iterators_and_closures(space: &Space) -> Result<()> {
     let total = space.parallel_reduce("moments", 0..4, Sum, kernel!(|i: i32| moment(level.above(i), times(i + 1))))?;
     assert_eq!(total, 8 + 2 * 8 + 3 * 6);
     assert_eq!(moment([(2, 5)], times(3)), 30);
+    Ok(())
+}
+
+/// It is marked so that a bound of std's serves its kernel.
+#[kernel_fn]
+fn each_pair<T: Element + Add<Output = T>>(
+    space: &Space,
+    x: &ViewRef<T, 1>,
+    visit: &impl KernelFn<fn(usize, T)>,
+) -> Result<()> {
+    space.parallel_for("pairs", 0..4000, kernel!(|i| visit.call(i % 3, x[i % 2] + *x.last().unwrap())))
+}
+
+fn a_library_takes_a_function_that_writes(space: &Space) -> Result<()> {
+    let x = vector(space, "x", &[Pair::new(1, 0), Pair::new(0, 1)])?;
+    let mut totals = Some(View::<i32, 1>::zeros(space, "totals", [3])?);
+    let add = kernel!(|k: usize, pair: Pair<i32>| totals.as_deref_mut().unwrap()[k] += Pair::from(pair)[1]);
+    std::thread::scope(|threads| {
+        let launches = [(); 2].map(|()| threads.spawn(|| each_pair(space, &x, &add)));
+        launches.into_iter().try_for_each(|launch| launch.join().unwrap())
+    })?;
+    let again = &add;
+    let twice = space.parallel_for("twice", 0..1, kernel!(|i| _ = (add.call(i, x[0]), again.call(i, x[0]))));
+    assert_eq!(twice.map_err(|error| error.kind()), Err(ErrorKind::InvalidArgument));
+    drop(add);
+    same("totals", &totals.unwrap().to_vec()?, [4002, 4000, 3998]);
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use crate::check::{faults, same, vector};
 use einkorn::prelude::*;
 
 pub fn cases() -> Vec<Case> {
-    vec![case!(results_and_options), case!(parts_of_arrays), case!(conversions_and_midpoints)]
+    vec![case!(results_and_options), case!(parts_of_arrays), case!(flattened_chains), case!(conversions_and_midpoints)]
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Capture)]
@@ -74,6 +74,32 @@ twice! {
         [dot, weighed, keyed[n].1, sorted[n], first, keyed.iter().max().map_or(0, |best| best.1)]
     }
 
+    pub fn flattened(n: i32) -> [i32; 6] {
+        let mut trace = 0;
+        'cells: for (a, b) in (0..4).flat_map(|a| (a..4).map(move |b| (a, b))).filter(|&(_, b)| b != n) {
+            if a == b {
+                continue 'cells;
+            }
+            if a + b == n + 1 {
+                break;
+            }
+            trace = 5 * trace + b - a;
+        }
+        let near = (-1..=1).flat_map(|a| (-1..=1).flat_map(move |b| (-1..=n).map(move |c| a * a + b * b + c * c))).filter(|&square| square <= n).count();
+        let mut table = [[1, 2, 3], [n, 5, 6]];
+        table.iter_mut().flatten().for_each(|item| *item *= *item - 3);
+        let mut maybe = [Some(n), None, Some(3).zip(Some(n)).map(|(a, b)| a * b)];
+        *maybe[n as usize % 3].get_or_insert(40) += 1;
+        [
+            trace,
+            near as i32,
+            table.iter().flatten().fold(0, |digits, item| 3 * digits + item),
+            table.into_iter().flatten().max_by_key(|item| item % 4).unwrap_or(0),
+            maybe.iter().flatten().sum(),
+            (0..n).flat_map(|a| 0..a).find(|b| b * b > n).unwrap_or(-1),
+        ]
+    }
+
     pub fn conversions(a: i32, b: i32) -> [i32; 6] {
         let narrow: Option<i8> = (a as u32).try_into().ok();
         [
@@ -117,6 +143,13 @@ fn parts_of_arrays(space: &Space) -> einkorn::Result<()> {
     faults(space, run(8), &["3..8", "length of 7"]);
     run(7)?;
     same("results", &results.to_vec()?[..7], (0..7).map(plain::parts));
+    Ok(())
+}
+
+fn flattened_chains(space: &Space) -> einkorn::Result<()> {
+    let mut results = View::<[i32; 6], 1>::zeros(space, "results", [7])?;
+    space.parallel_for("flattened", 0..7, kernel!(|n: i32| results[n] = flattened(n)))?;
+    same("results", &results.to_vec()?, (0..7).map(plain::flattened));
     Ok(())
 }
 

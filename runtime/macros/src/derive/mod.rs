@@ -43,7 +43,9 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
             #k::conventional::itself(value)
         }
     });
-    Ok(hide(quote!(#capture #value #element #check #reflexive #fold impl #params #k::Chosen for #name #arguments #bounds {})))
+    Ok(hide(
+        quote!(#capture #value #element #check #reflexive #fold impl #params #k::Chosen for #name #arguments #bounds {}),
+    ))
 }
 
 pub fn capture(input: &DeriveInput) -> Result<TokenStream> {

@@ -66,7 +66,7 @@ impl Twin {
         quote!(#open>)
     }
 
-    /// Without the output's type there is none, and [`open_twins`] serves.
+    /// Without the output's type there is none, as `T::Output` would then be ambiguous.
     fn bound(&self) -> Option<TypeParamBound> {
         let (open, output) = (&self.open, self.output.iter());
         (!self.has_output || self.output.is_some()).then(|| syn::parse_quote!(#open #(, Output = #output)*>))
@@ -83,17 +83,6 @@ pub fn add_twins(bounds: &mut Punctuated<TypeParamBound, Token![+]>, bounded: &T
     };
     let twins = Vec::from_iter(bounds.iter().filter_map(twin));
     bounds.extend(twins);
-}
-
-/// The twins of bounds that leave their output open. They name the type by an alias, or `T::Output` would be ambiguous.
-fn open_twins(bounds: &Punctuated<TypeParamBound, Token![+]>, bounded: &TokenStream) -> Vec<WherePredicate> {
-    let predicate = |bound: &TypeParamBound| {
-        let TypeParamBound::Trait(syn::TraitBound { path, lifetimes: None, .. }) = bound else { return None };
-        let Twin { open, name, .. } = Twin::of(path, bounded).filter(|twin| twin.bound().is_none())?;
-        let k = hidden(name.span());
-        Some(syn::parse_quote_spanned!(name.span()=> #k::Alias<#bounded>: #open, Output = <#bounded as #path>::Output>))
-    };
-    bounds.iter().filter_map(predicate).collect()
 }
 
 /// Whether a bound is one that any number has, or an operator.
@@ -137,21 +126,17 @@ pub fn complete_generics(generics: &mut Generics, has_values: bool) {
         WherePredicate::Type(clause) => Some(clause),
         _ => None,
     }));
-    let mut open = Vec::new();
     for param in &mut generics.params {
         let GenericParam::Type(syn::TypeParam { ident, bounds, .. }) = param else { continue };
         let own =
             clauses.iter().filter(|clause| matches!(&clause.bounded_ty, Type::Path(ty) if ty.path.is_ident(ident)));
         let is_value = has_values && own.flat_map(|clause| &clause.bounds).chain(&*bounds).all(is_standard);
         bounds.extend(is_value.then(|| value_bound(ident.span())));
-        open.extend(open_twins(bounds, &quote!(#ident)));
         add_twins(bounds, &quote!(#ident));
     }
     for syn::PredicateType { bounded_ty, bounds, .. } in &mut clauses {
-        open.extend(open_twins(bounds, &quote!(#bounded_ty)));
         add_twins(bounds, &quote!(#bounded_ty));
     }
-    generics.make_where_clause().predicates.extend(open);
 }
 
 /// Puts the kernels' iterators in the place of std's, and tells whether there were any.

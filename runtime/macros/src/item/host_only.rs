@@ -25,7 +25,9 @@ fn needs_host(signature: &Signature) -> bool {
 pub fn is_host_only(signature: &mut Signature, attributes: &mut Vec<Attribute>) -> Result<bool> {
     let is_skipped = match attributes.extract_if(.., |attribute| last_name(attribute.path()) == "kernel_fn").next() {
         Some(mark) if mark.parse_args::<Ident>().is_ok_and(|word| word == "skip") => true,
-        Some(mark) => return refuse(mark, "the mark on a block covers its methods; only `#[kernel_fn(skip)]` goes on one"),
+        Some(mark) => {
+            return refuse(mark, "the mark on a block covers its methods; only `#[kernel_fn(skip)]` goes on one");
+        }
         None => needs_host(signature),
     };
     if is_skipped {

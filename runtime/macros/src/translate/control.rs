@@ -58,8 +58,8 @@ impl Translator {
             }
             Expr::Return(jump) => return self.jump(self.enclosing[0].end, jump.expr.as_deref()),
             Expr::Continue(jump) => match self.enclosing_of(jump, jump.label.as_ref())? {
-                &Enclosing { end, next: Some(next), .. } => {
-                    let label = label(end);
+                &Enclosing { next: Some((next, repeated)), .. } => {
+                    let label = label(repeated);
                     (Node::Jump(next, None), quote_spanned!(span=> (continue #label)))
                 }
                 _ => return refuse(jump, "`continue` needs the label of a loop"),
@@ -188,7 +188,7 @@ impl Translator {
         &mut self,
         name: Option<&syn::Label>,
         end: Target,
-        next: Option<Target>,
+        next: Option<(Target, Target)>,
         body: impl FnOnce(&mut Self) -> Result<Both>,
     ) -> Result<Both> {
         self.enclosing.push(Enclosing { label: name.map(|name| name.name.ident.clone()), end, next });

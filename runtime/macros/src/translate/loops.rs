@@ -1,5 +1,6 @@
 //! Loops.
 
+use super::flatten::INNER_LOOP;
 use super::state::{Both, Translator, label};
 use super::sugar::{items_of_part, iter_method};
 use crate::tokens::{at, field_path, hidden, plain, span_of};
@@ -16,6 +17,7 @@ impl Translator {
                 let leave = |_: &mut Self| Ok(Some((Node::Jump(end, None).into(), quote!(break #label))));
                 this.branch(&repeat.cond, &|this| this.block(&repeat.body, true), &leave)
             }),
+            Expr::ForLoop(repeat) if let Some(nested) = self.nested_loops(repeat) => self.expr(&nested),
             Expr::ForLoop(repeat) => self.range_loop(repeat)?.map_or_else(|| self.iterator_loop(repeat), Ok),
             _ => unreachable!("it is given only loops"),
         }
@@ -27,7 +29,7 @@ impl Translator {
         body: impl FnOnce(&mut Self, Target) -> Result<Both>,
     ) -> Result<Both> {
         let (end, next) = (self.fresh(), self.fresh());
-        let (body, native) = self.inside(name, end, Some(next), |this| body(this, end))?;
+        let (body, native) = self.inside(name, end, Some((next, end)), |this| body(this, end))?;
         let (repeat, label) = (Node::Loop(Node::Labelled(next, body.into()).into()), label(end));
         Ok((Node::Labelled(end, repeat.into()).into(), quote!((#label: loop { #native }))))
     }
@@ -60,7 +62,7 @@ impl Translator {
                 this.mark_value();
             }
             let (body, native_body) =
-                this.inside(repeat.label.as_ref(), end, Some(next), |this| this.block(&repeat.body, true))?;
+                this.inside(repeat.label.as_ref(), end, Some((next, end)), |this| this.block(&repeat.body, true))?;
             let node = Node::For {
                 pat: pat.into(),
                 range: range.into(),
@@ -85,8 +87,10 @@ impl Translator {
             let (done, native_done) = this.expr(&parse_quote_spanned!(span=> #steps.__is_done()))?;
             let (item, native_item) = this.expr(&parse_quote_spanned!(span=> #steps.__item(#position)))?;
             let ((pat, native_pattern), end, next) = (this.pattern(&repeat.pat)?, this.fresh(), this.fresh());
+            let is_inner = repeat.attrs.iter().any(|attribute| attribute.path().is_ident(INNER_LOOP));
+            let left = this.enclosing.last().filter(|_| is_inner).map_or(end, |outer| outer.end);
             let (body, native_body) =
-                this.inside(repeat.label.as_ref(), end, Some(next), |this| this.block(&repeat.body, true))?;
+                this.inside(repeat.label.as_ref(), left, Some((next, end)), |this| this.block(&repeat.body, true))?;
 
             let stop = Node::If { condition: done.into(), then: Node::Jump(end, None).into(), otherwise: None };
             let item = Stmt::Let { pat, value: Node::Require(item.into(), next).into(), otherwise: None };

@@ -15,7 +15,7 @@ use syn::{Expr, ExprMethodCall, Lit, Result, parse_quote_spanned};
 const MISSING: [(&[&str], &str); 5] = [
     (&["scan"], "keep the state in a variable, and change it in the closure of a `map`"),
     (&["collect", "to_vec"], "kernels have no heap; make an array with `std::array::from_fn`"),
-    (&["flat_map", "flatten"], "write one `for` loop inside another"),
+    (&["flat_map", "flatten"], "only `map`, `filter` and a loop or a consumer can follow it; write a loop in a loop"),
     (&["windows", "chunks", "chunks_exact"], "loop over the positions, as in `for k in 1..items.len()`"),
     (&["peekable", "by_ref"], "loop over the positions, as in `for k in 0..items.len()`"),
 ];
@@ -27,6 +27,9 @@ fn takes_functions(receiver: &Expr) -> bool {
 
 impl Translator {
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Both> {
+        if let Some(nested) = self.nested_consumer(call) {
+            return self.expr(&nested);
+        }
         let (method, span) = (&call.method, call.method.span());
         let has_closure = call.args.iter().any(|arg| matches!(plain(arg), Expr::Closure(_)));
         match (method.to_string().as_str(), call.args.len(), call.args.first().map(plain)) {

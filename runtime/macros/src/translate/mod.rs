@@ -10,6 +10,7 @@ mod control;
 mod effect_free;
 mod expansion;
 mod expr;
+mod flatten;
 mod function;
 mod literal;
 mod loops;

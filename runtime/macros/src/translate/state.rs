@@ -38,8 +38,8 @@ pub(super) struct Binding {
 pub(super) struct Enclosing {
     pub label: Option<Ident>,
     pub end: Target,
-    /// Where `continue` goes, if this is a loop.
-    pub next: Option<Target>,
+    /// Where `continue` goes, if this is a loop, and that loop's own end.
+    pub next: Option<(Target, Target)>,
 }
 
 #[derive(Default)]

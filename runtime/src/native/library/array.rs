@@ -1,5 +1,6 @@
 //! The methods of arrays and views, and std's free functions.
 
+use super::Standard;
 use super::iterators::{IntoSteps, Items, ItemsMut, Zip};
 use crate::slots::intrinsics;
 use crate::types::Chosen;
@@ -8,9 +9,6 @@ use einkorn_front::Intrinsic;
 use einkorn_macros::kernel_library;
 use std::cmp::Ordering;
 use std::mem::MaybeUninit;
-
-/// Stands for the functions of std that kernels have.
-pub struct Standard;
 
 impl Standard {
     intrinsics! {

@@ -17,9 +17,11 @@ mod real;
 mod result;
 
 use crate::Number;
-pub use array::Standard;
 use einkorn_macros::kernel_library;
 pub use iterators::{IntoSteps, Steps, iterate};
+
+/// Stands for the functions of std that kernels have.
+pub struct Standard;
 
 pub mod methods {
     pub use super::NumberMethods as _;
@@ -27,7 +29,9 @@ pub mod methods {
     pub use super::complex::ComplexMethods as _;
     pub use super::integer::IntegerMethods as _;
     pub use super::iterators::{Adaptors as _, Consumers as _, IntoSteps as _, Steps as _};
-    pub use super::option::{BoolMethods as _, OptionMethods as _, OptionReferenceMethods as _, OptionViewMethods as _};
+    pub use super::option::{
+        BoolMethods as _, OptionMethods as _, OptionReferenceMethods as _, OptionViewMethods as _,
+    };
     pub use super::ordering::OrderingMethods as _;
     pub use super::range::{InclusiveMethods as _, RangeMethods as _};
     pub use super::real::RealMethods as _;

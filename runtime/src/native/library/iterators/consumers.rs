@@ -1,8 +1,8 @@
 //! The methods that take an iterator's items.
 
 use super::steps::Steps;
-use super::zero::Zero;
 use crate::Value;
+use crate::native::library::Standard;
 use crate::native::ops::{Add, Mul, Operator};
 use crate::types::{Chosen, Product};
 use einkorn_macros::kernel_library;
@@ -63,7 +63,13 @@ pub trait Consumers: Steps {
     where
         Self::Item: Holds<T>,
     {
-        let mut total = Zero::<T>::get();
+        self.__add_to(Standard::zero())
+    }
+
+    fn __add_to<T: Value + Operator<Add, T, Output = T>>(self, mut total: T) -> T
+    where
+        Self::Item: Holds<T>,
+    {
         for item in self {
             total = total + <Self::Item as Holds<T>>::__value(item);
         }

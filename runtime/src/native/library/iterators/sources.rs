@@ -139,6 +139,46 @@ impl<T: Copy, const N: usize> IntoSteps for [T; N] {
     }
 }
 
+pub struct Maybe<T>(Option<T>);
+
+#[kernel_library]
+impl<T: Copy> Steps for Maybe<T> {
+    type Item = T;
+    const HAS_GAPS: bool = true;
+    const RUNS_CLOSURES: bool = false;
+    const COUNTS: bool = false;
+
+    fn __positions(&self) -> Range<usize> {
+        0..1
+    }
+
+    fn __item(&self, _: usize) -> Option<T> {
+        self.0
+    }
+
+    fn __is_done(&self) -> bool {
+        false
+    }
+}
+
+#[kernel_library]
+impl<T: Copy> IntoSteps for Option<T> {
+    type Steps = Maybe<T>;
+
+    fn into_iter(self) -> Maybe<T> {
+        Maybe(self)
+    }
+}
+
+#[kernel_library]
+impl<'a, T> IntoSteps for &'a Option<T> {
+    type Steps = Maybe<&'a T>;
+
+    fn into_iter(self) -> Maybe<&'a T> {
+        Maybe(self.as_ref())
+    }
+}
+
 macro_rules! references {
     ($([$($generics:tt)*] $container:ty => $items:ty;)*) => {$(
         #[kernel_library]

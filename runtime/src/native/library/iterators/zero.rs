@@ -1,5 +1,6 @@
 //! The value that an iterator's `sum` starts from.
 
+use crate::native::library::Standard;
 use crate::native::ops::{Add, Operator};
 use crate::slots::{Called, Callee};
 use crate::types::{gathered_words, sample_pairs};
@@ -11,9 +12,9 @@ use std::marker::PhantomData;
 /// All its numbers are 0. As in std, a bare float is -0.0, which changes no other.
 pub struct Zero<T>(PhantomData<T>);
 
-impl<T: Value> Zero<T> {
+impl Standard {
     #[inline(always)]
-    pub fn get_marked_kernel_fn() -> Called<Self, T> {
+    pub fn zero_marked_kernel_fn<T: Value>() -> Called<Zero<T>, T> {
         let is_float = [TypeId::of::<f32>(), TypeId::of::<f64>()].contains(&TypeId::of::<T>());
         let word = if is_float { 1 << (8 * size_of::<T>() - 1) } else { 0 };
         Called::marked(T::from_words(&mut std::iter::repeat(word)))
@@ -27,7 +28,7 @@ impl<T: Value + Operator<Add, T, Output = T>> Callee for Zero<T> {
         if !is_small_enough(&ty) {
             return Fact::Type(ty);
         }
-        let (zero, add) = (Self::get_marked_kernel_fn().into_result(), |a: T, b| a.apply(b).into_result());
+        let (zero, add) = (Standard::zero_marked_kernel_fn::<T>().into_result(), |a: T, b| a.apply(b).into_result());
         // A sum is in whatever normal form the type has.
         let is_kept = |(a, b)| fault::contain(|| gathered_words(&add(zero, add(a, b))) == gathered_words(&add(a, b)));
         if sample_pairs().into_iter().all(|pair| is_kept(pair).unwrap_or(true)) {
