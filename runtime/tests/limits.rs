@@ -166,3 +166,18 @@ fn long_arrays_can_be_compared() -> Result<()> {
     assert_eq!(host().parallel_reduce("same", 0..2, Sum, kernel!(|i| if x[i] == x[0] { 1 } else { 10 }))?, 11);
     Ok(())
 }
+
+#[test]
+fn a_kernel_is_built_for_a_bounded_number_of_shapes() -> Result<()> {
+    let x = View::from_slice(&host(), "x", [1], &[1_u32])?;
+    let count = |bits: u32| {
+        let present: [_; 11] = std::array::from_fn(|bit| (bits >> bit & 1 == 1).then_some(&x));
+        host().parallel_reduce("count", 0..1, Sum, kernel!(|i| present[0].map_or(0, |x| x[i])))
+    };
+    for bits in 0..1024 {
+        assert_eq!(count(bits)?, bits & 1);
+    }
+    refused(count(1024), "1024 shapes");
+    assert_eq!(count(7)?, 1);
+    Ok(())
+}

@@ -50,7 +50,7 @@ const NUMERIC: &[&str] = &[
     "trunc",
 ];
 
-/// The other methods that are taken not to change their receiver. Each intrinsic is here, as it has no probe.
+/// The other methods that are taken not to change their receiver. An intrinsic has no probe, so it must be in one of these lists.
 const READING: &[&str] = &[
     "as_ref",
     "barrier",

@@ -1,7 +1,7 @@
 //! Filtering, as a scan.
 
 use super::check_space;
-use crate::launch::Predicate;
+use crate::types::Type;
 use crate::{Element, Error, Kernel, Result, Space, Sum, ViewRef, kernel};
 
 /// Copies to the start of `to`, in order, each `from[i]` for whose index `predicate` is true. Returns their number.
@@ -25,17 +25,38 @@ pub fn copy_if<T: Element>(
     from: &ViewRef<T, 1>,
     predicate: impl Kernel<usize, Output = bool>,
 ) -> Result<usize> {
-    Predicate::new(&predicate)
-        .and_then(|predicate| filter(space, to, from, predicate))
+    filter(space, to, from, predicate)
         .map_err(|error| error.during(format_args!("cannot filter view `{}` into `{}`", from.label(), to.label())))
+}
+
+/// `lists` has the item types of those seen so far, as a type may hold a list of itself.
+fn can_write(ty: &Type, lists: &mut Vec<usize>) -> bool {
+    match ty {
+        Type::Scalar(_) => false,
+        Type::Record { fields, .. } => fields.iter().any(|(_, field)| can_write(field, lists)),
+        Type::Variants(_, variants) => variants.iter().any(|variant| can_write(variant, lists)),
+        Type::Array { item, .. } => can_write(item, lists),
+        Type::List(item) if lists.contains(&(*item as usize)) => false,
+        Type::List(item) => {
+            lists.push(*item as usize);
+            can_write(&item(), lists)
+        }
+        Type::View { atomic, .. } => *atomic,
+        Type::Reference { target, mutable } => *mutable || can_write(target, lists),
+    }
 }
 
 fn filter<T: Element, K: Kernel<usize, Output = bool>>(
     space: &Space,
     to: &mut ViewRef<T, 1>,
     from: &ViewRef<T, 1>,
-    predicate: Predicate<K>,
+    predicate: K,
 ) -> Result<usize> {
+    if can_write(&K::ty(), &mut Vec::new()) {
+        return Err(Error::invalid(
+            "a predicate may run more than once, so it cannot capture an atomic or mutably borrowed view",
+        ));
+    }
     check_space(space, from)?;
     check_space(space, to)?;
     let (len, room) = (from.len(), to.len());

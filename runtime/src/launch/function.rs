@@ -2,7 +2,7 @@
 
 use super::Kernel;
 use super::kernel::Private;
-use crate::{Capture, Value};
+use crate::Value;
 
 /// A function from [`kernel!`](crate::kernel!), which a library's kernel can capture and call with `f.call(..)`.
 ///
@@ -24,10 +24,10 @@ use crate::{Capture, Value};
     message = "expected a `kernel!` with the signature `{S}`",
     note = "state the type of each parameter, as in `kernel!(|x: f32| ..)`; parameters are values, and no references"
 )]
-pub trait KernelFn<S: Signature>: Kernel<S::Arguments, Output = S::Output> + Capture {}
+pub trait KernelFn<S: Signature>: Kernel<S::Arguments, Output = S::Output> {}
 
 #[diagnostic::do_not_recommend]
-impl<S: Signature, K: Kernel<S::Arguments, Output = S::Output> + Capture> KernelFn<S> for K {}
+impl<S: Signature, K: Kernel<S::Arguments, Output = S::Output>> KernelFn<S> for K {}
 
 /// The type of a function of values.
 #[doc(hidden)]

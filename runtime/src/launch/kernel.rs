@@ -17,7 +17,7 @@ use std::ptr::NonNull;
     note = "a kernel's index is a `usize` unless annotated, as in `|i: i32|` or `|team: Team|`",
     note = "the closure must be inside `kernel!(..)`, and only `parallel_scan` takes two"
 )]
-pub trait Kernel<I>: Compiled {
+pub trait Kernel<I>: Compiled + Capture {
     /// What the closure returns.
     type Output: Value;
 
@@ -171,7 +171,8 @@ impl<C: Capture, I, V, B: Sync, S: Slots, N: Fn() -> &'static [u8] + Copy, O: Sy
     }
 }
 
-impl<C, I, V: Value, S, F: Fn(C, I) -> (V, Slot<S>), N, O> Kernel<I> for Sealed<Draft<C, I, V, Single<F>, S>, N, O>
+impl<C: Capture, I, V: Value, S, F: Fn(C, I) -> (V, Slot<S>), N, O> Kernel<I>
+    for Sealed<Draft<C, I, V, Single<F>, S>, N, O>
 where
     Self: Compiled<Captures = C>,
 {

@@ -12,7 +12,6 @@ mod host;
 mod kernel;
 mod merge;
 mod patterns;
-mod predicate;
 mod prepared;
 mod prints;
 mod private;
@@ -27,5 +26,4 @@ mod working;
 
 pub use function::{KernelFn, Several, Signature, calls};
 pub use kernel::{Kernel, Owner, ScanKernel, draft};
-pub(crate) use predicate::Predicate;
 pub use program::Programs;

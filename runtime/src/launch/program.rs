@@ -10,12 +10,23 @@ use einkorn_front::site::{Check, Site};
 use einkorn_front::{Elaborated, Formula, Outcome, Request, SharedDraws, elaborate};
 use einkorn_ir::{Kernel, Prover};
 use smallvec::SmallVec;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 /// The programs of one `kernel!`. A `static` in a generic function is shared by all its instantiations, so they are keyed
 /// on the address of the function that describes each, and then on the shape of the captures.
 #[doc(hidden)]
-pub struct Programs(Chain<usize, Chain<usize, Result<Choice>>>);
+pub struct Programs(Chain<usize, Shapes>);
+
+/// Programs are never freed, so a kernel whose captures keep changing their shape must be stopped.
+const MAX_BUILDS: usize = 1024;
+
+/// The programs of one instantiation.
+struct Shapes {
+    choices: Chain<usize, Result<Choice>>,
+    builds: AtomicUsize,
+}
 
 /// A program, or a choice among programs by the index with which the kernel picks from a list of views.
 enum Choice {
@@ -36,8 +47,16 @@ impl Programs {
         gather: &dyn Fn(&mut Arguments),
         arguments: &mut Arguments,
     ) -> Result<&'static Program> {
-        let shapes = self.0.get(&[request as usize], || Ok(Chain::new()))?;
-        let mut choice = shapes.get(shape, || Choice::new(request, shape, &[]))?.as_ref().map_err(Error::clone)?;
+        let shapes = self.0.get(&[request as usize], || Ok(Shapes { choices: Chain::new(), builds: 0.into() }))?;
+        let build = |answers: &[_]| {
+            if shapes.builds.load(Relaxed) >= MAX_BUILDS {
+                return Err(Error::unsupported(format_args!(
+                    "it has been built for {MAX_BUILDS} shapes of its lists and options, which is the most; keep those the same between launches, or join the views into one"
+                )));
+            }
+            Choice::new(request, shape, answers).inspect(|_| _ = shapes.builds.fetch_add(1, Relaxed))
+        };
+        let mut choice = shapes.choices.get(shape, || build(&[]))?.as_ref().map_err(Error::clone)?;
         gather(arguments);
         let mut answers = SmallVec::<[_; 4]>::new();
         loop {
@@ -48,8 +67,7 @@ impl Programs {
             // Every index that is out of bounds has one program, which faults.
             let answer = index.evaluate(&arguments.words).map_or(len, |index| index.min(len as u64) as usize);
             answers.push((index.clone(), len, answer));
-            choice =
-                by_answer.get(&[answer], || Choice::new(request, shape, &answers))?.as_ref().map_err(Error::clone)?;
+            choice = by_answer.get(&[answer], || build(&answers))?.as_ref().map_err(Error::clone)?;
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::bounds::complete_generics;
 use super::host_only::{agreement, is_host_only};
-use super::sibling::{Owner, Sibling, generic_names, type_names};
+use super::sibling::{Owner, Sibling};
+use super::signature::{generic_names, type_names};
 use super::traits::marker_name;
 use crate::tokens::{has_word, refuse, sibling_name};
 use crate::translate::Mode;

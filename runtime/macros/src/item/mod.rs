@@ -8,6 +8,7 @@ mod function;
 mod host_only;
 mod methods;
 mod sibling;
+mod signature;
 mod standard;
 mod traits;
 

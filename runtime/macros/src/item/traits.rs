@@ -2,7 +2,8 @@
 
 use super::bounds::{add_twins, complete_bounds, complete_generics};
 use super::host_only::{agreement, is_host_only};
-use super::sibling::{Owner, Sibling, generic_names, type_names};
+use super::sibling::{Owner, Sibling};
+use super::signature::{generic_names, type_names};
 use crate::tokens::sibling_name;
 use crate::translate::Mode;
 use proc_macro2::{Ident, Span, TokenStream};

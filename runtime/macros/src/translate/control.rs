@@ -88,7 +88,7 @@ impl Translator {
         Ok((node.into(), native))
     }
 
-    /// An expression whose value is chosen at run time, which a closure or a `&mut` to a variable cannot be.
+    /// An expression whose value is chosen at run time, which a closure or an iterator cannot be.
     pub(super) fn chosen(&mut self, expr: &Expr) -> Result<Both> {
         match plain(expr) {
             Expr::Block(syn::ExprBlock { label: None, block, .. }) => self.block(block, true),
