@@ -344,3 +344,27 @@ fn a_refusal_ends_with_the_line_that_caused_it() {
     assert!(refused.contains("`#[kernel_fn]` on the `impl PartialEq`"), "{refused}");
     assert!(refused.ends_with(&format!("(at {}:{line})", file!())), "{refused}");
 }
+
+#[test]
+fn a_faults_message_shows_its_numbers_whatever_their_format() {
+    let check = kernel!(|i| assert!(i > 0, "density {:.3e} in cell {i:>4}, {{{i:?}}}", 0.5));
+    let fault = host().parallel_for("check", 0..1, check).unwrap_err().to_string();
+    assert!(fault.contains("density 0.5 in cell 0, {0}"), "{fault}");
+}
+
+#[derive(Capture)]
+struct Tree {
+    weight: u32,
+    children: Vec<Tree>,
+}
+
+#[test]
+fn a_captured_type_may_hold_itself() -> Result<()> {
+    let tree = Tree { weight: 1, children: vec![Tree { weight: 2, children: Vec::new() }] };
+    let weigh = kernel!(|_| {
+        let root = &tree;
+        root.weight + root.children[0].weight
+    });
+    assert_eq!(host().parallel_reduce("weigh", 0..1, Sum, weigh)?, 3);
+    Ok(())
+}

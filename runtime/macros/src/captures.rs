@@ -81,8 +81,8 @@ impl Capture {
     pub fn take(&self, root: &TokenStream) -> TokenStream {
         let (fields, span) = (&self.fields, at(self.root.span()));
         let (k, place) = (hidden(span), quote_spanned!(span=> #root #(.#fields)*));
-        match &self.usage {
-            Use::Shared | Use::Copied => quote_spanned!(span=> #k::shared(&#place)),
+        let taken = match &self.usage {
+            Use::Shared | Use::Copied => quote_spanned!(span=> &#place),
             Use::Receiver { method, .. } => {
                 let probe = probe_name(method);
                 quote_spanned!(span=> #k::Received(#place.#probe()).captured())
@@ -98,7 +98,8 @@ impl Capture {
             }
             Use::Passed => quote_spanned!(span=> #place.__passed()),
             Use::Written => quote_spanned!(span=> #place.__written()),
-        }
+        };
+        quote_spanned!(span=> #k::Checked(#taken).capture())
     }
 
     /// Whether its variable refers to what the user named, and is not that thing itself.

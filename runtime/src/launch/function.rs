@@ -30,6 +30,10 @@ pub trait KernelFn<S: Signature>: Kernel<S::Arguments, Output = S::Output> {}
 impl<S: Signature, K: Kernel<S::Arguments, Output = S::Output>> KernelFn<S> for K {}
 
 /// The type of a function of values.
+#[diagnostic::on_unimplemented(
+    message = "a `KernelFn` cannot have the signature `{Self}`",
+    note = "it takes up to 8 values, and no reference or view; pass a copy, and capture a view"
+)]
 #[doc(hidden)]
 pub trait Signature {
     type Arguments;
@@ -48,6 +52,7 @@ pub mod calls {
 
     macro_rules! arities {
         ($($name:ident($($a:ident $A:ident),*) $Arguments:ty = $arguments:expr;)*) => {$(
+            #[diagnostic::do_not_recommend]
             impl<$($A: Value,)* R> Signature for fn($($A),*) -> R {
                 type Arguments = $Arguments;
                 type Output = R;

@@ -14,7 +14,7 @@ use std::ptr::NonNull;
 /// A reference to a kernel is one too, so `&kernel` launches it and keeps it.
 #[diagnostic::on_unimplemented(
     message = "expected a kernel of one closure with the index `{I}`",
-    note = "a kernel's index is a `usize` unless annotated, as in `|i: i32|` or `|team: Team|`",
+    note = "a kernel's index is a `usize` unless it is written as `|[i, j]|`, `|i: i32|`, `|ij: [usize; 2]|` or `|team: Team|`",
     note = "the closure must be inside `kernel!(..)`, and only `parallel_scan` takes two"
 )]
 pub trait Kernel<I>: Compiled + Capture {

@@ -4,13 +4,8 @@
 
 use super::checks::Data;
 use crate::types::HoldsViews;
-use crate::{AtomicView, Capture, Element, Number, SubviewMut, Value, ViewRef};
+use crate::{AtomicView, Element, Number, SubviewMut, Value, ViewRef};
 use std::ops::{Range, RangeInclusive};
-
-#[inline(always)]
-pub fn shared<T: Capture>(capture: &T) -> &T {
-    capture
-}
 
 #[inline(always)]
 pub fn copied<T: Copy>(capture: &T) -> T {
@@ -36,19 +31,17 @@ pub trait ChangesWhenCaptured {}
 /// The receiver of a method, borrowed as the method takes it.
 pub struct Received<R>(pub R);
 
-impl<'a, T: Value> Received<&'a mut T> {
-    pub fn captured(self) -> &'a mut T
+impl<T: Value> Received<&mut T> {
+    pub fn captured<Open>(self) -> Open
     where
         T: ChangesWhenCaptured,
     {
-        self.0
+        unreachable!("nothing meets the bound")
     }
 }
 
 pub trait AnyReceived<R> {
-    fn captured(self) -> R
-    where
-        R: Capture;
+    fn captured(self) -> R;
 }
 
 impl<R> AnyReceived<R> for Received<R> {
@@ -77,7 +70,7 @@ impl<T: Element, const N: usize> AtomicView<'_, T, N> {
 
 /// Catches a write to anything else, so that its bound can explain the error.
 pub trait NotWritten {
-    fn __written<'a>(&self) -> &'a mut Self
+    fn __written<Open>(&self) -> Open
     where
         Self: ChangesWhenCaptured,
     {
@@ -90,10 +83,7 @@ impl<T> NotWritten for [T] {}
 
 pub trait PassedCopy: Copy {
     #[inline(always)]
-    fn __passed(self) -> Self
-    where
-        Self: Capture,
-    {
+    fn __passed(self) -> Self {
         self
     }
 }
@@ -102,10 +92,7 @@ impl<T: Copy> PassedCopy for T {}
 
 pub trait PassedMut: Sized {
     #[inline(always)]
-    fn __passed(self) -> Self
-    where
-        Self: Capture,
-    {
+    fn __passed(self) -> Self {
         self
     }
 }
@@ -160,6 +147,28 @@ impl<T: Element, const N: usize> NestedOwned for SubviewMut<'_, T, N> {
         self
     }
 }
+
+#[diagnostic::on_unimplemented(
+    message = "a nested closure cannot call an outer closure that changes something",
+    label = "the nested closure's iterations run at once",
+    note = "write the outer closure's text here, or call a helper that takes the view; one that only reads can be an `impl Fn`"
+)]
+pub trait CalledWhenNested {}
+
+/// Catches an `FnMut`, so that its bound can explain the error.
+pub trait NestedClosure<Signature> {
+    fn __nested_variable(&mut self) -> &mut Self
+    where
+        Self: CalledWhenNested,
+    {
+        self
+    }
+}
+
+impl<F: FnMut() -> R, R> NestedClosure<fn() -> R> for F {}
+impl<F: FnMut(A) -> R, A, R> NestedClosure<fn(A) -> R> for F {}
+impl<F: FnMut(A, B) -> R, A, B, R> NestedClosure<fn(A, B) -> R> for F {}
+impl<F: FnMut(A, B, C) -> R, A, B, C, R> NestedClosure<fn(A, B, C) -> R> for F {}
 
 /// A capture or a field that a `for` loop runs over.
 pub trait ReusedCopy: Copy {

@@ -1,5 +1,6 @@
 //! Tells the front end the types and the constants of a body.
 
+use super::checks::Made;
 use crate::slots::{Called, Callee, Slot, conjured};
 use crate::types::gathered_words;
 use crate::{Capture, Value};
@@ -48,10 +49,10 @@ pub fn computed<T: Value>(value: T) -> Called<impl Callee + use<T>, T> {
 /// # Ok::<(), einkorn::Error>(())
 /// ```
 #[inline(always)]
-pub fn made<T: Capture>(value: T) -> Called<impl Callee + use<T>, T> {
+pub fn made<T: Made<Settled>, Settled>(value: T) -> Called<TypeOf<Settled>, T> {
     // Its `drop` would be code that the IR lacks.
     const { assert!(!std::mem::needs_drop::<T>(), "a kernel cannot make a value that has a destructor") };
-    Called::<TypeOf<T>, _>::marked(value)
+    Called::marked(value)
 }
 
 struct ValueOf<F>(PhantomData<F>);

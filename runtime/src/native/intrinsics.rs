@@ -2,12 +2,12 @@
 
 #![allow(clippy::wrong_self_convention)]
 
-use crate::slots::intrinsics;
+use crate::slots::{Called, Callee, intrinsics};
 use crate::types::operators::{self, AtomicOperator};
 use crate::types::{Primitive, shown};
 use crate::view::KernelIndex;
 use crate::{AtomicView, Element, Integer, Number, Rank, Real, Slice, Subview, SubviewMut, Team, ViewRef, fault};
-use einkorn_front::{Intrinsic, site};
+use einkorn_front::{Fact, Intrinsic, site};
 use einkorn_ir::{AtomicOp, Binary, Math, Unary};
 use num_complex::Complex;
 use std::ops::RangeInclusive;
@@ -138,13 +138,35 @@ macro_rules! shape_queries {
 impl<T: Element, const N: usize> ViewRef<T, N> {
     shape_queries!();
 
-    intrinsics! {
-        pub fn slice_marked_kernel_fn[const M: usize](&self, parts: impl Slice<N, Rank = Rank<M>>) -> Subview<'_, T, M> = Intrinsic::Slice => {
-            self.slice(parts)
-        }
-        pub fn slice_mut_marked_kernel_fn[const M: usize](&mut self, parts: impl Slice<N, Rank = Rank<M>>) -> SubviewMut<'_, T, M> = Intrinsic::Slice => {
-            self.slice_mut(parts)
-        }
+    intrinsics! {}
+
+    #[doc(hidden)]
+    #[track_caller]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn slice_marked_kernel_fn<const M: usize>(
+        &self,
+        parts: impl Slice<N, Rank = Rank<M>>,
+    ) -> Called<Sliced, Subview<'_, T, M>> {
+        Called::marked(self.slice(parts))
+    }
+
+    #[doc(hidden)]
+    #[track_caller]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn slice_mut_marked_kernel_fn<const M: usize>(
+        &mut self,
+        parts: impl Slice<N, Rank = Rank<M>>,
+    ) -> Called<Sliced, SubviewMut<'_, T, M>> {
+        Called::marked(self.slice_mut(parts))
+    }
+}
+
+/// The marker of a slice. An opaque one would repeat the error of a wrong argument wherever it went.
+pub struct Sliced;
+
+impl Callee for Sliced {
+    fn fact() -> Fact {
+        Fact::Intrinsic(Intrinsic::Slice)
     }
 }
 

@@ -17,27 +17,31 @@ mod print;
 mod stepped;
 pub mod team;
 
-pub use captures::{Received, Writable, copied, receiver, shared};
+pub use captures::{Received, Writable, copied, receiver};
 pub use checks::*;
 pub use counted::{counted, step_by};
 pub use facts::{USIZE, computed, constant, made, number, repeated};
-pub use library::{IntoSteps, Standard, Steps, iterate};
+pub use library::{IntoSteps, Source, Standard, Steps};
 pub use places::*;
 pub use print::{print, printed};
 pub use stepped::Stepped;
 
 pub mod methods {
     pub use super::captures::{AnyReceived as _, NestedCopy as _, NestedData as _, NestedMut as _, NestedOwned as _};
-    pub use super::captures::{NestedShared as _, NotWritten as _, OuterValue as _, OuterView as _};
+    pub use super::captures::{
+        NestedClosure as _, NestedShared as _, NotWritten as _, OuterValue as _, OuterView as _,
+    };
     pub use super::captures::{PassedCopy as _, PassedMut as _, ReusedCopy as _, ReusedRange as _, Written as _};
     pub use super::checks::{AnyDropped as _, Barriers as _, Fetches as _, HasVariants as _, Ranks as _};
-    pub use super::checks::{Lines as _, Subviews as _, Windows as _};
+    pub use super::checks::{Lines as _, Patterns as _, Subviews as _, Unfit as _, Windows as _};
     pub use super::conventional::{Clone as _, Default as _, From as _, Into as _, Ord as _, PartialOrd as _};
     pub use super::intrinsics::{ArrayIntrinsics as _, ComplexIntrinsics as _, InclusiveIntrinsics as _};
     pub use super::intrinsics::{
         IntegerIntrinsics as _, NumberIntrinsics as _, OptionIntrinsics as _, RealIntrinsics as _,
     };
+    pub use super::library::NoSource as _;
     pub use super::library::methods::*;
+    pub use super::ops::NoEquality as _;
     pub use super::ops::{
         AnyOperand as _, NumberOperand as _, TwiceNumberOperand as _, TwiceValueOperand as _, ValueOperand as _,
     };

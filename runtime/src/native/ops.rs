@@ -2,6 +2,7 @@
 
 #![allow(refining_impl_trait, reason = "an operator on numbers has one marker, whatever their type")]
 
+use super::checks::Ordered;
 use crate::slots::{Called, Callee};
 use crate::types::comparison::Comparison;
 pub use crate::types::comparison::{AtLeast, AtMost, Greater, Less};
@@ -164,19 +165,10 @@ unary! {
     Not [T: Bits] (a: T) { !a }
 }
 
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot order values of type `{Self}`",
-    note = "it orders numbers, `bool`, and arrays, tuples, options and types of your own that have `PartialOrd`"
-)]
-pub trait Ordered: Value + PartialOrd {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Value + PartialOrd> Ordered for T {}
-
 /// The marker of a comparison. It is no opaque type, as those slow inference, and most operands are numbers.
 pub struct Compared<O, T>(PhantomData<(O, T)>);
 
-impl<O: Comparison, T: Ordered> Callee for Compared<O, T> {
+impl<O: Comparison, T: Value + PartialOrd> Callee for Compared<O, T> {
     fn fact() -> Fact {
         fn fact_of<T, C: Callee, R>(_: impl Fn(T, T) -> Called<C, R>) -> Fact {
             C::fact()
@@ -186,14 +178,38 @@ impl<O: Comparison, T: Ordered> Callee for Compared<O, T> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn compare<O: Comparison, T: Ordered>(left: T, right: T) -> Called<Compared<O, T>, bool> {
+pub fn compare<O: Comparison, T: Ordered<Settled>, Settled>(left: T, right: T) -> Called<Compared<O, Settled>, bool> {
     Called::marked(left.kernel_compare::<O>(right))
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn equal<T: Value + PartialEq>(left: T, right: T) -> Called<impl Callee + use<T>, bool> {
-    T::kernel_eq(left, right)
+/// The operands of `==`.
+pub struct Sides<T>(pub T, pub T);
+
+impl<T: Value + PartialEq> Sides<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn equal(self) -> Called<impl Callee + use<T>, bool> {
+        T::kernel_eq(self.0, self.1)
+    }
 }
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot compare values of type `{Self}` with `==` or `!=`",
+    label = "this needs `PartialEq`",
+    note = "it compares numbers, `bool`, and arrays, tuples, options and types of your own that derive `Element` and have `PartialEq`"
+)]
+pub trait HasEquality {}
+
+/// Reports any other operands, and leaves the marker open so that the kernel gets no more errors.
+pub trait NoEquality<T> {
+    fn equal<C>(&self) -> Called<C, bool>
+    where
+        T: HasEquality,
+    {
+        unreachable!("nothing meets the bound")
+    }
+}
+
+impl<T> NoEquality<T> for Sides<T> {}
 
 /// An operand that may be a reference. Method resolution tries the impls in their order here.
 ///

@@ -16,7 +16,8 @@ use std::ops::Range;
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot capture `{Self}`",
     label = "a device cannot use this",
-    note = "kernels capture numbers, arrays, tuples, options, views, and types that derive `Element` or `Capture`",
+    note = "put `#[derive(Element)]` on a struct or an enum of plain data, or `#[derive(Capture)]` on one that holds views",
+    note = "a generic type or an `impl Trait` needs a bound: add `+ Capture`, or for plain data `Element`, `Real` or `Arithmetic`",
     note = "copy a `Vec` of numbers to a view, and put `#[capture(skip)]` on a field that only the host uses",
     note = "to pass a function, wrap it in a closure inside the kernel, as in `|x| f(x)`, or make it with `kernel!`"
 )]

@@ -37,7 +37,10 @@ impl Atomics {
 }
 
 /// An operator whose assigning form works on an atomic view of `T`.
-#[diagnostic::on_unimplemented(message = "an atomic view has no `{Self}` for elements of type `{T}`")]
+#[diagnostic::on_unimplemented(
+    message = "an atomic view has no such operator for elements of type `{T}`",
+    note = "update each number by itself, as in `v[i].mass += m`, or use the view without `as_atomic()`"
+)]
 pub trait AtomicOperator<T> {
     /// # Safety
     ///
@@ -49,6 +52,7 @@ macro_rules! operators {
     ($($name:ident: $atomic:ident;)*) => {$(
         pub struct $name;
 
+        #[diagnostic::do_not_recommend]
         impl<T: $atomic> AtomicOperator<T> for $name {
             #[track_caller]
             #[cfg_attr(not(debug_assertions), inline(always))]

@@ -62,6 +62,11 @@ fn a_question_mark_on_a_number(n: u32) -> Option<u32> {
     Some(n?)
 }
 
+#[kernel_fn]
+fn a_question_mark_with_another_error(n: Result<u32, u8>) -> Result<u32, u16> {
+    Ok(n?)
+}
+
 fn a_loop_over_two_dimensions(grid: View<f32, 2>) {
     _ = kernel!(|_| for _ in &grid {});
 }

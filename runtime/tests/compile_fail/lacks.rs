@@ -67,15 +67,31 @@ fn a_captured_dyn(f: &dyn Fn(usize) -> f64) {
     _ = kernel!(|_| _ = f);
 }
 
-#[kernel_fn]
-impl Clock {
-    fn step(&mut self) {
-        self.0 += 1;
+impl Iterator for Clock {
+    type Item = u32;
+    fn next(&mut self) -> Option<u32> {
+        None
     }
 }
 
-fn a_method_as_the_only_write(mut clocks: View<Clock, 1>) {
-    _ = kernel!(|i| clocks[i].step());
+fn an_iterator_of_your_own() {
+    _ = kernel!(|_| for _ in Clock(0) {});
+}
+
+fn a_view_in_a_box(boxed: Box<View<f64, 1>>) {
+    _ = kernel!(|i| boxed[i]);
+}
+
+#[kernel_fn]
+fn a_closure_that_writes_in_a_team(team: &Team, mut write: impl FnMut(usize)) {
+    team.for_each(0..4, |k| write(k));
+}
+
+fn a_named_closure_in_a_team(mut y: View<usize, 1>) {
+    _ = kernel!(|team: Team| {
+        let write = |k: usize| y[k] = k;
+        team.for_each(0..4, write)
+    });
 }
 
 fn a_variable_given_another_view(a: View<f64, 1>, b: View<f64, 1>) {
@@ -120,6 +136,7 @@ fn a_guard_that_changes_something() {
 
 fn cfg() {
     _ = kernel!(|i| match i { #[cfg(any())] 0 => 1, _ => 2 });
+    _ = kernel!(|_| cfg!(debug_assertions));
 }
 
 fn main() {}

@@ -107,9 +107,51 @@ fn missing_derives(bare: Bare, phase: Phase) {
     _ = kernel!(|_| match phase { Phase::Solid => 1, _ => 2 });
 }
 
-#[derive(Capture)]
-struct Named {
-    name: String,
+fn a_type_without_a_bound(gas: &impl Gas) {
+    _ = kernel!(|_| gas.pressure());
+}
+
+#[kernel_fn]
+trait Source {
+    #[kernel_fn(skip)]
+    fn cells(&self) -> usize;
+    fn rate(&self) -> f32;
+}
+
+#[kernel_fn]
+impl Source for Ideal {
+    fn cells(&self) -> usize {
+        1
+    }
+    fn rate(&self) -> f32 {
+        self.0
+    }
+}
+
+#[kernel_fn]
+impl Source for Metres {
+    #[kernel_fn(skip)]
+    fn cells(&self) -> usize {
+        1
+    }
+    #[kernel_fn(skip)]
+    fn rate(&self) -> f32 {
+        self.0
+    }
+}
+
+#[kernel_fn]
+impl Metres {
+    fn on_the_heap(self) -> f32 {
+        vec![self.0][0]
+    }
+    fn doubled(self) -> f32 {
+        2.0 * self.0
+    }
+}
+
+fn one_bad_method_leaves_the_others(space: &Space, a: Metres) {
+    _ = space.parallel_reduce("both", 0..4, Sum, kernel!(|_| a.doubled() + a.on_the_heap()));
 }
 
 fn main() {}

@@ -25,6 +25,10 @@ fn misplaced_prints(space: &Space) {
     _ = reducer!(0, |a, b| { eprintln!("{a}"); a + b });
 }
 
+fn a_message_with_an_argument_as_its_width(width: usize) {
+    _ = kernel!(|i| assert!(i > 0, "{i:width$}"));
+}
+
 fn guards_change_things(space: &Space) {
     _ = space.parallel_reduce("borrow", 0..4, Sum, kernel!(|mut k| matches!(k, 0 | 1 if take(&mut k)) as u32));
 }

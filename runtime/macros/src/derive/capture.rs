@@ -23,8 +23,13 @@ fn record(shape: &Shape, (position, variant): (usize, &Variant), describe: &Toke
     quote!(#k::Type::record::<Self>(#k::Kind::Struct(&[#(#names),*]), [#((#offsets, #k::#describe(#selectors))),*]))
 }
 
-/// Without the items that `localize` its views, it is plain data.
-pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<TokenStream>) -> TokenStream {
+/// Without the items that `localize` its views, it is plain data. Each function gets the bound `checked`.
+pub fn implementation(
+    shape: &Shape,
+    generics: &Generics,
+    localize: Option<TokenStream>,
+    checked: Option<&TokenStream>,
+) -> TokenStream {
     let (k, name, (params, arguments, bounds)) =
         (hidden(Span::mixed_site()), &shape.input.ident, generics.split_for_impl());
     let describe = if localize.is_some() { quote!(field_type) } else { quote!(value_field_type) };
@@ -63,20 +68,18 @@ pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<Token
             quote_spanned!(Span::mixed_site()=> let offsets = #tags.offsets(#is_c, [#(#layouts),*]);)
         });
         quote_spanned!(Span::mixed_site()=>
-            const WORDS: ::core::option::Option<usize> = #k::total_words(&[::core::option::Option::Some(1) #(, #words)*]);
-
-            fn ty() -> #k::Type {
+            fn ty() -> #k::Type where #checked {
                 #offsets
                 #tags.ty::<Self>(::std::vec![#(#records),*])
             }
 
-            fn each_variant(visit: &mut dyn ::core::ops::FnMut(&'static str, ::core::option::Option<&Self>)) {
+            fn each_variant(visit: &mut dyn ::core::ops::FnMut(&'static str, ::core::option::Option<&Self>)) where #checked {
                 use #k::NoSample as _;
                 #(#samples)*
             }
 
             #[inline]
-            fn gather(&self, into: &mut #k::Arguments) {
+            fn gather(&self, into: &mut #k::Arguments) where #checked {
                 if #own.is_some() {
                     into.push(#tags.variants[match self { #(#patterns => #positions,)* }].1);
                 }
@@ -84,7 +87,7 @@ pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<Token
             }
 
             #[inline]
-            fn shape(&self, into: &mut ::std::vec::Vec<usize>) {
+            fn shape(&self, into: &mut ::std::vec::Vec<usize>) where #checked {
                 if #own.is_none() {
                     match self { #(#patterns => { into.push(#all); #shaped })* }
                 }
@@ -92,19 +95,17 @@ pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<Token
         )
     } else {
         quote_spanned!(Span::mixed_site()=>
-            const WORDS: ::core::option::Option<usize> = #(#words)*;
-
-            fn ty() -> #k::Type {
+            fn ty() -> #k::Type where #checked {
                 #(#records)*
             }
 
             #[inline]
-            fn gather(&self, into: &mut #k::Arguments) {
+            fn gather(&self, into: &mut #k::Arguments) where #checked {
                 #(let #patterns = self; #gathered)*
             }
 
             #[inline]
-            fn shape(&self, into: &mut ::std::vec::Vec<usize>) {
+            fn shape(&self, into: &mut ::std::vec::Vec<usize>) where #checked {
                 #(let #patterns = self; #shaped)*
             }
         )
@@ -112,17 +113,33 @@ pub fn implementation(shape: &Shape, generics: &Generics, localize: Option<Token
     let localize = localize.unwrap_or(quote!(
         type Storage = ();
     ));
+    let mut words = match shape.is_enum() {
+        true => quote!(#k::total_words(&[::core::option::Option::Some(1) #(, #words)*])),
+        false => quote!(#(#words)*),
+    };
+    // A constant can have no bound of its own.
+    let counter = checked.map(|checked| {
+        let words = std::mem::replace(&mut words, quote!(Self::__words()));
+        quote!(impl #params #name #arguments #bounds {
+            const fn __words() -> ::core::option::Option<usize> where #checked { #words }
+        })
+    });
     let cast = (shape.is_enum() && !shape.has_payload())
         .then(|| quote!(impl #params #k::Castable for #name #arguments #bounds {}));
     quote! {
-        unsafe impl #params ::einkorn::Capture for #name #arguments #bounds { #localize #items }
+        unsafe impl #params ::einkorn::Capture for #name #arguments #bounds {
+            const WORDS: ::core::option::Option<usize> = #words;
+            #localize
+            #items
+        }
+        #counter
         impl #params #k::KernelStructsMustNotImplementDeref for #name #arguments #bounds {}
         #cast
     }
 }
 
 /// The type that holds each field's storage, and the items of the `impl` that use it.
-pub fn localize(shape: &Shape, generics: &Generics) -> (TokenStream, TokenStream) {
+pub fn localize(shape: &Shape, generics: &Generics, checked: Option<&TokenStream>) -> (TokenStream, TokenStream) {
     let (k, name, (_, arguments, _)) = (hidden(Span::mixed_site()), &shape.input.ident, generics.split_for_impl());
     let mut positions = (0..).map(syn::Index::from);
     let arms = shape.variants.iter().map(|variant| {
@@ -143,13 +160,13 @@ pub fn localize(shape: &Shape, generics: &Generics) -> (TokenStream, TokenStream
     let bounds = bounds.filter(|bound| !matches!(bound, syn::WherePredicate::Type(bound) if quote::ToTokens::to_token_stream(&bound.bounded_ty).to_string() == "Self"));
     let storage = quote!(
         pub struct __Storage<#declared>(#(<#types as ::einkorn::Capture>::Storage,)* ::core::marker::PhantomData<#name #arguments>)
-        where #(#bounds),*;
+        where #checked #(#bounds),*;
     );
     let items = quote_spanned!(Span::mixed_site()=>
         type Storage = __Storage #arguments;
 
         #[inline(always)]
-        unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut #k::Mode) -> Self {
+        unsafe fn localize(&self, storage: *mut Self::Storage, mode: &mut #k::Mode) -> Self where #checked {
             unsafe { match self { #(#arms,)* } }
         }
     );

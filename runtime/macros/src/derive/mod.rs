@@ -22,7 +22,16 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
     }
     // A generic struct is a value with any values in it, and an element with elements.
     let is_open = shape.has_payload() || input.generics.type_params().next().is_some();
+    let (constant, checked) = shape
+        .checked_fields(if is_open { "is_value" } else { "is_element" })
+        .filter(|_| input.generics.params.is_empty())
+        .unzip();
     let bounded = |as_value: bool| {
+        if let Some(checked) = &checked {
+            let mut generics = input.generics.clone();
+            generics.make_where_clause().predicates.push(syn::parse_quote!(#checked: ::einkorn::Element));
+            return generics;
+        }
         let mut generics = shape.bounded(&if as_value { quote!(::einkorn::Value) } else { quote!(::einkorn::Element) });
         let plain =
             (!input.generics.params.is_empty()).then(|| syn::parse_quote!(Self: ::core::marker::Copy + 'static));
@@ -31,7 +40,8 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
     };
     let (generics, strict) = (bounded(is_open), bounded(shape.has_payload()));
     let (k, name, (params, arguments, bounds)) = (hidden(Span::mixed_site()), &input.ident, generics.split_for_impl());
-    let (capture, value) = (capture::implementation(&shape, &generics, None), value::implementation(&shape, &generics));
+    let (capture, value) =
+        (capture::implementation(&shape, &generics, None, None), value::implementation(&shape, &generics));
     let (element, fold) = (value::element(&shape, &strict), value::fold(&shape, &generics));
     let check = (!shape.is_enum()).then(|| {
         let (selectors, bounds) = (shape.variants[0].selectors(), &strict.where_clause);
@@ -44,7 +54,7 @@ pub fn element(input: &DeriveInput) -> Result<TokenStream> {
         }
     });
     Ok(hide(
-        quote!(#capture #value #element #check #reflexive #fold impl #params #k::Chosen for #name #arguments #bounds {}),
+        quote!(#constant #capture #value #element #check #reflexive #fold impl #params #k::Chosen for #name #arguments #bounds {}),
     ))
 }
 
@@ -57,8 +67,11 @@ pub fn capture(input: &DeriveInput) -> Result<TokenStream> {
         generics.make_where_clause().predicates.push(syn::parse_quote!(Self: ::core::marker::Sync));
     }
     let (k, name, types) = (hidden(Span::mixed_site()), &input.ident, Vec::from_iter(shape.types()));
-    let (storage, localize) = capture::localize(&shape, &generics);
-    let capture = capture::implementation(&shape, &generics, Some(localize));
+    // The bound goes on each item and not on the `impl`, as a field may hold this type again.
+    let (constant, checked) = shape.checked_fields("is_capture").unzip();
+    let checked = checked.map(|checked| quote!(#checked: ::einkorn::Capture,));
+    let (storage, localize) = capture::localize(&shape, &generics, checked.as_ref());
+    let capture = capture::implementation(&shape, &generics, Some(localize), checked.as_ref());
 
     // Under `for<..>`, a bound that does not hold leaves the `impl` out, and is no error.
     let mut copied = generics.clone();
@@ -71,7 +84,7 @@ pub fn capture(input: &DeriveInput) -> Result<TokenStream> {
     let value = may_be_plain.then(|| value::implementation(&shape, &plain));
     let ((params, arguments, bounds), copied) = (generics.split_for_impl(), &copied.where_clause);
     Ok(hide(quote! {
-        #storage #capture #value
+        #constant #storage #capture #value
         impl #params #k::Chosen for #name #arguments #copied {}
         #[diagnostic::do_not_recommend]
         impl #params #k::HoldsViews for #name #arguments #bounds {}

@@ -2,7 +2,7 @@
 
 use crate::tokens::{at, hidden, refuse};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -194,6 +194,22 @@ impl<'a> Shape<'a> {
 
     pub fn types(&self) -> impl Iterator<Item = &'a Type> {
         self.variants.iter().flat_map(|variant| variant.types.iter().copied())
+    }
+
+    /// For a type with no parameters but lifetimes: a constant that gives `check` each field's type, and a type that stands for
+    /// any other if that fails. With a bound on it, a bad field is reported once, and the derived `impl`s still apply.
+    pub fn checked_fields(&self, check: &str) -> Option<(TokenStream, TokenStream)> {
+        let (name, generics) = (&self.input.ident, &self.input.generics);
+        if generics.params.len() > generics.lifetimes().count() || self.types().next().is_none() {
+            return None;
+        }
+        let checks = self.types().map(|ty| {
+            let (k, check) = (hidden(ty.span()), Ident::new(check, ty.span()));
+            quote_spanned!(ty.span()=> #k::#check::<#ty>();)
+        });
+        let (k, (params, arguments, bounds)) = (hidden(Span::mixed_site()), generics.split_for_impl());
+        let constant = quote!(impl #params #name #arguments #bounds { const __FIELDS: usize = { #(#checks)* 0 }; });
+        Some((constant, quote!(#k::CheckedFields<{ #name::__FIELDS }>)))
     }
 
     /// The type's generics, where each field has the bound. A field that lacks it is reported at its own type.

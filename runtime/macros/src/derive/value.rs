@@ -202,7 +202,7 @@ pub fn fold(shape: &Shape, generics: &Generics) -> Option<TokenStream> {
         (hidden(Span::mixed_site()), &shape.input.ident, &shape.variants[0]);
     let (mut folded, tried) = (generics.clone(), shape.instances());
     folded.params.push(parse_quote!(__Reducer));
-    let foldable = types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(#ty: #k::Fold<__Reducer>) });
+    let foldable = types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(for<'any> #ty: #k::Fold<__Reducer>) });
     folded.make_where_clause().predicates.extend(foldable);
     let ((params, _, bounds), (_, arguments, _)) = (folded.split_for_impl(), generics.split_for_impl());
     (!shape.is_enum()).then(|| {

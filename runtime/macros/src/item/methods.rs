@@ -9,7 +9,7 @@ use crate::tokens::{has_word, refuse, sibling_name};
 use crate::translate::Mode;
 use einkorn_front::syntax::Receiver;
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{ImplItem, ItemImpl, PathArguments, Result, Type, parse_quote};
 
 /// A trait's method may state only the bounds that the trait does.
@@ -74,7 +74,7 @@ pub fn implementation(mut block: ItemImpl, mode: Mode) -> Result<TokenStream> {
         block.items.retain(|item| !matches!(item, ImplItem::Fn(_)));
     } else if let Some((_, path, _)) = &block.trait_ {
         let marker = marker_name(crate::tokens::last_name(path).span());
-        hidden.push(quote!(const #marker: () = ();));
+        hidden.insert(0, quote_spanned!(marker.span()=> const #marker: () = ();));
     }
     block.items.extend(hidden.into_iter().map(ImplItem::Verbatim));
     Ok(block.into_token_stream())

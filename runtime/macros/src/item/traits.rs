@@ -12,7 +12,7 @@ use syn::{ItemTrait, Result, TraitItem, parse_quote};
 
 /// An item that only a marked `impl` has. Without it, one could replace a default method and leave its sibling.
 pub fn marker_name(span: Span) -> Ident {
-    Ident::new("MARK_THIS_IMPL_WITH_KERNEL_FN", span)
+    Ident::new("MARK_THE_TRAIT_AND_EACH_IMPL_WITH_KERNEL_FN", span)
 }
 
 pub fn declaration(mut declared: ItemTrait, mode: Mode) -> Result<TokenStream> {

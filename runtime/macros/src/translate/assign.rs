@@ -66,7 +66,9 @@ impl Translator {
                     Some(op) => {
                         let call = match is_cell {
                             true => quote_spanned!(own=> #written.update::<#op, _>(#name)),
-                            false => quote_spanned!(own=> #k::ops::Compound::<#op, _>::assign(&mut #written, #name)),
+                            false => {
+                                quote_spanned!(own=> <_ as #k::ops::Compound<#op, _>>::assign(&mut #written, #name))
+                            }
                         };
                         let (callee, call) = self.returned(call, own);
                         (Some(callee), call)
@@ -122,10 +124,11 @@ impl Translator {
                     let ((index, value), (local, name)) = (self.index(&indexed.index)?, self.temporary(span));
                     stmts.push(Stmt::binding(local, index));
                     native.extend(quote_spanned!(at(span)=> let #name = #value;));
-                    let items = (!indices.is_empty()).then(|| quote_spanned!(at(span)=> .__items()));
+                    let items = (!indices.is_empty()).then(|| quote_spanned!(span=> .__items()));
                     indices.push((local, name.clone()));
                     let noted = is_built_in.map(|flag| quote_spanned!(at(span)=> .noted(&mut #flag)));
-                    let (callee, cell) = self.returned(quote_spanned!(span=> #cell #items.__cell(#name) #noted), span);
+                    let (callee, cell) =
+                        self.returned(quote_spanned!(span=> #cell #items.__cell({ #name }) #noted), span);
                     let node = Node::Index { callee, base: node.into(), index: Node::Local(local).into() };
                     self.located((node.into(), cell), span)
                 }
@@ -145,7 +148,7 @@ impl Translator {
             return match std::ptr::eq(root, plain(target)) {
                 true => refuse(
                     target,
-                    "only a variable, an element of a view or what a `&mut` refers to can be assigned to",
+                    "only a variable, an element such as `y[i]` or `y[[i, j]]`, or what a `&mut` refers to can be assigned to",
                 ),
                 false => Ok(()),
             };

@@ -43,7 +43,7 @@ impl Translator {
             Expr::Cast(cast) => return self.cast(cast),
             Expr::Tuple(tuple) => {
                 let (items, native) = self.exprs(&tuple.elems)?;
-                (Node::Tuple(items), quote_spanned!(span=> (#(#native,)*)))
+                (Node::Tuple(items), quote_spanned!(span_of(expr)=> (#(#native,)*)))
             }
             Expr::Array(array) => {
                 let (items, mut native) = self.exprs(&array.elems)?;

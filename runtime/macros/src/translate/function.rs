@@ -93,6 +93,9 @@ impl Translator {
                     }
                     Pat::Type(_) => {}
                     _ if indexed && position == 0 => {
+                        if let syntax::Pat::Bind { local, .. } = pattern {
+                            this.plain_indices.push(local);
+                        }
                         native.extend(quote_spanned!(at(input.span())=> : ::core::primitive::usize))
                     }
                     _ => {}

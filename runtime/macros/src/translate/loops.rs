@@ -128,7 +128,7 @@ impl Translator {
         if field_path(source).is_some_and(|(root, fields)| self.is_captured(root) || !fields.is_empty()) {
             native.extend(quote_spanned!(span=> .__reused()));
         }
-        let (callee, native) = self.returned(quote_spanned!(span=> #k::iterate(#native)), span);
+        let (callee, native) = self.returned(quote_spanned!(span=> #k::Source(#native).iterate()), span);
         Ok((Node::Call { callee, method: false, args: vec![node] }.into(), native))
     }
 }

@@ -22,7 +22,15 @@ fn split_format(format: &LitStr, arguments: &[Expr]) -> Result<(Vec<String>, Vec
             continue;
         }
         let placeholder: String = chars.by_ref().take_while(|&c| c != '}').collect();
-        values.push(match placeholder.strip_suffix(":?").unwrap_or(&placeholder) {
+        // A fault shows each number in full, whatever the options.
+        let (name, options) = placeholder.split_once(':').unwrap_or((&placeholder, ""));
+        let is_word = name.trim_start_matches("r#").chars().all(|c| c.is_alphanumeric() || c == '_')
+            && !name.starts_with(char::is_numeric);
+        let usage = "a message in a kernel takes only `{}` and `{name}`, and no argument as a width or a precision";
+        if !is_word || options.contains('$') || options.contains(".*") {
+            return refuse(format, usage);
+        }
+        values.push(match name {
             "" => positional
                 .next()
                 .cloned()
@@ -30,9 +38,7 @@ fn split_format(format: &LitStr, arguments: &[Expr]) -> Result<(Vec<String>, Vec
             name => LitStr::new(name, format.span())
                 .parse::<syn::Ident>()
                 .map(|name| syn::parse_quote!(#name))
-                .or_else(|_| {
-                    refuse(format, "a message in a kernel takes only `{}` and `{name}`, without formatting options")
-                })?,
+                .or_else(|_| refuse(format, usage))?,
         });
         pieces.push(std::mem::take(&mut piece));
     }
@@ -79,6 +85,7 @@ impl Translator {
                 );
             }
             "print" | "println" | "eprint" | "eprintln" => return self.print(&name, call),
+            "cfg" => return refuse(&call.path, "a kernel takes `cfg!` only as a constant; write `const { cfg!(..) }`"),
             "vec" | "format" => return refuse(&call.path, "kernels have no heap; use an array, scratch or a view"),
             _ => {
                 return refuse(

@@ -8,7 +8,7 @@ use crate::builtin;
 use crate::captures::Use;
 use crate::tokens::{at, has_lowercase, hidden, inline, last_name, plain, probe_name, refuse, shown_at, sibling_name};
 use einkorn_front::syntax::Node;
-use quote::quote_spanned;
+use quote::{ToTokens, quote_spanned};
 use syn::{Expr, ExprMethodCall, Lit, Result, parse_quote_spanned};
 
 /// Methods of std that kernels lack, with what to write.
@@ -143,6 +143,13 @@ impl Translator {
             return refuse(call, format_args!("expected `{form}`"));
         }
         let (team, native_team) = self.place(&call.receiver, &Access::Shared)?;
+        if matches!(team.node, Node::Local(local) if self.plain_indices.contains(&local)) {
+            let name = call.receiver.to_token_stream();
+            return refuse(
+                &name,
+                format_args!("`{name}` is a `usize` unless it states its type; write `|{name}: Team|`"),
+            );
+        }
         let (range, native_range) = self.nested_range(&call.args[0])?;
         let (mut args, native) = self.exprs(call.args.iter().take(takes.0).skip(1))?;
         args.splice(0..0, [team, range]);

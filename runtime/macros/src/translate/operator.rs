@@ -64,7 +64,7 @@ impl Translator {
         let ((operand, native), span) = (self.operand(&unary.expr, "number")?, unary.op.span());
         let (k, op) = (hidden(span), operator(if matches!(unary.op, UnOp::Neg(_)) { "Neg" } else { "Not" }, span));
         let (callee, native) =
-            self.returned(quote_spanned!(span=> #k::ops::UnaryOperator::<#op>::apply(#native)), span);
+            self.returned(quote_spanned!(span=> <_ as #k::ops::UnaryOperator<#op>>::apply(#native)), span);
         Ok((Node::Call { callee, method: false, args: vec![operand] }.into(), native))
     }
 
@@ -87,8 +87,8 @@ impl Translator {
         if let Some((name, _)) = operation {
             let op = operator(name, span);
             let function = match compares {
-                true => quote_spanned!(span=> #k::ops::compare::<#op, _>),
-                false => quote_spanned!(span=> #k::ops::Operator::<#op, _>::apply),
+                true => quote_spanned!(span=> #k::ops::compare::<#op, _, _>),
+                false => quote_spanned!(span=> <_ as #k::ops::Operator<#op, _>>::apply),
             };
             let (callee, native) = self.returned(quote_spanned!(span=> #function(#a, #b)), span);
             return Ok((Node::Call { callee, method: false, args: vec![left, right] }.into(), native));
@@ -96,7 +96,7 @@ impl Translator {
         if !compares {
             return refuse(token, "kernels do not have this operator");
         }
-        let (callee, native) = self.returned(quote_spanned!(span=> #k::ops::equal(#a, #b)), span);
+        let (callee, native) = self.returned(quote_spanned!(span=> #k::ops::Sides(#a, #b).equal()), span);
         let negated = matches!(token, BinOp::Ne(_));
         let node = Node::Equal { callee, negated, left: left.into(), right: right.into() };
         Ok((node.into(), if negated { quote_spanned!(at(span)=> (!#native)) } else { native }))

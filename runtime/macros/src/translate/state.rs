@@ -74,6 +74,8 @@ pub struct Translator {
     pub(super) next_id: u32,
     /// Whether the body needs [`either`].
     pub(super) names_constants: bool,
+    /// The parameters that are a `usize` as they state no type.
+    pub(super) plain_indices: Vec<Local>,
     pub(super) in_guard: bool,
     pub(super) in_scan_input: bool,
     /// The helper's name, and whether it is in an `impl` block.

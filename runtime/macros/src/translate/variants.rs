@@ -40,8 +40,11 @@ impl Translator {
             let (root, owner) = (&path.leading_colon, path.segments.iter().take(path.segments.len() - 1));
             return Some(quote_spanned!(span=> #root #(#owner::)* __a_capitalised_name_must_be_a_type()));
         }
-        let (k, (_, slot), value) = (hidden(span), self.slot(span), Ident::new("__value", span));
-        Some(quote_spanned!(span=> #k::named(#[allow(warnings, clippy::all, clippy::pedantic)] |#value| {
+        let ((_, slot), value) = (self.slot(span), Ident::new("__value", span));
+        // The user's own span, so that rustc merges its error with that of the value which is made.
+        let own = last_name(path).span();
+        let k = hidden(own);
+        Some(quote_spanned!(own=> #k::named(#[allow(warnings, clippy::all, clippy::pedantic)] |#value| {
             (#name, match *#value { #path { .. } => true, _ => false })
         }, #slot)))
     }

@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 
 /// What a variable can be set to.
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot assign a `{Self}`",
+    message = "a kernel cannot assign or clone a `{Self}`",
     note = "references, views and closures are fixed where they are named; keep an index or a value in the variable",
     note = "a generic type needs a bound such as `Element`, and a type of your own needs `Copy`"
 )]

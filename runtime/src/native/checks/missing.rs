@@ -43,6 +43,14 @@ missing! {
 }
 
 missing! {
+    Patterns [impl Patterns for Team], TakesNamedClosures,
+    "a team's closure must be written in the call", "write it out, as in `team.for_each(0..n, |k| y[k] = x[k])`",
+    for_each_marked_kernel_fn(impl Sized, impl Sized) -> ();
+    reduce_marked_kernel_fn<R>(impl Sized, impl Sized, impl Sized) -> R;
+    scan_marked_kernel_fn<R>(impl Sized, impl Sized, impl Sized, impl Sized) -> R;
+}
+
+missing! {
     Fetches [impl<T: Primitive> Fetches for T], IsAtomic,
     "atomic methods are those of a view, not of its element", "write `view.fetch_add(i, value)`, on a view from `as_atomic()`",
     fetch_add_marked_kernel_fn<R>(impl Sized) -> R;

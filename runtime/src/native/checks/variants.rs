@@ -1,5 +1,6 @@
 //! The IR finds a variant by the last name of its path, which an import may have changed. These confirm that name.
 
+use super::once::Made;
 use crate::slots::{Callee, Slot, conjured};
 use crate::{Capture, Value};
 use einkorn_front::Fact;
@@ -17,11 +18,25 @@ impl<T> HasVariants for T {}
 /// The marker of any other path. Its closure gives the path's last name, and whether a value matches the path.
 pub struct Named<T, F>(PhantomData<(T, F)>);
 
-pub fn named<T, F: Fn(&T) -> (&'static str, bool) + Copy>(_: F, _: Slot<Named<T, F>>) -> Slot<T> {
+pub fn named<T: Made<Settled>, Settled, F: Fn(&T) -> (&'static str, bool) + Copy>(
+    _: F,
+    _: Slot<Named<Settled, F>>,
+) -> Slot<T> {
     Slot
 }
 
-impl<T: Capture, F: Fn(&T) -> (&'static str, bool) + Copy> Callee for Named<T, F> {
+impl<T: Confirmed<F>, F> Callee for Named<T, F> {
+    fn fact() -> Fact {
+        T::fact()
+    }
+}
+
+/// It keeps rustc from taking a type that [`Made`] has left open from the closure.
+pub trait Confirmed<F> {
+    fn fact() -> Fact;
+}
+
+impl<T: Capture, F: Fn(&T) -> (&'static str, bool) + Copy> Confirmed<F> for T {
     fn fact() -> Fact {
         let mut answers = Vec::new();
         T::each_variant(&mut |name, value| answers.push((name, value.map(conjured::<F>()))));

@@ -18,7 +18,7 @@ mod result;
 
 use crate::Number;
 use einkorn_macros::kernel_library;
-pub use iterators::{IntoSteps, Steps, iterate};
+pub use iterators::{IntoSteps, NoSource, Source, Steps};
 
 /// Stands for the functions of std that kernels have.
 pub struct Standard;

@@ -186,6 +186,13 @@ pub trait NotIndexed {
     {
         Called::marked(self)
     }
+
+    fn __cell<I, C, T>(&self, _: I) -> Called<C, T>
+    where
+        Self: Indexable,
+    {
+        unreachable!("nothing meets the bound")
+    }
 }
 
 impl<T: Primitive> NotIndexed for T {}

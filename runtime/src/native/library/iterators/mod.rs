@@ -10,4 +10,4 @@ mod zero;
 pub use adaptors::{Adaptors, Zip};
 pub use consumers::Consumers;
 pub use sources::{Items, ItemsMut};
-pub use steps::{IntoSteps, Steps, iterate};
+pub use steps::{IntoSteps, NoSource, Source, Steps};

@@ -32,7 +32,8 @@ pub trait Steps: Sized {
 
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot loop over `{Self}`",
-    note = "loop over a range of integers, an array, a view of rank 1, a `Vec` of views, or a chain of iterators over these"
+    note = "loop over a range of integers, an array, a view of rank 1, a `Vec` of views, or a chain of iterators over these",
+    note = "kernels do not call an `impl Iterator` of your own; give the type a marked method that returns such a chain"
 )]
 #[kernel_library]
 pub trait IntoSteps: Sized {
@@ -51,8 +52,28 @@ impl<S: Steps> IntoSteps for S {
     }
 }
 
-#[track_caller]
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn iterate<'call, I: IntoSteps + 'call>(source: I) -> Called<impl Callee + use<'call, I>, I::Steps> {
-    source.into_iter_marked_kernel_fn()
+/// What a `for` loop runs over.
+pub struct Source<I>(pub I);
+
+impl<I: IntoSteps> Source<I> {
+    #[track_caller]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn iterate<'call>(self) -> Called<impl Callee + use<'call, I>, I::Steps>
+    where
+        I: 'call,
+    {
+        self.0.into_iter_marked_kernel_fn()
+    }
 }
+
+/// Reports any other source, and leaves its types open so that the loop gets no more errors.
+pub trait NoSource<I> {
+    fn iterate<C, S>(&self) -> Called<C, S>
+    where
+        I: IntoSteps,
+    {
+        unreachable!("the inherent method comes first")
+    }
+}
+
+impl<I> NoSource<I> for Source<I> {}
