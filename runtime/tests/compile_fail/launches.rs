@@ -8,6 +8,8 @@ fn mixed_numbers<T: Real>(space: &Space, y: &mut Line, x: &ViewRef<f64, 1>, t: &
     _ = space.parallel_for("floats", 0..4, kernel!(|i| y[i] = y[i] * x[i]));
     _ = space.parallel_for("integer", 0..4, kernel!(|i| y[i] = y[i] * 2));
     _ = space.parallel_for("generic", 0..4, kernel!(|i| t[i] = t[i] * 0.5));
+    _ = space.parallel_for("assigned", 0..4, kernel!(|i| y[i] = i as f64));
+    _ = space.parallel_for("added", 0..4, kernel!(|i| y[i] += x[i]));
 }
 
 fn wrong_ranks(space: &Space, y: &mut Line, grid: &mut Grid) {

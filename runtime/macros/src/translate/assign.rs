@@ -4,7 +4,7 @@ use super::place::Access;
 use super::state::{Both, Mode, Translator, member};
 use crate::tokens::{at, chain, field_path, hidden, plain, refuse, span_of};
 use einkorn_front::syntax::{self, Local, Node, Pat, Stmt};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, Result};
 
@@ -25,17 +25,25 @@ impl Translator {
     /// Runs the value, then the indices from left to right, then the bounds checks and the write.
     pub(super) fn assignment(&mut self, target: &Expr, op: Option<TokenStream>, value: &Expr) -> Result<Both> {
         self.refuse_in_guard(target)?;
+        let shown = span_of(value);
         let value = match op {
             None if let Some(update) = self.update(plain(target), value)? => return Ok(update),
             None => self.expr(value)?,
             Some(_) => self.operand(value, "number")?,
         };
-        self.assign(plain(target), op, value)
+        self.assign(plain(target), op, value, shown)
     }
 
-    fn assign(&mut self, target: &Expr, op: Option<TokenStream>, (value, native_value): Both) -> Result<Both> {
+    /// A value of the wrong type is `shown` at that span.
+    fn assign(
+        &mut self,
+        target: &Expr,
+        op: Option<TokenStream>,
+        (value, native_value): Both,
+        shown: Span,
+    ) -> Result<Both> {
         let span = at(span_of(target));
-        let (local, name) = self.temporary(span);
+        let (local, name) = self.temporary(shown);
         let (mut stmts, mut native) =
             (vec![Stmt::binding(local, value)], quote_spanned!(span=> let #name = #native_value;));
         match (target, op) {
@@ -48,7 +56,8 @@ impl Translator {
                 });
                 for (position, (part, name)) in elems.iter().zip(parts).enumerate() {
                     let item = Node::Field(Node::Local(local).into(), member(&position.into()));
-                    let (node, assigned) = self.assign(plain(part), None, (item.into(), quote!(#name)))?;
+                    let (node, assigned) =
+                        self.assign(plain(part), None, (item.into(), quote!(#name)), span_of(part))?;
                     stmts.push(Stmt::Expr(node));
                     native.extend(quote!(#assigned;));
                 }

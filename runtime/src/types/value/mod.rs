@@ -149,7 +149,8 @@ impl<T: Value> Chosen for &mut T {}
 /// Only the derive implements this. Zeroed bytes are a valid element, as is any mix of the scalars of valid ones.
 #[diagnostic::on_unimplemented(
     message = "a view cannot hold `{Self}`",
-    note = "elements are numbers of up to 64 bits, `bool`, `Complex`, arrays, tuples, and structs and enums that derive `Element`"
+    note = "elements are numbers of up to 64 bits, `bool`, `Complex`, arrays, tuples, and structs and enums that derive `Element`",
+    note = "a generic type needs the bound `Element`; for an `Option`, write an enum of your own with `#[repr(u8)]`"
 )]
 pub unsafe trait Element: Value {}
 
