@@ -25,6 +25,8 @@ struct Traits {
     has_effects: bool,
     /// It skips items that have effects, which std need not make if none is taken after them.
     skips_effects: bool,
+    /// It is a loop in a loop, which few methods may follow. Nothing is joined to such a chain.
+    is_nested: bool,
 }
 
 impl Traits {
@@ -36,6 +38,7 @@ impl Traits {
             is_one_way: self.is_one_way | other.is_one_way,
             has_effects: self.has_effects | other.has_effects,
             skips_effects: self.skips_effects | other.skips_effects,
+            is_nested: false,
         }
     }
 }
@@ -59,6 +62,7 @@ enum Gives {
     Value(Scalar),
     Condition,
     Option(Scalar),
+    Items(Scalar),
 }
 
 impl Generator {
@@ -69,6 +73,7 @@ impl Generator {
             let ty = if this.one_in(8) { this.pick(&[Scalar::F32, Scalar::F64]) } else { ty };
             let mut chain = this.source(ty);
             (0..adaptors).for_each(|_| this.adaptor(&mut chain));
+            this.sometimes_nest(&mut chain);
             let (value, ty) = this.consumer(&mut chain);
             (value, ty, chain.traces)
         });
@@ -87,12 +92,13 @@ impl Generator {
         let ty = self.integer_type();
         let mut chain = self.source(ty);
         (0..=self.below(3)).for_each(|_| self.adaptor(&mut chain));
+        self.sometimes_nest(&mut chain);
         self.variables.extend(outer);
         self.frozen = frozen;
         chain.traces.iter().for_each(|trace| self.line(format!("let mut {trace} = 1_u32;")));
         let (label, items, item) = (self.name("'l"), self.name("items"), self.name("item"));
         // An array or a slice that is made for the chain would not outlast a `let`.
-        if !["].iter()", ").iter()"].iter().any(|temporary| chain.text.contains(temporary)) {
+        if !chain.traits.is_nested && !["].iter()", ").iter()"].iter().any(|temporary| chain.text.contains(temporary)) {
             self.line(format!("let {items} = {};", chain.text));
             chain.text = items;
         }
@@ -108,16 +114,24 @@ impl Generator {
     fn source(&mut self, ty: Scalar) -> Chain {
         let mut traits = Traits::default();
         let array = self.variable(false, |other| matches!(other, Type::Array(item, _) if item == ty));
-        let (text, item) = match self.below(8) {
+        let (text, item) = match self.below(10) {
             0..3 if ty.is_integer() => {
                 let (range, has_length) = self.short_range(ty);
                 traits.lacks_length = !has_length;
                 (format!("({range})"), Item::Value(ty))
             }
             3 | 4 => {
-                let array = array.map_or_else(|| self.value(Type::Array(ty, 4), 1), |(name, _)| name);
-                match self.below(2) {
+                let (array, len) = match array {
+                    Some((name, Type::Array(_, len))) => (name, len),
+                    _ => (self.value(Type::Array(ty, 4), 1), 4),
+                };
+                match self.below(3) {
                     0 => (format!("{array}.iter()"), Item::Reference(ty)),
+                    1 => {
+                        let (at, end) = (format!("i % {len}"), len + usize::from(self.takes_risk()));
+                        let part = self.pick(&["#..", "..#", "# / 2..=#", &format!("#..{end}")]).replace('#', &at);
+                        (format!("{array}[{part}].iter()"), Item::Reference(ty))
+                    }
                     _ => (format!("{array}.into_iter()"), Item::Value(ty)),
                 }
             }
@@ -126,6 +140,16 @@ impl Generator {
                 (format!("x.{ty}s.iter().skip(i + {skipped}).take({taken})"), Item::Reference(ty))
             }
             6 if ty == Scalar::I32 => (format!("{}.iter()", self.grid_slice()), Item::Reference(ty)),
+            7 if ty.is_integer() => {
+                (traits.lacks_length, traits.is_one_way) = (true, true);
+                let step = self.pick(&["", ".step_by(3)", ".skip(2)"]);
+                (format!("({}..){step}.take(i % 7)", self.expr(ty, 0)), Item::Value(ty))
+            }
+            8 if self.one_in(2) => {
+                traits =
+                    Traits { drops_items: true, runs_closures: true, lacks_length: true, is_one_way: true, ..traits };
+                (format!("above(&x.{ty}s, i, {})", self.expr(ty, 0)), Item::Value(ty))
+            }
             _ => (format!("x.{ty}s.slice(i..i + i % {}).iter()", 2 + self.below(9)), Item::Reference(ty)),
         };
         Chain { text, item, traits, traces: Vec::new() }
@@ -164,6 +188,13 @@ impl Generator {
                 Gives::Condition if this.one_in(4) => this.condition(0),
                 Gives::Condition => test,
                 Gives::Option(ty) => format!("{test}.then_some({word} as {ty} + {})", this.expr(ty, 0)),
+                Gives::Items(ty) => match this.below(5) {
+                    0 => format!("{test}.then_some({word} as {ty})"),
+                    1 => format!("[{word} as {ty}, {}]", this.expr(ty, 0)),
+                    2 => format!("(0..{word} % 4).rev().map(move |k| (k + {word}) as {ty})"),
+                    3 => format!("x.{ty}s.iter().skip({word} as usize % 300).take(3).copied()"),
+                    _ => format!("{word} as {ty} & 3..3"),
+                },
             };
             if this.one_in(3) {
                 let trace = this.name("seen");
@@ -189,7 +220,7 @@ impl Generator {
         let (before, ty) = (chain.traits, self.integer_type());
         // Whether a position no longer tells how many items come before it.
         let counts = before.drops_items || before.lacks_length;
-        match self.below(15) {
+        match if before.is_nested { self.pick(&[0, 2, 3, 14]) } else { self.below(17) } {
             0 | 1 => {
                 let closure = self.item_closure(chain, false, Gives::Value(ty));
                 chain.then(format!("map({closure})"));
@@ -259,8 +290,28 @@ impl Generator {
             }
             12 | 13 if !before.is_one_way => chain.then("rev()"),
             14 if matches!(chain.item, Item::Reference(_)) => drop(self.numbers(chain)),
+            15 if !before.has_effects => {
+                chain.then(format!("zip({}..)", self.expr(ty, 0)));
+                chain.item = Item::Pair(Box::new([chain.item.clone(), Item::Value(ty)]));
+                (chain.traits.lacks_length, chain.traits.is_one_way) = (true, true);
+            }
+            16 if matches!(chain.item, Item::Value(ty) if ty.is_integer()) => {
+                chain.text = format!("ramped({})", chain.text);
+                chain.traits = Traits { runs_closures: true, lacks_length: true, is_one_way: true, ..before };
+            }
             _ => self.adaptor(chain),
         }
+    }
+
+    fn sometimes_nest(&mut self, chain: &mut Chain) {
+        if !self.one_in(5) {
+            return;
+        }
+        let ty = self.integer_type();
+        let closure = self.item_closure(chain, false, Gives::Items(ty));
+        chain.then(self.pick(&["flat_map(#)", "map(#).flatten()"]).replace('#', &closure));
+        (chain.item, chain.traits.is_nested) = (Item::Value(ty), true);
+        (0..self.below(3)).for_each(|_| self.adaptor(chain));
     }
 
     fn second_chain(&mut self, ty: Scalar, fits: impl Fn(&Chain) -> bool) -> Chain {
@@ -300,7 +351,8 @@ impl Generator {
             Item::Pair(_) => None,
         };
         let integer = number.filter(|ty| ty.is_integer());
-        let (call, ty) = match (self.below(19), number, integer) {
+        let (call, ty) = match (self.below(23), number, integer) {
+            (4 | 6 | 10 | 20 | 22, ..) if chain.traits.is_nested => return self.consumer(chain),
             (0 | 1, ..) => {
                 let jump = self.pick(&["", "if w % 5 == 0 { break; } ", "if w % 3 == 0 { continue; } "]);
                 let body = format!("let w = {word}; {jump}sum = sum * 5 + w;");
@@ -320,7 +372,7 @@ impl Generator {
                 (format!("reduce({join}).unwrap_or({})", self.literal(ty)), ty)
             }
             (5, Some(ty), None) => return (format!("tame({}.sum::<{ty}>())", chain.text), ty),
-            (5 | 6, _, Some(ty)) => (format!("{}::<{ty}>()", self.pick(&["sum", "product"])), ty),
+            (choice @ (5 | 6), _, Some(ty)) => (format!("{}::<{ty}>()", ["sum", "product"][choice - 5]), ty),
             (7, ..) => ("count()".to_owned(), Scalar::USIZE),
             (8 | 9, ..) => {
                 let method = self.pick(&["any", "all"]);
@@ -345,6 +397,10 @@ impl Generator {
                 let order = format!("({word} % 3).cmp(&({other_word} % 3)){}", self.pick(&["", ".reverse()"]));
                 (format!("{method}(|&{pattern}, &{other}| {order}).{found}"), Scalar::U32)
             }
+            (19, ..) => (format!("next().{found}"), Scalar::U32),
+            (20, ..) => (format!("nth({}).{found}", self.count(0)), Scalar::U32),
+            (21, ..) => (format!("map(|{pattern}| Stack([{word}, 1, 2])).sum::<Stack<u32>>()[i % 3]"), Scalar::U32),
+            (22, ..) => return (format!("hashed({}.map(|{pattern}| {word}))", chain.text), Scalar::U32),
             _ => return self.consumer(chain),
         };
         (format!("{}.{call}", chain.text), ty)

@@ -1,4 +1,4 @@
-//! Closures, items, and std's functions of arrays and places.
+//! Closures, items, and std's functions of arrays.
 
 use super::{Generator, Scalar, Type};
 
@@ -13,7 +13,7 @@ impl Generator {
     }
 
     /// A value that depends on the variable `name`, of the same type.
-    fn mixed(&mut self, name: &str, ty: Scalar) -> String {
+    pub fn mixed(&mut self, name: &str, ty: Scalar) -> String {
         let other = self.expr(ty, 1);
         if ty.is_float() { format!("tame({name} + {other})") } else { format!("({name} ^ {other})") }
     }
@@ -45,6 +45,8 @@ impl Generator {
                     let next = this.mixed(name, ty);
                     format!("exchange({next}, &mut {state})")
                 });
+                // With `move` it changes a copy, which lasts from call to call.
+                let closure = format!("{}{closure}", self.pick(&["", "move "]));
                 let (count, argument) = self.sealed(|this| (this.expr(Scalar::U8, 0), this.expr(ty, 0)));
                 if self.one_in(2) {
                     self.keep(&format!("repeat({count}, {argument}, {closure})"), ty);
@@ -54,28 +56,6 @@ impl Generator {
                     self.keep(&format!("repeat({count}, {argument}, &mut {function})"), ty);
                 }
                 self.declare(&state, ty, true);
-            }
-        }
-    }
-
-    /// An `Option` from a method that takes a closure, or from `?`.
-    pub fn derived_option(&mut self, ty: Scalar) -> String {
-        let option = self.option(ty, 0);
-        match self.below(6) {
-            0 => format!("{option}.map({})", self.closure(ty, |this, name| this.mixed(name, ty))),
-            1 => {
-                let test = self.closure(ty, |this, _| this.condition(0));
-                format!("{option}.filter(|&kept| Some(kept).is_some_and({test}))")
-            }
-            2 => format!("{option}.or({})", self.option(ty, 0)),
-            3 => format!("either_way({option}, {}, {})", self.option(ty, 0), self.condition(0)),
-            4 => format!("{}.then(|| {})", self.condition(0), self.sealed(|this| this.stored(ty, 1))),
-            _ => {
-                let closure = self.closure(ty, |this, name| {
-                    let (bound, other) = (this.option(ty, 0), this.expr(ty, 0));
-                    format!("Some(if {name} < {bound}? {{ {name} }} else {{ {other} }})")
-                });
-                format!("{option}.and_then({closure})")
             }
         }
     }
@@ -91,35 +71,6 @@ impl Generator {
             Some((array, _)) => format!("{array}.map({closure})"),
             None => format!("({{ let made: [{item}; {len}] = std::array::from_fn({closure}); made }})"),
         }
-    }
-
-    /// Changes a variable through a reference.
-    pub fn borrowing_statement(&mut self) {
-        let Some((name, whole)) = self.variable(true, |_| true) else { return self.declaration() };
-        let (spare, value) = (self.name("v"), self.value(whole, 1));
-        let statement = match whole {
-            Type::Array(item, len) if item.is_integer() && !self.one_in(4) => {
-                let (adaptor, at) = (self.pick(&["", ".rev()", ".skip(1)", ".step_by(2)"]), self.below(len));
-                let body = format!("*item += {spare}[k] + k as {item}");
-                match self.below(6) {
-                    0 => format!("{name}.swap({at}, i % {len});"),
-                    1 => format!("{name}.reverse();"),
-                    2 => format!("{name}.iter_mut(){adaptor}.enumerate().for_each(|(k, item)| {body});"),
-                    3 => format!(
-                        "for (a, b) in {name}.iter_mut(){adaptor}.zip(&mut {spare}) {{ std::mem::swap(a, b); }}"
-                    ),
-                    _ => format!("for (k, item) in {name}.iter_mut().enumerate(){adaptor} {{ {body}; }}"),
-                }
-            }
-            _ if self.one_in(3) => format!("{spare} = std::mem::replace(&mut {name}, {spare});"),
-            Type::Duo(_) | Type::Shape(_) | Type::Phase if self.one_in(2) => {
-                format!("{spare} = std::mem::take(&mut {name});")
-            }
-            _ => format!("std::mem::swap(&mut {spare}, &mut {name});"),
-        };
-        self.line(format!("let mut {spare} = {value};"));
-        self.line(statement);
-        self.declare(&spare, whole, true);
     }
 
     /// A block that declares a constant, a function, a type or an import.

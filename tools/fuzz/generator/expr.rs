@@ -45,7 +45,7 @@ impl Generator {
         }
     }
 
-    fn leaf(&mut self, ty: Scalar) -> String {
+    pub fn leaf(&mut self, ty: Scalar) -> String {
         match self.below(10) {
             0 if ty != Scalar::BOOL => self.cast_literal(ty),
             0 | 1 => self.literal(ty),
@@ -73,7 +73,7 @@ impl Generator {
         let (name, whole) = self.variable(to_change, |whole| whole.holds(ty))?;
         Some(match whole {
             Type::Array(_, len) if self.one_in(3) => format!("{name}[{}]", self.below(len)),
-            Type::Duo(_) => format!("{name}{}", self.pick(&[".a", ".b"])),
+            Type::Duo(_) => format!("{name}{}", self.pick(&[".a", ".b", "[i % 2]"])),
             Type::Stack(_) => format!("{name}[i % {}]", 1 + self.below(3) + usize::from(self.takes_risk())),
             Type::Array(_, len) => {
                 // An index that named the array would nest without end, and could borrow it twice.
@@ -106,7 +106,7 @@ impl Generator {
 
     fn branch(&mut self, ty: Scalar, depth: u32) -> String {
         let (then, otherwise) = (self.expr(ty, depth), self.leaf(ty));
-        match self.below(5) {
+        match self.below(7) {
             0 => {
                 let (tested, name) = (self.integer_type(), self.name("m"));
                 let (scrutinee, other) = (self.expr(tested, depth), self.leaf(ty));
@@ -124,24 +124,9 @@ impl Generator {
                 let label = self.name("'found");
                 format!("({label}: {{ if {} {{ break {label} {then}; }} {otherwise} }})", self.condition(depth))
             }
+            3 => self.unwrapped_outcome(ty),
+            4 => self.chosen_value(ty),
             _ => format!("(if {} {{ {then} }} else {{ {otherwise} }})", self.condition(depth)),
-        }
-    }
-
-    pub fn option(&mut self, ty: Scalar, depth: u32) -> String {
-        if let Some((name, _)) = self.variable(false, |other| other == Type::Option(ty))
-            && self.one_in(2)
-        {
-            return name;
-        }
-        match self.below(6) {
-            4 | 5 if depth > 0 => self.derived_option(ty),
-            0 => format!("(if {} {{ Some({}) }} else {{ None }})", self.condition(0), self.stored(ty, depth)),
-            1 | 2 if ty.is_integer() => {
-                let operation = self.pick(&["add", "sub", "mul", "div", "rem"]);
-                format!("{}.checked_{operation}({})", self.expr(ty, depth), self.leaf(ty))
-            }
-            _ => format!("{}.then_some({})", self.condition(0), self.stored(ty, depth)),
         }
     }
 
@@ -155,6 +140,19 @@ impl Generator {
             2 => format!("(!{})", self.expr(Scalar::BOOL, depth)),
             3 if depth > 0 => format!("{}.is_some()", self.option(ty, depth - 1)),
             5 if depth > 0 => self.comparison_of_user_types(),
+            6 if depth > 0 => {
+                let (method, [a, b, c]) =
+                    (if ty.is_float() { "total_cmp" } else { "cmp" }, [(); 3].map(|()| self.leaf(ty)));
+                let then = self
+                    .pick(&[
+                        "",
+                        ".reverse()",
+                        &format!(".then(i.cmp(&{}))", COUNT / 2),
+                        &format!(".then_with(|| {c}.{method}(&{a}))"),
+                    ])
+                    .to_owned();
+                format!("{a}.{method}(&{b}){then}.is_{}()", self.pick(&["lt", "le", "eq", "ne", "gt", "ge"]))
+            }
             4 if ty.is_integer() => format!("matches!({} & 15, 1 | 4..=9)", self.expr(ty, depth)),
             _ => {
                 let operator = self.pick(&["<", "<=", ">", ">=", "==", "!="]);

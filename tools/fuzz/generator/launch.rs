@@ -159,7 +159,12 @@ impl Generator {
         self.block(format!("shown(tabulate(space, y, kernel!({takes}|i: usize| {{"), END, |this| {
             this.body(ty, 1);
             let digest = this.digest(ty);
-            this.line(digest);
+            this.line(format!("let value = {digest};"));
+            // Several iterations call it with one `i`.
+            if !this.one_in(3) {
+                this.line("out[[i, 0]] += value as u64;");
+            }
+            this.line("value");
         });
     }
 

@@ -7,9 +7,11 @@
 mod chain;
 mod closure;
 mod expr;
+mod fallible;
 mod launch;
 mod number;
 mod pack;
+mod reference;
 pub mod sizes;
 mod stmt;
 mod types;

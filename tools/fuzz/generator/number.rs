@@ -116,7 +116,7 @@ impl Generator {
             // WGSL allows an error in these for `f32`.
             0 | 1 if ty != Scalar::F32 => format!("({a} / tame({}))", self.expr(ty, depth)),
             2 if ty == Scalar::F64 => format!("{a}.abs().sqrt()"),
-            3 => format!("{a}.{}({})", self.pick(&["min", "max"]), self.expr(ty, depth)),
+            3 => format!("{a}.{}({})", self.pick(&["min", "max", "midpoint"]), self.expr(ty, depth)),
             4 | 5 => format!("{a}.{}()", self.pick(&["abs", "floor", "ceil", "trunc", "round", "round_ties_even"])),
             6 => format!("{a}.copysign({})", self.expr(ty, 0)),
             7 => format!("(-{a})"),

@@ -44,7 +44,7 @@ impl Generator {
         // An index must not change while a list is borrowed.
         let (which, at) = self.sealed(|this| (this.list_index(), this.any_index()));
         let (option, list) = (self.pick(&["x.present", "x.absent"]), self.pick(&["x.list", "x.trio"]));
-        let value = match self.below(12) {
+        let value = match self.below(15) {
             0 | 1 => format!("{list}[{which}][{at}]"),
             2 => format!("({{ let view = &{list}[{which}]; view[view.len() - 1 - i] }})"),
             3 => format!("(x.levels[{which}].u[{at}] * x.levels[{}].scale)", self.list_index()),
@@ -60,6 +60,12 @@ impl Generator {
                 "({{ let mut sum = 0; for l in 0..{LIST_LEN} {{ sum = sum * 3 + x.levels[l].u[{at}]; }} sum }})"
             ),
             10 => format!("{}[{}]", self.grid_slice(), usize::from(self.takes_risk())),
+            11 => format!("x.tokens[{at}].weight()"),
+            12 => format!("{}[{which}].1", self.pick(&["x.taps", "STENCIL"])),
+            13 => format!(
+                "{}.iter().map(|&(shift, weight)| x.i32s[i + shift] * weight).sum::<i32>()",
+                self.pick(&["x.taps", "STENCIL"])
+            ),
             _ => format!("x.duos[{at}][i % 2]"),
         };
         format!("({value} as {ty})")
@@ -70,7 +76,7 @@ impl Generator {
         let which = self.list_index();
         let (range, adaptor) = (self.row_range(), self.pick(&["", ".rev()", ".skip(1)", ".step_by(2)"]));
         let line = self.pick(&["store.rows.slice_mut((i, #))", "store.columns.slice_mut((#, i))"]).replace('#', &range);
-        let statement = match self.below(16) {
+        let statement = match self.below(21) {
             0 => format!("store.list[{which}][i] += value;"),
             1 => format!("let cell = &mut store.list[{which}][i]; *cell = *cell * 3 + value;"),
             2 => format!(
@@ -80,7 +86,7 @@ impl Generator {
             4 => format!("store.bins[{which}][value % 7] += value;"),
             5 => "if let Some(extra) = &mut store.extra { extra[i] -= value; }".to_owned(),
             6 => format!("store.deposit({which}, i, value);"),
-            7 => "store.duos[i].a += 1; store.duos[i].stir(value);".to_owned(),
+            7 => format!("{}store.duos[i].stir(value);", self.pick(&["", "store.duos[i].a += 1; "])),
             8 => "let duo = &mut store.duos[i]; *duo *= Duo::from(value); std::mem::swap(&mut duo.a, &mut duo.b);"
                 .to_owned(),
             9 => "store.stacks[i][value as usize % 3] += value; store.duos[i] -= Duo::from(value);".to_owned(),
@@ -91,6 +97,16 @@ impl Generator {
                 self.grid_slice()
             ),
             13 => format!("{line}.iter_mut().filter(|cell| **cell % 2 == 0).for_each(|cell| *cell ^= value);"),
+            14 => "store.tokens[i].absorb(value); store.tokens[i].absorb(value >> 3);".to_owned(),
+            15 => "store.tokens[i] = x.tokens[i]; if let Token::Count(n) = &mut store.tokens[i] { *n += value; }"
+                .to_owned(),
+            16 => format!("*lesser(&mut store.list[{which}][i], &mut store.duos[i][value as usize % 2]) ^= value;"),
+            17 => format!(
+                "*(if value % 3 == 0 {{ &mut store.bins[{which}][value % 7] }} else {{ &mut store.rows[[i, 1]] }}) += value;"
+            ),
+            18 => "let mut own = 3; let cell = match value % 3 { 0 => &mut own, 1 => &mut store.stacks[i][i % 3], \
+                   _ => &mut store.columns[[2, i]] }; *cell = *cell * 5 + value; store.duos[i][i % 2] += own;"
+                .to_owned(),
             _ => format!("for (k, cell) in {line}.iter_mut(){adaptor}.enumerate() {{ *cell += value << k; }}"),
         };
         self.line(format!("{{ {statement} }}"));

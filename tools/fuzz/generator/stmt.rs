@@ -34,7 +34,7 @@ impl Generator {
     }
 
     pub fn statement(&mut self, nesting: u32) {
-        match (self.below(19), nesting.checked_sub(1)) {
+        match (self.below(20), nesting.checked_sub(1)) {
             (0..=2, Some(nesting)) => self.for_loop(nesting),
             (3, Some(nesting)) => self.counted_loop(nesting),
             (4 | 5, Some(nesting)) => self.conditional(nesting),
@@ -50,6 +50,7 @@ impl Generator {
             (13, _) => self.borrowing_statement(),
             (14, _) => self.item_statement(),
             (15, Some(nesting)) => self.chain_loop(nesting),
+            (16, _) => self.choosing_statement(),
             _ => self.assignment(),
         }
     }

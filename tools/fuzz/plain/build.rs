@@ -5,7 +5,7 @@ use std::{env, fs, path::Path};
 
 const SHARED_MODULES: [&str; 4] = ["inputs", "observe", "packs", "prelude"];
 
-const CHANGES: [(&str, &str); 6] = [
+const CHANGES: [(&str, &str); 7] = [
     ("#[kernel_fn]", ""),
     ("#[capture(skip)]", ""),
     ("#[derive(Capture)]", ""),
@@ -13,6 +13,7 @@ const CHANGES: [(&str, &str); 6] = [
     ("use einkorn::", "use crate::stand_ins::"),
     // A plain closure that writes must be borrowed mutably.
     (", &kernel)", ", &mut kernel)"),
+    ("given: impl KernelFn", "mut given: impl KernelFn"),
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

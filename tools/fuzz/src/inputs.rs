@@ -1,7 +1,7 @@
 //! The data that every kernel reads.
 
 use crate::packs::{Level, Supply};
-use crate::prelude::{Duo, Phase, Shape, tame};
+use crate::prelude::{Duo, Phase, Shape, Token, tame};
 use einkorn::Result;
 use einkorn::prelude::*;
 use einkorn_fuzz_generator::sizes::{COUNT, INPUT_LEN, LIST_LEN, ROW_LEN};
@@ -34,6 +34,10 @@ fn float<T: Real>(word: u64) -> T {
 
 fn boolean(word: u64) -> bool {
     word % 2 == 1
+}
+
+fn token(word: u64) -> Token {
+    [Token::Blank, Token::Count(integer(word)), Token::Parts(integer(word), Duo::from(word as u16))][word as usize % 3]
 }
 
 fn view<T: Element, const N: usize>(
@@ -70,6 +74,8 @@ macro_rules! inputs {
             pub grid: View<i32, 2>,
             pub duos: View<Duo<i32>, 1>,
             pub phases: View<Phase, 1>,
+            pub tokens: View<Token, 1>,
+            pub taps: &'static [(usize, i32)],
             pub shapes: [Shape<i32>; LIST_LEN],
         }
 
@@ -95,6 +101,8 @@ macro_rules! inputs {
                     grid: view(space, [COUNT, ROW_LEN], 32, integer)?,
                     duos: view(space, [COUNT], 33, |word| Duo { a: integer(word), b: integer(word >> 7) })?,
                     phases: view(space, [COUNT], 34, |word| Phase::from(word as u8))?,
+                    tokens: view(space, [COUNT], 35, token)?,
+                    taps: &[(3, 5), (0, -1), (40, 2)],
                     shapes: [Shape::Dot(-4), Shape::Empty, Shape::Span { ends: Duo::from(9), phase: Phase::Gas }],
                 })
             }

@@ -1,6 +1,6 @@
 //! Views inside structs, enums, options and lists.
 
-use crate::prelude::{Duo, Stack, Weigh};
+use crate::prelude::{Duo, Stack, Token, Weigh};
 use einkorn::Result;
 use einkorn::prelude::*;
 use einkorn_fuzz_generator::sizes::{COUNT, LIST_LEN, ROW_LEN};
@@ -51,6 +51,7 @@ pub struct Store {
     pub extra: Option<View<u32, 1>>,
     pub duos: View<Duo<u32>, 1>,
     pub stacks: View<Stack<u32>, 1>,
+    pub tokens: View<Token, 1>,
     pub rows: View<u32, 2>,
     pub columns: View<u32, 2>,
 }
@@ -73,6 +74,7 @@ impl Store {
             extra: has_extra.then(line).transpose()?,
             duos: View::zeros(space, "duos", [COUNT])?,
             stacks: View::zeros(space, "stacks", [COUNT])?,
+            tokens: View::zeros(space, "tokens", [COUNT])?,
             rows: View::from_slice(space, "rows", [COUNT, ROW_LEN], &numbers)?,
             columns: View::from_slice(space, "columns", [ROW_LEN, COUNT], &numbers)?,
         })
@@ -83,7 +85,10 @@ impl Store {
         let lines = self.list.iter().chain(&self.bins).chain(&self.extra).map(|view| view.to_vec());
         let numbers = lines.chain([self.rows.to_vec(), self.columns.to_vec()]).collect::<Result<Vec<_>>>()?;
         let lines = numbers.iter().enumerate().map(|(at, values)| format!("view {at} of the store = {values:?}\n"));
-        let (duos, stacks) = (self.duos.to_vec()?, self.stacks.to_vec()?);
-        Ok(format!("{}store.duos = {duos:?}\nstore.stacks = {stacks:?}", String::from_iter(lines)))
+        let (duos, stacks, tokens) = (self.duos.to_vec()?, self.stacks.to_vec()?, self.tokens.to_vec()?);
+        Ok(format!(
+            "{}store.duos = {duos:?}\nstore.stacks = {stacks:?}\nstore.tokens = {tokens:?}",
+            String::from_iter(lines)
+        ))
     }
 }

@@ -3,9 +3,15 @@
 use einkorn::prelude::*;
 use einkorn::{Arithmetic, Result};
 use einkorn_fuzz_generator::sizes::COUNT;
+use std::iter;
 use std::ops::{Add, AddAssign, Div, DivAssign, Index, IndexMut, Mul, MulAssign, Neg, Sub, SubAssign};
 
 pub type Same<T> = T;
+
+pub type Outcome<T> = std::result::Result<T, Phase>;
+
+/// Shifts and their weights.
+pub const STENCIL: &[(usize, i32)] = &[(0, 1), (2, -4), (7, 3)];
 
 /// Brings a float's magnitude between 2^-4 and 2^10.
 #[kernel_fn]
@@ -44,6 +50,39 @@ pub fn repeat<T: Element>(count: u8, first: T, mut function: impl FnMut(T) -> T)
 pub fn either_way<T: Element>(first: Option<T>, second: Option<T>, swaps: bool) -> Option<T> {
     let first = first?;
     Some(if swaps { second? } else { first })
+}
+
+#[kernel_fn]
+pub fn greater<T: Element + PartialOrd>(first: Outcome<T>, second: Outcome<T>) -> Outcome<T> {
+    let first = first?;
+    if first == second? {
+        return Err(Phase::Gas);
+    }
+    Ok(if first < second? { second? } else { first })
+}
+
+#[kernel_fn]
+pub fn lesser<'a, T: Integer>(first: &'a mut T, second: &'a mut T) -> &'a mut T {
+    if *first <= *second {
+        return first;
+    }
+    second
+}
+
+/// Those of a few elements that reach `least`.
+#[kernel_fn]
+pub fn above<T: Element + PartialOrd>(view: &ViewRef<T, 1>, start: usize, least: T) -> impl Iterator<Item = T> {
+    (start..start + 5).map(|at| view[at]).filter(move |&item| item >= least)
+}
+
+#[kernel_fn]
+pub fn ramped<T: Integer>(items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    items.enumerate().map(|(position, item)| item + T::cast(position))
+}
+
+#[kernel_fn]
+pub fn hashed(words: impl IntoIterator<Item = u32>) -> u32 {
+    words.into_iter().fold(1, |hash, word| hash * 5 + word)
 }
 
 #[kernel_fn]
@@ -139,6 +178,17 @@ impl<T: Integer> Index<usize> for Duo<T> {
     }
 }
 
+#[kernel_fn]
+impl<T: Integer> IndexMut<usize> for Duo<T> {
+    fn index_mut(&mut self, position: usize) -> &mut T {
+        match position {
+            0 => &mut self.a,
+            1 => &mut self.b,
+            _ => panic!("a duo has no position {position}"),
+        }
+    }
+}
+
 /// Its indices count from its last item.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Element)]
 #[repr(C)]
@@ -157,6 +207,23 @@ impl<T: Element> Index<usize> for Stack<T> {
 impl<T: Element> IndexMut<usize> for Stack<T> {
     fn index_mut(&mut self, depth: usize) -> &mut T {
         &mut self.0[2 - depth]
+    }
+}
+
+/// It does not commute, so a sum shows its order.
+#[kernel_fn]
+impl Add for Stack<u32> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(std::array::from_fn(|k| self.0[k].wrapping_mul(3).wrapping_add(other.0[k])))
+    }
+}
+
+/// Only a twin calls this.
+impl iter::Sum for Stack<u32> {
+    fn sum<I: Iterator<Item = Self>>(items: I) -> Self {
+        items.fold(Self::default(), Add::add)
     }
 }
 
@@ -185,6 +252,29 @@ pub enum Shape<T> {
         ends: Duo<T>,
         phase: Phase,
     },
+}
+
+/// An enum with fields that a view can hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Element)]
+#[repr(u8)]
+pub enum Token {
+    #[default]
+    Blank,
+    Count(u32),
+    Parts(i8, Duo<u16>),
+}
+
+#[kernel_fn]
+impl Token {
+    pub fn absorb(&mut self, value: u32) {
+        match self {
+            Self::Count(count) if value & 1 == 0 => *count ^= value,
+            Self::Parts(_, halves) => halves.b ^= value as u16,
+            _ if value & 6 == 0 => *self = Self::Blank,
+            _ if value & 2 == 0 => *self = Self::Parts(value as i8, Duo::from(self.weight() as u16)),
+            _ => *self = Self::Count(value),
+        }
+    }
 }
 
 #[kernel_fn]
@@ -225,6 +315,17 @@ impl<T: Integer> Weigh for Shape<T> {
             Self::Empty => 11,
             Self::Dot(at) => u64::cast(*at),
             Self::Span { ends, phase } => ends.biased(phase.weight()),
+        }
+    }
+}
+
+#[kernel_fn]
+impl Weigh for Token {
+    fn weight(&self) -> u64 {
+        match *self {
+            Self::Blank => 13,
+            Self::Count(count) => u64::from(count),
+            Self::Parts(low, halves) => low as u64 ^ halves.weight(),
         }
     }
 }

@@ -18,11 +18,11 @@ impl<T> Returns for fn(usize) -> T {
 }
 
 pub trait KernelFn<Signature: Returns> {
-    fn call(&self, argument: usize) -> Signature::Output;
+    fn call(&mut self, argument: usize) -> Signature::Output;
 }
 
-impl<T, F: Fn(usize) -> T> KernelFn<fn(usize) -> T> for F {
-    fn call(&self, argument: usize) -> T {
+impl<T, F: FnMut(usize) -> T> KernelFn<fn(usize) -> T> for F {
+    fn call(&mut self, argument: usize) -> T {
         self(argument)
     }
 }
