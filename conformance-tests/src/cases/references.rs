@@ -11,6 +11,7 @@ pub fn cases() -> Vec<Case> {
         case!(index_mut_picks_a_field),
         case!(updates_through_a_picked_field_all_count),
         case!(a_branch_gives_variables_and_elements),
+        case!(a_branch_lends_elements_and_temporaries),
         case!(a_search_gives_a_reference),
         case!(a_helper_gives_a_constant_by_reference),
         case!(an_item_that_is_a_reference_is_written_through),
@@ -143,6 +144,34 @@ fn a_branch_gives_variables_and_elements(space: &Space) -> Result<()> {
     )?;
     same("low", &low.to_vec()?, [50; 4]);
     same("high", &high.to_vec()?, [300, 300, 0, 0]);
+    Ok(())
+}
+
+#[kernel_fn]
+fn end(view: &ViewRef<i32, 1>, is_last: bool) -> Option<&i32> {
+    if is_last {
+        return Some(&view[view.len() - 1]);
+    }
+    Some(&view[0])
+}
+
+fn a_branch_lends_elements_and_temporaries(space: &Space) -> Result<()> {
+    let (u, v) = (vector(space, "u", &[1, 2, 3])?, vector(space, "v", &[10, 20, 30])?);
+    let mut out = View::<[i32; 6], 1>::zeros(space, "out", [3])?;
+    let read = kernel!(|i| {
+        let element = if i == 1 { &u[i] } else { &v[i] };
+        let made = match i {
+            0 => &(u[i] + 4),
+            1 => &v[0],
+            _ => &-v[i],
+        };
+        let (both, pair) = ([&u[i], &(v[i] + 1)], if i == 2 { (&v[i], 1) } else { (&u[i], 2) });
+        let (held, at) = (Some(&v[i]), |k: usize| &u[k]);
+        let sum = *held.unwrap() + *[&u[2 - i], at(2 - i)][i % 2];
+        out[i] = [*element, *made, *both[i % 2], *pair.0 * pair.1, *end(&u, i == 0).unwrap(), sum];
+    });
+    space.parallel_for("read", 0..3, read)?;
+    same("out", &out.to_vec()?, [[10, 5, 1, 2, 3, 13], [2, 10, 21, 4, 1, 22], [30, -30, 3, 30, 1, 31]]);
     Ok(())
 }
 

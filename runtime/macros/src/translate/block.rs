@@ -59,11 +59,6 @@ fn always_leaves(stmt: &syn::Stmt) -> bool {
 }
 
 impl Translator {
-    /// If its value `is_chosen` at run time, it is checked to be one that can be.
-    pub(super) fn block(&mut self, block: &syn::Block, is_chosen: bool) -> Result<Both> {
-        self.block_with(block, |this, tail| this.statement_or_tail(tail, is_chosen))
-    }
-
     pub(super) fn statement_or_tail(&mut self, expr: &Expr, is_chosen: bool) -> Result<Both> {
         if let Expr::MethodCall(call) = plain(expr) {
             self.statement = Some(call);
@@ -71,11 +66,8 @@ impl Translator {
         if is_chosen { self.chosen(expr) } else { self.expr(expr) }
     }
 
-    pub(super) fn block_with(
-        &mut self,
-        block: &syn::Block,
-        tail: impl Fn(&mut Self, &Expr) -> Result<Both>,
-    ) -> Result<Both> {
+    /// If its value `is_chosen` at run time, it is checked to be one that can be.
+    pub(super) fn block(&mut self, block: &syn::Block, is_chosen: bool) -> Result<Both> {
         self.scoped(|this| {
             let (mut stmts, mut last, mut native) = (Vec::new(), None, Vec::new());
             let (outer_constants, first_slot) = (std::mem::take(&mut this.constants), this.undeclared.len());
@@ -99,7 +91,7 @@ impl Translator {
                     _ => match expression(stmt) {
                         None => continue,
                         Some((expr, false)) if position + 1 == block.stmts.len() => {
-                            let (node, tokens) = tail(this, &expr)?;
+                            let (node, tokens) = this.result(&expr, |this| this.statement_or_tail(&expr, is_chosen))?;
                             last = Some(Box::new(node));
                             shown_at(&expr, tokens)
                         }
@@ -192,7 +184,7 @@ impl Translator {
                 quote_spanned!(span=> let #native; 'declared: { break 'declared; #name = #tied; };),
             ));
         };
-        let ((value, mut native_value), is_value) = (self.expr(&init.expr)?, self.is_value(&init.expr));
+        let ((value, mut native_value), is_value) = (self.initial_value(&init.expr)?, self.is_value(&init.expr));
         let (pat, ty) = if let syn::Pat::Type(typed) = &binding.pat {
             (&*typed.pat, Some(&typed.ty))
         } else {

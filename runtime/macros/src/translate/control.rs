@@ -98,11 +98,10 @@ impl Translator {
             // These give a number or nothing.
             Expr::Lit(_) | Expr::Cast(_) | Expr::Assign(_) | Expr::ForLoop(_) | Expr::While(_) => self.expr(expr),
             _ if self.mode == Mode::Library => self.expr(expr),
-            _ => {
-                let ((node, native), span) = (self.expr(expr)?, at(span_of(expr)));
-                let k = hidden(span);
-                Ok((node, quote_spanned!(span=> #k::chosen(#native))))
-            }
+            _ => self.result(expr, |this| {
+                let (node, native) = this.expr(expr)?;
+                Ok((node, this.bounded("chosen", expr, &native, at(span_of(expr)))))
+            }),
         }
     }
 

@@ -36,7 +36,7 @@ impl Translator {
             | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
                 return self.place(expr, &Access::Value);
             }
-            Expr::Reference(reference) => return self.borrow(reference, &Access::Shared),
+            Expr::Reference(reference) => return self.borrow(reference),
             Expr::Unary(unary) => return self.unary(unary),
             Expr::Binary(binary) => return self.binary(binary),
             Expr::Assign(assign) => return self.assignment(&assign.left, None, &assign.right),
@@ -48,7 +48,9 @@ impl Translator {
             Expr::Array(array) => {
                 let (items, mut native) = self.exprs(&array.elems)?;
                 // The others have the type of the first.
-                native.iter_mut().take(1).for_each(|first| *first = quote_spanned!(span=> #k::item(#first)));
+                if let Some((first, native)) = array.elems.first().zip(native.first_mut()) {
+                    *native = self.bounded("item", first, native, span);
+                }
                 (Node::Array(items), quote_spanned!(span=> [#(#native),*]))
             }
             Expr::Repeat(repeat) => {
@@ -88,44 +90,6 @@ impl Translator {
         exprs: impl IntoIterator<Item = &'a Expr>,
     ) -> Result<(Vec<syntax::Expr>, Vec<TokenStream>)> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
-    }
-
-    /// A shared borrow reaches its place by `shared`.
-    pub(super) fn borrow(&mut self, reference: &syn::ExprReference, shared: &Access) -> Result<Both> {
-        let (mutability, span) = (&reference.mutability, at(reference.and_token.span));
-        if mutability.is_some() {
-            self.refuse_in_guard(reference)?;
-        } else if self.is_promoted(&reference.expr)? {
-            let (slot, native) = self.constant(quote_spanned!(span=> { #reference }), span);
-            return Ok((Node::Borrow { place: Node::Constant(slot).into(), mutable: false }.into(), native));
-        }
-        let (place, mut native) =
-            self.place(&reference.expr, if mutability.is_some() { &Access::Mutable } else { shared })?;
-        // A written capture's variable is already a reference.
-        let place = match place.node {
-            Node::Local(local) if mutability.is_some() && (local as usize) < self.captures.len() => {
-                native = quote_spanned!(span=> *#native);
-                Node::Deref(place.into()).into()
-            }
-            _ => place,
-        };
-        let node = Node::Borrow { place: place.into(), mutable: mutability.is_some() };
-        Ok((node.into(), quote_spanned!(span=> (&#mutability #native))))
-    }
-
-    /// Whether a reference to this constant outlives the function, as Rust has it do.
-    fn is_promoted(&self, operand: &Expr) -> Result<bool> {
-        Ok(match plain(operand) {
-            Expr::Array(array) => {
-                array.elems.iter().try_fold(true, |all, item| self.is_promoted(item).map(|is| all && is))?
-            }
-            Expr::Path(path) => path.path.get_ident().is_some_and(|name| {
-                !is_option(&path.path, "None")
-                    && !self.is_captured(name)
-                    && self.binding(name).is_none_or(|at| at.local.is_none())
-            }),
-            other => literal(other)?.is_some(),
-        })
     }
 
     /// Braces serve a tuple struct too, and unlike parentheses they cannot call a function.

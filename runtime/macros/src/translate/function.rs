@@ -1,13 +1,12 @@
 //! Closures and helper bodies.
 
-use super::place::Access;
 use super::state::{Both, Enclosing, Translator, label};
-use crate::tokens::{at, hidden, inline, plain, refuse, span_of};
+use crate::tokens::{at, hidden, inline, refuse, span_of};
 use einkorn_front::syntax::{self, Function, Node};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprClosure, Pat, Result, ReturnType};
+use syn::{ExprClosure, Pat, Result, ReturnType};
 
 /// A closure's tree, its native parameters and its native body.
 type Translated = (Function, Vec<TokenStream>, TokenStream);
@@ -138,7 +137,7 @@ impl Translator {
             patterns.push(pattern.clone());
             arguments.push(name);
         }
-        let body = |this: &mut Self| this.statement_or_tail(&closure.body, false);
+        let body = |this: &mut Self| this.result(&closure.body, |this| this.statement_or_tail(&closure.body, false));
         let (function, body) = self.scoped(|this| this.bound_function(&patterns, &arguments, body))?;
         let (_, uses) = self.closures.pop().expect("it was pushed above");
         let (inline, moves, output) = (inline(), &closure.capture, &closure.output);
@@ -155,7 +154,7 @@ impl Translator {
         body: &syn::Block,
         result: Option<TokenStream>,
     ) -> Result<Both<Function>> {
-        let (function, body) = self.bound_function(patterns, arguments, |this| this.function_block(body))?;
+        let (function, body) = self.bound_function(patterns, arguments, |this| this.block(body, false))?;
         Ok((function, self.checked_result(body, result, Span::mixed_site())))
     }
 
@@ -196,14 +195,6 @@ impl Translator {
         self.enclosing = outer;
         let (label, constants) = (label(target), std::mem::replace(&mut self.constants, outer_constants));
         Ok((Function { params, body, target, result: None }, quote!((#label: { #(#constants)* #native }))))
-    }
-
-    /// A helper that gives `&v[i]` gives the element itself, as a copy would not outlive it.
-    fn function_block(&mut self, block: &syn::Block) -> Result<Both> {
-        self.block_with(block, |this, tail| match plain(tail) {
-            Expr::Reference(reference) => this.borrow(reference, &Access::Lent),
-            _ => this.statement_or_tail(tail, false),
-        })
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod assign;
 mod block;
+mod borrow;
 mod call;
 mod control;
 mod effect_free;

@@ -90,6 +90,10 @@ pub struct Translator {
     pub(super) depth: usize,
     /// The method call, if any, whose result the present statement drops or gives.
     pub(super) statement: Option<*const syn::ExprMethodCall>,
+    /// The borrows that are part of what the present block, branch or closure gives.
+    pub(super) lent: Vec<*const syn::ExprReference>,
+    /// The borrows that are part of the present `let`'s value.
+    pub(super) kept: Vec<*const syn::ExprReference>,
 }
 
 impl Translator {
