@@ -11,26 +11,26 @@ mod facts;
 mod intrinsics;
 mod library;
 pub mod ops;
+mod outer_variables;
 pub(crate) mod pairwise;
 mod places;
 mod print;
+mod receiver;
 mod stepped;
 pub mod team;
 
-pub use captures::{Received, Writable, copied, receiver};
+pub use captures::{Received, Writable, copied};
 pub use checks::*;
 pub use counted::{counted, step_by};
 pub use facts::{USIZE, computed, constant, made, number, repeated};
 pub use library::{IntoSteps, Source, Standard, Steps};
 pub use places::*;
 pub use print::{print, printed};
+pub use receiver::receiver;
 pub use stepped::Stepped;
 
 pub mod methods {
-    pub use super::captures::{AnyReceived as _, NestedCopy as _, NestedData as _, NestedMut as _, NestedOwned as _};
-    pub use super::captures::{
-        NestedClosure as _, NestedShared as _, NotWritten as _, OuterValue as _, OuterView as _,
-    };
+    pub use super::captures::{AnyReceived as _, NotWritten as _};
     pub use super::captures::{PassedCopy as _, PassedMut as _, ReusedCopy as _, ReusedRange as _, Written as _};
     pub use super::checks::{AnyDropped as _, Barriers as _, Fetches as _, HasVariants as _, Ranks as _};
     pub use super::checks::{Lines as _, Patterns as _, Subviews as _, Unfit as _, Windows as _};
@@ -45,6 +45,8 @@ pub mod methods {
     pub use super::ops::{
         AnyOperand as _, NumberOperand as _, TwiceNumberOperand as _, TwiceValueOperand as _, ValueOperand as _,
     };
+    pub use super::outer_variables::{NestedClosure as _, NestedCopy as _, NestedData as _, NestedMut as _};
+    pub use super::outer_variables::{NestedOwned as _, NestedShared as _, OuterValue as _, OuterView as _};
     pub use super::places::Unwritten as _;
     pub use super::places::{AnyHint as _, ArrayHint as _, Indexed as _, IndexedMut as _, NotIndexed as _, Peek as _};
 }
