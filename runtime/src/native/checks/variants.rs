@@ -31,7 +31,7 @@ impl<T: Confirmed<F>, F> Callee for Named<T, F> {
     }
 }
 
-/// It keeps rustc from taking a type that [`Made`] has left open from the closure.
+/// It keeps rustc from taking a type that `Made` has left open from the closure.
 pub trait Confirmed<F> {
     fn fact() -> Fact;
 }
