@@ -1,0 +1,92 @@
+//! What one compiled form of a kernel assumes.
+
+use crate::Launch;
+use einkorn_abi::Memory;
+use einkorn_ir::{Kernel, MAX_RANK, Proof};
+
+/// The greatest extent or stride that is compiled in.
+const SMALL: u8 = 16;
+
+/// The instructions that code may use, from the fewest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum InstructionSet {
+    /// Whatever every processor of the architecture has.
+    Baseline,
+    /// Level 3 of x86-64.
+    Avx2,
+    /// Level 4 of x86-64.
+    Avx512,
+}
+
+impl InstructionSet {
+    /// The widest that this processor has.
+    pub fn of_processor() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        {
+            macro_rules! has {
+                ($($feature:tt)*) => { $(std::is_x86_feature_detected!($feature))&&* };
+            }
+            if has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt" "f16c" "movbe") {
+                let has_512 = has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl");
+                return if has_512 { Self::Avx512 } else { Self::Avx2 };
+            }
+        }
+        Self::Baseline
+    }
+}
+
+/// What holds in every launch that a form serves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Facts {
+    pub(crate) instruction_set: InstructionSet,
+    /// The index's coordinate for each dimension of the range, from the fastest to the slowest.
+    pub(crate) axes: Vec<u8>,
+    pub(crate) views: Vec<ViewFacts>,
+    /// Whether every atomic update must be a loop of compare-and-swap.
+    pub swaps_only: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ViewFacts {
+    /// Those that are compiled in.
+    pub extents: [Option<u8>; MAX_RANK],
+    pub strides: [Option<u8>; MAX_RANK],
+    pub in_bounds: bool,
+    /// Whether it spans less than 2 GiB.
+    pub is_small: bool,
+    /// Whether one iteration or team may touch an element that another writes.
+    pub meets: bool,
+    /// The same for the iterations of a team's nested patterns.
+    pub meets_in_teams: bool,
+}
+
+impl Facts {
+    /// `widest` caps the instruction set, as the processor does too.
+    pub fn of(kernel: &Kernel, launch: &Launch, proof: &Proof, widest: InstructionSet) -> Self {
+        let small = |number: u64| u8::try_from(number).ok().filter(|&number| number <= SMALL);
+        let views = launch.views.iter().zip(&kernel.views).enumerate().map(|(position, (view, param))| ViewFacts {
+            // The length of a list is the number most likely to change.
+            extents: view.extents.map(|extent| small(extent).filter(|_| param.rank > 1)),
+            strides: view.strides.map(small),
+            in_bounds: proof.in_bounds(position),
+            is_small: view.span.saturating_mul(param.element_size.into()) < 1 << 31,
+            // A team is one worker, so its scratch is its own.
+            meets: view.memory == Memory::Global && !proof.between_iterations(position).exclusive,
+            meets_in_teams: !proof.within_teams(position).exclusive,
+        });
+        Self {
+            instruction_set: widest.min(InstructionSet::of_processor()),
+            axes: launch.range.iter().map(|dimension| dimension.axis as u8).collect(),
+            views: views.collect(),
+            swaps_only: false,
+        }
+    }
+
+    /// Keeps only the unit strides, so that views of any size share the code.
+    pub fn forget_sizes(&mut self) {
+        for view in &mut self.views {
+            (view.extents, view.strides) =
+                ([None; MAX_RANK], view.strides.map(|stride| stride.filter(|&one| one == 1)));
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! From the text of a module to machine code in this process.
+
+use super::Llvm;
+use super::api::{self, Api, Message, Ref};
+use crate::InstructionSet;
+use std::ffi::{CStr, CString};
+use std::ptr::null_mut;
+
+/// An object of LLVM's, with the function that frees it.
+struct Owned(Ref, unsafe extern "C" fn(Ref));
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: it was made with its own destructor, and is owned here.
+        unsafe { self.1(self.0) }
+    }
+}
+
+/// The machine code of one module, which is freed with this.
+pub struct Linked {
+    api: &'static Api,
+    jit: Ref,
+}
+
+// SAFETY: LLVM's JIT may be used from any thread, and from several at once.
+unsafe impl Send for Linked {}
+// SAFETY: as above.
+unsafe impl Sync for Linked {}
+
+impl Api {
+    /// Takes over the error that a call gave, which is null if it succeeded.
+    unsafe fn succeeded(&self, error: Ref) -> Result<(), String> {
+        if error.is_null() {
+            return Ok(());
+        }
+        // SAFETY: asking for the message consumes the error, and gives a C string of ours.
+        unsafe {
+            let message = (self.LLVMGetErrorMessage)(error);
+            let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+            (self.LLVMDisposeErrorMessage)(message);
+            Err(text)
+        }
+    }
+
+    /// For a call that gives 0 if it succeeds, and may set a message.
+    unsafe fn checked(&self, call: impl FnOnce(*mut Message) -> i32) -> Result<(), String> {
+        let (mut message, mut text) = (null_mut(), String::new());
+        let status = call(&mut message);
+        if !message.is_null() {
+            // SAFETY: the call has set it to a C string of ours.
+            unsafe {
+                text = CStr::from_ptr(message).to_string_lossy().into_owned();
+                (self.LLVMDisposeMessage)(message);
+            }
+        }
+        if status == 0 { Ok(()) } else { Err(text) }
+    }
+}
+
+impl Llvm {
+    pub(crate) fn compile(&'static self, text: &str, instruction_set: InstructionSet) -> Result<Linked, String> {
+        let api = &self.api;
+        let processor = match instruction_set {
+            InstructionSet::Baseline if cfg!(target_arch = "x86_64") => c"x86-64",
+            InstructionSet::Baseline => c"generic",
+            InstructionSet::Avx2 => c"x86-64-v3",
+            InstructionSet::Avx512 => c"x86-64-v4",
+        };
+        let [mut jit, mut target, mut module, mut object] = [null_mut(); 4];
+        // SAFETY: each call gets objects that earlier ones made without an error, on this thread alone. The parser takes
+        // over the text's buffer, the context owns the module, and the JIT takes over the object file.
+        unsafe {
+            api.succeeded((api.LLVMOrcCreateLLJIT)(&mut jit, null_mut()))?;
+            let (linked, triple) = (Linked { api, jit }, (api.LLVMOrcLLJITGetTripleString)(jit));
+            api.checked(|message| (api.LLVMGetTargetFromTriple)(triple, &mut target, message))?;
+            let (level, relocation, model) =
+                (api::DEFAULT_OPTIMISATION, api::POSITION_INDEPENDENT, api::SMALL_CODE_MODEL);
+            let machine = (api.LLVMCreateTargetMachine)(
+                target,
+                triple,
+                processor.as_ptr(),
+                c"".as_ptr(),
+                level,
+                relocation,
+                model,
+            );
+            let machine = Owned(machine, api.LLVMDisposeTargetMachine);
+
+            let context = Owned((api.LLVMContextCreate)(), api.LLVMContextDispose);
+            let buffer = (api.LLVMCreateMemoryBufferWithMemoryRangeCopy)(text.as_ptr(), text.len(), c"kernel".as_ptr());
+            api.checked(|message| (api.LLVMParseIRInContext)(context.0, buffer, &mut module, message))?;
+            (api.LLVMSetTarget)(module, triple);
+            (api.LLVMSetDataLayout)(module, (api.LLVMOrcLLJITGetDataLayoutStr)(jit));
+            api.checked(|message| (api.LLVMVerifyModule)(module, api::RETURN_STATUS, message))?;
+
+            // The vectors are explicit, and LLVM 22's own SLP vectoriser miscompiles some casts for AVX-512.
+            let options = Owned((api.LLVMCreatePassBuilderOptions)(), api.LLVMDisposePassBuilderOptions);
+            (api.LLVMPassBuilderOptionsSetLoopInterleaving)(options.0, 0);
+            (api.LLVMPassBuilderOptionsSetLoopVectorization)(options.0, 0);
+            (api.LLVMPassBuilderOptionsSetSLPVectorization)(options.0, 0);
+            api.succeeded((api.LLVMRunPasses)(module, c"default<O2>".as_ptr(), machine.0, options.0))?;
+
+            let emit = api.LLVMTargetMachineEmitToMemoryBuffer;
+            api.checked(|message| emit(machine.0, module, api::OBJECT_FILE, message, &mut object))?;
+            api.succeeded((api.LLVMOrcLLJITAddObjectFile)(jit, (api.LLVMOrcLLJITGetMainJITDylib)(jit), object))?;
+            Ok(linked)
+        }
+    }
+}
+
+impl Linked {
+    pub fn address_of(&self, function: &str) -> Result<*const (), String> {
+        let (name, mut address) = (CString::new(function).map_err(|error| error.to_string())?, 0);
+        // SAFETY: the JIT is alive, and the name is a C string.
+        unsafe { self.api.succeeded((self.api.LLVMOrcLLJITLookup)(self.jit, &mut address, name.as_ptr()))? };
+        Ok(std::ptr::with_exposed_provenance(address as usize))
+    }
+}
+
+impl Drop for Linked {
+    fn drop(&mut self) {
+        // SAFETY: the JIT is owned here, and its code is borrowed from it by whoever runs it.
+        _ = unsafe { self.api.succeeded((self.api.LLVMOrcDisposeLLJIT)(self.jit)) };
+    }
+}
