@@ -2,6 +2,7 @@
 
 use crate::{Error, Result};
 use einkorn_abi::settings;
+use einkorn_cpu::InstructionSet;
 use std::sync::LazyLock;
 
 /// Nothing is known.
@@ -15,28 +16,23 @@ pub(crate) const PROVED: u8 = 3;
 /// As `PROVED`, with the first dimension in place of the last.
 pub(crate) const PROVED_LEFT: u8 = 4;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Level {
-    Baseline,
-    Avx2,
-}
-
-/// There is no form for AVX-512, under which rustc 1.95 and 1.96 miscompile shifts that stand beside masks.
-const LEVELS: [(&str, Level); 3] = [("baseline", Level::Baseline), ("avx2", Level::Avx2), ("avx512", Level::Avx2)];
+const INSTRUCTION_SETS: [(&str, InstructionSet); 3] =
+    [("baseline", InstructionSet::Baseline), ("avx2", InstructionSet::Avx2), ("avx512", InstructionSet::Avx512)];
 
 const FORMS: [(&str, u8); 4] = [("general", GENERAL), ("racy", RACY), ("checked", CHECKED), ("proved", PROVED)];
 
 /// The most that the processor and the user's settings allow.
 #[derive(Clone, Copy)]
 pub(crate) struct Allowed {
-    pub level: Level,
+    pub instruction_set: InstructionSet,
     pub form: u8,
 }
 
 static ALLOWED: LazyLock<Result<Allowed>> = LazyLock::new(|| {
-    let level = settings::ISA.get().map_or(Ok(Level::Avx2), |value| value.one_of(&LEVELS)).map_err(Error::invalid)?;
+    let widest = settings::ISA.get().map_or(Ok(InstructionSet::Avx512), |value| value.one_of(&INSTRUCTION_SETS));
+    let instruction_set = widest.map_err(Error::invalid)?.min(InstructionSet::of_processor());
     let form = settings::HOST_FORM.get().map_or(Ok(PROVED), |value| value.one_of(&FORMS)).map_err(Error::invalid)?;
-    Ok(Allowed { level: if has_avx2() { level } else { Level::Baseline }, form })
+    Ok(Allowed { instruction_set, form })
 });
 
 /// No space opens unless this passes.
@@ -45,25 +41,19 @@ pub(crate) fn check_settings() -> Result<()> {
 }
 
 pub(crate) fn allowed() -> Allowed {
-    *ALLOWED.as_ref().unwrap_or(&Allowed { level: Level::Baseline, form: GENERAL })
+    *ALLOWED.as_ref().unwrap_or(&Allowed { instruction_set: InstructionSet::Baseline, form: GENERAL })
 }
 
-fn has_avx2() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::is_x86_feature_detected as has;
-        has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
+/// That of rustc's bodies. They have no form for AVX-512, under which rustc 1.95 and 1.96 miscompile shifts beside masks.
+pub(crate) fn instruction_set() -> String {
+    if cfg!(target_feature = "avx512f") {
+        return "AVX-512, which this program's build turns on".to_owned();
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    false
+    allowed().instruction_set.min(InstructionSet::Avx2).to_string()
 }
 
-pub(crate) fn instruction_set() -> &'static str {
-    match allowed().level {
-        _ if cfg!(target_feature = "avx512f") => "AVX-512, which this program's build turns on",
-        Level::Baseline => "the baseline instruction set",
-        Level::Avx2 => "AVX2",
-    }
+pub(crate) fn vector_instructions() -> InstructionSet {
+    allowed().instruction_set
 }
 
 /// The name of the best form that is allowed, if the user has ruled some out.

@@ -26,6 +26,7 @@ mod error;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod fault;
 mod host_forms;
+mod jit;
 mod launch;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod native;

@@ -3,6 +3,7 @@
 use crate::Launch;
 use einkorn_abi::Memory;
 use einkorn_ir::{Kernel, MAX_RANK, Proof};
+use std::fmt;
 
 /// The greatest extent or stride that is compiled in.
 const SMALL: u8 = 16;
@@ -32,6 +33,12 @@ impl InstructionSet {
             }
         }
         Self::Baseline
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["the baseline instruction set", "AVX2", "AVX-512"][*self as usize])
     }
 }
 

@@ -9,10 +9,12 @@ use super::races::{check_draws, check_races};
 use super::scratch::HostScratch;
 use super::selection::Selected;
 use crate::device::Device;
+use crate::host_forms::vector_instructions;
 use crate::policy::{Bounds, MAX_DIMENSIONS};
 use crate::types::{Arguments, Treatment};
-use crate::{Error, Result};
+use crate::{Error, Result, jit};
 use einkorn_abi::{Dimension, ViewArg};
+use einkorn_cpu::{Code, Facts, Launch};
 use einkorn_ir::{Domain, Inputs, Pattern, Proof, ViewId};
 use std::cell::Cell;
 
@@ -62,6 +64,8 @@ pub(super) struct Call<'a> {
     pub items: u64,
     /// Both kinds of scratch together, on the host.
     pub scratch: HostScratch,
+    /// What a host runs in place of the native body.
+    pub vector: Option<&'static Code>,
 }
 
 impl<'a> Call<'a> {
@@ -118,7 +122,24 @@ impl<'a> Call<'a> {
                 arguments.allocations.iter().zip(treatments).map(|(&(_, bytes), view)| (bytes, view.zeroed)),
             )?;
         }
-        Ok(Self { device, label, program, form, prepared, workspace, bounds, range, items, scratch })
+        let mut call =
+            Self { device, label, program, form, prepared, workspace, bounds, range, items, scratch, vector: None };
+        // On the host only the native body can print.
+        if let Some(llvm) = jit::llvm().filter(|_| can.host_memory && items > 0 && program.first_tag.is_none()) {
+            let mut facts = Facts::of(&form.kernel, &call.numbers(), call.proof(), vector_instructions());
+            facts.swaps_only = prepared.fallbacks != 0;
+            call.vector = form.vector.get(llvm, &form.kernel, facts)?;
+        }
+        Ok(call)
+    }
+
+    pub fn is_native(&self) -> bool {
+        self.device.capabilities.host_memory && self.vector.is_none()
+    }
+
+    pub fn numbers(&self) -> Launch<'_> {
+        let Arguments { words, views, .. } = &self.workspace.arguments;
+        Launch { range: self.range(), params: words, views }
     }
 
     pub fn proof(&self) -> &Proof {

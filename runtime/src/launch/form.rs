@@ -2,6 +2,7 @@
 
 use super::chain::Chain;
 use super::prepared::Prepared;
+use super::vector_forms::VectorForms;
 use crate::device::Device;
 use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
@@ -24,6 +25,7 @@ pub(super) struct Form {
     pub accumulations: Vec<Option<Accumulation>>,
     /// The views with an update that has no atomic form.
     pub inexact: Vec<ViewId>,
+    pub vector: VectorForms,
     prepared: Chain<usize, Prepared>,
 }
 
@@ -37,7 +39,13 @@ impl Form {
         if kernel != *written {
             kernel.validate().map_err(Error::unsupported)?;
         }
-        Ok(Self { accumulations: kernel.accumulations(), kernel, inexact, prepared: Chain::new() })
+        Ok(Self {
+            accumulations: kernel.accumulations(),
+            kernel,
+            inexact,
+            vector: VectorForms::new(),
+            prepared: Chain::new(),
+        })
     }
 
     pub fn prepared(&self, device: &'static Device) -> Result<&Prepared> {

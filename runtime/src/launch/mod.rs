@@ -1,6 +1,7 @@
 //! From a kernel and a policy to work on a backend.
 
 mod arena;
+mod blocks;
 mod call;
 mod chain;
 mod checks;
@@ -21,7 +22,10 @@ mod scratch;
 mod selection;
 mod submit;
 mod turns;
+mod units;
 mod variants;
+mod vector;
+mod vector_forms;
 mod working;
 
 pub use function::{KernelFn, Several, Signature, calls};

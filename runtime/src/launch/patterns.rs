@@ -4,7 +4,7 @@ use super::call::{Call, Workspace};
 use super::kernel::Compiled;
 use super::kernel::Private;
 use super::turns::take_turns;
-use super::{Kernel, Programs, ScanKernel, host};
+use super::{Kernel, Programs, ScanKernel, host, vector};
 use crate::policy::{Bounds, Coordinate, Index, Policy, resolve};
 use crate::profile::{self, Activity};
 use crate::reducers::Reduces;
@@ -45,8 +45,8 @@ impl Space {
         let (bounds, stepping) = resolve(&policy);
         self.launch::<I, (), _, _, _>(label, &bounds, &kernel, &(), |call| match call {
             None => Ok(()),
-            Some(call) if call.device.capabilities.host_memory => host::run_for(call, stepping, &kernel),
-            Some(call) => call.submit(self.fast_math).map(drop),
+            Some(call) if call.is_native() => host::run_for(call, stepping, &kernel),
+            Some(call) => self.run_ir(call).map(drop),
         })
     }
 
@@ -69,10 +69,8 @@ impl Space {
             &(reducer,),
             |call| match call {
                 None => Ok(None),
-                Some(call) if call.device.capabilities.host_memory => {
-                    host::run_reduce(call, stepping, &kernel, reducer).map(Some)
-                }
-                Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
+                Some(call) if call.is_native() => host::run_reduce(call, stepping, &kernel, reducer).map(Some),
+                Some(call) => Ok(Some(Value::from_words(&mut self.run_ir(call)?.iter().copied()))),
             },
         )?;
         total.map_or_else(|| self.await_device().map(|()| reducer.identity()), Ok)
@@ -95,10 +93,8 @@ impl Space {
             &(reducer, &mut *result),
             |call| match call {
                 None => Ok(Some(reducer.identity())),
-                Some(call) if call.device.capabilities.host_memory => {
-                    host::run_reduce(call, stepping, &kernel, reducer).map(Some)
-                }
-                Some(call) => call.submit(self.fast_math).map(|_| None),
+                Some(call) if call.is_native() => host::run_reduce(call, stepping, &kernel, reducer).map(Some),
+                Some(call) => self.run_ir(call).map(|_| None),
             },
         )?;
         unstored.map_or(Ok(()), |total| result.fill(total))
@@ -130,13 +126,19 @@ impl Space {
             self.launch::<I, Slot<Reduces<R, K::Output, I>>, _, _, _>(label, &bounds, &kernel, &(reducer,), |call| {
                 match call {
                     None => Ok(None),
-                    Some(call) if call.device.capabilities.host_memory => {
-                        host::run_scan(call, stepping, &kernel, reducer).map(Some)
-                    }
-                    Some(call) => Ok(Some(Value::from_words(&mut call.submit(self.fast_math)?.iter().copied()))),
+                    Some(call) if call.is_native() => host::run_scan(call, stepping, &kernel, reducer).map(Some),
+                    Some(call) => Ok(Some(Value::from_words(&mut self.run_ir(call)?.iter().copied()))),
                 }
             })?;
         total.map_or_else(|| self.await_device().map(|()| reducer.identity()), Ok)
+    }
+
+    /// Gives the words of the result, if it has one.
+    fn run_ir<'a>(&self, call: &'a mut Call) -> Result<&'a [u64]> {
+        match call.vector {
+            Some(code) => vector::run(call, code),
+            None => call.submit(self.fast_math),
+        }
     }
 
     /// An empty reduction or scan still waits for a device, so that it returns an earlier fault as any other does.

@@ -31,7 +31,7 @@ const MAX_COPIES: usize = 256;
 const SEPARATION: usize = 128;
 
 /// Runs the units `first..end` with the calling thread's copy.
-type Work<'a> = &'a (dyn Fn(u64, u64, PrivateCopy) + Sync);
+pub(super) type Work<'a> = &'a (dyn Fn(u64, u64, PrivateCopy) + Sync);
 
 /// What a launching thread reuses, so that a launch allocates nothing.
 #[derive(Default)]

@@ -4,7 +4,7 @@
 //! do the same arithmetic in the same order, so they give the same bits.
 
 use super::call::Call;
-use crate::host_forms::{Allowed, CHECKED, GENERAL, Level, PROVED, PROVED_LEFT, RACY, allowed, capped};
+use crate::host_forms::{Allowed, CHECKED, GENERAL, PROVED, PROVED_LEFT, RACY, allowed, capped};
 use crate::types::{Heap, Mode, PrivateCopy, Treatment, UnitStride};
 use einkorn_abi::{Memory, ViewArg};
 
@@ -94,10 +94,10 @@ instruction_sets! {
 /// The best form that is sound for this call on this processor. Every form costs compile time, so an x86 without AVX2
 /// gets only the general form, and a box has its left form in place of the racy one.
 pub(super) fn choose<J: Job>(call: &Call) -> Variant<J> {
-    let Allowed { level, form } = allowed();
-    match (capped(facts(call), form), level) {
+    let Allowed { instruction_set, form } = allowed();
+    match (capped(facts(call), form), instruction_set) {
         #[cfg(target_arch = "x86_64")]
-        (_, Level::Baseline) => baseline::<J, GENERAL>,
+        (_, einkorn_cpu::InstructionSet::Baseline) => baseline::<J, GENERAL>,
         (PROVED, _) => usual::<J, PROVED>,
         (CHECKED, _) => usual::<J, CHECKED>,
         (RACY, _) => {

@@ -1,7 +1,7 @@
 //! What a space says about its device.
 
 use super::Space;
-use crate::host_forms::{host_form, instruction_set};
+use crate::host_forms::{host_form, instruction_set, vector_instructions};
 use einkorn_abi::{AtomicTable, Fact, RouteKind};
 use einkorn_ir::Scalar;
 use std::fmt;
@@ -124,6 +124,10 @@ impl Space {
         if can.host_memory {
             facts.push(Fact::brief("compiler", format_args!("{}, for {}", env!("EINKORN_RUSTC"), instruction_set())));
             facts.extend(host_form().map(|form| Fact::brief("host form", format_args!("at most {form}"))));
+            facts.extend(
+                crate::jit::llvm()
+                    .map(|llvm| Fact::brief("vector code", format_args!("{llvm}, for {}", vector_instructions()))),
+            );
         }
         let verbose = |fact: Fact| Fact::verbose(fact.key(), fact.value());
         facts.extend([

@@ -35,6 +35,9 @@ api! {
     fn LLVMDisposeErrorMessage(Message);
     fn LLVMContextCreate() -> Ref;
     fn LLVMContextDispose(Ref);
+    fn LLVMContextSetDiagnosticHandler(Ref, unsafe extern "C" fn(Ref, Ref), Ref);
+    fn LLVMGetDiagInfoSeverity(Ref) -> c_int;
+    fn LLVMGetDiagInfoDescription(Ref) -> Message;
     fn LLVMCreateMemoryBufferWithMemoryRangeCopy(*const u8, usize, *const c_char) -> Ref;
     fn LLVMParseIRInContext(Ref, Ref, *mut Ref, *mut Message) -> c_int;
     fn LLVMVerifyModule(Ref, c_int, *mut Message) -> c_int;
@@ -59,6 +62,7 @@ api! {
     fn LLVMOrcLLJITLookup(Ref, *mut u64, *const c_char) -> Ref;
 }
 
+pub const SEVERITY_ERROR: c_int = 0;
 pub const RETURN_STATUS: c_int = 2;
 pub const DEFAULT_OPTIMISATION: c_int = 2;
 pub const POSITION_INDEPENDENT: c_int = 2;

@@ -3,6 +3,7 @@
 use super::Llvm;
 use super::api::{self, Api, Message, Ref};
 use crate::InstructionSet;
+use std::cell::OnceCell;
 use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 
@@ -42,18 +43,42 @@ impl Api {
         }
     }
 
+    /// Takes over a message, which may be null.
+    unsafe fn take(&self, message: Message) -> String {
+        if message.is_null() {
+            return String::new();
+        }
+        // SAFETY: it is a C string of ours.
+        unsafe {
+            let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+            (self.LLVMDisposeMessage)(message);
+            text
+        }
+    }
+
     /// For a call that gives 0 if it succeeds, and may set a message.
     unsafe fn checked(&self, call: impl FnOnce(*mut Message) -> i32) -> Result<(), String> {
-        let (mut message, mut text) = (null_mut(), String::new());
+        let mut message = null_mut();
         let status = call(&mut message);
-        if !message.is_null() {
-            // SAFETY: the call has set it to a C string of ours.
-            unsafe {
-                text = CStr::from_ptr(message).to_string_lossy().into_owned();
-                (self.LLVMDisposeMessage)(message);
-            }
-        }
+        // SAFETY: the call has left it null, or given it to us.
+        let text = unsafe { self.take(message) };
         if status == 0 { Ok(()) } else { Err(text) }
+    }
+}
+
+/// Keeps a context's first error. Left to itself, LLVM prints its warnings and ends the process at an error.
+struct Diagnostics {
+    api: &'static Api,
+    error: OnceCell<String>,
+}
+
+unsafe extern "C" fn record(diagnostic: Ref, diagnostics: Ref) {
+    // SAFETY: LLVM passes a live diagnostic, and the pointer that it was given, which outlives the context.
+    unsafe {
+        let Diagnostics { api, error } = &*diagnostics.cast();
+        if (api.LLVMGetDiagInfoSeverity)(diagnostic) == api::SEVERITY_ERROR {
+            _ = error.set(api.take((api.LLVMGetDiagInfoDescription)(diagnostic)));
+        }
     }
 }
 
@@ -67,6 +92,7 @@ impl Llvm {
             InstructionSet::Avx512 => c"x86-64-v4",
         };
         let [mut jit, mut target, mut module, mut object] = [null_mut(); 4];
+        let diagnostics = Diagnostics { api, error: OnceCell::new() };
         // SAFETY: each call gets objects that earlier ones made without an error, on this thread alone. The parser takes
         // over the text's buffer, the context owns the module, and the JIT takes over the object file.
         unsafe {
@@ -87,6 +113,7 @@ impl Llvm {
             let machine = Owned(machine, api.LLVMDisposeTargetMachine);
 
             let context = Owned((api.LLVMContextCreate)(), api.LLVMContextDispose);
+            (api.LLVMContextSetDiagnosticHandler)(context.0, record, (&raw const diagnostics).cast_mut().cast());
             let buffer = (api.LLVMCreateMemoryBufferWithMemoryRangeCopy)(text.as_ptr(), text.len(), c"kernel".as_ptr());
             api.checked(|message| (api.LLVMParseIRInContext)(context.0, buffer, &mut module, message))?;
             (api.LLVMSetTarget)(module, triple);
@@ -103,7 +130,7 @@ impl Llvm {
             let emit = api.LLVMTargetMachineEmitToMemoryBuffer;
             api.checked(|message| emit(machine.0, module, api::OBJECT_FILE, message, &mut object))?;
             api.succeeded((api.LLVMOrcLLJITAddObjectFile)(jit, (api.LLVMOrcLLJITGetMainJITDylib)(jit), object))?;
-            Ok(linked)
+            diagnostics.error.get().cloned().map_or(Ok(linked), Err)
         }
     }
 }

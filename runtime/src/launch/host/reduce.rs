@@ -2,9 +2,10 @@
 
 use super::execute;
 use super::frame::Frame;
-use super::total::{LANES, total_of};
+use super::total::total_of;
 use crate::fault;
 use crate::launch::arena::{Arena, PARTIALS};
+use crate::launch::blocks::strip_and_block_len;
 use crate::launch::call::Call;
 use crate::launch::dispatch::faulted;
 use crate::launch::kernel::Private;
@@ -15,12 +16,6 @@ use crate::reducers::joining;
 use crate::types::PrivateCopy;
 use crate::{Index, Kernel, Reducer, Result, Value};
 use einkorn_ir::Domain;
-
-/// The most values in a strip.
-const STRIP: u64 = 16;
-
-/// A range gets a value in each strip for this many indices, which leaves it at least 32 blocks.
-const INDICES_PER_STRIP: u64 = 512;
 
 /// The total of some blocks that make up one subtree.
 struct Partial<V> {
@@ -84,10 +79,7 @@ pub fn run_reduce<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>>(
     reducer: R,
 ) -> Result<R::Output> {
     let has_strips = R::COMMUTES && !matches!(I::DOMAIN, Domain::Teams);
-    let strip_len = if has_strips { 1 << (call.items / INDICES_PER_STRIP).clamp(1, STRIP).ilog2() } else { 1 };
-    // Even a short range gets enough blocks to spread, as its iterations may be heavy.
-    let least = if strip_len > 1 { LANES as u64 * strip_len } else { 1 };
-    let block_len = 1 << (call.items / (call.items / 4096).clamp(64, 512)).max(least).ilog2();
+    let (strip_len, block_len) = strip_and_block_len(call.items, has_strips);
     let blocks = call.items.div_ceil(block_len);
     let mut arena = Arena::new(&PARTIALS, blocks as usize * size_of::<Partial<R::Output>>())
         .map_err(|error| error.in_kernel(call.label))?;

@@ -4,6 +4,7 @@ use super::execute;
 use super::frame::{Captures, Frame, Row};
 use super::total::total_of;
 use crate::fault;
+use crate::launch::blocks::{AbandonOnFault, BlockOrder, scan_block_len};
 use crate::launch::call::Call;
 use crate::launch::dispatch::faulted;
 use crate::launch::kernel::Private;
@@ -14,8 +15,6 @@ use crate::reducers::joining;
 use crate::types::PrivateCopy;
 use crate::{Index, Reducer, Result, ScanKernel};
 use parking_lot::Mutex;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// Each block is added up, waits for the total before it, and is then written while it is still in the cache.
 struct ScanJob<'a, 'b, K: ScanKernel<I>, I, R, S> {
@@ -23,35 +22,9 @@ struct ScanJob<'a, 'b, K: ScanKernel<I>, I, R, S> {
     reducer: R,
     /// A power of two.
     block_len: u64,
-    /// A unit takes the next block whatever its own number, so the block it waits for is always being worked on.
-    next_block: AtomicU64,
-    /// The block that may add itself to the total, or `ABANDONED`.
-    turn: AtomicU64,
+    order: BlockOrder,
     /// Of the blocks that have had their turn.
     subtotals: Mutex<Subtotals<'b, K::Output>>,
-}
-
-const ABANDONED: u64 = u64::MAX;
-
-/// Releases the waiting blocks if this one faults.
-struct AbandonOnFault<'a>(&'a AtomicU64);
-
-impl Drop for AbandonOnFault<'_> {
-    fn drop(&mut self) {
-        self.0.store(ABANDONED, Release);
-    }
-}
-
-fn await_turn(turn: &AtomicU64, block: u64) -> bool {
-    for spins in 0_u64.. {
-        match turn.load(Acquire) {
-            ABANDONED => break,
-            now if now == block => return true,
-            _ if spins % 1024 == 1023 => std::thread::yield_now(),
-            _ => std::hint::spin_loop(),
-        }
-    }
-    false
 }
 
 impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>, S: Stepping>
@@ -60,7 +33,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
     /// Gives false if another block has faulted. `earlier` is room for the subtotals before this block.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn block<const FACTS: u8>(&self, captures: &Captures<K::Captures>, earlier: &mut Subtotals<K::Output>) -> bool {
-        let (frame, reducer, block) = (&self.frame, self.reducer, self.next_block.fetch_add(1, Relaxed));
+        let (frame, reducer, block) = (&self.frame, self.reducer, self.order.take_block());
         let (start, end) = (block * self.block_len, frame.items.min((block + 1) * self.block_len));
         let total = total_of::<FACTS, _, _, _, _, _>(
             frame,
@@ -70,7 +43,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
             #[cfg_attr(not(debug_assertions), inline(always))]
             |index| frame.kernel.read(Private, captures.get(), index),
         );
-        if !await_turn(&self.turn, block) {
+        if !self.order.await_turn(block) {
             return false;
         }
         {
@@ -78,7 +51,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
             earlier.copy_from(&subtotals);
             subtotals.push(total, self.block_len, joining(reducer));
         }
-        self.turn.fetch_max(block + 1, Release);
+        self.order.end_turn(block);
         frame.rows::<FACTS>(
             start,
             end,
@@ -147,7 +120,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
 
     #[inline(always)]
     unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
-        let abandon = AbandonOnFault(&self.turn);
+        let abandon = AbandonOnFault(&self.order);
         // SAFETY: the caller vouches for the facts.
         unsafe {
             self.frame.localized::<FACTS>(
@@ -180,11 +153,10 @@ pub fn run_scan<K: ScanKernel<I>, I: Index, R>(
 where
     R: Reducer<K::Output, I::Location, Output = K::Output>,
 {
-    let block_len = 1 << call.items.div_ceil(64).min(16 << 10).ilog2();
+    let block_len = scan_block_len(call.items);
     Subtotals::with(|subtotals| {
-        let (next_block, turn, subtotals) = (AtomicU64::new(0), AtomicU64::new(0), Mutex::new(subtotals));
-        let job =
-            ScanJob { frame: Frame::new(call, stepping, kernel), reducer, block_len, next_block, turn, subtotals };
+        let (order, subtotals) = (BlockOrder::default(), Mutex::new(subtotals));
+        let job = ScanJob { frame: Frame::new(call, stepping, kernel), reducer, block_len, order, subtotals };
         execute(call, &job, call.items.div_ceil(block_len))?;
         fault::contain(|| job.subtotals.lock().total(reducer.identity(), joining(reducer)))
             .map_err(|message| faulted(call, message))

@@ -12,7 +12,7 @@ use einkorn_ir::Domain;
 use std::ops::Range;
 
 /// The strips that are filled side by side. The compiler cannot regroup floats, so it needs them to vectorise.
-pub(super) const LANES: usize = 16;
+const LANES: usize = einkorn_cpu::STRIPS as usize;
 
 /// Joins the lifted values at some positions, with `strip_len` values in each strip.
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -15,8 +15,16 @@ const GPU_WORDS: [&str; 7] = ["cuda", "ocl", "cl-sys", "gpu", "naga", "metal", "
 
 pub fn from_packages(workspace: &Workspace) -> Result<String> {
     let (outside, packages) = (Outside::new(workspace)?, Packages::make(workspace)?);
-    let crates =
-        ["einkorn", "einkorn-abi", "einkorn-front", "einkorn-gpu", "einkorn-host", "einkorn-ir", "einkorn-macros"];
+    let crates = [
+        "einkorn",
+        "einkorn-abi",
+        "einkorn-cpu",
+        "einkorn-front",
+        "einkorn-gpu",
+        "einkorn-host",
+        "einkorn-ir",
+        "einkorn-macros",
+    ];
     let patches = packages.patches(&crates);
     write(&outside, &format!("einkorn = \"{VERSION}\"\neinkorn-gpu = {{ version = \"{VERSION}\", optional = true }}"))?;
     outside.cargo("build", |cargo| cargo.args(&patches))?;
