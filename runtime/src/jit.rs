@@ -9,9 +9,8 @@ static LLVM: LazyLock<Result<Option<&Llvm>>> = LazyLock::new(|| {
     if !settings::JIT.get().map_or(Ok(false), |value| value.switch()).map_err(Error::invalid)? {
         return Ok(None);
     }
-    let path = settings::LLVM.get().map_or_else(Llvm::of_toolchain, |value| Ok(value.path()));
     // SAFETY: the file is the toolchain's LLVM or the one that the user has named, and only this opens it.
-    let opened = path.and_then(|path| unsafe { Llvm::open(&path) });
+    let opened = Llvm::path().and_then(|path| unsafe { Llvm::open(&path) });
     opened.map(Some).map_err(|reason| {
         Error::invalid(format_args!("{} is on, but {reason}; set {} to a libLLVM file", settings::JIT, settings::LLVM))
     })

@@ -64,7 +64,7 @@ impl<'a> Plan<'a> {
         is_allowed
             && loaded.iter().all(|view| {
                 let facts = &self.facts.views[view.index()];
-                !facts.meets && !(is_nested && facts.meets_in_teams && stored.contains(view))
+                !(facts.meets || (is_nested && facts.meets_in_teams && stored.contains(view)))
             })
     }
 

@@ -14,7 +14,7 @@ use crate::policy::{Bounds, MAX_DIMENSIONS};
 use crate::types::{Arguments, Treatment};
 use crate::{Error, Result, jit};
 use einkorn_abi::{Dimension, ViewArg};
-use einkorn_cpu::{Code, Facts, Launch};
+use einkorn_cpu::{Code, Facts, Launch, Llvm};
 use einkorn_ir::{Domain, Inputs, Pattern, Proof, ViewId};
 use std::cell::Cell;
 
@@ -124,13 +124,20 @@ impl<'a> Call<'a> {
         }
         let mut call =
             Self { device, label, program, form, prepared, workspace, bounds, range, items, scratch, vector: None };
-        // On the host only the native body can print.
-        if let Some(llvm) = jit::llvm().filter(|_| can.host_memory && items > 0 && program.first_tag.is_none()) {
-            let mut facts = Facts::of(&form.kernel, &call.numbers(), call.proof(), vector_instructions());
-            facts.swaps_only = prepared.fallbacks != 0;
-            call.vector = form.vector.get(llvm, &form.kernel, facts)?;
+        if let Some(llvm) = jit::llvm().filter(|_| can.host_memory && items > 0) {
+            call.vector = call.vector_code(llvm)?;
         }
         Ok(call)
+    }
+
+    fn vector_code(&self, llvm: &'static Llvm) -> Result<Option<&'static Code>> {
+        if self.program.first_tag.is_some() {
+            tracing::debug!(reason = "it prints", "the kernel has no vector code");
+            return Ok(None);
+        }
+        let mut facts = Facts::of(&self.form.kernel, &self.numbers(), self.proof(), vector_instructions());
+        facts.swaps_only = self.prepared.fallbacks != 0;
+        self.form.vector.get(llvm, &self.form.kernel, facts)
     }
 
     pub fn is_native(&self) -> bool {

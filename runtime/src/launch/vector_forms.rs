@@ -26,7 +26,7 @@ impl VectorForms {
             facts.forget_sizes();
         }
         let compile = || {
-            let _span = tracing::debug_span!("compile vector code").entered();
+            let _span = tracing::debug_span!("compile").entered();
             self.count.fetch_add(1, Relaxed);
             match Code::compile(llvm, kernel, &facts) {
                 Ok(code) => Ok(Some(code)),

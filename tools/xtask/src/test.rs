@@ -3,17 +3,24 @@
 use crate::backends::Backends;
 use crate::check::Check;
 use crate::workspace::{Profile::Debug, Profile::Release, Workspace};
-use crate::{applications, defects, forms, mpi, nvrtc, oclgrind, outside};
+use crate::{applications, defects, forms, mpi, nvrtc, oclgrind, outside, vector_code};
 use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
 
-fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 6]> {
+fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 7]> {
     let no_opencl = (!backends.is_available("opencl")).then(|| "it needs the opencl backend".to_owned());
     let always = |name, run| Check { name, tool: None, obstacle: None, verdict: "passed", run };
     Ok([
         always("conformance in each host form", forms::conformance),
         always("random kernels in each host form", forms::random_kernels),
+        Check {
+            name: "host kernels as vector code",
+            tool: Some("llvm"),
+            obstacle: vector_code::obstacle(workspace)?,
+            verdict: "passed",
+            run: vector_code::check,
+        },
         Check {
             name: "the conformance kernels as CUDA",
             tool: Some("nvrtc"),

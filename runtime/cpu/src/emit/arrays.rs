@@ -101,7 +101,7 @@ impl Function<'_> {
     }
 
     pub fn set_item(&mut self, array: ArrayId, index: &Value, value: &Value) {
-        let (slots, mut value) = (self.arrays[&array].clone(), self.out.to_stored(value));
+        let (slots, mut value) = (self.arrays[&array].clone(), self.out.stored(value));
         if !index.is_uniform() {
             let lanes = self.items(&slots, index);
             return self.store_lanes(lanes, &value);

@@ -127,7 +127,7 @@ impl<'a> Function<'a> {
 
     pub fn store_words(&mut self, words: &str, first: usize, values: &[Value]) {
         for (position, value) in (first..).zip(values) {
-            let (slot, bits) = (self.word_at(words, position), self.out.to_word(value));
+            let (slot, bits) = (self.word_at(words, position), self.out.word_of(value));
             self.out.set(&slot, &bits);
         }
     }

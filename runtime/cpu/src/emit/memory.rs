@@ -119,7 +119,7 @@ impl Function<'_> {
     }
 
     pub fn store_view(&mut self, at: Address, value: &Value) {
-        let (Element { view, lanes }, value) = (self.address(at), self.out.to_stored(value));
+        let (Element { view, lanes }, value) = (self.address(at), self.out.stored(value));
         match lanes {
             Lanes::Same(address) if value.is_uniform() => {
                 let (atomic, order) = self.ordering(view);

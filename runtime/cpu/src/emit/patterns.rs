@@ -161,7 +161,7 @@ impl Function<'_> {
     pub fn load_tuple(&mut self, words: &str, reducer: &Reducer) -> Tuple {
         let each = reducer.identity.results.iter().enumerate().map(|(position, &var)| {
             let bits = self.load_word(words, position);
-            self.out.of_word(&bits, self.plan.kernel.ty(var))
+            self.out.number_in(&bits, self.plan.kernel.ty(var))
         });
         each.collect()
     }

@@ -76,7 +76,7 @@ impl Function<'_> {
     fn expression(&mut self, ty: Scalar, expr: &Expr) -> Value {
         let launched = |this: &mut Self, which: Word| match this.launch_word(which) {
             known @ Value { constant: Some(_), .. } => this.cast(&known, ty),
-            bits => this.out.of_word(&bits, ty),
+            bits => this.out.number_in(&bits, ty),
         };
         match *expr {
             Expr::Const(bits) => Value::from_bits(WORD.of(ty), bits),

@@ -146,7 +146,7 @@ impl Function<'_> {
             &all,
             |this, level| {
                 let bit = this.out.op("lshr", &count, level);
-                let (is_full, slots) = (this.out.of_word(&bit, Scalar::Bool), this.level(tree, level));
+                let (is_full, slots) = (this.out.number_in(&bit, Scalar::Bool), this.level(tree, level));
                 let (stored, rest) = (this.get_tuple(&slots), this.get_tuple(&total));
                 let (earlier, later) =
                     (this.select_tuple(&is_full, &stored, &rest), this.select_tuple(&is_full, &rest, &tree.identity));

@@ -241,7 +241,7 @@ impl<'a> Writer<'a> {
         self.name(format_args!("getelementptr i8, ptr {address}, {bytes}"))
     }
 
-    pub fn to_stored(&mut self, value: &Value) -> Value {
+    pub fn stored(&mut self, value: &Value) -> Value {
         if value.ty.scalar == Scalar::Bool { self.convert("zext", value, Scalar::U8) } else { value.clone() }
     }
 
@@ -250,7 +250,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The bits of a scalar, zero-extended.
-    pub fn to_word(&mut self, value: &Value) -> Value {
+    pub fn word_of(&mut self, value: &Value) -> Value {
         let bits = if value.ty.scalar.is_float() {
             &self.convert("bitcast", value, value.ty.scalar.unsigned())
         } else {
@@ -259,7 +259,7 @@ impl<'a> Writer<'a> {
         if bits.ty.bits() < 64 { self.convert("zext", bits, Scalar::U64) } else { bits.retyped(Scalar::U64) }
     }
 
-    pub fn of_word(&mut self, word: &Value, scalar: Scalar) -> Value {
+    pub fn number_in(&mut self, word: &Value, scalar: Scalar) -> Value {
         let integer = if scalar.is_float() { scalar.unsigned() } else { scalar };
         let bits =
             if word.ty.of(integer).bits() < 64 { self.convert("trunc", word, integer) } else { word.retyped(integer) };

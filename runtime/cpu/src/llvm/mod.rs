@@ -5,6 +5,7 @@ mod compile;
 
 use api::Api;
 pub use compile::Linked;
+use einkorn_abi::settings;
 use libloading::Library;
 use std::error::Error;
 use std::fmt;
@@ -23,8 +24,11 @@ pub struct Llvm {
 }
 
 impl Llvm {
-    /// The library of the Rust toolchain that built this program.
-    pub fn of_toolchain() -> Result<PathBuf, String> {
+    /// The file that the user has named, or else that of the Rust toolchain which built this program.
+    pub fn path() -> Result<PathBuf, String> {
+        if let Some(named) = settings::LLVM.get() {
+            return Ok(named.path());
+        }
         let folder = Path::new(env!("EINKORN_SYSROOT")).join("lib");
         let files = folder.read_dir().into_iter().flatten().flatten();
         // Beside it lies a linker script with a similar name.

@@ -62,7 +62,7 @@ fn our_device_number_comes_before_kokkoss() {
 
 #[test]
 fn a_bad_setting_is_not_blamed_on_a_backend() {
-    for variable in ["EINKORN_ISA", "EINKORN_PROFILE"] {
+    for variable in ["EINKORN_ISA", "EINKORN_JIT", "EINKORN_PROFILE"] {
         let mut installation = Installation::new();
         installation.set(variable, "banana");
         let reason = installation.json()["auto"]["reason"].take();

@@ -36,6 +36,16 @@ fn a_cap_of_avx_512_is_no_cap() {
 }
 
 #[test]
+fn vector_code_without_its_llvm_is_an_error_that_names_the_file() {
+    let mut installation = Installation::new();
+    installation.set("EINKORN_LLVM", "no-such-llvm.so");
+    assert!(backend(&installation.json(), "serial")["configuration"]["compiler"].is_string());
+    installation.set("EINKORN_JIT", "on");
+    let report = installation.json().to_string();
+    assert!(report.contains("EINKORN_JIT is on, but cannot load LLVM from no-such-llvm.so"), "{report}");
+}
+
+#[test]
 fn an_unknown_variable_is_shown_with_the_nearest_setting() {
     let mistakes = [
         ("EINKORN_BACKNED", "EINKORN_BACKEND"),

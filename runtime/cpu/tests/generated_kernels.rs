@@ -143,12 +143,13 @@ fn compare(llvm: &'static Llvm, mut case: Case, random: &mut fastrand::Rng) -> R
 }
 
 #[test]
+#[ignore = "it needs LLVM, so `cargo xtask test` runs it where that is found"]
 fn vector_code_does_what_the_interpreter_does() {
     let number =
         |setting: settings::Setting, usual| setting.get().map_or(usual, |value| value.number(0..=u32::MAX).unwrap());
     let (kernels, seed) = (number(settings::FUZZ_KERNELS, 300), number(settings::FUZZ_SEED, 1).into());
-    // SAFETY: it is the toolchain's LLVM, and this is the only test.
-    let llvm = unsafe { Llvm::open(&Llvm::of_toolchain().unwrap()) }.unwrap();
+    // SAFETY: the file is LLVM, and this is the only test.
+    let llvm = unsafe { Llvm::open(&Llvm::path().unwrap()) }.unwrap();
     let (mut compared, mut failures) = (0, Vec::new());
     for number in 0..kernels.into() {
         match compare(llvm, generate(seed, number), &mut fastrand::Rng::with_seed(seed << 32 | number)) {
