@@ -13,6 +13,8 @@ pub fn cases() -> Vec<Case> {
         case!(wide_tuples, F64, I64),
         case!(order_is_kept),
         case!(same_bits_every_run),
+        case!(a_join_may_skip_nan),
+        case!(no_value_is_joined_twice),
     ]
 }
 
@@ -115,6 +117,29 @@ fn same_bits_every_run(space: &Space) -> Result<()> {
     assert!((f64::from(first[150_000]) / exact - 1.0).abs() < 1e-4);
     for _ in 0..5 {
         same("another run", &scan()?, first.iter().copied());
+    }
+    Ok(())
+}
+
+fn a_join_may_skip_nan(space: &Space) -> Result<()> {
+    let values = Vec::from_iter((0..300).map(|i| if i % 3 == 2 { f32::NAN } else { i as f32 }));
+    let mut x = View::from_slice(space, "x", [values.len()], &values)?;
+    let greatest = reducer!(f32::NEG_INFINITY, |a, b| if b > a { b } else { a });
+    let total =
+        space.parallel_scan("peaks", 0..values.len(), greatest, kernel!(|i| x[i], |i, before| x[i] = before))?;
+    assert_eq!((x.to_vec()?, total), prefixes(&values, f32::NEG_INFINITY, f32::max));
+    Ok(())
+}
+
+/// The sum overflows if the large value is counted again, even in a result that is thrown away.
+fn no_value_is_joined_twice(space: &Space) -> Result<()> {
+    for place in [0, 1, 37, 299] {
+        let values = Vec::from_iter((0..300).map(|i| if i == place { 3_000_000_000_u32 } else { 1 }));
+        let mut x = View::from_slice(space, "x", [values.len()], &values)?;
+        let checked = reducer!(0_u32, |a, b| a.checked_add(b).unwrap());
+        let total =
+            space.parallel_scan("sums", 0..values.len(), checked, kernel!(|i| x[i], |i, before| x[i] = before))?;
+        assert_eq!((x.to_vec()?, total), prefixes(&values, 0, |a, b| a + b));
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! What one compiled form of a kernel assumes.
 
 use crate::Launch;
-use einkorn_abi::Memory;
+use einkorn_abi::{Memory, ViewArg};
 use einkorn_ir::{Kernel, MAX_RANK, Proof};
 use std::fmt;
 
@@ -13,9 +13,9 @@ const SMALL: u8 = 16;
 pub enum InstructionSet {
     /// Whatever every processor of the architecture has.
     Baseline,
-    /// Level 3 of x86-64.
+    /// With FMA and the instructions for bits that came with it.
     Avx2,
-    /// Level 4 of x86-64.
+    /// With its parts BW, CD, DQ and VL.
     Avx512,
 }
 
@@ -27,7 +27,7 @@ impl InstructionSet {
             macro_rules! has {
                 ($($feature:tt)*) => { $(std::is_x86_feature_detected!($feature))&&* };
             }
-            if has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt" "f16c" "movbe") {
+            if has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt") {
                 let has_512 = has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl");
                 return if has_512 { Self::Avx512 } else { Self::Avx2 };
             }
@@ -61,10 +61,19 @@ pub(crate) struct ViewFacts {
     pub in_bounds: bool,
     /// Whether it spans less than 2 GiB.
     pub is_small: bool,
+    /// Whether no other view's elements can lie between its own.
+    pub is_dense: bool,
     /// Whether one iteration or team may touch an element that another writes.
     pub meets: bool,
     /// The same for the iterations of a team's nested patterns.
     pub meets_in_teams: bool,
+}
+
+fn is_dense(view: &ViewArg) -> bool {
+    let mut axes: [_; MAX_RANK] = std::array::from_fn(|axis| (view.strides[axis], view.extents[axis]));
+    axes.sort_unstable();
+    let mut long = axes.into_iter().filter(|&(_, extent)| extent > 1);
+    long.try_fold(1, |span, (stride, extent)| (stride == span).then(|| span.saturating_mul(extent))).is_some()
 }
 
 impl Facts {
@@ -77,6 +86,7 @@ impl Facts {
             strides: view.strides.map(small),
             in_bounds: proof.in_bounds(position),
             is_small: view.span.saturating_mul(param.element_size.into()) < 1 << 31,
+            is_dense: is_dense(view),
             // A team is one worker, so its scratch is its own.
             meets: view.memory == Memory::Global && !proof.between_iterations(position).exclusive,
             meets_in_teams: !proof.within_teams(position).exclusive,

@@ -111,7 +111,8 @@ impl Function<'_> {
                 self.out.define(ty, format_args!("load {atomic}{ty}, ptr {address}{order}, align {}", scalar.size()))
             }
             lanes => {
-                let has_harmless_gaps = self.plan.kernel.views[view.index()].access == Access::Read;
+                let has_harmless_gaps = self.plan.kernel.views[view.index()].access == Access::Read
+                    && self.plan.facts.views[view.index()].is_dense;
                 self.load_lanes(lanes, self.lane_type(scalar).stored(), has_harmless_gaps)
             }
         };

@@ -26,6 +26,9 @@ use value::{Value, WORD};
 use walk::{Dimension, Walk};
 use writer::Globals;
 
+/// A quarter of a thread's default stack.
+const MAX_STACK_BYTES: u64 = 512 << 10;
+
 /// The functions of a module.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
@@ -82,6 +85,9 @@ pub fn module(kernel: &Kernel, facts: &Facts) -> Result<String, &'static str> {
         function.part(part);
         if let Some(reason) = function.refusal {
             return Err(reason);
+        }
+        if function.out.stack_bytes > MAX_STACK_BYTES {
+            return Err("its lanes would take too much of a thread's stack");
         }
         let body = function.out.finish();
         _ = writeln!(text, "define internal i32 @{name}_body({common}{params}) noinline #0 {{\n{body}  ret i32 0\n}}");

@@ -117,6 +117,11 @@ impl Function<'_> {
         self.walk(walk, |this, mut visit| {
             let values = this.closure(map, &visit.index, &mut visit.group);
             let leaves = match &visit.group.mask {
+                // A user's join may skip NaN, by a comparison that only its second operand can win.
+                mask if !is_exact => {
+                    let identity = this.spread_tuple(&tree.identity, walk.lanes);
+                    this.join(reducer, &identity, &values, mask.as_ref())
+                }
                 Some(mask) => this.select_tuple(mask, &values, &tree.identity),
                 None => values.clone(),
             };

@@ -169,7 +169,8 @@ impl Function<'_> {
                 Vec::from_iter(totals.iter().map(|total| self.out.shuffle([total, total], lanes, source)))
             });
             let is_later = Value::by_lane(Type { scalar: Scalar::Bool, lanes }, |lane| i64::from(lane & half != 0));
-            let moved = self.join(reducer, &earlier, &before, None);
+            // The other lanes would count values twice, and a join can fault.
+            let moved = self.join(reducer, &earlier, &before, Some(&is_later));
             before = self.select_tuple(&is_later, &moved, &before);
             totals = self.join(reducer, &earlier, &later, None);
         }

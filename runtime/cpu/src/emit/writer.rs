@@ -31,6 +31,8 @@ pub struct Globals {
 
 pub struct Writer<'a> {
     pub globals: &'a mut Globals,
+    /// The size of all slots together.
+    pub stack_bytes: u64,
     slots: String,
     code: String,
     names: u32,
@@ -38,7 +40,7 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(globals: &'a mut Globals) -> Self {
-        Self { globals, slots: String::new(), code: String::new(), names: 0 }
+        Self { globals, stack_bytes: 0, slots: String::new(), code: String::new(), names: 0 }
     }
 
     pub fn finish(self) -> String {
@@ -93,6 +95,7 @@ impl<'a> Writer<'a> {
     pub fn slots(&mut self, ty: Type, count: u64) -> Slot {
         self.names += 1;
         let (address, align) = (format!("%s{}", self.names), (ty.lanes * ty.scalar.size()).min(64));
+        self.stack_bytes += count * u64::from(ty.lanes * ty.scalar.size());
         _ = writeln!(self.slots, "  {address} = alloca [{count} x {ty}], align {align}");
         Slot { ty, address }
     }

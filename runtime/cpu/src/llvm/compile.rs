@@ -85,11 +85,12 @@ unsafe extern "C" fn record(diagnostic: Ref, diagnostics: Ref) {
 impl Llvm {
     pub(crate) fn compile(&'static self, text: &str, instruction_set: InstructionSet) -> Result<Linked, String> {
         let api = &self.api;
-        let processor = match instruction_set {
-            InstructionSet::Baseline if cfg!(target_arch = "x86_64") => c"x86-64",
-            InstructionSet::Baseline => c"generic",
-            InstructionSet::Avx2 => c"x86-64-v3",
-            InstructionSet::Avx512 => c"x86-64-v4",
+        // The features that are left out gain nothing, and a virtual machine may hide them.
+        let (processor, features) = match instruction_set {
+            InstructionSet::Baseline if cfg!(target_arch = "x86_64") => (c"x86-64", c""),
+            InstructionSet::Baseline => (c"generic", c""),
+            InstructionSet::Avx2 => (c"x86-64-v3", c"-f16c,-movbe"),
+            InstructionSet::Avx512 => (c"x86-64-v4", c"-movbe"),
         };
         let [mut jit, mut target, mut module, mut object] = [null_mut(); 4];
         let diagnostics = Diagnostics { api, error: OnceCell::new() };
@@ -105,7 +106,7 @@ impl Llvm {
                 target,
                 triple,
                 processor.as_ptr(),
-                c"".as_ptr(),
+                features.as_ptr(),
                 level,
                 relocation,
                 model,
