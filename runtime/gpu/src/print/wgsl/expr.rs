@@ -127,7 +127,11 @@ impl Printer<'_> {
     /// miscompiles the code it makes of them. So what is compared, and what is known to have few bits, is kept opaque.
     fn integer_binary(&mut self, op: Binary, ty: Scalar, a: String, b: String) -> String {
         let opaque = |text: String| if ty.is_integer() { format!("({text} | {ty}({OPAQUE_ZERO}))") } else { text };
+        // It also rejects the three-way comparison that it makes of two tests of one pair, so one side has a zero of its own.
+        let apart = |text: String| format!("({text} | {ty}({OPAQUE_ZERO} * {OPAQUE_ZERO}))");
         match op {
+            Binary::Lt if ty.is_integer() => built_in(op, &opaque(a), &apart(b)),
+            Binary::Le if ty.is_integer() => built_in(op, &apart(a), &opaque(b)),
             Binary::Rem if ty.is_signed() => {
                 // Vulkan leaves the remainder of negative operands to the driver.
                 let (a, b) = (self.bind(&a), self.bind(&b));
