@@ -5,7 +5,6 @@ mod data;
 mod lints;
 mod missing;
 mod once;
-mod own_operators;
 mod question;
 mod variants;
 
@@ -15,6 +14,5 @@ pub use lints::{AnyDropped, Dropped, MustUse, marker};
 pub use missing::{Barriers, Fetches, Lines, Marked, Patterns, Ranks, Subviews, Windows};
 pub use once::{Checked, CheckedFields, Unfit, is_capture, is_element, is_value};
 pub(super) use once::{Made, Ordered};
-pub use own_operators::{NoOperator, Operators};
 pub use question::{failure, outcome};
 pub use variants::*;
