@@ -1,10 +1,11 @@
 //! Vector code against the IR's interpreter, on generated kernels. `EINKORN_FUZZ_KERNELS` and `EINKORN_FUZZ_SEED` pick others.
+//! It compares bits, so with other seeds it may report a NaN of another sign, which Rust leaves open.
 
 use einkorn_abi::{Dimension, Memory, ViewArg, settings};
 use einkorn_cpu::{Arguments, Code, Facts, Fault, InstructionSet, Launch, Llvm, ViewAddress};
 use einkorn_fuzz_ir::{Case, generate};
 use einkorn_ir::interpreter::{self, AccessKind, Options, Outcome, Place};
-use einkorn_ir::{Binary, Expr, Inputs, Kernel, MAX_RANK, Pattern, Proof, Prover, Reducer, Stmt, ViewId};
+use einkorn_ir::{Access, Binary, Expr, Inputs, Kernel, MAX_RANK, Pattern, Proof, Prover, Reducer, Stmt, ViewId};
 
 /// The bytes on each side of a view, which must stay as they are.
 const MARGIN: usize = 256;
@@ -80,6 +81,15 @@ fn has_one_meaning(kernel: &Kernel, outcome: &Outcome) -> bool {
             .any(|collision| collision.touches == [AccessKind::Write; 2] && collision.shares_bytes)
 }
 
+/// Lanes that have updated a view cannot run again without the one that faulted, so a later iteration's fault may be reported.
+fn updates_a_view(kernel: &Kernel) -> bool {
+    let views = kernel.element_views();
+    kernel.statements().into_iter().any(|stmt| match stmt {
+        Stmt::Load { at, .. } => kernel.views[views[&at.element].index()].access != Access::Read,
+        other => matches!(other, Stmt::Atomic { .. }),
+    })
+}
+
 /// Gives false if the kernel cannot be compared.
 fn compare(llvm: &'static Llvm, mut case: Case, random: &mut fastrand::Rng) -> Result<bool, String> {
     case.launch.wide_usize = true;
@@ -138,6 +148,7 @@ fn compare(llvm: &'static Llvm, mut case: Case, random: &mut fastrand::Rng) -> R
         {
             Ok(true)
         }
+        (Err(_), Some(_)) if updates_a_view(kernel) => Ok(true),
         (ran, _) => Err(failed(format!("it gave {ran:?}, and the interpreter {outcome:?}"))),
     }
 }
@@ -158,6 +169,6 @@ fn vector_code_does_what_the_interpreter_does() {
         }
     }
     failures.sort_by_key(String::len);
-    assert!(failures.is_empty(), "{} of {kernels} failed. The shortest is {}", failures.len(), failures[0]);
+    assert!(failures.is_empty(), "{} of {kernels} failed, from the shortest:\n{}", failures.len(), failures.join("\n"));
     assert!(compared > kernels / 3, "only {compared} of {kernels} could be compared");
 }
