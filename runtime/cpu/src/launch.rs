@@ -12,7 +12,7 @@ pub struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    /// The list that [`Word::position`] indexes. `strip_len` is the number of values in each strip of a reduction.
+    /// The list in which compiled code finds them. `strip_len` is the number of values in each strip of a reduction.
     pub fn words(&self, strip_len: u64) -> Vec<u64> {
         let layouts = self.views.iter().flat_map(|view| view.extents.into_iter().chain(view.strides));
         let range = self.range.iter().flat_map(|dimension| [dimension.start, dimension.len]);
