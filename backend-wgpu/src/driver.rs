@@ -101,6 +101,10 @@ unsafe impl Driver for WgpuDriver {
         }
     }
 
+    fn zero(&mut self, buffer: &Buffer, _: u64) -> Result {
+        self.queue.zero(&buffer.raw)
+    }
+
     fn free(&mut self, buffer: Buffer) {
         self.bind_groups.forget(&buffer);
         self.queue.hold(buffer.raw.size());
@@ -127,7 +131,7 @@ unsafe impl Driver for WgpuDriver {
         Pipeline::compile(&self.device, &self.errors, id, program, source, self.options)
     }
 
-    unsafe fn launch(&mut self, pipeline: &mut Pipeline, arguments: &Arguments<Buffer>) -> Result {
+    unsafe fn launch(&mut self, pipeline: &Pipeline, arguments: &Arguments<Buffer>) -> Result {
         let uniforms = self.queue.uniforms();
         let bindings = self.bind_groups.get(&self.device, &self.errors, pipeline, arguments.buffers, uniforms)?;
         self.queue.dispatch(pipeline, &bindings, arguments.params, arguments.groups)

@@ -4,11 +4,12 @@ use einkorn_abi::settings::{Value, WGPU_DISABLE};
 use einkorn_abi::{Failure, Result};
 use wgpu::Features;
 
-const OPTIONAL: [(&str, Features); 5] = [
+const OPTIONAL: [(&str, Features); 6] = [
     ("f64", Features::SHADER_F64),
     ("i64", Features::SHADER_INT64),
     ("i64-atomics", Features::SHADER_INT64_ATOMIC_ALL_OPS),
     ("f32-atomics", Features::SHADER_FLOAT32_ATOMIC),
+    ("subgroups", Features::SUBGROUP),
     ("immediates", Features::IMMEDIATES),
 ];
 
@@ -72,8 +73,8 @@ mod tests {
 
     #[test]
     fn a_feature_takes_with_it_those_that_need_it() {
-        assert_eq!(left("F64, fma,"), "i64, i64-atomics, f32-atomics, immediates");
-        assert_eq!(left("i64"), "f32-atomics, immediates, fma");
+        assert_eq!(left("F64, fma,"), "i64, i64-atomics, f32-atomics, subgroups, immediates");
+        assert_eq!(left("i64"), "f32-atomics, subgroups, immediates, fma");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use crate::compiler::Pipeline;
 use crate::errors::Errors;
 use einkorn_abi::{Failure, Result};
-use einkorn_gpu::Byte;
+use einkorn_gpu::{Byte, copy_in_parallel};
 use std::num::NonZero;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -99,10 +99,18 @@ impl Queue {
     }
 
     pub fn copy(&mut self, to: (&wgpu::Buffer, u64), from: (&wgpu::Buffer, u64), bytes: u64) -> Result {
-        self.pass = None;
-        let encoder = self.encoder.get_or_insert_with(|| self.device.create_command_encoder(&Default::default()));
-        encoder.copy_buffer_to_buffer(from.0, from.1, to.0, to.1, bytes);
+        self.outside_a_pass().copy_buffer_to_buffer(from.0, from.1, to.0, to.1, bytes);
         self.recorded(false)
+    }
+
+    pub fn zero(&mut self, buffer: &wgpu::Buffer) -> Result {
+        self.outside_a_pass().clear_buffer(buffer, 0, None);
+        self.recorded(false)
+    }
+
+    fn outside_a_pass(&mut self) -> &mut CommandEncoder {
+        self.pass = None;
+        self.encoder.get_or_insert_with(|| self.device.create_command_encoder(&Default::default()))
     }
 
     pub fn write(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: &[Byte]) -> Result {
@@ -114,7 +122,10 @@ impl Queue {
                 return self.errors.check().and(Err(Failure::device("wgpu has no staging buffer for a write")));
             };
             // SAFETY: the staging buffer has the chunk's size, and only the device reads it.
-            unsafe { staging.slice(..).as_raw_element_ptr().as_ptr().copy_from(chunk.as_ptr().cast(), chunk.len()) };
+            let room = unsafe {
+                std::slice::from_raw_parts_mut(staging.slice(..).as_raw_element_ptr().as_ptr().cast(), chunk.len())
+            };
+            copy_in_parallel(room, chunk, || ());
             drop(staging);
             self.has_writes = true;
             self.hold(chunk.len() as u64);
@@ -133,7 +144,13 @@ impl Queue {
             readback.map_async(wgpu::MapMode::Read, ..len, move |result| drop(sender.send(result)));
             let result = self.wait().and_then(|()| {
                 mapped.try_recv().map_err(Failure::device)?.map_err(Failure::device)?;
-                chunk.write_copy_of_slice(&readback.get_mapped_range(..len).map_err(Failure::device)?);
+                let mapped = readback.get_mapped_range(..len).map_err(Failure::device)?;
+                // SAFETY: these are the same bytes, and are only read.
+                copy_in_parallel(
+                    chunk,
+                    unsafe { std::slice::from_raw_parts(mapped.as_ptr().cast(), mapped.len()) },
+                    || (),
+                );
                 Ok(())
             });
             readback.unmap();

@@ -7,7 +7,10 @@ use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 fn every_function(ty: Scalar) -> Program {
     let expr = |ty, node: Node| Expr { ty, node: node.into() };
     let x = || expr(ty, Node::Bitcast(expr(ty.unsigned(), Node::Param(0))));
-    let functions = Math::ALL.iter().map(|&function| Node::Math(function, vec![x(); function.arity()]));
+    let functions = Math::ALL
+        .iter()
+        .filter(|function| !function.is_in_library())
+        .map(|&function| Node::Math(function, vec![x(); function.arity()]));
     let operators = [Binary::Sub, Binary::Div, Binary::Rem, Binary::Min, Binary::Max];
     let nodes = functions.chain(operators.map(|op| Node::Binary(op, x(), x())));
     let at = Address { memory: 0, cell: ty, index: expr(Scalar::U32, Node::LocalId), volatile: false };

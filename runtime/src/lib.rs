@@ -25,7 +25,8 @@ mod device;
 mod error;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod fault;
-mod host_forms;
+mod graph;
+mod instruction_set;
 mod jit;
 mod launch;
 #[allow(missing_docs, reason = "only the macros reach it")]
@@ -46,6 +47,7 @@ mod view;
 pub use algorithms::{copy_if, sort, sort_by_key};
 pub use arithmetic::Arithmetic;
 pub use error::{Error, ErrorKind, Result};
+pub use graph::Graph;
 pub use launch::{Kernel, KernelFn, ScanKernel};
 pub use num_complex::Complex;
 pub use policy::{Coordinate, Index, Policy, Team, Teams};
@@ -57,7 +59,7 @@ pub use space::{AtomicKind, AtomicRoute, Configuration, Limits, Space};
 pub use space::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
 pub use types::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 pub use types::{Capture, Element, Integer, Number, Real, Value};
-pub use view::{AtomicView, IntoLayout, Layout, OneLess, Ranges, Rank, Scratch, Slice, Subview, SubviewMut};
+pub use view::{AtomicView, IntoLayout, Layout, OneLess, Pinned, Ranges, Rank, Scratch, Slice, Subview, SubviewMut};
 pub use view::{Unmanaged, UnmanagedMut, View, ViewIndex, ViewRef, deep_copy};
 
 /// Makes a kernel from a closure, or from the two closures of a scan.

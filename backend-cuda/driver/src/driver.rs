@@ -3,6 +3,8 @@
 use crate::compiler;
 use crate::device::{self, Properties};
 use crate::errors::failure;
+use crate::graph;
+use crate::module::{Module, with_packed};
 use crate::pool::Pool;
 use cudarc::driver::result::{self, stream::StreamKind};
 use cudarc::driver::sys::{self, CUdeviceptr, CUresult};
@@ -10,7 +12,7 @@ use einkorn_abi::{Fact, Failure, Result};
 use einkorn_gpu::cache::{Key, cached};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{self, Dialect};
-use einkorn_gpu::{Arguments, Byte, Driver, Handles, Mailbox, Target};
+use einkorn_gpu::{Arguments, Byte, Driver, EventCalls, GraphCalls, Handles, Pinned, PinningCalls, Target};
 use std::ffi::{CString, c_void};
 use std::ptr::{NonNull, null_mut};
 use std::sync::Arc;
@@ -27,29 +29,8 @@ pub struct CudaDriver {
     arguments: Vec<u64>,
 }
 
-pub struct Module {
-    context: sys::CUcontext,
-    module: sys::CUmodule,
-    function: sys::CUfunction,
-    group_size: u32,
-    shared_bytes: u32,
-}
-
 // SAFETY: CUDA's handles work on any thread on which their context is current, and each method makes it so.
 unsafe impl Send for CudaDriver {}
-// SAFETY: as for the driver.
-unsafe impl Send for Module {}
-
-impl Drop for Module {
-    fn drop(&mut self) {
-        // SAFETY: the context is never released, and nothing runs the module once it is idle.
-        _ = unsafe {
-            result::ctx::set_current(self.context)
-                .and_then(|()| result::ctx::synchronize())
-                .and_then(|()| result::module::unload(self.module))
-        };
-    }
-}
 
 impl CudaDriver {
     pub fn open(index: usize) -> Result<Self> {
@@ -144,6 +125,48 @@ unsafe impl Driver for CudaDriver {
         adopt_memory: Self::adopt_memory,
     });
 
+    const PINNING: Option<PinningCalls<Self>> = Some(PinningCalls {
+        // SAFETY: the allocation has `bytes` bytes, and under unified addressing the device knows it by the same address.
+        allocate: |driver, bytes| {
+            driver.with_stream(|_| unsafe {
+                let host = result::malloc_host(bytes as usize, sys::CU_MEMHOSTALLOC_DEVICEMAP)?.cast::<u8>();
+                host.write_bytes(0, bytes as usize);
+                Ok(Pinned { buffer: host as CUdeviceptr, host: NonNull::new_unchecked(host) })
+            })
+        },
+        // SAFETY: the caller has finished with it.
+        free: |driver, host| driver.with_stream(|_| unsafe { result::free_host(host.cast()) }),
+    });
+
+    const EVENTS: Option<EventCalls<Self>> = Some(EventCalls {
+        signal: |driver| {
+            driver.with_stream(|stream| {
+                let event = result::event::create(sys::CUevent_flags::CU_EVENT_DISABLE_TIMING)?;
+                // SAFETY: both handles are valid.
+                unsafe { result::event::record(event, stream) }.map(|()| event as u64)
+            })
+        },
+        // SAFETY: the event came from `signal`, and the driver keeps it for as long as the stream needs it.
+        follow: |driver, event| {
+            driver.with_stream(|stream| unsafe {
+                sys::cuStreamWaitEvent(stream, event as _, 0).result().and(result::event::destroy(event as _))
+            })
+        },
+    });
+
+    const GRAPHS: Option<GraphCalls<Self>> = Some(GraphCalls {
+        // SAFETY: the context is current, and the caller gives the spare graph up.
+        build: |driver, launches, spare| {
+            driver.with_stream(|_| unsafe {
+                graph::build(launches, spare.map(|spare| spare as _)).map(|graph| graph as u64)
+            })
+        },
+        // SAFETY: the caller vouches for the graph and its buffers.
+        launch: |driver, graph| driver.with_stream(|stream| unsafe { sys::cuGraphLaunch(graph as _, stream) }.result()),
+        // SAFETY: the driver keeps a graph that is running until it has ended.
+        free: |driver, graph| _ = driver.with_stream(|_| unsafe { sys::cuGraphExecDestroy(graph as _) }.result()),
+    });
+
     fn open_queue(&self) -> Result<Option<Self>> {
         self.with_stream(|_| result::stream::create(StreamKind::NonBlocking)).map(|stream| Some(self.on_stream(stream)))
     }
@@ -157,12 +180,16 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn allocate(&mut self, bytes: u64) -> Result<CUdeviceptr> {
-        // SAFETY: the memory is cleared on the stream that allocates it.
-        self.with_stream(|stream| unsafe {
-            let buffer = result::malloc_async(stream, bytes as usize)?;
-            self.pool.note_allocated(buffer, bytes)?;
-            result::memset_d8_async(buffer, 0, bytes as usize, stream).map(|()| buffer)
+        self.with_stream(|stream| {
+            // SAFETY: the stream is never destroyed.
+            let buffer = unsafe { result::malloc_async(stream, bytes as usize) }?;
+            self.pool.note_allocated(buffer, bytes).map(|()| buffer)
         })
+    }
+
+    fn zero(&mut self, buffer: &CUdeviceptr, bytes: u64) -> Result {
+        // SAFETY: the buffer has that size.
+        self.with_stream(|stream| unsafe { result::memset_d8_async(*buffer, 0, bytes as usize, stream) })
     }
 
     fn free(&mut self, buffer: CUdeviceptr) {
@@ -171,16 +198,6 @@ unsafe impl Driver for CudaDriver {
         if let Err(failure) = self.with_stream(free) {
             tracing::warn!(%failure, "a buffer was not freed");
         }
-    }
-
-    fn mailbox(&mut self, bytes: u64) -> Result<Option<Mailbox<CUdeviceptr>>> {
-        // SAFETY: the allocation has `bytes` bytes, and is never freed.
-        self.with_stream(|_| unsafe {
-            let (host, mut buffer) = (result::malloc_host(bytes as usize, sys::CU_MEMHOSTALLOC_DEVICEMAP)?, 0);
-            host.cast::<u8>().write_bytes(0, bytes as usize);
-            sys::cuMemHostGetDevicePointer_v2(&mut buffer, host, 0).result()?;
-            Ok(NonNull::new(host.cast()).map(|host| Mailbox { buffer, host }))
-        })
     }
 
     fn write(&mut self, buffer: &CUdeviceptr, offset: u64, bytes: &[Byte]) -> Result {
@@ -198,9 +215,9 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn copy(&mut self, to: (&CUdeviceptr, u64), from: (&CUdeviceptr, u64), bytes: u64) -> Result {
-        // SAFETY: both ranges are inside their buffers.
-        self.with_stream(|stream| unsafe {
-            result::memcpy_dtod_async(to.0 + to.1, from.0 + from.1, bytes as usize, stream)
+        // SAFETY: both ranges are inside their buffers, either of which may be pinned.
+        self.with_stream(|stream| {
+            unsafe { sys::cuMemcpyAsync(to.0 + to.1, from.0 + from.1, bytes as usize, stream) }.result()
         })
     }
 
@@ -216,32 +233,18 @@ unsafe impl Driver for CudaDriver {
         cached(&key, |cubin| load(cubin.to_vec()), compile, |(_, cubin)| Ok(cubin.clone())).map(|(module, _)| module)
     }
 
-    unsafe fn launch(&mut self, module: &mut Module, arguments: &Arguments<CUdeviceptr>) -> Result {
-        // The driver's names for the entries of the list: CU_LAUNCH_PARAM_BUFFER_POINTER and _BUFFER_SIZE.
-        const POINTER: *mut c_void = std::ptr::without_provenance_mut(1);
-        const SIZE: *mut c_void = std::ptr::without_provenance_mut(2);
-        self.arguments.clear();
-        self.arguments.extend(arguments.buffers.iter().map(|&&buffer| buffer).chain(arguments.params.iter().copied()));
-        let mut size = size_of_val(&self.arguments[..]);
-        let mut packed = [POINTER, self.arguments.as_mut_ptr().cast(), SIZE, (&raw mut size).cast(), null_mut()];
-        let Module { function, group_size, shared_bytes, .. } = *module;
-        // SAFETY: every parameter is made of 8-byte words, so the packed form has no padding. The driver copies it.
-        self.with_stream(|stream| unsafe {
-            sys::cuLaunchKernel(
-                function,
-                arguments.groups,
-                1,
-                1,
-                group_size,
-                1,
-                1,
-                shared_bytes,
-                stream,
-                null_mut(),
-                packed.as_mut_ptr(),
-            )
-            .result()
-        })
+    unsafe fn launch(&mut self, module: &Module, arguments: &Arguments<CUdeviceptr>) -> Result {
+        let (&Module { function, group_size, shared_bytes, .. }, groups) = (module, arguments.groups);
+        let mut room = std::mem::take(&mut self.arguments);
+        // SAFETY: the caller vouches for the arguments, which the driver copies.
+        let launched = with_packed(arguments, &mut room, |extra| {
+            self.with_stream(|stream| unsafe {
+                sys::cuLaunchKernel(function, groups, 1, 1, group_size, 1, 1, shared_bytes, stream, null_mut(), extra)
+                    .result()
+            })
+        });
+        self.arguments = room;
+        launched
     }
 
     fn is_idle(&mut self) -> Result<bool> {

@@ -5,6 +5,8 @@ pub mod compiler;
 pub mod device;
 mod driver;
 mod errors;
+mod graph;
+mod module;
 mod pool;
 
 pub use driver::CudaDriver;

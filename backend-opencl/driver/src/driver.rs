@@ -6,11 +6,15 @@ use crate::errors::{check, failure};
 use einkorn_abi::{Fact, Failure, FailureKind, Result};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{self, Dialect};
-use einkorn_gpu::{Arguments, Byte, Driver, Target};
+use einkorn_gpu::{Arguments, Byte, Driver, EventCalls, Target};
 use ocl::core::{self, ArgVal, CommandQueue, Context, ContextProperties, DeviceId, Event, Kernel, Mem};
 use ocl::core::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, MemInfo, MemInfoResult};
-use ocl::ffi::{CL_TRUE, clEnqueueReadBuffer, clEnqueueWriteBuffer};
-use std::ptr::{null, null_mut};
+use ocl::ffi::{
+    CL_TRUE, clEnqueueBarrierWithWaitList, clEnqueueMarkerWithWaitList, clEnqueueReadBuffer, clEnqueueWriteBuffer,
+    clReleaseEvent,
+};
+use std::mem::ManuallyDrop;
+use std::ptr::{NonNull, null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -36,7 +40,30 @@ pub struct Module {
     group_size: usize,
 }
 
+// SAFETY: only setting a kernel's arguments is unsafe for threads, and only its own driver does that, one call at a time.
+unsafe impl Sync for Module {}
+
 impl OpenClDriver {
+    fn signal(&mut self) -> Result<u64> {
+        let mut event = null_mut();
+        // SAFETY: the queue and the pointer are valid.
+        check(unsafe { clEnqueueMarkerWithWaitList(self.queue.as_ptr(), 0, null(), &mut event) })?;
+        // Another queue may wait only for work that has been flushed.
+        core::flush(&self.queue).map(|()| event as u64).map_err(failure)
+    }
+
+    /// # Safety
+    ///
+    /// The event came from `signal` in this context, and is not used again.
+    unsafe fn follow(&mut self, event: u64) -> Result {
+        let event = event as *mut _;
+        // SAFETY: the queue keeps the event for as long as it needs it.
+        unsafe {
+            check(clEnqueueBarrierWithWaitList(self.queue.as_ptr(), 1, &event, null_mut()))
+                .and(check(clReleaseEvent(event)))
+        }
+    }
+
     pub fn open(index: usize) -> Result<Self> {
         let found = device::find()?.swap_remove(index);
         let context =
@@ -60,6 +87,7 @@ unsafe impl Driver for OpenClDriver {
     type Module = Module;
 
     const SOURCE_EXTENSION: &'static str = "cl";
+    const EVENTS: Option<EventCalls<Self>> = Some(EventCalls { signal: Self::signal, follow: Self::follow });
 
     fn target(&self) -> Target {
         self.properties.target.clone()
@@ -89,10 +117,33 @@ unsafe impl Driver for OpenClDriver {
         // SAFETY: the buffer uses no host memory.
         let buffer = unsafe { core::create_buffer::<_, u8>(&self.context, core::MEM_READ_WRITE, bytes as usize, None) }
             .map_err(failure)?;
-        core::enqueue_fill_buffer(&self.queue, &buffer, 0_u64, 0, bytes as usize / 8, NO_WAIT, NO_EVENT, None)
-            .map_err(failure)?;
         self.allocated.fetch_add(bytes, Relaxed);
         Ok(buffer)
+    }
+
+    fn zero(&mut self, buffer: &Mem, bytes: u64) -> Result {
+        core::enqueue_fill_buffer(&self.queue, buffer, 0_u64, 0, bytes as usize / 8, NO_WAIT, NO_EVENT, None)
+            .map_err(failure)
+    }
+
+    /// Drivers pin a buffer that is allocated on the host. It stays mapped, and no command ever names it.
+    fn staging_area(&mut self, bytes: usize) -> Option<NonNull<Byte>> {
+        let (flags, access) = (core::MEM_READ_WRITE | core::MEM_ALLOC_HOST_PTR, core::MAP_READ | core::MAP_WRITE);
+        // SAFETY: the buffer uses no memory of ours, and the whole of it is mapped before the call returns.
+        unsafe {
+            let buffer = core::create_buffer::<_, u8>(&self.context, flags, bytes, None).ok()?;
+            let mapping = core::enqueue_map_buffer::<u8, _, _, _>(
+                &self.queue,
+                &buffer,
+                true,
+                access,
+                0,
+                bytes,
+                NO_WAIT,
+                NO_EVENT,
+            );
+            NonNull::new(ManuallyDrop::new((mapping.ok()?, buffer)).0.as_mut_ptr().cast())
+        }
     }
 
     fn free(&mut self, buffer: Mem) {
@@ -150,7 +201,7 @@ unsafe impl Driver for OpenClDriver {
         }
     }
 
-    unsafe fn launch(&mut self, module: &mut Module, arguments: &Arguments<Mem>) -> Result {
+    unsafe fn launch(&mut self, module: &Module, arguments: &Arguments<Mem>) -> Result {
         // SAFETY: the pointer and the size are those of the slice, which the driver copies.
         let params =
             unsafe { ArgVal::from_raw(size_of_val(arguments.params), arguments.params.as_ptr().cast(), false) };

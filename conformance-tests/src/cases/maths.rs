@@ -42,12 +42,14 @@ macro_rules! float_cases {
         mod $module {
             use super::*;
 
-            pub fn cases() -> [Case; 4] {
+            pub fn cases() -> [Case; 6] {
                 let named = |name, run| Case::new(format!("{name}_{}", stringify!($T)), run);
                 [
                     named("arithmetic", arithmetic),
                     named("special_values", special_values),
                     named("functions", functions),
+                    named("rare_operands", rare_operands),
+                    named("special_functions", special_functions),
                     named("complex", complex),
                 ]
                 .map(|case| case.needs(Need::Type(stringify!($T))))
@@ -102,6 +104,33 @@ macro_rules! float_cases {
                     x.cbrt(), p.powf(x), x.atan2(u), x.hypot(p), x.powi(5), x.powi(-3), x.to_degrees(),
                 });
                 all_agree(rows, |text, found, expected| ulps(found, expected) <= allowed_ulps(text));
+                Ok(())
+            }
+
+            /// Subnormal results are left out, as a device may flush them.
+            fn rare_operands(space: &Space) -> Result<()> {
+                let sizes = [0.0, 1.0, 3.0, 1e-20, 1e5, 3e9, 1e30, $T::MAX, $T::INFINITY, $T::NAN];
+                let values = Vec::from_iter(sizes.into_iter().flat_map(|size| [size, -size]));
+                let inputs = Vec::from_iter(values.iter().flat_map(|&a| [(a, 3.0), (a, -1.0), (-2.0, a), (a, a)]));
+                let rows = evaluate!(space, inputs, |(a, b)| -> $T {
+                    a.exp(), a.ln(), a.ln_1p(), a.sin(), a.tan(), a.tanh(), a.asin(), a.cbrt(), a.powf(b), a.atan2(b), a.hypot(b),
+                });
+                let flushed = |x: $T| if x.is_subnormal() { x * 0.0 } else { x };
+                all_agree(rows, |text, found, expected| ulps(flushed(found), flushed(expected)) <= allowed_ulps(text));
+                Ok(())
+            }
+
+            /// Every backend has Einkorn's own, which the host's `Real` has too.
+            fn special_functions(space: &Space) -> Result<()> {
+                let chosen = [0.0, 1.0, 2.0, 5.0, -3.0, 1e-30, 1e30, $T::INFINITY, $T::NAN];
+                let inputs = Vec::from_iter(chosen.into_iter().chain((0..200).map(|at| around_zero(at, 9.0) as $T)));
+                let (x, mut out) = (vector(space, "x", &inputs)?, View::zeros(space, "out", [inputs.len()])?);
+                let each = kernel!(|i| out[i] = [x[i].erf(), x[i].erfc(), x[i].gamma(), x[i].ln_gamma()]);
+                space.with_fast_math().parallel_for("special", 0..inputs.len(), each)?;
+                for (x, found) in inputs.into_iter().zip(out.to_vec()?) {
+                    let expected = [Real::erf(x), Real::erfc(x), Real::gamma(x), Real::ln_gamma(x)];
+                    assert!((0..4).all(|at| ulps(found[at], expected[at]) <= 1), "{x} gives {found:?}, not {expected:?}");
+                }
                 Ok(())
             }
 

@@ -17,6 +17,7 @@ mod faults;
 mod forks;
 mod gathers;
 mod generic_code;
+mod graphs;
 mod instances;
 mod integers;
 mod iterators;
@@ -26,13 +27,16 @@ mod lifetimes;
 mod lists;
 mod literals;
 mod maths;
+mod neighbours;
 mod nested_ranges;
 mod nested_steps;
 mod nested_sums;
+mod new_views;
 mod ordered_joins;
 mod orderings;
 mod own_impls;
 mod packs;
+mod pinned;
 mod printing;
 mod races;
 mod random;
@@ -103,6 +107,10 @@ pub fn all() -> Vec<Case> {
         ("steps", steps::cases()),
         ("dependencies", dependencies::cases()),
         ("unused_views", unused_views::cases()),
+        ("neighbours", neighbours::cases()),
+        ("new_views", new_views::cases()),
+        ("pinned", pinned::cases()),
+        ("graphs", graphs::cases()),
         ("printing", printing::cases()),
         ("sizes", sizes::cases()),
         ("lifetimes", lifetimes::cases()),

@@ -3,14 +3,15 @@
 #![allow(unsafe_op_in_unsafe_fn)]
 
 use crate::extensions::{DEPENDENCIES, DependenciesTable, HandlesTable, NATIVE_HANDLES, QUEUES, QueuesTable};
+use crate::extensions::{EVENTS, EventsTable, GRAPHS, GraphsTable, PINNED_MEMORY, PinnedTable};
 use crate::failure::guard;
 use crate::tables::{self, BackendTable, BackendTableRef, Reply, SpaceObject};
 use crate::{AddressSpace, Buffer, Capabilities, Device, Fact, Failure, Fault, HostTask, KernelId, Launch, Plugin};
-use crate::{Dependency, ExecutionSpace, NativeHandles, Region, Result, Route, Shape, telemetry};
+use crate::{Dependency, ExecutionSpace, Region, Result, Route, Shape, telemetry};
 use abi_stable::library::{__call_root_module_loader, CheckTypeLayout, LibHeader, RootModuleResult};
 use abi_stable::prefix_type::PrefixTypeTrait;
 use abi_stable::sabi_trait::TD_Opaque;
-use abi_stable::std_types::{ROption, RSlice, RSliceMut, RStr, RVec};
+use abi_stable::std_types::{ROption, RSlice, RSliceMut, RStr, RVec, Tuple2};
 use einkorn_ir::{AtomicOp, Scalar};
 use std::ffi::c_void;
 
@@ -120,12 +121,14 @@ impl tables::ExecutionSpace for Exported {
 
 fn find_extension(space: &dyn ExecutionSpace, name: &str) -> *const c_void {
     static QUEUES_TABLE: QueuesTable = QueuesTable { open_queue };
-    static HANDLES_TABLE: HandlesTable = HandlesTable { queue, adopt_queue, address, adopt_memory, release_memory };
     static DEPENDENCIES_TABLE: DependenciesTable = DependenciesTable { launch: launch_dependent, copy: copy_dependent };
     match name {
         DEPENDENCIES => (&raw const DEPENDENCIES_TABLE).cast(),
         QUEUES => (&raw const QUEUES_TABLE).cast(),
         NATIVE_HANDLES if space.native_handles().is_some() => (&raw const HANDLES_TABLE).cast(),
+        EVENTS if space.events().is_some() => (&raw const EVENTS_TABLE).cast(),
+        PINNED_MEMORY if space.pinned_memory().is_some() => (&raw const PINNED_TABLE).cast(),
+        GRAPHS if space.graphs().is_some() => (&raw const GRAPHS_TABLE).cast(),
         _ => std::ptr::null(),
     }
 }
@@ -160,36 +163,44 @@ unsafe extern "C" fn copy_dependent(
     reply(|| unsafe { Exported::inside(object).copy_dependent(&Dependency { ticket, on: &on }, shape, to, from) })
 }
 
-/// # Safety
-///
-/// The object is this library's.
-unsafe fn with_handles<T>(object: &SpaceObject, call: impl FnOnce(&dyn NativeHandles) -> Result<T>) -> Reply<T> {
-    // SAFETY: the contracts are the same.
-    let space = unsafe { Exported::inside(object) };
-    reply(|| call(space.native_handles().ok_or_else(|| Failure::unsupported("it has withdrawn its native handles"))?))
+/// A table whose functions each call one method of an optional part of the space.
+macro_rules! table {
+    ($name:ident: $Table:ident, |$part:ident| $($function:ident($($param:ident: $ty:ty),*) -> $result:ty = $call:expr;)*) => {
+        static $name: $Table = {
+            $(unsafe extern "C" fn $function(object: &SpaceObject $(, $param: $ty)*) -> Reply<$result> {
+                // SAFETY: the object gave this table, and the caller keeps the method's contract.
+                reply(|| unsafe {
+                    let $part = Exported::inside(object).$part();
+                    let $part = $part.ok_or_else(|| Failure::unsupported("it has withdrawn an optional part"))?;
+                    $call
+                })
+            })*
+            $Table { $($function),* }
+        };
+    };
 }
 
-unsafe extern "C" fn queue(object: &SpaceObject) -> Reply<*mut c_void> {
-    // SAFETY: the object gave this table.
-    unsafe { with_handles(object, |handles| handles.queue()) }
+table! { HANDLES_TABLE: HandlesTable, |native_handles|
+    queue() -> *mut c_void = native_handles.queue();
+    adopt_queue(queue: *mut c_void) -> SpaceObject = native_handles.adopt_queue(queue).map(Exported::object);
+    address(buffer: Buffer) -> u64 = native_handles.address(buffer);
+    adopt_memory(address: u64, bytes: u64) -> Buffer = native_handles.adopt_memory(address, bytes);
+    release_memory(buffer: Buffer) -> () = native_handles.release_memory(buffer);
 }
 
-unsafe extern "C" fn adopt_queue(object: &SpaceObject, queue: *mut c_void) -> Reply<SpaceObject> {
-    // SAFETY: the object gave this table, and the caller keeps the method's contract.
-    unsafe { with_handles(object, |handles| handles.adopt_queue(queue).map(Exported::object)) }
+table! { EVENTS_TABLE: EventsTable, |events|
+    signal() -> u64 = events.signal();
+    follow(event: u64) -> () = events.follow(event);
 }
 
-unsafe extern "C" fn address(object: &SpaceObject, buffer: Buffer) -> Reply<u64> {
-    // SAFETY: as in `adopt_queue`.
-    unsafe { with_handles(object, |handles| handles.address(buffer)) }
+table! { PINNED_TABLE: PinnedTable, |pinned_memory|
+    allocate(bytes: u64) -> Tuple2<Buffer, *mut u8> = pinned_memory.allocate_pinned(bytes).map(Tuple2::from);
+    free(buffer: Buffer, host: *mut u8) -> () = pinned_memory.free_pinned(buffer, host);
 }
 
-unsafe extern "C" fn adopt_memory(object: &SpaceObject, address: u64, bytes: u64) -> Reply<Buffer> {
-    // SAFETY: as in `adopt_queue`.
-    unsafe { with_handles(object, |handles| handles.adopt_memory(address, bytes)) }
-}
-
-unsafe extern "C" fn release_memory(object: &SpaceObject, buffer: Buffer) -> Reply {
-    // SAFETY: as in `adopt_queue`.
-    unsafe { with_handles(object, |handles| handles.release_memory(buffer)) }
+table! { GRAPHS_TABLE: GraphsTable, |graphs|
+    begin() -> () = graphs.begin_graph();
+    end(keeps: bool, spare: ROption<u64>) -> ROption<u64> = graphs.end_graph(keeps, spare.into()).map(ROption::from);
+    replay(graph: u64) -> bool = graphs.replay(graph);
+    free(graph: u64) -> () = graphs.free_graph(graph);
 }

@@ -5,17 +5,26 @@
 use crate::tables::{Reply, SpaceObject};
 use crate::{Buffer, Launch, Region, Shape};
 use abi_stable::StableAbi;
-use abi_stable::std_types::{ROption, RSlice, RSliceMut};
+use abi_stable::std_types::{ROption, RSlice, RSliceMut, Tuple2};
 use abi_stable::type_layout::TypeLayout;
 use std::ffi::c_void;
 
 pub(crate) const QUEUES: &str = "einkorn.queues.1";
 pub(crate) const NATIVE_HANDLES: &str = "einkorn.native-handles.1";
 pub(crate) const DEPENDENCIES: &str = "einkorn.dependencies.1";
+pub(crate) const EVENTS: &str = "einkorn.events.1";
+pub(crate) const PINNED_MEMORY: &str = "einkorn.pinned-memory.1";
+pub(crate) const GRAPHS: &str = "einkorn.graphs.1";
 
 /// Every table, for the test that holds them to their frozen copies.
-pub const EXTENSIONS: &[(&str, &TypeLayout)] =
-    &[(QUEUES, QueuesTable::LAYOUT), (NATIVE_HANDLES, HandlesTable::LAYOUT), (DEPENDENCIES, DependenciesTable::LAYOUT)];
+pub const EXTENSIONS: &[(&str, &TypeLayout)] = &[
+    (QUEUES, QueuesTable::LAYOUT),
+    (NATIVE_HANDLES, HandlesTable::LAYOUT),
+    (DEPENDENCIES, DependenciesTable::LAYOUT),
+    (EVENTS, EventsTable::LAYOUT),
+    (PINNED_MEMORY, PinnedTable::LAYOUT),
+    (GRAPHS, GraphsTable::LAYOUT),
+];
 
 /// Each function of a table takes the object that gave the table.
 #[derive(StableAbi)]
@@ -46,4 +55,27 @@ pub(crate) struct DependenciesTable {
         RSliceMut<'a, u64>,
     ) -> Reply<bool>,
     pub copy: for<'a> unsafe extern "C" fn(&SpaceObject, u32, RSlice<'a, u32>, &Shape, &Region, &Region) -> Reply,
+}
+
+#[derive(StableAbi)]
+#[repr(C)]
+pub(crate) struct EventsTable {
+    pub signal: unsafe extern "C" fn(&SpaceObject) -> Reply<u64>,
+    pub follow: unsafe extern "C" fn(&SpaceObject, u64) -> Reply,
+}
+
+#[derive(StableAbi)]
+#[repr(C)]
+pub(crate) struct PinnedTable {
+    pub allocate: unsafe extern "C" fn(&SpaceObject, u64) -> Reply<Tuple2<Buffer, *mut u8>>,
+    pub free: unsafe extern "C" fn(&SpaceObject, Buffer, *mut u8) -> Reply,
+}
+
+#[derive(StableAbi)]
+#[repr(C)]
+pub(crate) struct GraphsTable {
+    pub begin: unsafe extern "C" fn(&SpaceObject) -> Reply,
+    pub end: unsafe extern "C" fn(&SpaceObject, bool, ROption<u64>) -> Reply<ROption<u64>>,
+    pub replay: unsafe extern "C" fn(&SpaceObject, u64) -> Reply<bool>,
+    pub free: unsafe extern "C" fn(&SpaceObject, u64) -> Reply,
 }

@@ -3,9 +3,10 @@
 #![allow(unsafe_op_in_unsafe_fn)]
 
 use crate::extensions::{DEPENDENCIES, DependenciesTable, HandlesTable, NATIVE_HANDLES, QUEUES, QueuesTable};
+use crate::extensions::{EVENTS, EventsTable, GRAPHS, GraphsTable, PINNED_MEMORY, PinnedTable};
 use crate::tables::SpaceObject;
 use crate::{AddressSpace, Buffer, Capabilities, Fact, Failure, Fault, HostTask, KernelId, Launch};
-use crate::{Dependency, ExecutionSpace, NativeHandles, Region, Result, Route, Shape};
+use crate::{Dependency, Events, ExecutionSpace, Graphs, NativeHandles, PinnedMemory, Region, Result, Route, Shape};
 use abi_stable::std_types::RResult;
 use einkorn_ir::{AtomicOp, Scalar};
 use std::ffi::c_void;
@@ -99,6 +100,18 @@ unsafe impl ExecutionSpace for Imported {
     fn native_handles(&self) -> Option<&dyn NativeHandles> {
         self.handles_table().ok().map(|_| self as _)
     }
+
+    fn events(&self) -> Option<&dyn Events> {
+        self.events_table().ok().map(|_| self as _)
+    }
+
+    fn pinned_memory(&self) -> Option<&dyn PinnedMemory> {
+        self.pinned_table().ok().map(|_| self as _)
+    }
+
+    fn graphs(&self) -> Option<&dyn Graphs> {
+        self.graphs_table().ok().map(|_| self as _)
+    }
 }
 
 /// The optional tables.
@@ -126,6 +139,21 @@ impl Imported {
         // SAFETY: the type is that of the name.
         unsafe { self.table(NATIVE_HANDLES) }.ok_or_else(|| Failure::unsupported("it has no native handles"))
     }
+
+    fn events_table(&self) -> Result<&'static EventsTable> {
+        // SAFETY: the type is that of the name.
+        unsafe { self.table(EVENTS) }.ok_or_else(|| Failure::unsupported("it has no events"))
+    }
+
+    fn pinned_table(&self) -> Result<&'static PinnedTable> {
+        // SAFETY: the type is that of the name.
+        unsafe { self.table(PINNED_MEMORY) }.ok_or_else(|| Failure::unsupported("it has no pinned memory"))
+    }
+
+    fn graphs_table(&self) -> Result<&'static GraphsTable> {
+        // SAFETY: the type is that of the name.
+        unsafe { self.table(GRAPHS) }.ok_or_else(|| Failure::unsupported("it has no graphs"))
+    }
 }
 
 // SAFETY: every call goes to an implementation of this trait in the plugin, with the object that gave the table.
@@ -149,5 +177,49 @@ unsafe impl NativeHandles for Imported {
 
     unsafe fn release_memory(&self, buffer: Buffer) -> Result {
         unsafe { (self.handles_table()?.release_memory)(&self.object, buffer) }.into()
+    }
+}
+
+// SAFETY: as for the native handles.
+#[allow(clippy::undocumented_unsafe_blocks)]
+unsafe impl Events for Imported {
+    fn signal(&self) -> Result<u64> {
+        unsafe { (self.events_table()?.signal)(&self.object) }.into()
+    }
+
+    unsafe fn follow(&self, event: u64) -> Result {
+        unsafe { (self.events_table()?.follow)(&self.object, event) }.into()
+    }
+}
+
+// SAFETY: as for the native handles.
+#[allow(clippy::undocumented_unsafe_blocks)]
+unsafe impl PinnedMemory for Imported {
+    fn allocate_pinned(&self, bytes: u64) -> Result<(Buffer, *mut u8)> {
+        unsafe { (self.pinned_table()?.allocate)(&self.object, bytes) }.map(Into::into).into()
+    }
+
+    unsafe fn free_pinned(&self, buffer: Buffer, host: *mut u8) -> Result {
+        unsafe { (self.pinned_table()?.free)(&self.object, buffer, host) }.into()
+    }
+}
+
+// SAFETY: as for the native handles.
+#[allow(clippy::undocumented_unsafe_blocks)]
+unsafe impl Graphs for Imported {
+    fn begin_graph(&self) -> Result {
+        unsafe { (self.graphs_table()?.begin)(&self.object) }.into()
+    }
+
+    unsafe fn end_graph(&self, keeps: bool, spare: Option<u64>) -> Result<Option<u64>> {
+        unsafe { (self.graphs_table()?.end)(&self.object, keeps, spare.into()) }.map(Option::from).into()
+    }
+
+    unsafe fn replay(&self, graph: u64) -> Result<bool> {
+        unsafe { (self.graphs_table()?.replay)(&self.object, graph) }.into()
+    }
+
+    unsafe fn free_graph(&self, graph: u64) -> Result {
+        unsafe { (self.graphs_table()?.free)(&self.object, graph) }.into()
     }
 }

@@ -37,6 +37,7 @@ mod failure;
 mod imported;
 mod launch;
 mod library;
+mod scheduling;
 #[doc(hidden)]
 pub mod settings;
 mod space;
@@ -48,6 +49,7 @@ pub use data::{Buffer, Capabilities, Device, DeviceKind, Fact, KernelId, Region,
 pub use einkorn_ir as ir;
 pub use failure::{Failure, FailureKind, Result};
 pub use launch::{Dimension, FAULT_TICKETS, Fault, HostTask, Launch, Memory, Slice, Text, ViewArg};
+pub use scheduling::{Events, Graphs, PinnedMemory};
 pub use space::{Dependency, ExecutionSpace, MAX_DEPENDENCIES, NativeHandles, Plugin};
 
 // What is hidden serves the runtime, which names this crate's exact version, its tests, and `export_backend!`.

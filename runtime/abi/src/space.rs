@@ -1,7 +1,7 @@
 //! The traits that a backend implements.
 
 use crate::{AddressSpace, Buffer, Capabilities, Device, Fact, Failure, Fault, HostTask, KernelId, Launch, Region};
-use crate::{Result, Route, Shape};
+use crate::{Events, Graphs, PinnedMemory, Result, Route, Shape};
 use einkorn_ir::{AtomicOp, Scalar};
 use std::ffi::c_void;
 
@@ -132,13 +132,28 @@ pub unsafe trait ExecutionSpace: Send + Sync {
     /// Optional: opens another in-order queue on the same device, whose work may overlap this one's.
     ///
     /// The two share buffers, and nothing else: each prepares its own kernels and reports its own faults. The runtime
-    /// fences one before the other's use of a buffer could conflict, and frees a buffer where it allocated it.
+    /// fences one, or has the other follow its event, before their uses of a buffer could conflict. It frees a buffer where it allocated it.
     fn open_queue(&self) -> Result<Option<Box<dyn ExecutionSpace>>> {
         Ok(None)
     }
 
     /// Optional: the driver's own handles, for work shared with other libraries.
     fn native_handles(&self) -> Option<&dyn NativeHandles> {
+        None
+    }
+
+    /// Optional: without these, the runtime waits on the host to order two queues.
+    fn events(&self) -> Option<&dyn Events> {
+        None
+    }
+
+    /// Optional: without this, a pinned view is an ordinary one on the host.
+    fn pinned_memory(&self) -> Option<&dyn PinnedMemory> {
+        None
+    }
+
+    /// Optional: without these, a graph makes its launches anew each time.
+    fn graphs(&self) -> Option<&dyn Graphs> {
         None
     }
 }

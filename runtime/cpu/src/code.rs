@@ -3,7 +3,7 @@
 use crate::emit::{self, Part};
 use crate::llvm::{Linked, Llvm};
 use crate::{Error, Facts, MAX_REDUCED};
-use einkorn_ir::{Kernel, MAX_FAULT_VALUES, MAX_RANK};
+use einkorn_ir::{Kernel, MAX_FAULT_VALUES, MAX_RANK, RareOperands};
 use std::ops::Range;
 
 /// A reducer's value, as the bits of its numbers. The words after those mean nothing.
@@ -83,7 +83,10 @@ impl Code {
 
     /// The text that LLVM is given.
     pub fn source(kernel: &Kernel, facts: &Facts) -> Result<String, Error> {
-        emit::module(kernel, facts).map_err(Error::Refused)
+        let mut kernel = kernel.unrolled();
+        // Without an instruction for `mul_add`, each of the library's steps would be a call.
+        kernel.expand_maths(|_| facts.instruction_set.rounds_and_fuses(), RareOperands::Called);
+        emit::module(&kernel, facts).map_err(Error::Refused)
     }
 
     /// A part that the kernel lacks does nothing.

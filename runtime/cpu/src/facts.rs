@@ -3,6 +3,7 @@
 use crate::Launch;
 use einkorn_abi::{Memory, ViewArg};
 use einkorn_ir::{Kernel, MAX_RANK, Proof};
+use smallvec::SmallVec;
 use std::fmt;
 
 /// The greatest extent or stride that is compiled in.
@@ -20,6 +21,11 @@ pub enum InstructionSet {
 }
 
 impl InstructionSet {
+    /// Whether it has instructions for `floor` and the like, and for `mul_add`.
+    pub(crate) fn rounds_and_fuses(self) -> bool {
+        self != Self::Baseline || cfg!(target_arch = "aarch64")
+    }
+
     /// The widest that this processor has.
     pub fn of_processor() -> Self {
         #[cfg(target_arch = "x86_64")]
@@ -47,8 +53,8 @@ impl fmt::Display for InstructionSet {
 pub struct Facts {
     pub(crate) instruction_set: InstructionSet,
     /// The index's coordinate for each dimension of the range, from the fastest to the slowest.
-    pub(crate) axes: Vec<u8>,
-    pub(crate) views: Vec<ViewFacts>,
+    pub(crate) axes: SmallVec<[u8; MAX_RANK]>,
+    pub(crate) views: SmallVec<[ViewFacts; 8]>,
     /// Whether every atomic update must be a loop of compare-and-swap.
     pub swaps_only: bool,
 }

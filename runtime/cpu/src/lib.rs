@@ -6,6 +6,7 @@
 mod code;
 mod divergence;
 mod emit;
+mod estimate;
 mod facts;
 mod launch;
 mod llvm;
@@ -13,6 +14,7 @@ mod maths;
 mod plan;
 
 pub use code::{Arguments, Code, Fault, Total, ViewAddress};
+pub use estimate::Estimate;
 pub use facts::{Facts, InstructionSet};
 pub use launch::Launch;
 pub use llvm::Llvm;

@@ -1,6 +1,9 @@
-//! The float functions that have no instruction. Compiled code calls std's for each lane, so its bits are rustc's.
+//! The float functions that have no instruction. Compiled code calls the same ones as rustc's body, a lane at a time.
+//!
+//! Of the library's functions that is so only for rare operands, as their usual paths are written into the kernel.
 
 use einkorn_ir::{Math, Scalar};
+use einkorn_maths::Functions;
 
 /// The address of a C function of three floats of type `ty`, which ignores those that it does not need.
 macro_rules! address {
@@ -23,18 +26,17 @@ pub fn function(function: Math, ty: Scalar) -> Option<usize> {
     macro_rules! table {
         ($($unary:ident $one:ident)*; $($binary:ident $two:ident)*) => {
             match function {
-                $(Math::$unary => address!(ty, |a, _, _| a.$one()),)*
-                $(Math::$binary => address!(ty, |a, b, _| a.$two(b)),)*
+                $(Math::$unary => address!(ty, |a, _, _| Functions::$one(a)),)*
+                $(Math::$binary => address!(ty, |a, b, _| Functions::$two(a, b)),)*
+                Math::Floor => address!(ty, |a, _, _| a.floor()),
+                Math::Ceil => address!(ty, |a, _, _| a.ceil()),
+                Math::Trunc => address!(ty, |a, _, _| a.trunc()),
+                Math::Round => address!(ty, |a, _, _| a.round()),
+                Math::RoundTiesEven => address!(ty, |a, _, _| a.round_ties_even()),
                 Math::MulAdd => address!(ty, |a, b, c| a.mul_add(b, c)),
                 _ => return None,
             }
         };
     }
-    Some(table! {
-        Cbrt cbrt Floor floor Ceil ceil Trunc trunc Round round RoundTiesEven round_ties_even
-        Exp exp Exp2 exp2 ExpM1 exp_m1 Ln ln Log2 log2 Log10 log10 Ln1p ln_1p
-        Sin sin Cos cos Tan tan Asin asin Acos acos Atan atan
-        Sinh sinh Cosh cosh Tanh tanh Asinh asinh Acosh acosh Atanh atanh;
-        Powf powf Atan2 atan2 Hypot hypot
-    })
+    Some(einkorn_maths::with_functions!(table))
 }

@@ -2,14 +2,11 @@
 
 use crate::divergence::Divergence;
 use crate::{Facts, InstructionSet};
-use einkorn_ir::{AtomicOp, Closure, ElementId, Expr, Kernel, Pattern, Scalar, Steps, Stmt, Var, ViewId};
+use einkorn_ir::{AtomicOp, Closure, ElementId, Kernel, Pattern, Scalar, Stmt, ViewId};
 use std::collections::{HashMap, HashSet};
 
 /// The bytes of a worker's stack that the lanes' copies of local arrays may take.
 const ARRAY_BYTES: u64 = 128 << 10;
-
-/// What a loop of unknown length is taken to run.
-const ASSUMED_ROUNDS: u64 = 32;
 
 pub struct Plan<'a> {
     pub kernel: &'a Kernel,
@@ -21,7 +18,6 @@ pub struct Plan<'a> {
     commutes: Vec<bool>,
     /// For each view, whether a worker may be given a copy of its own to update.
     pub may_be_private: Vec<bool>,
-    pub costs: Costs,
 }
 
 pub fn each_statement<'a>(closures: impl IntoIterator<Item = &'a Closure>, mut visit: impl FnMut(&'a Stmt)) {
@@ -40,15 +36,7 @@ impl<'a> Plan<'a> {
         let commutes = accumulations.into_iter().map(|accumulation| {
             accumulation.is_some_and(|updates| !updates.ty.is_float() || updates.op != AtomicOp::Add)
         });
-        Self {
-            kernel,
-            facts,
-            loaded: loaded.collect(),
-            commutes: commutes.collect(),
-            may_be_private,
-            views,
-            costs: Costs::of(kernel),
-        }
+        Self { kernel, facts, loaded: loaded.collect(), commutes: commutes.collect(), may_be_private, views }
     }
 
     /// Whether no iteration could tell that the others ran beside it, and not before it.
@@ -87,52 +75,17 @@ impl<'a> Plan<'a> {
             has_doubles |=
                 matches!(*stmt, Stmt::Let(var, _) | Stmt::Load { into: var, .. } if self.kernel.ty(var) == Scalar::F64);
         });
+        // A loop that only computes waits for each of its results. Elsewhere that many lanes would spill their indices.
+        let mut only_computes = false;
+        each_statement(pattern.closures(), |stmt| {
+            only_computes |= matches!(stmt, Stmt::Loop(_) | Stmt::For { .. })
+                && !stmt.contains(|inner| matches!(inner, Stmt::Locate { .. }));
+        });
         match (self.facts.instruction_set, has_doubles) {
+            (InstructionSet::Avx512, false) if only_computes && matches!(pattern, Pattern::For(_)) => 32,
             (InstructionSet::Avx512, _) | (InstructionSet::Avx2, false) => 16,
             (InstructionSet::Avx2, true) | (InstructionSet::Baseline, false) => 8,
             (InstructionSet::Baseline, true) => 4,
         }
-    }
-}
-
-/// Estimates of how much a kernel's parts do.
-pub struct Costs {
-    constants: HashMap<Var, i128>,
-}
-
-impl Costs {
-    pub fn of(kernel: &Kernel) -> Self {
-        let constants = kernel.statements().into_iter().filter_map(|stmt| match *stmt {
-            Stmt::Let(var, Expr::Const(word)) => Some((var, kernel.ty(var).integer(word))),
-            _ => None,
-        });
-        Self { constants: constants.collect() }
-    }
-
-    pub fn rounds(&self, steps: Steps) -> Option<u64> {
-        let of = |var| self.constants.get(&var).copied();
-        let rounds = match steps {
-            Steps::Below { start, end } => (of(end)? - of(start)?).max(0),
-            Steps::Through { first, last, step, .. } => (of(last)? - of(first)?).abs().checked_div(of(step)?)? + 1,
-            _ => return None,
-        };
-        u64::try_from(rounds).ok()
-    }
-
-    /// The statements that a block runs.
-    pub fn operations(&self, block: &[Stmt]) -> u64 {
-        block.iter().fold(0_u64, |total, stmt| {
-            let rounds = match *stmt {
-                Stmt::For { steps, .. } => self.rounds(steps).unwrap_or(ASSUMED_ROUNDS),
-                Stmt::Loop(_) => ASSUMED_ROUNDS,
-                Stmt::Nested { ref ranges, .. } => ranges.iter().fold(1_u64, |rounds, &(start, end)| {
-                    rounds.saturating_mul(self.rounds(Steps::Below { start, end }).unwrap_or(ASSUMED_ROUNDS))
-                }),
-                _ => 1,
-            };
-            let inner =
-                stmt.blocks().into_iter().fold(1_u64, |inner, block| inner.saturating_add(self.operations(block)));
-            total.saturating_add(rounds.saturating_mul(inner))
-        })
     }
 }

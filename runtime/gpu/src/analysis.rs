@@ -1,15 +1,19 @@
 //! What the lowering needs to know about a kernel, whatever its launch.
 
 use crate::Target;
+use crate::overwrite::Overwrite;
 use einkorn_abi::{AddressSpace, RouteKind};
 use einkorn_ir::{
-    Accumulation, AtomicOp, Binary, Block, Closure, ElementId, Expr, Kernel, Math, Pattern, Reducer, Scalar, Stmt, Var,
-    ViewId,
+    Accumulation, AtomicOp, Binary, Block, Closure, ElementId, Expr, Kernel, Math, Pattern, RareOperands, Reducer,
+    Scalar, Stmt, Var, ViewId,
 };
 use std::collections::{HashMap, HashSet};
 
 /// The most bytes that a work-item spends on stacks of subtotals.
 const STACK_BYTES: u64 = 8 << 10;
+
+/// The statements that a call of `exp` or the like counts as.
+const CALL_WEIGHT: usize = 40;
 
 /// How a kernel touches one view.
 #[derive(Clone, Default)]
@@ -23,6 +27,9 @@ pub struct Usage {
 pub struct Analysis {
     pub kernel: Kernel,
     pub usage: Vec<Usage>,
+    pub overwrites: Vec<Option<Overwrite>>,
+    /// Whether it holds Einkorn's maths functions in place of the device's, which fast maths would ruin.
+    pub must_be_exact: bool,
     pub element_views: HashMap<ElementId, ViewId>,
     /// For each variable, whether it flows into an index.
     pub indexes: Vec<bool>,
@@ -99,6 +106,21 @@ pub fn repeats(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Loop(_) | Stmt::For { .. } | Stmt::Nested { .. })
 }
 
+/// Whether some closures have no loop, and fewer statements than `limit`.
+pub fn is_short<'a>(closures: impl IntoIterator<Item = &'a Closure>, limit: usize) -> bool {
+    let mut len = 0;
+    for stmt in closures.into_iter().flat_map(|closure| &closure.body) {
+        stmt.walk(&mut |stmt| {
+            len += match stmt {
+                Stmt::Let(_, Expr::Math(function, _)) if function.is_in_library() => CALL_WEIGHT,
+                _ if repeats(stmt) => limit,
+                _ => 1,
+            }
+        });
+    }
+    len < limit
+}
+
 /// A nested `for_each` whose closure reads, reduces over a further range, and then finishes without a loop, as in a row
 /// of a matrix times a vector. Its lanes meet at one place that every thread reaches, so barriers can stand in for warps.
 pub struct Row<'a> {
@@ -159,10 +181,15 @@ impl Analysis {
             .all(|&(op, ty)| target.atomics.kind(op, ty, AddressSpace::Scratch) != RouteKind::Unsupported)
     }
 
-    pub fn new(kernel: Kernel) -> Self {
+    pub fn new(written: &Kernel, target: &Target) -> Self {
+        let mut kernel = written.unrolled();
+        let is_special = |function| matches!(function, Math::Erf | Math::Erfc | Math::Gamma | Math::LnGamma);
+        let is_light = is_short(kernel.pattern.indexed_closures(), 200);
+        let must_be_exact =
+            kernel.expand_maths(|function| !target.has_maths || is_special(function), RareOperands::Expanded);
         let (statements, element_views) = (kernel.statements(), kernel.element_views());
         let mut usage: Vec<_> =
-            kernel.exclusive_views().into_iter().map(|exclusive| Usage { exclusive, ..Usage::default() }).collect();
+            written.exclusive_views().into_iter().map(|exclusive| Usage { exclusive, ..Usage::default() }).collect();
         let (mut indices, mut bounds, mut divisors) = (Vec::new(), Vec::new(), Vec::new());
         let mut patterns = vec![&kernel.pattern];
         for &stmt in &statements {
@@ -208,7 +235,9 @@ impl Analysis {
         Self {
             bound_params: params_behind(&kernel, bounds),
             divisor_params: params_behind(&kernel, divisors),
-            is_light: statements.len() < 200 && !bodies().flatten().any(|stmt| stmt.contains(repeats)),
+            is_light: is_light && !must_be_exact,
+            must_be_exact,
+            overwrites: (0..kernel.views.len() as u32).map(|view| Overwrite::of(&kernel, ViewId(view))).collect(),
             nesting,
             reducer_words: joins.iter().map(|joins| joins.words).max().unwrap_or(0),
             rounds: top.is_some_and(|top| top.rounds),

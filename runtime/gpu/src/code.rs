@@ -75,6 +75,8 @@ pub enum Node {
     Param(u32),
     /// The work-item's number in its group, a `U32`.
     LocalId,
+    /// Its number among those that shuffle together, a `U32` below 32. Only on a target with shuffles.
+    Lane,
     /// The group's number, a `U32`.
     GroupId,
     /// An item of a private array, at a `U32` index in bounds.
@@ -144,7 +146,15 @@ pub enum Stmt {
     Barrier {
         buffers: bool,
     },
-    /// Reads the `U32` value of the warp's lane `from`. Only on a target with warps; all lanes of `mask` take part.
+    /// Gives a `U32` mask of the lanes that run this together. Only on a target with shuffles, as are the next two.
+    RunningLanes(Var),
+    /// Gives a mask of the lanes in which the condition holds. All lanes of `mask` take part, and no others count.
+    Ballot {
+        into: Var,
+        condition: Expr,
+        mask: Expr,
+    },
+    /// Reads the `U32` value of the lane `from`. All lanes of `mask` take part.
     Shuffle {
         into: Var,
         value: Expr,

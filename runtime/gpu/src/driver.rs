@@ -19,6 +19,10 @@ pub struct Target {
     pub typed_memory: bool,
     /// Whether groups run as warps of 32 lanes, with masked shuffles and barriers, and fences that span the device.
     pub warps: bool,
+    /// Whether at most 32 neighbouring work-items can vote and exchange values. With warps they can.
+    pub shuffles: bool,
+    /// Whether the device's own `exp`, `sin` and the like are good enough. If not, kernels get Einkorn's.
+    pub has_maths: bool,
     pub compute_units: u32,
     pub max_group_size: u32,
     /// The most groups in one launch.
@@ -32,15 +36,38 @@ pub struct Target {
     /// The most bytes of local arrays in a work-item. A GPU sets them aside for every work-item that it can run at once.
     pub max_array_bytes: u32,
     pub max_allocation_bytes: u64,
+    /// The most bytes of freed buffers to keep for reuse. It is 0 if the driver keeps some itself.
+    pub spare_bytes: u64,
     /// Only 32- and 64-bit entries can be native, and for floats only `Add`, `Sub`, and those that move bits.
     pub atomics: AtomicTable,
 }
 
-/// Host memory that kernels write directly, so that a result needs no copy.
-pub struct Mailbox<B> {
+/// Host memory that kernels and copies reach directly.
+pub struct Pinned<B> {
     pub buffer: B,
-    /// The same bytes as the host sees them. They stay valid as long as the driver.
-    pub host: NonNull<u32>,
+    /// The same bytes as the host sees them, aligned to 64.
+    pub host: NonNull<u8>,
+}
+
+/// The parts of [`PinnedMemory`](einkorn_abi::PinnedMemory) that only a driver knows. Dropping the buffer frees nothing.
+pub struct PinningCalls<D: Driver> {
+    pub allocate: fn(&mut D, u64) -> Result<Pinned<D::Buffer>>,
+    pub free: unsafe fn(&mut D, *mut u8) -> Result,
+}
+
+/// As in [`Events`](einkorn_abi::Events).
+pub struct EventCalls<D> {
+    pub signal: fn(&mut D) -> Result<u64>,
+    pub follow: unsafe fn(&mut D, u64) -> Result,
+}
+
+/// A driver's own graphs, each a chain of launches.
+#[expect(clippy::type_complexity)]
+pub struct GraphCalls<D: Driver> {
+    /// Takes over a spare graph, if it is given one. The modules outlive the new graph.
+    pub build: unsafe fn(&mut D, &[(&D::Module, Arguments<D::Buffer>)], Option<u64>) -> Result<u64>,
+    pub launch: unsafe fn(&mut D, u64) -> Result,
+    pub free: unsafe fn(&mut D, u64),
 }
 
 /// The arguments of one launch.
@@ -69,13 +96,16 @@ pub struct Handles<D: Driver> {
 /// A `read` that succeeds has set every byte, and one that fails has set each or left it alone.
 pub unsafe trait Driver: Sized + Send + 'static {
     type Buffer: Send + Sync;
-    type Module: Send;
+    type Module: Send + Sync;
 
     /// How the name of a file of this driver's source ends.
     const SOURCE_EXTENSION: &'static str;
 
     /// Where other libraries can share queues and memory with this driver.
     const HANDLES: Option<Handles<Self>> = None;
+    const PINNING: Option<PinningCalls<Self>> = None;
+    const EVENTS: Option<EventCalls<Self>> = None;
+    const GRAPHS: Option<GraphCalls<Self>> = None;
 
     fn target(&self) -> Target;
 
@@ -87,15 +117,18 @@ pub unsafe trait Driver: Sized + Send + 'static {
     /// The device's name and memory, and the versions of its driver and compiler.
     fn configuration(&self) -> Vec<Fact>;
 
-    /// Allocates a multiple of 8 bytes, above 0. Later work sees zeros.
+    /// Allocates a multiple of 8 bytes, above 0, which may hold anything.
     fn allocate(&mut self, bytes: u64) -> Result<Self::Buffer>;
+
+    /// Queues the zeroing of a whole buffer of that size.
+    fn zero(&mut self, buffer: &Self::Buffer, bytes: u64) -> Result;
 
     /// Frees a buffer once the queued work is done with it.
     fn free(&mut self, buffer: Self::Buffer);
 
-    /// Allocates zeroed memory that both sides can reach, if the device has any.
-    fn mailbox(&mut self, _bytes: u64) -> Result<Option<Mailbox<Self::Buffer>>> {
-        Ok(None)
+    /// Host memory with which `read` and `write` are quickest, if there is such a thing. It is never freed.
+    fn staging_area(&mut self, bytes: usize) -> Option<NonNull<Byte>> {
+        Some((Self::PINNING?.allocate)(self, bytes as u64).ok()?.host.cast())
     }
 
     /// Writes after all earlier work. `bytes` may be reused on return.
@@ -133,9 +166,9 @@ pub unsafe trait Driver: Sized + Send + 'static {
     /// # Safety
     ///
     /// With these arguments the program touches only memory inside its buffers.
-    unsafe fn launch(&mut self, module: &mut Self::Module, arguments: &Arguments<Self::Buffer>) -> Result;
+    unsafe fn launch(&mut self, module: &Self::Module, arguments: &Arguments<Self::Buffer>) -> Result;
 
-    /// Whether all queued work is done. Only a driver with a mailbox is asked.
+    /// Whether all queued work is done. Only a driver with pinned memory is asked.
     fn is_idle(&mut self) -> Result<bool> {
         self.finish().map(|()| true)
     }

@@ -1,12 +1,15 @@
 //! Runs launches on a driver, and brings back their results and faults.
 
 use crate::control::{self, FAULTED, MAILBOX_BYTES, RECORDS_BYTES, RESULT, SEQUENCE, SEQUENCES};
+use crate::dispatch::{Dispatch, WorkingBuffers};
 use crate::lower::Binding;
+use crate::memory::{Memory as Buffers, allocate_zeroed};
 use crate::plan::{Plan, Word};
+use crate::staging::Staging;
 use crate::transfer_kernels::Transfer;
 use crate::variants::Variants;
-use crate::{Arguments, Byte, Driver, Target, buffer};
-use einkorn_abi::{Dependency, Failure, Fault, KernelId, Launch, Memory, Result};
+use crate::{Byte, Driver, Target};
+use einkorn_abi::{Buffer, Dependency, Failure, Fault, KernelId, Launch, Memory, Result};
 use einkorn_ir::{Kernel, Pattern};
 use smallvec::SmallVec;
 use std::collections::HashMap;
@@ -30,38 +33,20 @@ impl Mapping {
     }
 }
 
-/// A working buffer, which grows to the largest size asked of it.
-struct GrowingBuffer<B>(Option<(B, u64)>);
-
-impl<B> GrowingBuffer<B> {
-    fn reserve<D: Driver<Buffer = B>>(&mut self, driver: &mut D, bytes: u64) -> Result {
-        if self.0.as_ref().is_none_or(|(_, size)| *size < bytes) {
-            let bytes = bytes.next_multiple_of(64 << 10);
-            if let Some((old, _)) = self.0.replace((driver.allocate(bytes)?, bytes)) {
-                driver.free(old);
-            }
-        }
-        Ok(())
-    }
-
-    fn get(&self) -> &B {
-        &self.0.as_ref().expect("a launch reserves what it binds").0
-    }
-}
-
 pub struct Engine<D: Driver> {
     pub driver: D,
     pub target: Target,
     pub transfers: HashMap<Transfer, KernelId>,
+    pub buffers: Buffers<D::Buffer>,
+    pub staging: Staging,
+    /// During a recording, what it has held back.
+    pub recording: Option<Vec<Dispatch<D::Module>>>,
+    /// How often a working buffer has been replaced.
+    pub replacements: u64,
     kernels: Vec<Variants<D::Module>>,
     plan: Plan,
-    records: D::Buffer,
-    mailbox: D::Buffer,
+    pub working: WorkingBuffers<D::Buffer>,
     mapping: Option<Mapping>,
-    partials: GrowingBuffer<D::Buffer>,
-    tiles: GrowingBuffer<D::Buffer>,
-    /// By the position of the view.
-    large_scratch: Vec<GrowingBuffer<D::Buffer>>,
     sequence: u32,
     /// Whether a launch that could fault has been queued since the mailbox was last found clear.
     unchecked: bool,
@@ -69,30 +54,51 @@ pub struct Engine<D: Driver> {
 
 impl<D: Driver> Engine<D> {
     pub fn new(mut driver: D) -> Result<Self> {
-        let (mailbox, mapping) = match driver.mailbox(MAILBOX_BYTES)? {
-            Some(mailbox) => (mailbox.buffer, Some(Mapping(mailbox.host))),
-            None => (driver.allocate(MAILBOX_BYTES)?, None),
-        };
+        let (mailbox, mapping) =
+            match D::PINNING.map(|calls| (calls.allocate)(&mut driver, MAILBOX_BYTES)).transpose()? {
+                Some(mailbox) => (mailbox.buffer, Some(Mapping(mailbox.host.cast()))),
+                None => (allocate_zeroed(&mut driver, MAILBOX_BYTES)?, None),
+            };
+        let (target, records) = (driver.target(), allocate_zeroed(&mut driver, RECORDS_BYTES)?);
         Ok(Self {
-            target: driver.target(),
-            records: driver.allocate(RECORDS_BYTES)?,
+            buffers: Buffers::new(target.spare_bytes),
+            target,
             driver,
             transfers: HashMap::new(),
+            staging: Staging::default(),
+            recording: None,
+            replacements: 0,
             kernels: Vec::new(),
             plan: Plan::default(),
-            mailbox,
+            working: WorkingBuffers(vec![
+                (Binding::Mailbox, mailbox, MAILBOX_BYTES),
+                (Binding::Records, records, RECORDS_BYTES),
+            ]),
             mapping,
-            partials: GrowingBuffer(None),
-            tiles: GrowingBuffer(None),
-            large_scratch: Vec::new(),
             sequence: 0,
             unchecked: false,
         })
     }
 
-    pub fn prepare(&mut self, kernel: Kernel) -> KernelId {
-        self.kernels.push(Variants::new(kernel));
+    pub fn prepare(&mut self, kernel: &Kernel) -> KernelId {
+        self.kernels.push(Variants::new(kernel, &self.target));
         KernelId(self.kernels.len() as u64 - 1)
+    }
+
+    /// Queues what a recording has held back, and gives that recording up.
+    pub fn interrupt(&mut self) -> Result {
+        // SAFETY: each was valid when it was recorded, and freeing a buffer interrupts first.
+        self.recording
+            .take()
+            .iter()
+            .flatten()
+            .try_for_each(|dispatch| unsafe { dispatch.run(&mut self.driver, &self.working) })
+    }
+
+    /// Queues all that has been put off, as the host or another queue is about to rely on this one's work.
+    pub fn settle(&mut self) -> Result {
+        self.interrupt()?;
+        self.buffers.zero(&mut self.driver, |_, _| true)
     }
 
     /// # Safety
@@ -104,7 +110,6 @@ impl<D: Driver> Engine<D> {
         launch: &Launch,
         results: &mut [u64],
     ) -> Result<bool> {
-        let (driver, plan, variants) = (&mut self.driver, &mut self.plan, &mut self.kernels[launch.kernel.0 as usize]);
         let most_results = (MAILBOX_BYTES / 8 - 1) as usize;
         if results.len() > most_results {
             return Err(Failure::unsupported(format_args!(
@@ -112,25 +117,19 @@ impl<D: Driver> Engine<D> {
                 results.len()
             )));
         }
+        let (number, plan) = (launch.kernel.0 as usize, &mut self.plan);
         plan.variant.is_dependent = dependency.is_some();
-        variants.select(driver, &self.target, launch, plan)?;
+        self.kernels[number].select(&mut self.driver, &self.target, launch, plan)?;
+        let has_run = self.kernels[number].compiled[0].has_run;
+        // A ticket, and the tags of a one-pass scan, serve only once.
+        if !results.is_empty() || dependency.is_some() || plan.variant.can_fault || plan.variant.one_pass || !has_run {
+            self.interrupt()?;
+        }
+        self.zero_unless_overwritten(launch, dependency.is_none(), !results.is_empty())?;
+        self.reserve(launch)?;
+
+        let (plan, variants) = (&mut self.plan, &mut self.kernels[number]);
         let (kernel, compiled, groups) = (&variants.analysis.kernel, &mut variants.compiled[0], plan.groups);
-        self.sequence += 1;
-        if self.sequence == SEQUENCES {
-            // Old tags would pass for new ones.
-            self.tiles.0.take().into_iter().for_each(|(tiles, _)| driver.free(tiles));
-            self.sequence = 1;
-        }
-        if plan.variant.one_pass {
-            self.tiles.reserve(driver, 8 * u64::from(groups) * u64::from(variants.analysis.reducer_words))?;
-        } else if kernel.pattern.reducer().is_some() {
-            self.partials.reserve(driver, 4 * u64::from(groups) * u64::from(variants.analysis.reducer_words))?;
-        }
-        for (at, view) in launch.views.iter().enumerate().filter(|(_, view)| view.memory == Memory::LargeScratch) {
-            self.large_scratch.resize_with(self.large_scratch.len().max(at + 1), || GrowingBuffer(None));
-            self.large_scratch[at]
-                .reserve(driver, 8 + u64::from(groups) * view.span * u64::from(kernel.views[at].element_size))?;
-        }
         self.unchecked |= plan.variant.can_fault;
         plan.set(kernel, Word::Sequence, self.sequence.into());
         if let Some(Dependency { ticket, on }) = dependency {
@@ -140,40 +139,75 @@ impl<D: Driver> Engine<D> {
                 plan.set(kernel, Word::Dependencies(pair), nth(2 * pair) | nth(2 * pair + 1) << 16);
             }
         }
-
-        let bound = compiled.bindings.iter().map(|binding| match *binding {
-            // SAFETY: only views with elements are bound, and each lies in a live buffer.
-            Binding::View(at) => unsafe { buffer::get(launch.views[at].buffer) },
-            Binding::LargeScratch(at) => self.large_scratch[at].get(),
-            Binding::Records => &self.records,
-            Binding::Partials => self.partials.get(),
-            Binding::Tiles => self.tiles.get(),
-            Binding::Mailbox => &self.mailbox,
-        });
-        let buffers: SmallVec<[_; 32]> = bound.collect();
         let second_pass = match kernel.pattern {
             _ if kernel.pattern.is_reduction() && groups > 1 && !self.target.warps => Some(1),
             Pattern::Scan { .. } if groups > 1 && !plan.variant.one_pass => Some(groups),
             _ => None,
         };
+        // Only a reduction's result is its last act.
+        let signalled = self.target.warps && kernel.pattern.is_reduction();
         for (groups, partials) in [(groups, 0)].into_iter().chain(second_pass.map(|second| (second, groups))) {
             plan.set(kernel, Word::Groups, groups.into());
             plan.set(kernel, Word::Partials, partials.into());
             if partials > 0 && kernel.pattern.is_reduction() {
                 plan.set(kernel, Word::Positions, 0);
             }
-            let params: SmallVec<[_; 128]> = compiled.words.iter().map(|&word| plan.words[word]).collect();
-            // SAFETY: the variant's facts hold for this launch, and it checks every index that is not proved.
-            unsafe { driver.launch(&mut compiled.module, &Arguments { groups, buffers: &buffers, params: &params }) }?;
+            let buffer =
+                |binding| if let Binding::View(at) = binding { launch.views[at].buffer } else { Buffer::default() };
+            let dispatch = Dispatch {
+                module: compiled.module.clone(),
+                groups,
+                bindings: compiled.bindings.iter().map(|&binding| (binding, buffer(binding))).collect(),
+                params: compiled.words.iter().map(|&word| plan.words[word]).collect(),
+            };
+            match &mut self.recording {
+                Some(dispatches) => dispatches.push(dispatch),
+                // SAFETY: only views with elements are bound, and each lies in a live buffer.
+                None => unsafe { dispatch.run(&mut self.driver, &self.working) }?,
+            }
         }
-        drop(buffers);
+        launch.views.iter().for_each(|view| self.buffers.forgive(view.buffer));
         // PoCL and lavapipe finish compiling during the first launch, and crash if the process ends meanwhile.
         if !std::mem::replace(&mut compiled.has_run, true) {
             self.driver.finish()?;
         }
-        // Only a reduction's result is its last act.
-        let signalled = self.target.warps && kernel.pattern.is_reduction();
         if results.is_empty() { Ok(false) } else { self.collect(signalled, results) }
+    }
+
+    /// After a launch that `waits`, the runtime takes the queue to be idle.
+    fn zero_unless_overwritten(&mut self, launch: &Launch, is_sure_to_run: bool, waits: bool) -> Result {
+        let analysis = &self.kernels[launch.kernel.0 as usize].analysis;
+        self.buffers.zero(&mut self.driver, |name, bytes| {
+            let mut views = (0..launch.views.len()).filter(|&at| launch.views[at].buffer == name);
+            let stored = |at: usize| {
+                let elements = analysis.overwrites[at].as_ref()?.elements(launch, at)?;
+                Some(elements * u64::from(analysis.kernel.views[at].element_size))
+            };
+            waits || views.any(|at| !is_sure_to_run || stored(at) != Some(bytes))
+        })
+    }
+
+    /// Makes room for the planned launch in the working buffers, and gives it its sequence number.
+    fn reserve(&mut self, launch: &Launch) -> Result {
+        let (analysis, groups) = (&self.kernels[launch.kernel.0 as usize].analysis, u64::from(self.plan.groups));
+        self.sequence += 1;
+        if self.sequence == SEQUENCES {
+            // Old tags would pass for new ones.
+            self.working.take(Binding::Tiles).into_iter().for_each(|tiles| self.driver.free(tiles));
+            self.sequence = 1;
+        }
+        let words = groups * u64::from(analysis.reducer_words);
+        let totals =
+            if self.plan.variant.one_pass { (Binding::Tiles, 8 * words) } else { (Binding::Partials, 4 * words) };
+        let scratch = launch.views.iter().enumerate().filter(|(_, view)| view.memory == Memory::LargeScratch).map(
+            |(at, view)| {
+                (Binding::LargeScratch(at), 8 + groups * view.span * u64::from(analysis.kernel.views[at].element_size))
+            },
+        );
+        for (binding, bytes) in analysis.kernel.pattern.reducer().map(|_| totals).into_iter().chain(scratch) {
+            self.replacements += u64::from(self.working.reserve(&mut self.driver, binding, bytes)?);
+        }
+        Ok(())
     }
 
     /// Waits, reads the mailbox, and returns whether there are faults.
@@ -182,7 +216,7 @@ impl<D: Driver> Engine<D> {
         let mut words = SmallVec::<[u32; 64]>::from_elem(0, len as usize);
         match &self.mapping {
             // SAFETY: the mailbox is the engine's own.
-            None => unsafe { self.driver.read_words(&self.mailbox, &mut words) }?,
+            None => unsafe { self.driver.read_words(self.working.get(Binding::Mailbox), &mut words) }?,
             Some(mapping) => {
                 let arrived = || {
                     std::hint::spin_loop();
@@ -204,6 +238,7 @@ impl<D: Driver> Engine<D> {
     }
 
     pub fn fence(&mut self) -> Result<Vec<Fault>> {
+        self.settle()?;
         if !self.unchecked {
             return self.driver.finish().map(|()| Vec::new());
         }
@@ -212,11 +247,13 @@ impl<D: Driver> Engine<D> {
         }
         let mut records = vec![0_u32; RECORDS_BYTES as usize / 4];
         // SAFETY: the records are the engine's own.
-        unsafe { self.driver.read_words(&self.records, &mut records) }?;
-        self.driver.write(&self.records, 0, &vec![Byte::new(0); RECORDS_BYTES as usize])?;
+        unsafe { self.driver.read_words(self.working.get(Binding::Records), &mut records) }?;
+        self.driver.write(self.working.get(Binding::Records), 0, &vec![Byte::new(0); RECORDS_BYTES as usize])?;
         match &self.mapping {
             Some(mapping) => mapping.word(FAULTED).store(0, Ordering::Release),
-            None => self.driver.write(&self.mailbox, 4 * u64::from(FAULTED), &[Byte::new(0); 4])?,
+            None => {
+                self.driver.write(self.working.get(Binding::Mailbox), 4 * u64::from(FAULTED), &[Byte::new(0); 4])?
+            }
         }
         self.unchecked = false;
         Ok(control::faults(&records))

@@ -9,20 +9,27 @@ mod buffer;
 pub mod cache;
 pub mod code;
 mod control;
+mod dispatch;
 mod driver;
 mod engine;
 #[cfg(test)]
 mod fuzz;
+mod graphs;
 mod lower;
+mod memory;
+mod overwrite;
 mod plan;
 pub mod print;
+mod scheduling;
 mod space;
+mod staging;
 mod transfer;
 mod transfer_kernels;
 mod variants;
 
-pub use driver::{Arguments, Byte, Driver, Handles, Mailbox, Target};
+pub use driver::{Arguments, Byte, Driver, EventCalls, GraphCalls, Handles, Pinned, PinningCalls, Target};
 pub use space::open;
+pub use staging::copy_in_parallel;
 
 /// For IR that is newer than this crate. The ABI turns the panic into the launch's error.
 fn unknown(ir: impl std::fmt::Debug) -> ! {

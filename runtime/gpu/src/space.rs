@@ -6,14 +6,28 @@ use crate::{Driver, Handles, Target, buffer};
 use einkorn_abi::{
     AddressSpace, Buffer, Capabilities, Dependency, ExecutionSpace, Fact, Failure, Fault, KernelId, Launch, Region,
 };
-use einkorn_abi::{NativeHandles, Result, Route, Shape};
+use einkorn_abi::{Events, Graphs, NativeHandles, PinnedMemory, Result, Route, Shape};
 use einkorn_ir::{AtomicOp, Kernel, Scalar};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use std::ffi::c_void;
 
-struct GpuSpace<D: Driver> {
-    engine: Mutex<Engine<D>>,
+pub struct GpuSpace<D: Driver> {
+    pub engine: Mutex<Engine<D>>,
     target: Target,
+}
+
+impl<D: Driver> GpuSpace<D> {
+    /// The engine, for a call that a recording cannot hold.
+    pub fn unrecorded(&self) -> Result<MutexGuard<'_, Engine<D>>> {
+        let mut engine = self.engine.lock();
+        engine.interrupt().map(|()| engine)
+    }
+
+    /// The engine, for a call after which someone else relies on all its work.
+    pub fn settled(&self) -> Result<MutexGuard<'_, Engine<D>>> {
+        let mut engine = self.engine.lock();
+        engine.settle().map(|()| engine)
+    }
 }
 
 /// Makes a driver into what [`Plugin::open`](einkorn_abi::Plugin::open) returns.
@@ -48,20 +62,24 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
     }
 
     fn allocate(&self, bytes: u64) -> Result<Buffer> {
-        // Whole words, as a narrow element is updated through the word around it.
-        self.engine.lock().driver.allocate(bytes.next_multiple_of(8)).map(buffer::name)
+        let engine = &mut *self.unrecorded()?;
+        engine.buffers.allocate(&mut engine.driver, bytes)
     }
 
-    unsafe fn free(&self, buffer: Buffer, _: u64) {
-        self.engine.lock().driver.free(unsafe { buffer::take(buffer) });
+    unsafe fn free(&self, buffer: Buffer, bytes: u64) {
+        let engine = &mut *self.engine.lock();
+        if let Err(failure) = engine.interrupt() {
+            tracing::error!(%failure, "recorded launches were not queued");
+        }
+        unsafe { engine.buffers.free(&mut engine.driver, buffer, bytes) };
     }
 
     unsafe fn upload(&self, buffer: Buffer, offset: u64, from: *const u8, len: u64) -> Result {
-        unsafe { self.engine.lock().upload(buffer, offset, std::slice::from_raw_parts(from.cast(), len as usize)) }
+        unsafe { self.unrecorded()?.upload(buffer, offset, std::slice::from_raw_parts(from.cast(), len as usize)) }
     }
 
     unsafe fn download(&self, buffer: Buffer, offset: u64, to: *mut u8, len: u64) -> Result {
-        unsafe { self.engine.lock().download(buffer, offset, std::slice::from_raw_parts_mut(to.cast(), len as usize)) }
+        unsafe { self.settled()?.download(buffer, offset, std::slice::from_raw_parts_mut(to.cast(), len as usize)) }
     }
 
     unsafe fn copy(&self, shape: &Shape, to: &Region, from: &Region) -> Result {
@@ -74,7 +92,7 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
 
     fn prepare(&self, ir: &[u8]) -> Result<KernelId> {
         let kernel = Kernel::decode(ir).map_err(Failure::unsupported)?;
-        Ok(self.engine.lock().prepare(kernel))
+        Ok(self.engine.lock().prepare(&kernel))
     }
 
     unsafe fn launch(&self, launch: &Launch, results: &mut [u64]) -> Result<bool> {
@@ -100,6 +118,18 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
     fn native_handles(&self) -> Option<&dyn NativeHandles> {
         D::HANDLES.map(|_| self as _)
     }
+
+    fn events(&self) -> Option<&dyn Events> {
+        D::EVENTS.map(|_| self as _)
+    }
+
+    fn pinned_memory(&self) -> Option<&dyn PinnedMemory> {
+        D::PINNING.map(|_| self as _)
+    }
+
+    fn graphs(&self) -> Option<&dyn Graphs> {
+        Some(self)
+    }
 }
 
 fn handles<D: Driver>() -> Handles<D> {
@@ -110,7 +140,7 @@ fn handles<D: Driver>() -> Handles<D> {
 #[allow(clippy::undocumented_unsafe_blocks)]
 unsafe impl<D: Driver> NativeHandles for GpuSpace<D> {
     fn queue(&self) -> Result<*mut c_void> {
-        Ok((handles().queue)(&self.engine.lock().driver))
+        Ok((handles().queue)(&self.settled()?.driver))
     }
 
     unsafe fn adopt_queue(&self, queue: *mut c_void) -> Result<Box<dyn ExecutionSpace>> {
@@ -118,7 +148,7 @@ unsafe impl<D: Driver> NativeHandles for GpuSpace<D> {
     }
 
     unsafe fn address(&self, buffer: Buffer) -> Result<u64> {
-        Ok((handles::<D>().address)(unsafe { buffer::get(buffer) }))
+        self.settled().map(|_| (handles::<D>().address)(unsafe { buffer::get(buffer) }))
     }
 
     unsafe fn adopt_memory(&self, address: u64, bytes: u64) -> Result<Buffer> {
@@ -132,7 +162,6 @@ unsafe impl<D: Driver> NativeHandles for GpuSpace<D> {
     }
 
     unsafe fn release_memory(&self, buffer: Buffer) -> Result {
-        drop(unsafe { buffer::take::<D::Buffer>(buffer) });
-        Ok(())
+        self.unrecorded().map(|_| drop(unsafe { buffer::take::<D::Buffer>(buffer) }))
     }
 }

@@ -41,7 +41,7 @@ impl<D: Driver> Engine<D> {
     ) -> Result {
         let transfer =
             Transfer { kind, rank: shape.rank(), element_size: shape.element_size as u32, word: self.word_of(shape) };
-        let kernel = self.transfers.get(&transfer).copied().unwrap_or_else(|| self.prepare(transfer.kernel()));
+        let kernel = self.transfers.get(&transfer).copied().unwrap_or_else(|| self.prepare(&transfer.kernel()));
         self.transfers.insert(transfer, kernel);
         let range: [_; MAX_RANK] =
             std::array::from_fn(|axis| Dimension { axis: axis as u32, start: 0, len: *lens.get(axis).unwrap_or(&1) });
@@ -70,11 +70,14 @@ impl<D: Driver> Engine<D> {
         let (size, extents) = (shape.element_size, &shape.extents[..shape.rank()]);
         let bytes @ [target, source, len] = [to.offset, from.offset, shape.len()].map(|elements| elements * size);
         let is_run = shape.is_run(to) && shape.is_run(from);
-        // A driver cannot skip its own copies.
-        if is_run && dependency.is_none() && to.buffer != from.buffer && self.is_aligned(&bytes) {
+        // A driver's own copies cannot be skipped or recorded.
+        let is_plain = dependency.is_none() && self.recording.is_none();
+        if is_run && is_plain && to.buffer != from.buffer && self.is_aligned(&bytes) {
+            self.buffers
+                .zero(&mut self.driver, |name, bytes| name == from.buffer || (name == to.buffer && len < bytes))?;
             // SAFETY: both buffers are live.
-            let [to, from] = [to, from].map(|region| unsafe { buffer::get(region.buffer) });
-            return self.driver.copy((to, target), (from, source), len);
+            let [into, from] = [to, from].map(|region| unsafe { buffer::get(region.buffer) });
+            return self.driver.copy((into, target), (from, source), len).map(|()| self.buffers.forgive(to.buffer));
         }
         // A kernel keeps up with the driver's copy only if it moves wide words, whatever the elements are.
         let divides = |word: &u64| bytes.iter().all(|bytes| bytes.is_multiple_of(*word));
@@ -129,11 +132,13 @@ impl<D: Driver> Engine<D> {
         Ok(())
     }
 
-    pub unsafe fn upload(&mut self, buffer: Buffer, offset: u64, bytes: &[Byte]) -> Result {
+    pub unsafe fn upload(&mut self, name: Buffer, offset: u64, bytes: &[Byte]) -> Result {
         // SAFETY: the buffer is live.
-        let buffer = unsafe { buffer::get(buffer) };
-        if self.is_aligned(&[offset, bytes.len() as u64]) {
-            return self.driver.write(buffer, offset, bytes);
+        let (buffer, len) = (unsafe { buffer::get(name) }, bytes.len() as u64);
+        let is_aligned = self.is_aligned(&[offset, len]);
+        self.buffers.zero(&mut self.driver, |other, size| other == name && (len < size || !is_aligned))?;
+        if is_aligned {
+            return self.staging.write(&mut self.driver, buffer, offset, bytes).map(|()| self.buffers.forgive(name));
         }
         let (head, rest) = bytes.split_at(bytes.len().min((offset.wrapping_neg() % 4) as usize));
         let (middle, tail) = rest.split_at(rest.len() / 4 * 4);
@@ -157,7 +162,7 @@ impl<D: Driver> Engine<D> {
         // SAFETY: the buffer is live.
         let buffer = unsafe { buffer::get(buffer) };
         if self.is_aligned(&[offset, bytes.len() as u64]) {
-            return self.driver.read(buffer, offset, bytes);
+            return self.staging.read(&mut self.driver, buffer, offset, bytes);
         }
         let skipped = offset as usize % 4;
         let mut words = vec![Byte::uninit(); (skipped + bytes.len()).next_multiple_of(4)];

@@ -8,6 +8,7 @@ use einkorn_abi::settings::DUMP_DIR;
 use einkorn_abi::{Failure, Launch, Result};
 use einkorn_ir::Kernel;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
 
 /// After this many compiles, small numbers are passed at run time.
 const SPECIALISED: usize = 8;
@@ -16,7 +17,7 @@ const KEPT: usize = 64;
 
 pub struct Compiled<M> {
     variant: Variant,
-    pub module: M,
+    pub module: Arc<M>,
     pub has_run: bool,
     /// Where each parameter comes from among the plan's words.
     pub words: Vec<usize>,
@@ -33,8 +34,8 @@ pub struct Variants<M> {
 }
 
 impl<M> Variants<M> {
-    pub fn new(kernel: Kernel) -> Self {
-        Self { analysis: Analysis::new(kernel), compiled: Vec::new(), compiles: [0; 2], group_limit: u32::MAX }
+    pub fn new(kernel: &Kernel, target: &Target) -> Self {
+        Self { analysis: Analysis::new(kernel, target), compiled: Vec::new(), compiles: [0; 2], group_limit: u32::MAX }
     }
 
     /// Plans the launch, and puts the form that serves it first.
@@ -100,7 +101,7 @@ impl<M> Variants<M> {
         self.compiles[usize::from(variant.is_dependent)] += 1;
         Ok(Compiled {
             variant: variant.clone(),
-            module: driver.compile(&program, &source)?,
+            module: driver.compile(&program, &source)?.into(),
             has_run: false,
             words,
             bindings,

@@ -42,6 +42,7 @@ mod handles;
 #[doc(hidden)]
 pub mod interpreter;
 mod kernel;
+mod maths;
 mod ops;
 mod proof;
 mod prune;
@@ -50,6 +51,7 @@ mod scalar;
 mod statement;
 mod stepped;
 mod text;
+mod unroll;
 mod unused;
 mod validate;
 mod visit;
@@ -65,6 +67,8 @@ pub use statement::{Address, Block, Closure, Expr, Pattern, Reducer, Steps, Stmt
 pub use text::ParseError;
 
 // What is hidden serves only the runtime and the macros, which name this crate's exact version.
+#[doc(hidden)]
+pub use maths::RareOperands;
 #[doc(hidden)]
 pub use proof::{Inputs, Proof, Prover, Race, Sharing};
 

@@ -96,11 +96,11 @@ impl Binary {
 
 macro_rules! math_functions {
     ($($variant:ident $name:ident $arity:literal,)*) => {
-        /// A float method of Rust's standard library.
+        /// A float method of Rust's standard library, or one of the special functions that kernels have beside those.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum Math {
-            $(#[doc = concat!("[`f64::", stringify!($name), "`], or its twin for `f32`.")] $variant),*
+            $(#[doc = concat!("The method `", stringify!($name), "`.")] $variant),*
         }
 
         impl Math {
@@ -127,6 +127,7 @@ math_functions! {
     Sin sin 1, Cos cos 1, Tan tan 1, Asin asin 1, Acos acos 1, Atan atan 1,
     Sinh sinh 1, Cosh cosh 1, Tanh tanh 1, Asinh asinh 1, Acosh acosh 1, Atanh atanh 1,
     Powf powf 2, Atan2 atan2 2, Hypot hypot 2, Copysign copysign 2, MulAdd mul_add 3,
+    Erf erf 1, Erfc erfc 1, Gamma gamma 1, LnGamma ln_gamma 1,
 }
 
 /// A relaxed atomic operation. Each gives the value it found, except `Store`.

@@ -7,7 +7,7 @@ pub(crate) use budget::Claim;
 use crate::device::{self, Device, Marks, Usage, Use};
 use crate::profile::{self, Place};
 use crate::{Error, ErrorKind, Result};
-use einkorn_abi::{Buffer, DeviceKind};
+use einkorn_abi::{Buffer, DeviceKind, PinnedMemory};
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
@@ -36,6 +36,8 @@ pub(crate) struct Allocation {
 enum Ownership {
     /// Its own. It has this many bytes, above 0.
     Owned { bytes: u64, _on_host: Option<Claim> },
+    /// Its own, at this address on the host.
+    Pinned { address: usize, _on_host: Claim },
     /// The user's, who frees it once the device has finished with it.
     Adopted,
     /// The user's on the host, or there is none.
@@ -62,6 +64,17 @@ impl Allocation {
         let (buffer, marks) = device.new_buffer(|space| space.allocate(bytes)).map_err(refused)?;
         profile::allocated(Place { device, label, buffer }, bytes);
         Ok(Self::new(device, label, buffer, marks, Ownership::Owned { bytes, _on_host }))
+    }
+
+    /// More than 0 bytes, and their address on the host.
+    pub fn pinned(device: &'static Device, pinning: &dyn PinnedMemory, label: &str, bytes: u64) -> Result<(Self, u64)> {
+        let (_on_host, mut address) = (Claim::new(bytes)?, 0);
+        let (buffer, marks) = device.new_buffer(|_| {
+            let (buffer, host) = pinning.allocate_pinned(bytes)?;
+            address = host.expose_provenance();
+            Ok(buffer)
+        })?;
+        Ok((Self::new(device, label, buffer, marks, Ownership::Pinned { address, _on_host }), address as u64))
     }
 
     /// Memory of the user's: on the host any address, and on a device one that its backend can adopt.
@@ -165,6 +178,11 @@ unsafe fn release(device: &'static Device, label: &str, buffer: Buffer, marks: &
             // SAFETY: the buffer came from this queue with this size, and every view of it has ended.
             unsafe { device.free(buffer, bytes, marks) }
         }
+        Ownership::Pinned { address, .. } => Device::await_users(marks, None).and_then(|()| {
+            // SAFETY: this queue pinned the buffer at that address, and every view and use of it has ended.
+            let free = |pinning: &dyn PinnedMemory| unsafe { pinning.free_pinned(buffer, address as *mut u8) };
+            device.ask(|space| space.pinned_memory().map_or(Ok(()), free))
+        }),
         Ownership::Adopted => Device::await_users(marks, None).and_then(|()| {
             // SAFETY: this queue adopted the buffer, and every view and use of it has ended.
             unsafe { device.native_handles()?.release_memory(buffer) }.map_err(Error::from_backend)

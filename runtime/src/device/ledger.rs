@@ -6,7 +6,7 @@
 
 use super::Device;
 use super::fault::{self, Fault};
-use super::marks::Marks;
+use super::marks::{Marks, Usage, Use};
 use super::thread::Thread;
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{DeviceKind, FAULT_TICKETS, ViewArg};
@@ -16,6 +16,9 @@ use std::sync::Arc;
 
 /// A driver may queue without limit, so the host waits after this many allocations, copies and launches.
 const MAX_COMMANDS: u64 = 4096;
+
+/// A wait would end a recording, so during one it comes later.
+const MAX_RECORDED: u64 = 16 * MAX_COMMANDS;
 
 /// It also waits once queued work may be keeping this much memory from being reused.
 const MAX_HELD_BYTES: u64 = 64 << 20;
@@ -78,6 +81,25 @@ pub(super) enum WhichFaults {
     Unreported,
 }
 
+/// The work that has entered since a thread began to record a graph.
+pub(super) struct Recording {
+    pub thread: Thread,
+    pub uses: Vec<(Marks, Use)>,
+    /// Whether some of it is another thread's, or a foreign library's.
+    pub is_mixed: bool,
+}
+
+impl Recording {
+    pub fn note<'a>(&mut self, uses: impl Iterator<Item = Usage<'a>>, is_foreign: bool) {
+        self.is_mixed |= is_foreign || self.thread != Thread::current();
+        for Usage { marks, kind, .. } in uses {
+            if !self.uses.iter().any(|(other, its)| other.is_same(marks) && *its == kind) {
+                self.uses.push((marks.clone(), kind));
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Ledger {
     /// Counts the work put on the queue.
@@ -94,6 +116,7 @@ pub(super) struct Ledger {
     /// The open tickets on which the work of the present time depends.
     pub dependencies: Vec<u32>,
     faults: Vec<Arc<Fault>>,
+    pub recording: Option<Recording>,
 }
 
 impl Ledger {
@@ -102,7 +125,7 @@ impl Ledger {
         // A wait makes a GPU idle, and its memory is nobody else's, so there the limit grows with the device.
         let share = if device.kind == DeviceKind::Gpu { device.capabilities.max_allocation_bytes / 4 } else { 0 };
         if self.open == FAULT_TICKETS as usize
-            || self.clock - self.finished >= MAX_COMMANDS
+            || self.clock - self.finished >= if self.recording.is_some() { MAX_RECORDED } else { MAX_COMMANDS }
             || self.held_bytes >= MAX_HELD_BYTES.max(share)
         {
             self.settle(device)?;
@@ -123,6 +146,10 @@ impl Ledger {
 
     pub fn has_open_tickets(&self) -> bool {
         self.open > 0
+    }
+
+    pub fn is_open(&self, serial: u64) -> bool {
+        serial >= self.closed
     }
 
     /// Makes the present work depend on the ticket of this serial number, if that is open.

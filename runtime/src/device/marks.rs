@@ -1,7 +1,7 @@
 //! What each queue has done with one allocation, and the faults that have spoilt it.
 //!
-//! An allocation has marks of several queues only while none of them has written it. Times are on the clock of the
-//! queue's ledger, and a mark changes only under that ledger's lock.
+//! At most one of an allocation's marks has a write that the others must wait for. Times are on the clock of the queue's
+//! ledger, and a mark gets later times only under that ledger's lock.
 
 use super::Device;
 use super::fault::Fault;
@@ -32,9 +32,22 @@ pub(super) struct Mark {
     /// The time of the last write that another queue would have to wait for, or 0.
     pub written: u64,
     /// The serial number of the last ticket whose work writes it.
-    ticket: Option<u64>,
+    pub ticket: Option<u64>,
+    /// Whether this queue waits, by an event, for the write of another.
+    follows: bool,
     /// Whether the last use is by foreign code, which queues it at a time that the ledger cannot know.
     pub exported: bool,
+}
+
+impl Mark {
+    fn unused(queue: &'static Device) -> Self {
+        Self { queue, used: 0, written: 0, ticket: None, follows: false, exported: false }
+    }
+
+    /// The time of the last work that a use elsewhere must wait for.
+    pub fn obstructs_until(&self, usage: Use) -> u64 {
+        if usage == Use::Write { self.used } else { self.written }
+    }
 }
 
 /// Why an allocation cannot be used.
@@ -55,6 +68,17 @@ struct State {
 }
 
 impl State {
+    fn position(&self, queue: &Device) -> Option<usize> {
+        self.marks.iter().position(|mark| std::ptr::eq(mark.queue, queue))
+    }
+
+    fn mark_of(&mut self, queue: &'static Device) -> &mut Mark {
+        match self.position(queue) {
+            Some(position) => &mut self.marks[position],
+            None => self.marks.push_mut(Mark::unused(queue)),
+        }
+    }
+
     /// Tells this thread of a fault that it does not know. If there is none, a write makes the allocation good again.
     fn check(&mut self, usage: Use) -> Result<(), Error> {
         if self.faults.is_empty() {
@@ -76,7 +100,7 @@ impl State {
 impl Marks {
     /// Those of an allocation that `queue` has just been asked to zero.
     pub(super) fn zeroed(queue: &'static Device, time: u64) -> Self {
-        let marks = vec![Mark { queue, used: time, written: time, ticket: None, exported: false }];
+        let marks = vec![Mark { used: time, written: time, ..Mark::unused(queue) }];
         Self(Arc::new(Mutex::new(State { marks, faults: Vec::new() })))
     }
 
@@ -94,21 +118,17 @@ impl Marks {
     ) -> Result<Option<u64>, Obstacle> {
         let mut state = self.0.lock();
         let is_own = |mark: &Mark| std::ptr::eq(mark.queue, queue);
-        if let Some(other) = state.marks.iter().find(|mark| !is_own(mark) && (usage == Use::Write || mark.written > 0))
-        {
+        let follows = state.marks.iter().any(|mark| is_own(mark) && mark.follows);
+        let obstructs = |mark: &&Mark| !is_own(mark) && (usage == Use::Write || (mark.written > 0 && !follows));
+        if let Some(other) = state.marks.iter().find(obstructs) {
             return Err(Obstacle::Queue(other.queue));
         }
         state.check(usage).map_err(Obstacle::Fault)?;
-        let marks = &mut state.marks;
-        let position = marks.iter().position(is_own).unwrap_or_else(|| {
-            marks.push(Mark { queue, used: 0, written: 0, ticket: None, exported });
-            marks.len() - 1
-        });
-        let mark = &mut marks[position];
+        let mark = state.mark_of(queue);
         mark.used = time;
         mark.exported |= exported;
         if usage == Use::Write {
-            mark.written = time;
+            (mark.written, mark.follows) = (time, false);
         }
         Ok(mark.ticket)
     }
@@ -137,6 +157,29 @@ impl Marks {
             }
             !is_own || usage == Use::Read
         });
+    }
+
+    /// Notes that from `time` on, `to` waits for all that `seen` stood for. It does nothing if more has since come in the way.
+    pub(super) fn pass_on(&self, seen: Mark, to: &'static Device, time: u64, usage: Use) {
+        let mut state = self.0.lock();
+        let is_covered =
+            |&position: &usize| state.marks[position].obstructs_until(usage) == seen.obstructs_until(usage);
+        let Some(position) = state.position(seen.queue).filter(is_covered) else { return };
+        let inherits_write = usage == Use::Write && state.marks.swap_remove(position).written > 0;
+        let mark = state.mark_of(to);
+        (mark.used, mark.follows) = (time, mark.follows || usage == Use::Read);
+        if inherits_write {
+            mark.written = time;
+        }
+    }
+
+    /// As [`Self::record`] does, for a use by the host.
+    pub(super) fn check(&self, usage: Use) -> Result<(), Error> {
+        self.0.lock().check(usage)
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// For the thread that drops the allocation.

@@ -7,12 +7,14 @@ mod nesting;
 mod prints;
 pub(crate) mod process;
 mod queue;
+mod recording;
 mod thread;
 
 pub(crate) use fault::IS_EXITING;
 pub(crate) use ledger::{Checks, Work};
 pub(crate) use marks::{Marks, Usage, Use};
 pub(crate) use nesting::{inside_a_launch, outside_a_launch, run_deferred};
+pub(crate) use recording::{is_recording, note_work};
 
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Capabilities, DeviceKind, ExecutionSpace, NativeHandles};
@@ -111,6 +113,7 @@ impl Device {
     /// Calls the backend, unless the device is lost: its driver might then hang, or answer as if nothing had happened.
     pub fn ask<T>(&self, call: impl FnOnce(&dyn ExecutionSpace) -> einkorn_abi::Result<T>) -> Result<T> {
         self.check_not_inherited()?;
+        note_work(Some(self));
         let Self { lost, is_loss_unheard, .. } = self.first_queue();
         if let Some(loss) = lost.get() {
             is_loss_unheard.store(false, Relaxed);

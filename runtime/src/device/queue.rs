@@ -1,7 +1,7 @@
 //! Puts work on a device's queue, after whatever its views wait for.
 //!
-//! One queue needs no help to keep its order. Work that conflicts with another queue's use of an allocation first waits
-//! on the host for that queue. No thread ever holds two ledgers.
+//! One queue needs no help to keep its order. Work that conflicts with another queue's use of an allocation follows an
+//! event of that queue's. Without events, or if the outcome of a write is open, the host waits. No thread ever holds two ledgers.
 
 use super::Device;
 use super::ledger::{WhichFaults, Work};
@@ -21,10 +21,14 @@ pub(crate) trait Uses<'a>: Iterator<Item = Usage<'a>> + Clone {}
 
 impl<'a, I: Iterator<Item = Usage<'a>> + Clone> Uses<'a> for I {}
 
+fn spoilt(fault: Error, usage: Usage) -> Error {
+    fault.during(format_args!("view `{}` is spoilt", usage.label))
+}
+
 impl Device {
     /// Locks the ledger, and marks the uses at its present time. Refuses views that a fault has spoilt, and waits to
     /// learn whether one has if the work would have too many dependencies.
-    fn enter<'a>(
+    pub(super) fn enter<'a>(
         &'static self,
         uses: impl Uses<'a>,
         most_dependencies: usize,
@@ -40,32 +44,55 @@ impl Device {
                     .map_err(|obstacle| (obstacle, usage))
             };
             match uses.clone().try_for_each(record) {
-                Ok(()) if ledger.dependencies.len() <= most_dependencies => return Ok(ledger),
+                Ok(()) if ledger.dependencies.len() <= most_dependencies => {
+                    ledger.recording.iter_mut().for_each(|recording| recording.note(uses.clone(), exported));
+                    return Ok(ledger);
+                }
                 Ok(()) => ledger.settle(self)?,
                 Err((Obstacle::Fault(fault), usage)) => {
                     drop(ledger);
                     // Prints come before their fault.
                     self.write_prints();
-                    return Err(fault.during(format_args!("view `{}` is spoilt", usage.label)));
+                    return Err(spoilt(fault, usage));
                 }
                 Err((Obstacle::Queue(other), usage)) => {
                     drop(ledger);
-                    other.hand_over(usage)?;
+                    other.hand_over(usage, self)?;
                     ledger = self.hold_ledger()?;
                 }
             }
         }
     }
 
-    /// Finishes what this queue must before another can use an allocation.
-    fn hand_over(&self, Usage { marks, kind, .. }: Usage) -> Result<()> {
+    /// Puts another queue's use of an allocation after this one's.
+    fn hand_over(&self, Usage { marks, kind, .. }: Usage, to: &'static Self) -> Result<()> {
         let mut ledger = self.hold_ledger()?;
         let Some(mark) = marks.of(self) else { return Ok(()) };
-        if mark.exported || !ledger.has_finished(if kind == Use::Write { mark.used } else { mark.written }) {
+        if mark.exported || !ledger.has_finished(mark.obstructs_until(kind)) {
+            // Only this queue could skip work after that write has failed.
+            let is_sure = mark.ticket.is_none_or(|serial| !ledger.is_open(serial));
+            if let Some((ours, theirs)) = self.space.events().zip(to.space.events()).filter(|_| is_sure) {
+                let event = self.ask(|_| ours.signal())?;
+                drop(ledger);
+                let mut ledger = to.hold_ledger()?;
+                // SAFETY: an allocation's queues are of one device, and the event is new.
+                to.ask(|_| unsafe { theirs.follow(event) })?;
+                return ledger.begin(to).map(|time| marks.pass_on(mark, to, time, kind));
+            }
             ledger.settle(self)?;
         }
         marks.clear_for(self, kind);
         Ok(())
+    }
+
+    /// Lets the host use pinned memory that no other queue uses, unless a fault has spoilt it.
+    pub fn yield_to_host(&self, usage: Usage) -> Result<()> {
+        let mut ledger = self.hold_ledger()?;
+        if usage.marks.of(self).is_some_and(|mark| !ledger.has_finished(mark.obstructs_until(usage.kind))) {
+            ledger.settle(self)?;
+            self.end_wait(ledger, WhichFaults::Own)?;
+        }
+        usage.marks.check(usage.kind).map_err(|fault| spoilt(fault, usage))
     }
 
     /// Gives the buffer that `make` allocates or adopts, with its first marks.

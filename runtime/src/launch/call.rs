@@ -8,13 +8,13 @@ use super::program::Program;
 use super::races::{check_draws, check_races};
 use super::scratch::HostScratch;
 use super::selection::Selected;
+use super::vector_forms::Choice;
 use crate::device::Device;
-use crate::host_forms::vector_instructions;
 use crate::policy::{Bounds, MAX_DIMENSIONS};
 use crate::types::{Arguments, Treatment};
-use crate::{Error, Result, jit};
-use einkorn_abi::{Dimension, ViewArg};
-use einkorn_cpu::{Code, Facts, Launch, Llvm};
+use crate::{Error, Result, instruction_set};
+use einkorn_abi::Dimension;
+use einkorn_cpu::{Facts, Launch};
 use einkorn_ir::{Domain, Inputs, Pattern, Proof, ViewId};
 use std::cell::Cell;
 
@@ -64,8 +64,8 @@ pub(super) struct Call<'a> {
     pub items: u64,
     /// Both kinds of scratch together, on the host.
     pub scratch: HostScratch,
-    /// What a host runs in place of the native body.
-    pub vector: Option<&'static Code>,
+    /// What a host runs.
+    pub choice: Choice,
 }
 
 impl<'a> Call<'a> {
@@ -90,7 +90,7 @@ impl<'a> Call<'a> {
             arguments.words.extend([first, step.into()].map(|number| kernel.index_type().wrap(number)));
         }
         check_views(kernel, arguments, device)?;
-        let (range, items) = lay_out_range(program, bounds, &arguments.views, can.prefers_left)?;
+        let (range, items) = lay_out_range(program, bounds, arguments, can.prefers_left)?;
         if !can.has_i64 {
             check_32_bits(kernel, arguments, (bounds, items), device)?;
         }
@@ -122,26 +122,34 @@ impl<'a> Call<'a> {
                 arguments.allocations.iter().zip(treatments).map(|(&(_, bytes), view)| (bytes, view.zeroed)),
             )?;
         }
-        let mut call =
-            Self { device, label, program, form, prepared, workspace, bounds, range, items, scratch, vector: None };
-        if let Some(llvm) = jit::llvm().filter(|_| can.host_memory && items > 0) {
-            call.vector = call.vector_code(llvm)?;
+        let mut call = Self {
+            device,
+            label,
+            program,
+            form,
+            prepared,
+            workspace,
+            bounds,
+            range,
+            items,
+            scratch,
+            choice: Choice::default(),
+        };
+        // Only the native body can print.
+        if can.host_memory && items > 0 && program.first_tag.is_none() {
+            call.choice = form.vector.choose(&form.kernel, items, || call.facts())?;
         }
         Ok(call)
     }
 
-    fn vector_code(&self, llvm: &'static Llvm) -> Result<Option<&'static Code>> {
-        if self.program.first_tag.is_some() {
-            tracing::debug!(reason = "it prints", "the kernel has no vector code");
-            return Ok(None);
-        }
-        let mut facts = Facts::of(&self.form.kernel, &self.numbers(), self.proof(), vector_instructions());
+    fn facts(&self) -> Facts {
+        let mut facts = Facts::of(&self.form.kernel, &self.numbers(), self.proof(), instruction_set::allowed());
         facts.swaps_only = self.prepared.fallbacks != 0;
-        self.form.vector.get(llvm, &self.form.kernel, facts)
+        facts
     }
 
     pub fn is_native(&self) -> bool {
-        self.device.capabilities.host_memory && self.vector.is_none()
+        self.device.capabilities.host_memory && self.choice.code.is_none()
     }
 
     pub fn numbers(&self) -> Launch<'_> {
@@ -163,7 +171,7 @@ impl<'a> Call<'a> {
 fn lay_out_range(
     program: &Program,
     bounds: &Bounds,
-    views: &[ViewArg],
+    arguments: &Arguments,
     prefers_left: bool,
 ) -> Result<([Dimension; MAX_DIMENSIONS], u64)> {
     let (mut range, ty) = ([Dimension::default(); MAX_DIMENSIONS], program.kernel().index_type());
@@ -186,9 +194,14 @@ fn lay_out_range(
         range[..indices.len()].reverse();
         return Ok((range, items as u64));
     }
-    range[..indices.len()].sort_unstable_by_key(|&Dimension { axis, .. }| {
-        let stride = program.guide.and_then(|(view, positions)| Some(views[view].strides[positions[axis as usize]?]));
-        (stride.unwrap_or(u64::MAX), if prefers_left { axis } else { u32::MAX - axis })
-    });
+    if let Some(guide) = &program.guide {
+        let distances = guide.distances(program.kernel(), &arguments.words, &arguments.views);
+        // Positive floats are ordered as their bits are.
+        range[..indices.len()].sort_unstable_by_key(|&Dimension { axis, .. }| {
+            (distances[axis as usize].to_bits(), if prefers_left { axis } else { u32::MAX - axis })
+        });
+    } else if !prefers_left {
+        range[..indices.len()].reverse();
+    }
     Ok((range, items as u64))
 }

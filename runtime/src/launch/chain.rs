@@ -10,6 +10,11 @@ impl<K: Clone + PartialEq, V> Chain<K, V> {
         Self(OnceLock::new())
     }
 
+    pub fn find(&self, key: &[K]) -> Option<&V> {
+        let mut entries = std::iter::successors(self.0.get(), |entry| entry.2.0.get());
+        entries.find(|entry| entry.0.iter().eq(key)).map(|entry| &entry.1)
+    }
+
     /// An error is not kept, as its cause may pass. Threads that race may each make a value, and one is kept.
     #[inline]
     pub fn get(&self, key: &[K], make: impl Fn() -> Result<V>) -> Result<&V> {

@@ -7,6 +7,7 @@ use crate::device::Device;
 use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
 use einkorn_abi::Memory;
+use einkorn_cpu::Estimate;
 use einkorn_ir::{Accumulation, Kernel, Proof, ViewId};
 
 impl Treatment {
@@ -23,6 +24,8 @@ pub(super) struct Form {
     pub kernel: Kernel,
     /// For each view, how its atomic updates may be gathered in private copies.
     pub accumulations: Vec<Option<Accumulation>>,
+    /// A guess at the number of those updates in one iteration.
+    pub updates: u64,
     /// The views with an update that has no atomic form.
     pub inexact: Vec<ViewId>,
     pub vector: VectorForms,
@@ -39,8 +42,11 @@ impl Form {
         if kernel != *written {
             kernel.validate().map_err(Error::unsupported)?;
         }
+        let accumulations = kernel.accumulations();
+        let updates = accumulations.iter().any(Option::is_some).then(|| Estimate::of(&kernel).atomics);
         Ok(Self {
-            accumulations: kernel.accumulations(),
+            updates: updates.unwrap_or(0),
+            accumulations,
             kernel,
             inexact,
             vector: VectorForms::new(),

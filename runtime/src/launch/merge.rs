@@ -47,11 +47,11 @@ impl Mirrored {
         scalars.fill(T::from_word(self.accumulation.identity()));
     }
 
-    /// Merges some blocks of every copy into the view. Those past its end are ignored.
+    /// Merges some blocks of every copy into the view, and resets them. Those past its end are ignored.
     ///
     /// # Safety
     ///
-    /// The view is still borrowed, every copy has been reset, and nothing is writing one.
+    /// The view is still borrowed, every copy has been reset, and nothing else is using these blocks.
     pub(super) unsafe fn merge(&self, copies: Copies, blocks: Range<usize>) {
         for first in (blocks.start * BLOCK..self.scalars.min(blocks.end * BLOCK)).step_by(BLOCK) {
             // SAFETY: as the caller promises.
@@ -67,12 +67,17 @@ impl Mirrored {
             // SAFETY: the block lies in this view's part of the copy.
             let parts = unsafe {
                 let start = copies.start.add(copy * copies.pitch + self.offset).cast::<T>();
-                std::slice::from_raw_parts(start.add(first), totals.len())
+                std::slice::from_raw_parts_mut(start.add(first), totals.len())
             };
+            // Where neighbouring iterations update neighbouring elements, most of a copy is untouched.
+            if parts.iter().fold(0, |changes, &part| changes | (T::to_word(part) ^ identity)) == 0 {
+                continue;
+            }
             match op {
                 AtomicOp::Add => join(Binary::Add, totals, parts, identity),
                 _ => join(op.binary().expect("an accumulation is arithmetic"), totals, parts, identity),
             }
+            parts.fill(T::from_word(identity));
         }
         for (position, &total) in totals.iter().enumerate() {
             if T::to_word(total) != identity {

@@ -21,6 +21,7 @@ mod races;
 mod scratch;
 mod selection;
 mod submit;
+mod timings;
 mod turns;
 mod units;
 mod variants;

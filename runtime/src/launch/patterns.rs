@@ -135,7 +135,7 @@ impl Space {
 
     /// Gives the words of the result, if it has one.
     fn run_ir<'a>(&self, call: &'a mut Call) -> Result<&'a [u64]> {
-        match call.vector {
+        match call.choice.code {
             Some(code) => vector::run(call, code),
             None => call.submit(self.fast_math),
         }
@@ -193,6 +193,7 @@ impl Space {
             let _turns = is_shared.then(|| take_turns(&call)).transpose().map_err(|error| error.in_kernel(label))?;
             let activity = || Activity::Kernel { device: self.device, label, pattern: &program.kernel().pattern };
             profile::watch(activity, || run(Some(&mut call).filter(|call| call.items > 0)))
+                .map(|()| call.choice.note_time(call.items))
         });
         workspace.put_back();
         outcome

@@ -19,11 +19,12 @@ use std::sync::atomic::Ordering::Relaxed;
 /// A shorter launch is over before copies could pay.
 const MIN_ITEMS: u64 = 1024;
 
-/// A launch has at least this many items for each scalar in all its copies together.
-const ITEMS_PER_SCALAR: u64 = 4;
+/// A view has a copy for each update that each of its scalars can expect, beyond those that pay for its merge.
+const UPDATES_FOR_MERGE: u64 = 3;
 
-/// Copies that no cache can hold would trade contention for memory traffic.
-const MAX_BYTES: usize = 64 << 20;
+/// The launching thread keeps the copies for its next launch, so they take no more than this, or than this share of memory.
+const MAX_BYTES: u64 = 512 << 20;
+const MEMORY_SHARE: u64 = 32;
 
 const MAX_COPIES: usize = 256;
 
@@ -38,6 +39,9 @@ pub(super) type Work<'a> = &'a (dyn Fn(u64, u64, PrivateCopy) + Sync);
 struct Store {
     views: Vec<Mirrored>,
     memory: Option<WorkingMemory>,
+    /// A merge leaves its copies as they began. This many hold only identities, for views like `clean_views`.
+    clean_copies: usize,
+    clean_views: Vec<Mirrored>,
 }
 
 thread_local! {
@@ -50,8 +54,12 @@ impl Store {
     /// Picks the views to mirror, and finds memory for their copies.
     fn plan(&mut self, call: &Call) -> Option<Copies> {
         let (views, params) = (&call.workspace.arguments.views, &call.form.kernel.views);
+        let most_bytes = MAX_BYTES.min(call.device.capabilities.max_allocation_bytes / MEMORY_SHARE) as usize;
+        let updates = call.items.saturating_mul(call.form.updates);
         let affordable = |scalars: usize, bytes: usize| {
-            (MAX_BYTES / bytes).min((call.items / ITEMS_PER_SCALAR) as usize / scalars).min(MAX_COPIES)
+            (most_bytes / bytes)
+                .min((updates / scalars as u64).saturating_sub(UPDATES_FOR_MERGE) as usize)
+                .min(MAX_COPIES)
         };
         let (mut all_scalars, mut pitch) = (0, 0);
         self.views.clear();
@@ -73,12 +81,18 @@ impl Store {
             }
         }
         let count = (pitch > 0).then(|| affordable(all_scalars, pitch))?;
+        let form = |view: &Mirrored| (view.scalars, view.accumulation);
+        if !self.views.iter().map(form).eq(self.clean_views.iter().map(form)) {
+            self.clean_copies = 0;
+            self.clean_views.clone_from(&self.views);
+        }
         Some(Copies { start: self.reserve(call.device, count * pitch)?, pitch, count })
     }
 
     fn reserve(&mut self, device: &'static Device, bytes: usize) -> Option<*mut u8> {
         self.memory.take_if(|memory| memory.bytes() < bytes + SEPARATION);
         if self.memory.is_none() {
+            self.clean_copies = 0;
             self.memory = WorkingMemory::new(device, bytes.next_power_of_two() + SEPARATION).ok();
         }
         Some(self.memory.as_ref()?.start().map_addr(|start| start.next_multiple_of(SEPARATION)))
@@ -89,10 +103,11 @@ impl Store {
 struct Claims<'a> {
     views: &'a [Mirrored],
     copies: Copies,
+    clean_copies: usize,
     owners: [AtomicUsize; MAX_COPIES],
 }
 
-// SAFETY: each copy has one owner while the kernel runs, and is only read while it is merged.
+// SAFETY: each copy has one owner while the kernel runs, and each block of it has one while it is merged.
 unsafe impl Sync for Claims<'_> {}
 
 impl Claims<'_> {
@@ -101,7 +116,10 @@ impl Claims<'_> {
         let thread = IDENTITY.with(|identity| std::ptr::from_ref(identity).addr());
         for (position, owner) in self.owners[..self.copies.count].iter().enumerate() {
             let start = self.copies.start.wrapping_add(position * self.copies.pitch);
-            if owner.load(Relaxed) == 0 && owner.compare_exchange(0, thread, Relaxed, Relaxed).is_ok() {
+            if owner.load(Relaxed) == 0
+                && owner.compare_exchange(0, thread, Relaxed, Relaxed).is_ok()
+                && position >= self.clean_copies
+            {
                 // SAFETY: this thread has just claimed the copy.
                 self.views.iter().for_each(|view| unsafe { view.reset(start) });
             }
@@ -112,13 +130,17 @@ impl Claims<'_> {
         PrivateCopy::NONE
     }
 
+    fn claimed(&self) -> usize {
+        self.owners.iter().take_while(|owner| owner.load(Relaxed) != 0).count()
+    }
+
     /// # Safety
     ///
     /// The kernel has finished, and its views are still borrowed.
     unsafe fn merge(&self, first: u64, end: u64) {
-        let count = self.owners.iter().take_while(|owner| owner.load(Relaxed) != 0).count();
+        let count = self.claimed();
         for view in self.views {
-            // SAFETY: copies are claimed in order, and each was reset by its owner.
+            // SAFETY: copies are claimed in order, and each was clean or reset by its owner.
             unsafe { view.merge(Copies { count, ..self.copies }, first as usize..end as usize) };
         }
     }
@@ -131,7 +153,7 @@ pub(super) fn accumulate(call: &Call, units: u64, work: Work) -> Result<()> {
     };
     let mut store = STORE.try_with(Cell::take).unwrap_or_default();
     let outcome = match store.plan(call) {
-        Some(copies) => run_private(call, units, work, merge_id, &store.views, copies),
+        Some(copies) => run_private(call, units, work, merge_id, &mut store, copies),
         None => run_shared(call, units, work),
     };
     _ = STORE.try_with(|slot| slot.set(store));
@@ -142,12 +164,15 @@ fn run_shared(call: &Call, units: u64, work: Work) -> Result<()> {
     dispatch(call, call.prepared.id, units, call.items, &|first, end| work(first, end, PrivateCopy::NONE))
 }
 
-fn run_private(call: &Call, units: u64, work: Work, id: KernelId, views: &[Mirrored], copies: Copies) -> Result<()> {
-    let claims = Claims { views, copies, owners: [const { AtomicUsize::new(0) }; MAX_COPIES] };
+fn run_private(call: &Call, units: u64, work: Work, id: KernelId, store: &mut Store, copies: Copies) -> Result<()> {
+    let (views, clean_copies) = (&store.views, std::mem::take(&mut store.clean_copies));
+    let claims = Claims { views, copies, clean_copies, owners: [const { AtomicUsize::new(0) }; MAX_COPIES] };
     dispatch(call, call.prepared.id, units, call.items, &|first, end| work(first, end, claims.own()))?;
     let longest = views.iter().map(|view| view.scalars).max().unwrap_or(0);
     // SAFETY: a host backend returns when every unit has run, and the call borrows the views.
     dispatch(call, id, longest.div_ceil(BLOCK) as u64, longest as u64, &|first, end| unsafe {
         claims.merge(first, end)
-    })
+    })?;
+    store.clean_copies = clean_copies.max(claims.claimed());
+    Ok(())
 }

@@ -2,8 +2,7 @@
 
 use super::chain::Chain;
 use super::form::Form;
-use super::guide::guide;
-use crate::policy::MAX_DIMENSIONS;
+use super::guide::Guide;
 use crate::types::{Arguments, Treatment};
 use crate::{Error, ErrorKind, Result, print};
 use einkorn_front::site::{Check, Site};
@@ -96,8 +95,7 @@ pub(super) struct Program {
     pub shared_draws: SharedDraws,
     /// The views to whose elements the native body holds references.
     pub lent: Vec<usize>,
-    /// The view whose layout should order the range, and the position in its index that each dimension feeds.
-    pub guide: Option<(usize, [Option<usize>; MAX_DIMENSIONS])>,
+    pub guide: Option<Guide>,
     forms: Chain<Treatment, Form>,
     stepped: OnceLock<Box<Self>>,
 }
@@ -116,7 +114,7 @@ impl Program {
         shared_draws: SharedDraws,
         lent: Vec<usize>,
     ) -> Self {
-        let (guide, is_indexed, prover) = (guide(&kernel), kernel.indexed_views(), Prover::new(kernel));
+        let (guide, is_indexed, prover) = (Guide::of(&kernel), kernel.indexed_views(), Prover::new(kernel));
         Self {
             has_slices: sites
                 .iter()

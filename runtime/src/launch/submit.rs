@@ -2,7 +2,7 @@
 
 use super::call::{Call, Workspace};
 use crate::Result;
-use crate::device::{Checks, Use, Work};
+use crate::device::{Checks, Use, Work, note_work};
 use einkorn_abi::{Launch, Memory};
 use einkorn_ir::Access;
 
@@ -31,6 +31,7 @@ impl Call<'_> {
         self.device.run(uses, work, !results.is_empty(), |ticket, dependency| {
             if self.program.first_tag.is_some() {
                 self.device.records.mark_used();
+                note_work(None);
             }
             let launch = Launch {
                 kernel: self.prepared.id,

@@ -1,42 +1,142 @@
-//! The vector code of one form of a kernel, compiled for each set of facts that its launches have.
+//! The vector code of one form of a kernel, for each set of facts that its launches have, and when to use it.
+//!
+//! It gives the same bits as the native body, so the choice between the two is only one of time.
 
 use super::chain::Chain;
+use super::timings::Timings;
+use crate::jit::{self, Permit, Policy};
 use crate::{Error, ErrorKind, Result};
-use einkorn_cpu::{Code, Facts, Llvm};
+use einkorn_cpu::{Code, Estimate, Facts};
 use einkorn_ir::Kernel;
-use std::sync::atomic::AtomicUsize;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::time::{Duration, Instant};
 
 /// After this many, small extents and strides are no longer compiled in.
 const MAX_SIZED: usize = 8;
 
+/// A guess at what one core needs for a statement of a native body, until a launch has been timed.
+const STATEMENT_SECONDS: f64 = if cfg!(debug_assertions) { 10e-9 } else { 0.1e-9 };
+
+/// A launch that is sure to take one core less than this is not even timed.
+const BRIEF_SECONDS: f64 = 2e-6;
+
+/// A compile starts once the native body has run for this share of the time that the compile will take.
+const PATIENCE: f64 = 1.0 / 16.0;
+
 pub(super) struct VectorForms {
-    codes: Chain<Facts, Option<Code>>,
+    estimate: OnceLock<Estimate>,
+    forms: Chain<Facts, VectorForm>,
     count: AtomicUsize,
+}
+
+#[derive(Default)]
+struct VectorForm {
+    /// It holds none if the kernel can have no such code.
+    code: OnceLock<Result<Option<Code>>>,
+    is_requested: AtomicBool,
+    native_nanos: AtomicU64,
+    timings: Timings,
+}
+
+/// What one host launch runs. The default is the native body, untimed.
+#[derive(Default)]
+pub(super) struct Choice {
+    pub code: Option<&'static Code>,
+    timed: Option<(&'static VectorForm, Instant)>,
+}
+
+impl Choice {
+    /// For a launch that has run to its end.
+    pub fn note_time(&self, items: u64) {
+        let Some((form, start)) = self.timed else { return };
+        let time = start.elapsed();
+        form.timings.note(items, self.code.is_some(), time);
+        if self.code.is_none() {
+            form.native_nanos.fetch_add(time.as_nanos() as u64, Relaxed);
+        }
+    }
 }
 
 impl VectorForms {
     pub const fn new() -> Self {
-        Self { codes: Chain::new(), count: AtomicUsize::new(0) }
+        Self { estimate: OnceLock::new(), forms: Chain::new(), count: AtomicUsize::new(0) }
     }
 
-    /// None if the kernel can have no such code.
-    pub fn get(&self, llvm: &'static Llvm, kernel: &Kernel, mut facts: Facts) -> Result<Option<&Code>> {
-        if self.count.load(Relaxed) >= MAX_SIZED {
+    #[inline]
+    pub fn choose(&'static self, kernel: &'static Kernel, items: u64, facts: impl FnOnce() -> Facts) -> Result<Choice> {
+        let is_brief = || {
+            let estimate = self.estimate(kernel);
+            !estimate.is_open_ended && guessed_seconds(estimate, items) < BRIEF_SECONDS
+        };
+        match jit::policy() {
+            Policy::Never => Ok(Choice::default()),
+            Policy::WhereItPays if is_brief() => Ok(Choice::default()),
+            policy => self.weigh(policy, kernel, items, facts()),
+        }
+    }
+
+    fn estimate(&self, kernel: &Kernel) -> &Estimate {
+        self.estimate.get_or_init(|| Estimate::of(kernel))
+    }
+
+    fn weigh(&'static self, policy: Policy, kernel: &'static Kernel, items: u64, mut facts: Facts) -> Result<Choice> {
+        if self.count.load(Relaxed) >= MAX_SIZED && self.forms.find(std::slice::from_ref(&facts)).is_none() {
             facts.forget_sizes();
         }
-        let compile = || {
+        let add = || Ok(VectorForm::default()).inspect(|_| _ = self.count.fetch_add(1, Relaxed));
+        let form = self.forms.get(std::slice::from_ref(&facts), add)?;
+        if form.code.get().is_none() {
+            let (estimate, spent) = (self.estimate(kernel), Duration::from_nanos(form.native_nanos.load(Relaxed)));
+            let guess = || guessed_seconds(estimate, items) / *jit::CORES as f64;
+            // Only a launch that would outlast the compile waits for it.
+            if policy == Policy::Always
+                || form.timings.native_seconds(items).unwrap_or_else(guess) > estimate.compile_seconds
+            {
+                Permit::take(usize::MAX).into_iter().for_each(|_permit| form.compile(kernel, &facts));
+            } else if spent.as_secs_f64() > PATIENCE * estimate.compile_seconds
+                && !form.is_requested.swap(true, Relaxed)
+            {
+                let permit = Permit::take(jit::CORES.div_ceil(4));
+                form.is_requested
+                    .store(permit.is_some_and(|permit| permit.spawn(move || form.compile(kernel, &facts))), Relaxed);
+            }
+        }
+        Ok(match form.code.get() {
+            Some(code) if policy == Policy::Always => {
+                Choice { code: code.as_ref().map_err(Error::clone)?.as_ref(), timed: None }
+            }
+            Some(Ok(None) | Err(_)) => Choice::default(),
+            code => {
+                let code =
+                    code.and_then(|code| code.as_ref().ok()?.as_ref()).filter(|_| form.timings.favour_vector(items));
+                Choice { code, timed: Some((form, Instant::now())) }
+            }
+        })
+    }
+}
+
+fn guessed_seconds(estimate: &Estimate, items: u64) -> f64 {
+    estimate.statements as f64 * items as f64 * STATEMENT_SECONDS
+}
+
+impl VectorForm {
+    /// Waits if another thread is doing so already.
+    fn compile(&self, kernel: &Kernel, facts: &Facts) {
+        self.code.get_or_init(|| {
             let _span = tracing::debug_span!("compile").entered();
-            self.count.fetch_add(1, Relaxed);
-            match Code::compile(llvm, kernel, &facts) {
+            match jit::llvm().map_err(einkorn_cpu::Error::Refused).and_then(|llvm| Code::compile(llvm, kernel, facts)) {
                 Ok(code) => Ok(Some(code)),
                 Err(einkorn_cpu::Error::Refused(reason)) => {
                     tracing::debug!(reason, "the kernel has no vector code");
                     Ok(None)
                 }
-                Err(error) => Err(Error::new(ErrorKind::Device, error)),
+                Err(error) => {
+                    tracing::warn!(%error, "the kernel has no vector code");
+                    Err(Error::new(ErrorKind::Device, error))
+                }
             }
-        };
-        self.codes.get(std::slice::from_ref(&facts), compile).map(Option::as_ref)
+        });
     }
 }

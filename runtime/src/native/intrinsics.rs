@@ -57,7 +57,8 @@ pub trait RealIntrinsics: Real {
         Sin sin_marked_kernel_fn Cos cos_marked_kernel_fn Tan tan_marked_kernel_fn
         Asin asin_marked_kernel_fn Acos acos_marked_kernel_fn Atan atan_marked_kernel_fn
         Sinh sinh_marked_kernel_fn Cosh cosh_marked_kernel_fn Tanh tanh_marked_kernel_fn
-        Asinh asinh_marked_kernel_fn Acosh acosh_marked_kernel_fn Atanh atanh_marked_kernel_fn;
+        Asinh asinh_marked_kernel_fn Acosh acosh_marked_kernel_fn Atanh atanh_marked_kernel_fn
+        Erf erf_marked_kernel_fn Erfc erfc_marked_kernel_fn Gamma gamma_marked_kernel_fn LnGamma ln_gamma_marked_kernel_fn;
         Powf powf_marked_kernel_fn Atan2 atan2_marked_kernel_fn
         Hypot hypot_marked_kernel_fn Copysign copysign_marked_kernel_fn
     }

@@ -96,6 +96,10 @@ fn active() -> Option<&'static Profiler> {
     if IS_IDLE.load(Relaxed) { None } else { start().ok().flatten() }
 }
 
+pub(crate) fn is_active() -> bool {
+    active().is_some()
+}
+
 /// Does some work, and tells any profiler what it is.
 #[inline(always)]
 pub(crate) fn watch<'a>(activity: impl FnOnce() -> Activity<'a>, mut work: impl FnMut() -> Result<()>) -> Result<()> {

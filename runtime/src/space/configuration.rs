@@ -1,7 +1,8 @@
 //! What a space says about its device.
 
 use super::Space;
-use crate::host_forms::{host_form, instruction_set, vector_instructions};
+use crate::instruction_set;
+use crate::jit::{self, Policy};
 use einkorn_abi::{AtomicTable, Fact, RouteKind};
 use einkorn_ir::Scalar;
 use std::fmt;
@@ -122,12 +123,8 @@ impl Space {
         let own = self.device.check_usable().and_then(|()| self.device.ask(|space| Ok(space.configuration())));
         facts.extend(own.unwrap_or_else(|error| vec![Fact::brief("error", error)]));
         if can.host_memory {
-            facts.push(Fact::brief("compiler", format_args!("{}, for {}", env!("EINKORN_RUSTC"), instruction_set())));
-            facts.extend(host_form().map(|form| Fact::brief("host form", format_args!("at most {form}"))));
-            facts.extend(
-                crate::jit::llvm()
-                    .map(|llvm| Fact::brief("vector code", format_args!("{llvm}, for {}", vector_instructions()))),
-            );
+            let compiler = format!("{}, for {}", env!("EINKORN_RUSTC"), instruction_set::of_native_bodies());
+            facts.extend([Fact::brief("compiler", compiler), Fact::brief("vector code", vector_code())]);
         }
         let verbose = |fact: Fact| Fact::verbose(fact.key(), fact.value());
         facts.extend([
@@ -170,4 +167,15 @@ fn atomic_facts(routes: &[AtomicRoute]) -> Vec<Fact> {
         format!("{ops} on {types} in {memories}: {} ({why})", format!("{kind:?}").to_lowercase())
     });
     (1..).zip(lines).map(|(number, line)| Fact::verbose(format_args!("atomics {number}"), line)).collect()
+}
+
+fn vector_code() -> String {
+    let missing = |reason: &dyn std::fmt::Display| format!("none, which slows many kernels: {reason}");
+    let when = match jit::policy() {
+        Policy::Never => return missing(&format_args!("{} is off", einkorn_abi::settings::JIT)),
+        Policy::WhereItPays => "where it pays",
+        Policy::Always => "always",
+    };
+    jit::llvm()
+        .map_or_else(|reason| missing(&reason), |llvm| format!("{when}, by {llvm}, for {}", instruction_set::allowed()))
 }

@@ -28,7 +28,7 @@ pub(crate) use compound::for_tuples;
 pub use einkorn_front::{Comparer, Kind, Type};
 pub use fold::{All, Any, BitAnd, BitOr, BitXor, Fold, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 pub use mode::{Aligned, Mode};
-pub(crate) use mode::{Heap, Treatment, UnitStride};
+pub(crate) use mode::{Heap, Treatment};
 pub use number::{Integer, Number, Primitive, Product, Real};
 pub(crate) use private_copy::{Mirrored, PrivateCopy};
 pub(crate) use samples::sample_pairs;

@@ -12,24 +12,14 @@ pub(crate) struct Treatment {
     pub zeroed: bool,
 }
 
-/// The dimension whose stride is 1 in every view.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum UnitStride {
-    Unknown,
-    First,
-    Last,
-}
-
 /// Space for the target of one captured reference.
 #[repr(C, align(8))]
 pub struct Aligned<T>(T);
 
 /// The facts that localised views take on, and the memory that they may claim.
 pub struct Mode {
-    pub(crate) checked: bool,
-    pub(crate) unit_stride: UnitStride,
-    /// Whether iterations may race on a written view.
-    pub(crate) racy: bool,
+    /// Whether the last stride of every view is 1, and no iterations meet in a written one.
+    pub(crate) is_contiguous: bool,
     /// One for each view, in the order in which they are gathered and localised. They outlive the chunk.
     pub(crate) treatments: *const [Treatment],
     pub(crate) views_seen: usize,
@@ -82,12 +72,12 @@ impl Drop for Heap {
 }
 
 impl Mode {
-    /// Whether the next view's updates must be atomic, although it is no atomic view. That makes a launch racy.
+    /// Whether the next view's updates must be atomic, although it is no atomic view. No such launch is contiguous.
     #[inline(always)]
     pub(crate) fn next_view_is_contended(&mut self) -> bool {
         self.views_seen += 1;
         // SAFETY: the treatments outlive the chunk.
-        self.racy && self.writable && unsafe { &*self.treatments }[self.views_seen - 1].atomic
+        !self.is_contiguous && self.writable && unsafe { &*self.treatments }[self.views_seen - 1].atomic
     }
 
     /// Runs `localize` behind a shared reference.

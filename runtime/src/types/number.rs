@@ -114,6 +114,26 @@ pub trait Real: Number + num_traits::Float + ops::Neg<Output = Self> {
     // Here and not beside the other intrinsics, so that it comes before `Arithmetic::of` for a type that is `Real`.
     intrinsics! { fn of_marked_kernel_fn(value: f64) -> Self = Intrinsic::Cast(Self::SCALAR) => { Self::of(value) } }
 
+    /// The error function. Outside a kernel, call this and the next three as `Real::erf(x)`, since std has reserved the names.
+    fn erf(self) -> Self {
+        Self::math(Math::Erf, self, self, self)
+    }
+
+    /// `1 - erf(x)`, with all its digits where that is small.
+    fn erfc(self) -> Self {
+        Self::math(Math::Erfc, self, self, self)
+    }
+
+    /// The gamma function, which is `(x - 1)!` for a whole number.
+    fn gamma(self) -> Self {
+        Self::math(Math::Gamma, self, self, self)
+    }
+
+    /// The logarithm of the gamma function's magnitude.
+    fn ln_gamma(self) -> Self {
+        Self::math(Math::LnGamma, self, self, self)
+    }
+
     #[doc(hidden)]
     fn math(function: Math, a: Self, b: Self, c: Self) -> Self;
 }

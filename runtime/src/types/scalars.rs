@@ -10,6 +10,7 @@ use crate::fault;
 use crate::slots::{Called, Callee};
 use einkorn_front::{Fact, Intrinsic, site};
 use einkorn_ir::{AtomicOp, Binary, Math, Scalar, Unary};
+use einkorn_maths::Functions;
 use std::cmp::Ordering;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
@@ -249,10 +250,18 @@ integers! {
 }
 
 macro_rules! math {
-    ($function:ident, $a:ident, $b:ident, $c:ident; $($one:ident $first:ident)*; $($two:ident $second:ident)*) => {
+    ($function:ident, $a:ident, $b:ident, $c:ident; $($one:ident $unary:ident)*; $($two:ident $binary:ident)*) => {
         match $function {
-            $(Math::$one => $a.$first(),)*
-            $(Math::$two => $a.$second($b),)*
+            $(Math::$one => Functions::$unary($a),)*
+            $(Math::$two => Functions::$binary($a, $b),)*
+            Math::Abs => $a.abs(),
+            Math::Sqrt => $a.sqrt(),
+            Math::Floor => $a.floor(),
+            Math::Ceil => $a.ceil(),
+            Math::Trunc => $a.trunc(),
+            Math::Round => $a.round(),
+            Math::RoundTiesEven => $a.round_ties_even(),
+            Math::Copysign => $a.copysign($b),
             Math::MulAdd => $a.mul_add($b, $c),
             _ => unreachable!("no method names another function"),
         }
@@ -303,14 +312,7 @@ macro_rules! reals {
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn math(function: Math, a: Self, b: Self, c: Self) -> Self {
-                math! {
-                    function, a, b, c;
-                    Abs abs Sqrt sqrt Cbrt cbrt Floor floor Ceil ceil Trunc trunc Round round
-                    RoundTiesEven round_ties_even Exp exp Exp2 exp2 ExpM1 exp_m1 Ln ln Log2 log2 Log10 log10 Ln1p ln_1p
-                    Sin sin Cos cos Tan tan Asin asin Acos acos Atan atan
-                    Sinh sinh Cosh cosh Tanh tanh Asinh asinh Acosh acosh Atanh atanh;
-                    Powf powf Atan2 atan2 Hypot hypot Copysign copysign
-                }
+                einkorn_maths::with_functions!(math, function, a, b, c;)
             }
         }
     )*};

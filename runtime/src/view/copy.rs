@@ -27,6 +27,15 @@ const STAGING_BYTES: u64 = 64 << 20;
 /// # Ok::<(), einkorn::Error>(())
 /// ```
 pub fn deep_copy<T: Element, const N: usize>(to: &mut ViewRef<T, N>, from: &ViewRef<T, N>) -> Result<()> {
+    deep_copy_on(None, to, from)
+}
+
+/// A queue of the destination's device stands in for the one that allocated it.
+pub(super) fn deep_copy_on<T: Element, const N: usize>(
+    queue: Option<&'static Device>,
+    to: &mut ViewRef<T, N>,
+    from: &ViewRef<T, N>,
+) -> Result<()> {
     let task = |error: Error| error.during(format_args!("cannot copy view `{}` to `{}`", from.label(), to.label()));
     if to.extents() != from.extents() {
         return Err(task(Error::invalid(format_args!(
@@ -36,8 +45,9 @@ pub fn deep_copy<T: Element, const N: usize>(to: &mut ViewRef<T, N>, from: &View
         ))));
     }
     let _span = tracing::debug_span!("copy", from = from.label(), to = to.label()).entered();
+    let side = to.side()?;
     // SAFETY: the borrows keep both sides alive and apart.
-    unsafe { watched_copy(to.shape(), to.side()?, from.side()?) }
+    unsafe { watched_copy(to.shape(), Side { device: queue.unwrap_or(side.device), ..side }, from.side()?) }
 }
 
 pub(super) fn check_len<const N: usize>(label: &str, layout: &Layout<N>, len: usize) -> Result<()> {

@@ -5,7 +5,7 @@ use crate::Element;
 use crate::allocation::{Allocation, Backing};
 use crate::fault;
 use crate::types::operators::Atomics;
-use crate::types::{Arguments, Mode, Type, UnitStride};
+use crate::types::{Arguments, Mode, Type};
 use einkorn_abi::{Memory, ViewArg};
 use einkorn_front::site;
 use einkorn_ir::MAX_RANK;
@@ -16,8 +16,6 @@ use std::ptr::NonNull;
 pub(crate) struct Access {
     /// Whether `data` points to the elements.
     pub reachable: bool,
-    /// Cleared only where a proof covers every index.
-    pub checked: bool,
     /// Set where another iteration may write the same element.
     pub relaxed: bool,
     pub atomics: Atomics,
@@ -69,14 +67,7 @@ impl<const N: usize> Header<N> {
             layout,
             offset: 0,
             allocation,
-            access: Access {
-                reachable,
-                checked: true,
-                relaxed: false,
-                atomics: Atomics::NATIVE,
-                disjoint: false,
-                sliced: false,
-            },
+            access: Access { reachable, relaxed: false, atomics: Atomics::NATIVE, disjoint: false, sliced: false },
         }
     }
 
@@ -117,7 +108,7 @@ impl<const N: usize> Header<N> {
         for (coordinate, extent) in index.into_iter().zip(self.layout.extents) {
             inside &= coordinate < extent;
         }
-        if self.access.checked && !inside {
+        if !inside {
             // Copies, as a reference to the header would keep it out of registers.
             refuse_index(
                 self.allocation,
@@ -177,14 +168,12 @@ impl<const N: usize> Header<N> {
         {
             (local.data, private) = (copy.as_ptr(), true);
         }
-        match (mode.unit_stride, local.layout.strides.as_mut_slice()) {
-            (UnitStride::First, [stride, ..]) | (UnitStride::Last, [.., stride]) => *stride = 1,
-            _ => {}
+        if let (true, [.., stride]) = (mode.is_contiguous, local.layout.strides.as_mut_slice()) {
+            *stride = 1;
         }
         local.access = Access {
             reachable: true,
-            checked: mode.checked,
-            relaxed: mode.racy && mode.writable,
+            relaxed: !mode.is_contiguous && mode.writable,
             atomics: Atomics { fallbacks: mode.fallbacks, private },
             sliced: false,
             ..access

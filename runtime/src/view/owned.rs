@@ -22,7 +22,7 @@ use std::ptr::NonNull;
 /// # Ok::<(), einkorn::Error>(())
 /// ```
 pub struct View<T, const N: usize> {
-    header: Header<N>,
+    pub(super) header: Header<N>,
     marker: PhantomData<T>,
 }
 
@@ -43,7 +43,7 @@ impl<T: Element, const N: usize> View<T, N> {
         Ok(view)
     }
 
-    fn allocate(device: &'static Device, label: &str, layout: Layout<N>) -> Result<Self> {
+    pub(super) fn allocate(device: &'static Device, label: &str, layout: Layout<N>) -> Result<Self> {
         let allocation = layout
             .bytes::<T>()
             .ok_or_else(|| Error::new(ErrorKind::OutOfMemory, "its size in bytes overflows"))
@@ -51,11 +51,17 @@ impl<T: Element, const N: usize> View<T, N> {
             .map_err(|error| {
                 error.during(format_args!("cannot allocate view `{label}` with extents {:?}", layout.extents))
             })?;
-        Ok(Self {
-            // SAFETY: the allocation holds the span, and only this view's `drop` frees it.
-            header: unsafe { Header::new::<T>(NonNull::from(Box::leak(Box::new(allocation))), layout) },
-            marker: PhantomData,
-        })
+        // SAFETY: the allocation has the span's bytes.
+        Ok(unsafe { Self::with_allocation(allocation, layout) })
+    }
+
+    /// # Safety
+    ///
+    /// The allocation holds the span, whose elements are valid.
+    pub(super) unsafe fn with_allocation(allocation: Allocation, layout: Layout<N>) -> Self {
+        // SAFETY: as the caller promises, and only this view's `drop` frees the allocation.
+        let header = unsafe { Header::new::<T>(NonNull::from(Box::leak(Box::new(allocation))), layout) };
+        Self { header, marker: PhantomData }
     }
 
     /// Gives the view new extents, or a new layout. Elements whose index is in both keep their value, and the others
@@ -86,7 +92,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
 impl<T, const N: usize> Drop for View<T, N> {
     fn drop(&mut self) {
-        // SAFETY: `allocate` leaked this box, and every borrow of the view has ended.
+        // SAFETY: `with_allocation` leaked this box, and every borrow of the view has ended.
         drop(unsafe { Box::from_raw(self.header.allocation.as_ptr()) });
     }
 }

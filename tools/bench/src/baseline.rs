@@ -50,6 +50,7 @@ pub fn run(workload: Workload, sizes: &Sizes) -> Result<Outcome> {
             let a = vec![LATENCY_TOTAL; LATENCY_ITEMS];
             time(LATENCY_BATCH, 1, |result| result[0] = a.par_iter().sum())
         }
+        _ => unreachable!("only the basic kernels are written by hand"),
     }
 }
 

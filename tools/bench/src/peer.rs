@@ -24,7 +24,8 @@ impl Peer {
 
     fn parse(text: &str) -> Self {
         let row = |line: &str| {
-            let [name, micros, "us", _, "GB/s", "check", check, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
+            let ([name, micros, "us", _, "GB/s", "check", check, ..] | [name, micros, "us", "check", check, ..]) =
+                line.split_whitespace().collect::<Vec<_>>()[..]
             else {
                 return None;
             };

@@ -1,8 +1,9 @@
 //! Results, as lines of text or as JSON.
 
+use crate::compare::agrees;
 use crate::peer::Peer;
-use crate::verify::{agrees, verify};
-use crate::workload::{Outcome, Sizes, Workload};
+use crate::verify::verify;
+use crate::workload::{Group, Outcome, Sizes, Workload};
 use einkorn::ErrorKind;
 use serde::{Serialize, Serializer};
 use std::fmt;
@@ -10,7 +11,7 @@ use std::fmt;
 #[derive(Serialize)]
 pub struct Row {
     #[serde(rename = "name", serialize_with = "by_name")]
-    workload: Workload,
+    pub workload: Workload,
     #[serde(flatten)]
     status: Status,
 }
@@ -66,15 +67,19 @@ impl Row {
         matches!(self.status, Status::Failed { .. }) || self.comparison().is_some_and(|peer| !peer.checks_agree)
     }
 
+    pub fn ratio(&self) -> Option<f64> {
+        self.comparison().map(|peer| peer.ratio)
+    }
+
     fn comparison(&self) -> Option<&Comparison> {
         if let Status::Measured { peer, .. } = &self.status { peer.as_ref() } else { None }
     }
 }
 
 /// The geometric mean of the ratios to the peer. `histogram` is left out, as its ratio would swamp the others.
-pub fn mean_ratio(rows: &[Row]) -> Option<f64> {
-    let counted = rows.iter().filter(|row| row.workload != Workload::Histogram);
-    let logarithms: Vec<_> = counted.filter_map(Row::comparison).map(|peer| peer.ratio.ln()).collect();
+pub fn mean_ratio(rows: &[Row], group: Group) -> Option<f64> {
+    let counted = rows.iter().filter(|row| row.workload.group() == group && row.workload != Workload::Histogram);
+    let logarithms: Vec<_> = counted.filter_map(Row::ratio).map(f64::ln).collect();
     (!logarithms.is_empty()).then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
 }
 

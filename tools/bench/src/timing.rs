@@ -1,6 +1,6 @@
 //! Wall-clock timing.
 
-use einkorn::Result;
+use einkorn::{Result, Space};
 use std::time::Instant;
 
 // Tests need only the results, and a second round to show that none is left over from the first.
@@ -10,8 +10,22 @@ const SAMPLES: usize = if cfg!(test) { 1 } else { 21 };
 pub const ROUNDS: usize = WARM_UPS + SAMPLES;
 
 /// The median time of one call of `run`. Each sample is `batch` calls between two fences.
-pub fn median_micros(batch: usize, fence: impl Fn() -> Result<()>, mut run: impl FnMut() -> Result<()>) -> Result<f64> {
-    let mut rounds = [0.0; ROUNDS];
+pub fn median_micros(batch: usize, fence: impl Fn() -> Result<()>, run: impl FnMut() -> Result<()>) -> Result<f64> {
+    median_of_rounds([WARM_UPS, SAMPLES], batch, fence, run)
+}
+
+/// The rounds are those of the peer. Their number is odd, which `gups` needs.
+pub fn application_micros(space: &Space, run: impl FnMut() -> Result<()>) -> Result<f64> {
+    median_of_rounds([2, if cfg!(test) { 1 } else { 9 }], 1, || space.fence(), run)
+}
+
+fn median_of_rounds(
+    [warm_ups, samples]: [usize; 2],
+    batch: usize,
+    fence: impl Fn() -> Result<()>,
+    mut run: impl FnMut() -> Result<()>,
+) -> Result<f64> {
+    let mut rounds = vec![0.0; warm_ups + samples];
     for micros in &mut rounds {
         fence()?;
         let start = Instant::now();
@@ -21,7 +35,6 @@ pub fn median_micros(batch: usize, fence: impl Fn() -> Result<()>, mut run: impl
         fence()?;
         *micros = start.elapsed().as_secs_f64() * 1e6 / batch as f64;
     }
-    let samples = &mut rounds[WARM_UPS..];
-    samples.sort_by(f64::total_cmp);
-    Ok(samples[SAMPLES / 2])
+    rounds[warm_ups..].sort_by(f64::total_cmp);
+    Ok(rounds[warm_ups + samples / 2])
 }

@@ -1,13 +1,10 @@
 //! Checks every value of an output against its definition, computed on the host with no views or launches.
 
+use crate::compare::{EXACT, REORDERED, compare};
 use crate::inputs::{for_each_neighbour, mix, unit, unit_f32};
 use crate::workload::{CG_ITERATIONS, HISTOGRAM_BINS, LATENCY_ITEMS, LATENCY_TOTAL, SCATTER_BINS, Sizes, Workload};
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use rayon::prelude::*;
-
-const EXACT: f64 = 0.0;
-/// Room for a sum of `f64` taken in another order.
-const REORDERED: f64 = 1e-10;
 
 pub fn verify(workload: Workload, sizes: &Sizes, output: &[f64]) -> Result<()> {
     let n = sizes.stream;
@@ -36,19 +33,7 @@ pub fn verify(workload: Workload, sizes: &Sizes, output: &[f64]) -> Result<()> {
         Workload::Nbody => against(&potentials(sizes.bodies, sizes.sources), workload.check_tolerance()),
         Workload::Launch | Workload::LaunchFence => against(&[LATENCY_TOTAL / 2.0; LATENCY_ITEMS], EXACT),
         Workload::ReduceSmall => against(&[LATENCY_TOTAL * LATENCY_ITEMS as f64], EXACT),
-    }
-}
-
-/// Whether two numbers differ by at most `tolerance`, relative to the second or to 1. A NaN agrees with nothing.
-pub fn agrees(value: f64, expected: f64, tolerance: f64) -> bool {
-    (value - expected).abs() <= tolerance * expected.abs().max(1.0)
-}
-
-fn compare(output: &[f64], len: usize, tolerance: f64, expected: impl Fn(usize) -> f64 + Sync) -> Result<()> {
-    ensure!(output.len() == len, "there are {} values instead of {len}", output.len());
-    match (0..len).into_par_iter().find_first(|&i| !agrees(output[i], expected(i), tolerance)) {
-        Some(i) => bail!("value {i} is {} instead of {}", output[i], expected(i)),
-        None => Ok(()),
+        _ => crate::applications::verify(workload, sizes, output),
     }
 }
 
@@ -102,6 +87,7 @@ fn potentials(n: usize, sources: usize) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::workload::Group;
     use crate::{baseline, kernels};
     use clap::ValueEnum;
 
@@ -115,14 +101,27 @@ mod tests {
         element_order: 3,
         bodies: 41,
         sources: 17,
+        box_side: 6,
+        lattice_side: 5,
+        cells: 8192,
+        table_points: 100,
+        particles: 500,
+        mesh_side: 3,
+        form_side: 11,
+        tiled_side: 32,
+        steps_side: 5,
     };
 
     #[test]
     fn right_outputs_pass_and_one_wrong_value_fails() {
         let space = einkorn::Space::open("threads").unwrap();
         // The latency workloads have no smaller size, and take too long without optimisation.
-        for &workload in Workload::value_variants().iter().take_while(|&&workload| workload != Workload::Launch) {
-            for outcome in [kernels::run(&space, workload, &TINY), baseline::run(workload, &TINY)] {
+        for &workload in Workload::value_variants()
+            .iter()
+            .filter(|workload| !matches!(workload, Workload::Launch | Workload::LaunchFence | Workload::ReduceSmall))
+        {
+            let by_hand = (workload.group() == Group::Basic).then(|| baseline::run(workload, &TINY));
+            for outcome in by_hand.into_iter().chain([kernels::run(&space, workload, &TINY)]) {
                 let mut output = outcome.unwrap().output;
                 verify(workload, &TINY, &output).unwrap_or_else(|error| panic!("{workload}: {error}"));
                 let middle = output.len() / 2;

@@ -20,6 +20,30 @@ pub enum Workload {
     Launch,
     LaunchFence,
     ReduceSmall,
+    Box27,
+    Courant,
+    Lattice,
+    Rates,
+    Lookup,
+    Gups,
+    Escape,
+    Deposit,
+    Form,
+    Tiles,
+    Steps,
+    Temporary,
+    RoundTrip,
+    StepsGraph,
+    RoundTripPinned,
+}
+
+/// Each has a mean of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    Basic,
+    Applications,
+    /// An application kernel with a feature that its peer does not use.
+    Extras,
 }
 
 pub const HISTOGRAM_BINS: usize = 256;
@@ -43,6 +67,15 @@ pub struct Sizes {
     pub element_order: usize,
     pub bodies: usize,
     pub sources: usize,
+    pub box_side: usize,
+    pub lattice_side: usize,
+    pub cells: usize,
+    pub table_points: usize,
+    pub particles: usize,
+    pub mesh_side: usize,
+    pub form_side: usize,
+    pub tiled_side: usize,
+    pub steps_side: usize,
 }
 
 impl Sizes {
@@ -56,6 +89,15 @@ impl Sizes {
         element_order: 8,
         bodies: 1 << 20,
         sources: 2048,
+        box_side: 400,
+        lattice_side: 200,
+        cells: 1 << 26,
+        table_points: 1 << 20,
+        particles: 1 << 25,
+        mesh_side: 128,
+        form_side: 16384,
+        tiled_side: 4096,
+        steps_side: 256,
     };
 
     pub const SMALL: Self = Self {
@@ -66,6 +108,12 @@ impl Sizes {
         cg_side: 32,
         elements: 1 << 18,
         bodies: 1 << 15,
+        box_side: 256,
+        lattice_side: 120,
+        cells: 1 << 23,
+        particles: 1 << 23,
+        form_side: 4096,
+        tiled_side: 1024,
         ..Self::LARGE
     };
 
@@ -80,6 +128,13 @@ impl Sizes {
             cg_side: side(self.cg_side, 3.0),
             elements: side(self.elements, 1.0),
             bodies: side(self.bodies, 1.0),
+            box_side: side(self.box_side, 3.0),
+            lattice_side: side(self.lattice_side, 3.0),
+            cells: side(self.cells, 1.0),
+            particles: side(self.particles, 1.0),
+            form_side: side(self.form_side, 2.0),
+            tiled_side: side(self.tiled_side, 2.0).next_multiple_of(32),
+            steps_side: side(self.steps_side, 2.0),
             ..self
         }
     }
@@ -93,7 +148,15 @@ pub struct Outcome {
 }
 
 impl Workload {
-    /// The least traffic to and from memory, or 0 where memory is not the limit.
+    pub fn group(self) -> Group {
+        match self {
+            Self::StepsGraph | Self::RoundTripPinned => Group::Extras,
+            _ if self as u8 >= Self::Box27 as u8 => Group::Applications,
+            _ => Group::Basic,
+        }
+    }
+
+    /// The least traffic to and from memory, or 0 where that is not what the workload measures.
     pub fn bytes(self, sizes: &Sizes) -> usize {
         match self {
             Self::Copy | Self::Dot | Self::Scan => 16 * sizes.stream,
@@ -104,7 +167,7 @@ impl Workload {
             Self::Transpose => 16 * sizes.transpose_side.pow(2),
             Self::Spmv => 12 * (3 * sizes.spmv_side - 2).pow(3) + 20 * sizes.spmv_side.pow(3),
             Self::Elements => 16 * sizes.elements * sizes.element_order.pow(2),
-            Self::Cg | Self::Nbody | Self::Launch | Self::LaunchFence | Self::ReduceSmall => 0,
+            _ => 0,
         }
     }
 
@@ -114,13 +177,15 @@ impl Workload {
             Self::Scan => output[output.len() - 1],
             Self::Histogram => output[..HISTOGRAM_BINS / 2].iter().sum(),
             Self::Launch | Self::LaunchFence => 0.0,
-            _ => output.iter().sum(),
+            Self::Courant | Self::Form => output[0],
+            _ if self.group() == Group::Basic => output.iter().sum(),
+            _ => output.iter().map(|value| value * value).sum(),
         }
     }
 
     /// The relative difference allowed between two programs' check values.
     pub fn check_tolerance(self) -> f64 {
-        if self == Self::Nbody { 1e-4 } else { 1e-6 }
+        if self == Self::Nbody || self.group() != Group::Basic { 1e-4 } else { 1e-6 }
     }
 }
 

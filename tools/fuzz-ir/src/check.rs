@@ -210,6 +210,7 @@ impl<'a> Checker<'a> {
         atomic.make_atomic(|view| {
             kernel.views[view].access == Access::Write && (view == 0 || chosen >> (view % 64) & 1 == 1)
         });
+        self.same_meaning(launch, "unrolling", &kernel.unrolled(), original)?;
         self.same_meaning(launch, "making views atomic", &atomic, original)?;
         if launch.views.iter().any(|view| view.is_scratch) {
             let mut zeroed = if chosen >> 63 == 0 { atomic } else { kernel.clone() };

@@ -3,7 +3,7 @@
 use super::function::Function;
 use super::value::{Slope, Type, Value, WORD};
 use super::writer::Slot;
-use crate::{InstructionSet, maths};
+use crate::maths;
 use einkorn_ir::{Binary, Math, Scalar, Unary};
 
 /// Below this, an integer's quotient can be had from a product of doubles.
@@ -231,7 +231,7 @@ impl Function<'_> {
 
     /// The intrinsic for a function that the instruction set has.
     pub fn instruction(&self, function: Math) -> Option<&'static str> {
-        let rounds = self.plan.facts.instruction_set != InstructionSet::Baseline || cfg!(target_arch = "aarch64");
+        let rounds = self.plan.facts.instruction_set.rounds_and_fuses();
         Some(match function {
             Math::Abs => "fabs",
             Math::Sqrt => "sqrt",

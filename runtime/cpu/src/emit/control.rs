@@ -8,10 +8,6 @@ use einkorn_ir::{Binary, Expr, Label, Scalar, Steps, Stmt, Var};
 /// A pure branch of up to this many statements runs even if no lane takes it, which is quicker than asking.
 const SPECULATED: usize = 24;
 
-/// A loop of constant length is unrolled up to these. Its local arrays can then stay in registers.
-const UNROLLED_ROUNDS: u64 = 32;
-const UNROLLED_OPERATIONS: u64 = 2000;
-
 impl Function<'_> {
     pub fn block(&mut self, block: &[Stmt]) {
         for stmt in block {
@@ -149,13 +145,9 @@ impl Function<'_> {
         let has_round = self.out.select(&goes, &has_round, &Value::from_bits(has_round.ty, 0));
         self.out.set(&counter, &later);
         self.out.set(&going, &has_round);
-        let is_short = |&rounds: &u64| {
-            rounds <= UNROLLED_ROUNDS && rounds.saturating_mul(self.plan.costs.operations(body)) <= UNROLLED_OPERATIONS
-        };
-        let hint = self.plan.costs.rounds(steps).filter(is_short).map(|_| self.unrolling()).unwrap_or_default();
         // A test at the end of each round is the form in which LLVM counts them.
         let again = if parts { self.out.any(&has_round) } else { has_round };
-        self.out.leave(format_args!("br {again}, {top}, {end}{hint}"));
+        self.out.leave(format_args!("br {again}, {top}, {end}"));
         self.out.enter(end);
     }
 
@@ -170,13 +162,5 @@ impl Function<'_> {
         let (distance, narrow) =
             (self.cast(&distance.retyped(now.ty.scalar.unsigned()), Scalar::Usize), self.cast(&step, now.ty.scalar));
         (self.out.op(if descending { "sub" } else { "add" }, now, &narrow), self.out.compare("uge", &distance, &step))
-    }
-
-    fn unrolling(&mut self) -> String {
-        let globals = &mut *self.out.globals;
-        let node = globals.nodes;
-        globals.nodes += 1;
-        globals.declarations.insert(format!("!{node} = distinct !{{!{node}, !{{!\"llvm.loop.unroll.full\"}}}}"));
-        format!(", !llvm.loop !{node}")
     }
 }

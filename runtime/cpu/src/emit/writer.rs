@@ -25,8 +25,6 @@ pub struct Slot {
 #[derive(Default)]
 pub struct Globals {
     pub declarations: BTreeSet<String>,
-    /// The number of metadata nodes.
-    pub nodes: u32,
 }
 
 pub struct Writer<'a> {

@@ -109,7 +109,7 @@ impl Lowering<'_> {
                     let value = self.read_for_team(place.view, ty, |this| this.atomic(*op, &place, ty, &operands));
                     self.set(*old, value);
                 } else {
-                    self.when(self.is_leader(), |this| _ = this.atomic(*op, &place, ty, &operands));
+                    self.when(self.is_leader(), |this| this.update(*op, &place, ty, &operands));
                 }
             }
             ir::Stmt::If { condition, then, otherwise } => {

@@ -76,8 +76,12 @@ impl Lowering<'_> {
 
     /// The value of another lane among the `width` aligned ones around this one.
     pub(super) fn shuffle(&mut self, tuple: &[Expr], from: &Expr, width: u32) -> Tuple {
+        self.shuffle_among(&lane_mask(width), tuple, from)
+    }
+
+    pub(super) fn shuffle_among(&mut self, mask: &Expr, tuple: &[Expr], from: &Expr) -> Tuple {
         let fetch = |value: Expr| {
-            self.produce(Scalar::U32, |into| Stmt::Shuffle { into, value, from: from.clone(), mask: lane_mask(width) })
+            self.produce(Scalar::U32, |into| Stmt::Shuffle { into, value, from: from.clone(), mask: mask.clone() })
         };
         let words = words_of(tuple).into_iter().map(fetch).collect();
         self.variables(&tuple_from(tuple, words))

@@ -9,6 +9,7 @@ mod expr;
 mod faults;
 mod gathers;
 mod memory;
+mod neighbours;
 mod nested;
 mod patterns;
 mod private;

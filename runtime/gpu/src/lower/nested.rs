@@ -4,7 +4,7 @@ use super::Lowering;
 use super::collective::{Tuple, lane_mask};
 use super::teams::Cooperation;
 use super::tree::{Round, Subgroups};
-use crate::analysis::{Joins, Row};
+use crate::analysis::{Joins, Row, is_short};
 use crate::code::{Expr, Scalar, Stmt};
 use crate::plan::{WARP, rows_of};
 use einkorn_ir::{Closure, Pattern, Reducer, Var};
@@ -96,6 +96,24 @@ impl Lowering<'_> {
             // The compiler can unroll a constant number of rounds.
             Some(_) => this.rounds(share, |this, position| this.when(share.has(position), |this| body(this, position))),
             None => this.count(&share.worker, &share.count, &share.stride(), body),
+        });
+    }
+
+    /// Where each worker has a few indices of a short body, they run together, so that they can share their loads.
+    fn nested_for(&mut self, share: &Share, body: &Closure) {
+        let fits = |&together: &u32| {
+            share.count.word().is_some_and(|count| count.is_multiple_of((together * share.workers).into()))
+        };
+        let is_suitable = share.inner == Cooperation::Alone && is_short([body], 400);
+        let Some(together) = [4, 2].into_iter().find(fits).filter(|_| is_suitable) else {
+            return self.positions(share, |this, position| _ = this.call_at(share, body, position, &[]));
+        };
+        self.rounds(&Share { workers: together * share.workers, ..share.clone() }, |this, first| {
+            let indices =
+                (0..together).map(|round| this.nested_index(share, &(first + round * share.workers))).collect();
+            let outer = std::mem::replace(&mut this.team.cooperation, share.inner);
+            this.call_for_each(body, indices, &mut |_, _| ());
+            this.team.cooperation = outer;
         });
     }
 
@@ -244,7 +262,7 @@ impl Lowering<'_> {
         self.block.extend(lane_barrier.clone());
         let total = match (pattern, Joins::of(self.kernel, pattern)) {
             (Pattern::For(body), _) => {
-                self.positions(&share, |this, position| _ = this.call_at(&share, body, position, &[]));
+                self.nested_for(&share, body);
                 Vec::new()
             }
             (Pattern::Scan { map, apply, .. }, Some(joins)) => self.nested_scan(&share, map, joins, apply),

@@ -118,7 +118,7 @@ impl Plan {
         let small_starts = short_index || launch.range.iter().all(|dimension| dimension.start < 1 << 31);
         self.variant.narrow = !target.has_i64 || (items < 1 << 31 && small_starts);
         self.variant.can_fault = launch.ticket < FAULT_TICKETS;
-        self.variant.fast_math = launch.fast_math;
+        self.variant.fast_math = launch.fast_math && !analysis.must_be_exact;
         self.size_groups(analysis, target, launch, group_limit)?;
         let large = items >= if kernel.domain == Domain::Teams { MANY_TEAMS } else { LARGE_RANGE };
         self.describe_views(analysis, target, launch, specialise);

@@ -165,6 +165,10 @@ impl Printer<'_> {
             Stmt::Shuffle { into, value, from, mask } => {
                 format!("v{} = warp_shuffle({}, {}, {});", into.0, self.expr(mask), self.expr(value), self.expr(from))
             }
+            Stmt::RunningLanes(into) => format!("v{} = warp_running();", into.0),
+            Stmt::Ballot { into, condition, mask } => {
+                format!("v{} = warp_ballot({}, {});", into.0, self.expr(mask), self.expr(condition))
+            }
             Stmt::WarpBarrier(mask) => format!("warp_barrier({});", self.expr(mask)),
             Stmt::Fence { host } => format!("{}_fence();", if *host { "host" } else { "device" }),
         };
@@ -178,6 +182,7 @@ impl Printer<'_> {
             Node::Var(var) => format!("v{}", var.0),
             Node::Param(word) => format!("({ty})params.word[{word}]"),
             Node::LocalId => "LOCAL_ID".to_owned(),
+            Node::Lane => "(LOCAL_ID & 31u)".to_owned(),
             Node::GroupId => "GROUP_ID".to_owned(),
             Node::Item(array, index) => format!("a{array}[{}]", self.expr(index)),
             Node::Unary(op, operand) => match op {

@@ -94,6 +94,17 @@ static inline u32 warp_shuffle(u32 mask, u32 value, u32 from) {
   asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, %3;" : "=r"(value) : "r"(value), "r"(from), "r"(mask));
   return value;
 }
+static inline u32 warp_running() {
+  u32 lanes;
+  asm volatile("activemask.b32 %0;" : "=r"(lanes));
+  return lanes;
+}
+static inline u32 warp_ballot(u32 mask, bool condition) {
+  u32 lanes;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+               : "=r"(lanes) : "r"((u32)condition), "r"(mask));
+  return lanes;
+}
 #define warp_barrier(mask) asm volatile("bar.warp.sync %0;" : : "r"(mask) : "memory")
 #define device_fence() asm volatile("membar.gl;" : : : "memory")
 // The host reads results only once the kernel has ended.

@@ -7,7 +7,7 @@ typedef unsigned long long u64;
 typedef float f32;
 typedef double f64;
 
-extern __shared__ u64 shared_words[];
+extern __shared__ __align__(16) u64 shared_words[];
 
 #define KERNEL(group_size) extern "C" __global__ void __launch_bounds__(group_size)
 #define GLOBAL
@@ -20,6 +20,8 @@ extern __shared__ u64 shared_words[];
 #define group_barrier __syncthreads
 #define warp_barrier __syncwarp
 #define warp_shuffle __shfl_sync
+#define warp_running __activemask
+#define warp_ballot __ballot_sync
 #define device_fence __threadfence
 #define host_fence __threadfence_system
 

@@ -4,6 +4,7 @@
 
 use super::Halt;
 use crate::{Binary, Math, Scalar, Unary};
+use einkorn_maths::Functions;
 
 const ILL_TYPED: Halt = Halt::Undefined("an operation does not apply to its type");
 
@@ -61,11 +62,11 @@ pub(super) fn wrapped(ty: Scalar, value: i128) -> u64 {
 }
 
 #[allow(clippy::unnecessary_cast, reason = "the two types may be the same")]
-pub(super) fn cast(from: Scalar, to: Scalar, word: u64) -> u64 {
+pub(crate) fn cast(from: Scalar, to: Scalar, word: u64) -> u64 {
     typed!(from, A, typed!(to, B, (A::from_word(word) as B).word()))
 }
 
-pub(super) fn unary(op: Unary, ty: Scalar, a: u64) -> Result<u64, Halt> {
+pub(crate) fn unary(op: Unary, ty: Scalar, a: u64) -> Result<u64, Halt> {
     typed!(ty, T,
         integer => {
             let a = T::from_word(a);
@@ -84,7 +85,7 @@ pub(super) fn unary(op: Unary, ty: Scalar, a: u64) -> Result<u64, Halt> {
 }
 
 /// `ty` is the type of `a`.
-pub(super) fn binary(op: Binary, ty: Scalar, a: u64, b: u64) -> Result<u64, Halt> {
+pub(crate) fn binary(op: Binary, ty: Scalar, a: u64, b: u64) -> Result<u64, Halt> {
     const BAD_DIVISOR: Halt = Halt::Undefined("an integer is divided by 0, or the least one by -1");
     let count = b as u32;
     macro_rules! common {
@@ -140,22 +141,23 @@ pub(super) fn update(op: Binary, ty: Scalar, old: u64, operand: u64) -> Result<u
     }
 }
 
+macro_rules! apply {
+    ($function:ident, $a:ident, $b:ident, $c:ident; $($one:ident $unary:ident)*; $($two:ident $binary:ident)*) => {
+        match $function {
+            $($one => Functions::$unary($a),)*
+            $($two => Functions::$binary($a, $b),)*
+            Abs => $a.abs(), Sqrt => $a.sqrt(), Floor => $a.floor(), Ceil => $a.ceil(), Trunc => $a.trunc(),
+            Round => $a.round(), RoundTiesEven => $a.round_ties_even(),
+            Copysign => $a.copysign($b), MulAdd => $a.mul_add($b, $c),
+        }
+    };
+}
+
 /// The operands that the function does not take are ignored.
 pub(super) fn math(function: Math, ty: Scalar, operands: [u64; 3]) -> Result<u64, Halt> {
     use Math::*;
     typed!(ty, T, integer => Err(ILL_TYPED), float => {
         let [a, b, c] = operands.map(T::from_word);
-        Ok(T::word(match function {
-            Abs => a.abs(), Sqrt => a.sqrt(), Cbrt => a.cbrt(),
-            Floor => a.floor(), Ceil => a.ceil(), Trunc => a.trunc(),
-            Round => a.round(), RoundTiesEven => a.round_ties_even(),
-            Exp => a.exp(), Exp2 => a.exp2(), ExpM1 => a.exp_m1(),
-            Ln => a.ln(), Log2 => a.log2(), Log10 => a.log10(), Ln1p => a.ln_1p(),
-            Sin => a.sin(), Cos => a.cos(), Tan => a.tan(), Asin => a.asin(), Acos => a.acos(), Atan => a.atan(),
-            Sinh => a.sinh(), Cosh => a.cosh(), Tanh => a.tanh(),
-            Asinh => a.asinh(), Acosh => a.acosh(), Atanh => a.atanh(),
-            Powf => a.powf(b), Atan2 => a.atan2(b), Hypot => a.hypot(b),
-            Copysign => a.copysign(b), MulAdd => a.mul_add(b, c),
-        }))
+        Ok(T::word(einkorn_maths::with_functions!(apply, function, a, b, c;)))
     })
 }

@@ -5,7 +5,7 @@
 
 #![forbid(unsafe_code)]
 
-mod arithmetic;
+pub(crate) mod arithmetic;
 mod collisions;
 mod machine;
 mod order;

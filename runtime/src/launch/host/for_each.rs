@@ -12,18 +12,16 @@ use crate::{Index, Kernel, Result};
 struct ForJob<'a, K, I, S>(Frame<'a, K, I, S>);
 
 impl<K: Kernel<I>, I: Index, S: Stepping> Job for ForJob<'_, K, I, S> {
-    const IS_BOX: bool = Frame::<K, I, S>::RANK > 1;
-
     #[inline(always)]
-    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
+    unsafe fn run<const IS_CONTIGUOUS: bool>(&self, first: u64, end: u64, private: PrivateCopy) {
         let frame = &self.0;
-        // SAFETY: the caller vouches for the facts.
+        // SAFETY: the caller vouches for the form.
         unsafe {
-            frame.localized::<FACTS>(
+            frame.localized::<IS_CONTIGUOUS>(
                 private,
                 #[inline(always)]
                 |captures| {
-                    frame.rows::<FACTS>(
+                    frame.rows::<IS_CONTIGUOUS>(
                         first,
                         end,
                         #[inline(always)]

@@ -1,14 +1,12 @@
 //! What every pattern's loop shares: its own copy of the captures, and the walk through the range's rows.
 
 use crate::Capture;
-use crate::host_forms::{GENERAL, PROVED_LEFT};
 use crate::launch::call::Call;
 use crate::launch::kernel::Compiled;
 use crate::launch::kernel::Private;
 use crate::launch::scratch::{ChunkScratch, HostScratch};
-use crate::launch::variants;
 use crate::policy::{Index, MAX_DIMENSIONS, Stepping};
-use crate::types::{Aligned, Heap, PrivateCopy, Treatment};
+use crate::types::{Aligned, Heap, Mode, PrivateCopy, Treatment};
 use einkorn_abi::Dimension;
 use einkorn_ir::Domain;
 use std::marker::PhantomData;
@@ -78,9 +76,13 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
     ///
     /// # Safety
     ///
-    /// `FACTS` hold, `private` is this thread's, and `work` uses one copy of the captures at a time.
+    /// The launch is contiguous if the form is, `private` is this thread's, and `work` uses one copy of the captures at a time.
     #[inline(always)]
-    pub unsafe fn localized<const FACTS: u8>(&self, private: PrivateCopy, work: impl FnOnce(Captures<K::Captures>)) {
+    pub unsafe fn localized<const IS_CONTIGUOUS: bool>(
+        &self,
+        private: PrivateCopy,
+        work: impl FnOnce(Captures<K::Captures>),
+    ) {
         let has_teams = const { matches!(I::DOMAIN, Domain::Teams) };
         let chunk_scratch = if has_teams { Some(self.scratch.lend()) } else { None };
         let scratch = chunk_scratch.as_ref().map(ChunkScratch::start);
@@ -89,8 +91,18 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
         let mut inner = MaybeUninit::<Aligned<<K::Captures as Capture>::Storage>>::uninit();
         let levels = [outer.as_mut_ptr().cast(), middle.as_mut_ptr().cast(), inner.as_mut_ptr().cast()];
         let mut heap = Heap::default();
-        let mut mode =
-            variants::mode::<FACTS>(self.fallbacks, self.treatments, scratch, private, (levels, &raw mut heap));
+        let mut mode = Mode {
+            is_contiguous: IS_CONTIGUOUS,
+            treatments: self.treatments,
+            views_seen: 0,
+            writable: true,
+            fallbacks: if IS_CONTIGUOUS { 0 } else { self.fallbacks },
+            scratch,
+            private,
+            levels,
+            is_in_list: false,
+            heap: &raw mut heap,
+        };
         let mut storage = MaybeUninit::uninit();
         // SAFETY: the storage, the levels, the heap and the scratch outlive `work`, and nothing drops the copy.
         let captures =
@@ -99,13 +111,8 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
     }
 
     #[inline(always)]
-    pub fn rows<const FACTS: u8>(&self, first: u64, end: u64, mut each: impl FnMut(Row<S>)) {
-        let axis = match FACTS {
-            _ if Self::RANK == 1 => 0,
-            GENERAL => self.range[0].axis as usize,
-            PROVED_LEFT => 0,
-            _ => Self::RANK - 1,
-        };
+    pub fn rows<const IS_CONTIGUOUS: bool>(&self, first: u64, end: u64, mut each: impl FnMut(Row<S>)) {
+        let axis = if IS_CONTIGUOUS || Self::RANK == 1 { Self::RANK - 1 } else { self.range[0].axis as usize };
         let mut row = Row { stepping: self.stepping, first: [0; MAX_DIMENSIONS], axis, len: 0, items: self.items };
         let mut position = first;
         let mut next = if Self::RANK == 1 {

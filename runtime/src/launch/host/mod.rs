@@ -20,6 +20,6 @@ pub(super) use scan::run_scan;
 /// Runs a job in the best form that the call allows.
 fn execute<J: Job>(call: &Call, job: &J, units: u64) -> Result<()> {
     let variant: Variant<J> = variants::choose(call);
-    // SAFETY: the variant's facts hold for this call, and each unit runs once, with its thread's own copy.
+    // SAFETY: the form suits this call, and each unit runs once, with its thread's own copy.
     run_units(call, units, &|first, end, private| unsafe { variant(job, first, end, private) })
 }

@@ -40,14 +40,12 @@ unsafe impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S: Stepp
 }
 
 impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S: Stepping> Job for ReduceJob<'_, K, I, R, S> {
-    const IS_BOX: bool = Frame::<K, I, S>::RANK > 1;
-
     #[inline(always)]
-    unsafe fn run<const FACTS: u8>(&self, mut first: u64, end: u64, private: PrivateCopy) {
+    unsafe fn run<const IS_CONTIGUOUS: bool>(&self, mut first: u64, end: u64, private: PrivateCopy) {
         let (frame, reducer) = (&self.frame, self.reducer);
-        // SAFETY: the caller vouches for the facts, and each block has a place among the partials.
+        // SAFETY: the caller vouches for the form, and each block has a place among the partials.
         unsafe {
-            frame.localized::<FACTS>(
+            frame.localized::<IS_CONTIGUOUS>(
                 private,
                 #[inline(always)]
                 |captures| {
@@ -55,7 +53,7 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S: Stepping> Jo
                         // Neighbouring blocks share the cost of a tree. Without floats there is none.
                         let most = if R::Output::HAS_FLOAT { end - first } else { 1 };
                         let blocks = 1 << first.trailing_zeros().min(most.ilog2());
-                        let total = total_of::<FACTS, _, _, _, _, _>(
+                        let total = total_of::<IS_CONTIGUOUS, _, _, _, _, _>(
                             frame,
                             first * self.block_len..frame.items.min((first + blocks) * self.block_len),
                             reducer,

@@ -32,10 +32,14 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
 {
     /// Gives false if another block has faulted. `earlier` is room for the subtotals before this block.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn block<const FACTS: u8>(&self, captures: &Captures<K::Captures>, earlier: &mut Subtotals<K::Output>) -> bool {
+    fn block<const IS_CONTIGUOUS: bool>(
+        &self,
+        captures: &Captures<K::Captures>,
+        earlier: &mut Subtotals<K::Output>,
+    ) -> bool {
         let (frame, reducer, block) = (&self.frame, self.reducer, self.order.take_block());
         let (start, end) = (block * self.block_len, frame.items.min((block + 1) * self.block_len));
-        let total = total_of::<FACTS, _, _, _, _, _>(
+        let total = total_of::<IS_CONTIGUOUS, _, _, _, _, _>(
             frame,
             start..end,
             reducer,
@@ -52,7 +56,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
             subtotals.push(total, self.block_len, joining(reducer));
         }
         self.order.end_turn(block);
-        frame.rows::<FACTS>(
+        frame.rows::<IS_CONTIGUOUS>(
             start,
             end,
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -116,14 +120,12 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
 impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::Output>, S: Stepping> Job
     for ScanJob<'_, '_, K, I, R, S>
 {
-    const IS_BOX: bool = false;
-
     #[inline(always)]
-    unsafe fn run<const FACTS: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
+    unsafe fn run<const IS_CONTIGUOUS: bool>(&self, first: u64, end: u64, private: PrivateCopy) {
         let abandon = AbandonOnFault(&self.order);
-        // SAFETY: the caller vouches for the facts.
+        // SAFETY: the caller vouches for the form.
         unsafe {
-            self.frame.localized::<FACTS>(
+            self.frame.localized::<IS_CONTIGUOUS>(
                 private,
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 |captures| {
@@ -131,7 +133,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
                         #[cfg_attr(not(debug_assertions), inline(always))]
                         |mut earlier| {
                             for _ in first..end {
-                                if !self.block::<FACTS>(&captures, &mut earlier) {
+                                if !self.block::<IS_CONTIGUOUS>(&captures, &mut earlier) {
                                     return;
                                 }
                             }

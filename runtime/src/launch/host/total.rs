@@ -16,7 +16,7 @@ const LANES: usize = einkorn_cpu::STRIPS as usize;
 
 /// Joins the lifted values at some positions, with `strip_len` values in each strip.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn total_of<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
+pub(super) fn total_of<const IS_CONTIGUOUS: bool, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
     frame: &Frame<K, I, S>,
     positions: Range<u64>,
     reducer: R,
@@ -31,14 +31,16 @@ pub(super) fn total_of<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, 
                     reducer.identity(),
                     #[cfg_attr(not(debug_assertions), inline(always))]
                     |strips| {
-                        in_strips::<FACTS, K, I, V, R, S>(frame, positions, reducer, strip_len, value, earlier, strips)
+                        in_strips::<IS_CONTIGUOUS, K, I, V, R, S>(
+                            frame, positions, reducer, strip_len, value, earlier, strips,
+                        )
                     },
                 )
             },
         );
     }
     let mut total = reducer.identity();
-    frame.rows::<FACTS>(
+    frame.rows::<IS_CONTIGUOUS>(
         positions.start,
         positions.end,
         #[cfg_attr(not(debug_assertions), inline(always))]
@@ -56,7 +58,7 @@ const fn vectorises<I: Index, V: Value>() -> bool {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn in_strips<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
+fn in_strips<const IS_CONTIGUOUS: bool, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
     frame: &Frame<K, I, S>,
     positions: Range<u64>,
     reducer: R,
@@ -68,7 +70,7 @@ fn in_strips<const FACTS: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Locatio
     let (lanes, join) = (LANES as u64, joining(reducer));
     // The values that the strips have room for.
     let mut room = lanes * strip_len;
-    frame.rows::<FACTS>(
+    frame.rows::<IS_CONTIGUOUS>(
         positions.start,
         positions.end,
         #[cfg_attr(not(debug_assertions), inline(always))]

@@ -28,6 +28,7 @@ pub fn run(space: &Space, workload: Workload, sizes: &Sizes) -> Result<Outcome> 
         Workload::Launch => latency::launch(space),
         Workload::LaunchFence => latency::launch_fence(space),
         Workload::ReduceSmall => latency::reduce_small(space),
+        _ => crate::applications::run(space, workload, sizes),
     }
 }
 

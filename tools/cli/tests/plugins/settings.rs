@@ -12,13 +12,14 @@ fn case_spaces_and_quotes_do_not_matter() {
     installation.set("EINKORN_NUM_THREADS", " ");
     installation.set("KOKKOS_NUM_THREADS", " 3 ");
     installation.set("EINKORN_ISA", "Baseline ");
-    installation.set("EINKORN_HOST_FORM", " RACY");
+    installation.set("EINKORN_JIT", " OFF");
     installation.set("EINKORN_PROFILE", "OFF");
     let report = installation.json();
     assert_eq!(report["auto"]["backend"], "talking", "{report:#}");
     assert_eq!(backend(&report, "talking")["path"], json!(plugin));
     let host = &backend(&report, "threads")["configuration"];
-    assert_eq!((&host["threads"], &host["host form"]), (&json!("3"), &json!("at most racy")));
+    assert_eq!(host["threads"], json!("3"));
+    assert!(host["vector code"].as_str().unwrap().ends_with("EINKORN_JIT is off"), "{host}");
     assert!(host["compiler"].as_str().unwrap().ends_with("the baseline instruction set"), "{host}");
 }
 

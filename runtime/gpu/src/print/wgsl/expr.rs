@@ -39,8 +39,10 @@ impl Printer<'_> {
     }
 
     fn nested(&mut self, expr: &Expr, nesting: u32) -> String {
-        let is_leaf =
-            matches!(*expr.node, Node::Const(_) | Node::Var(_) | Node::Param(_) | Node::LocalId | Node::GroupId);
+        let is_leaf = matches!(
+            *expr.node,
+            Node::Const(_) | Node::Var(_) | Node::Param(_) | Node::LocalId | Node::Lane | Node::GroupId
+        );
         if is_leaf || (nesting < MAX_NESTING && Rc::strong_count(&expr.node) == 1) {
             return self.node(expr, nesting + 1);
         }
@@ -70,6 +72,7 @@ impl Printer<'_> {
             Node::Param(word) if ty.size() == 8 => bitcast(format!("join_u64(params.p{word})"), Scalar::U64, ty),
             Node::Param(word) => bitcast(format!("params.p{word}.x"), Scalar::U32, ty),
             Node::LocalId => "local_id.x".into(),
+            Node::Lane => "lane".into(),
             Node::GroupId => "group_id.x".into(),
             Node::Item(array, index) => {
                 format!("a{array}[{}]", self.index(index, self.program.arrays[*array as usize].1))

@@ -70,7 +70,16 @@ impl Printer<'_> {
             Stmt::Block(label, body) => self.labelled(*label, body, next),
             Stmt::Exit(label) => self.exit(*label, next),
             Stmt::Barrier { buffers } => self.barrier(*buffers),
-            Stmt::Shuffle { .. } | Stmt::WarpBarrier(_) | Stmt::Fence { .. } => unreachable!("WGSL has no warps"),
+            Stmt::RunningLanes(into) => self.line(format_args!("v{} = subgroupBallot(true).x;", into.0)),
+            Stmt::Ballot { into, condition, mask } => {
+                let (condition, mask) = (self.expr(condition), self.expr(mask));
+                self.line(format_args!("v{} = subgroupBallot({condition}).x & {mask};", into.0));
+            }
+            Stmt::Shuffle { into, value, from, .. } => {
+                let (value, from) = (self.expr(value), self.expr(from));
+                self.line(format_args!("v{} = subgroupShuffle({value}, {from});", into.0));
+            }
+            Stmt::WarpBarrier(_) | Stmt::Fence { .. } => unreachable!("WGSL has no warps"),
         }
     }
 

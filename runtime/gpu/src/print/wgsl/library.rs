@@ -1,22 +1,16 @@
 //! Adds to a module the library functions that it calls, and no others.
 //!
-//! The float library is written once, for a type named `real`. It is instantiated for `f32` and `f64` by putting the
-//! type after every name that it defines, so `std_exp` becomes `std_exp_f32`. An item starts at the left margin.
+//! The float library has the exact operations, from which `einkorn-maths` makes the others. It is written once, for a type named `real`. It is instantiated for `f32` and `f64` by putting the
+//! type after every name that it defines, so `std_sqrt` becomes `std_sqrt_f32`. An item starts at the left margin.
 
 use super::WgslOptions;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-const GENERIC: [&str; 6] = [
-    include_str!("library/arithmetic.wgsl"),
-    include_str!("library/classes.wgsl"),
-    include_str!("library/exponential.wgsl"),
-    include_str!("library/logarithm.wgsl"),
-    include_str!("library/pairs.wgsl"),
-    include_str!("library/trigonometry.wgsl"),
-];
-const F32: [&str; 2] = [include_str!("library/bits_f32.wgsl"), include_str!("library/constants_f32.wgsl")];
-const F64: [&str; 2] = [include_str!("library/bits_f64.wgsl"), include_str!("library/constants_f64.wgsl")];
+const GENERIC: [&str; 3] =
+    [include_str!("library/arithmetic.wgsl"), include_str!("library/classes.wgsl"), include_str!("library/pairs.wgsl")];
+const F32: &str = include_str!("library/bits_f32.wgsl");
+const F64: &str = include_str!("library/bits_f64.wgsl");
 const U64: &str = include_str!("library/bits_u64.wgsl");
 
 /// The constant by which the library asks whether `fma` rounds once.
@@ -24,7 +18,7 @@ const FUSED: &str = "FMA_IS_FUSED";
 
 /// The text of every item, by its name.
 static ITEMS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
-    let sources = [instantiate(&F32, "f32"), instantiate(&F64, "f64"), U64.into()];
+    let sources = [instantiate(F32, "f32"), instantiate(F64, "f64"), U64.into()];
     sources.iter().flat_map(|source| items(source)).collect()
 });
 
@@ -57,8 +51,8 @@ fn ends_word(letter: char) -> bool {
     !letter.is_ascii_alphanumeric() && letter != '_'
 }
 
-fn instantiate(specific: &[&str], ty: &str) -> String {
-    let source = [&GENERIC, specific].concat().concat();
+fn instantiate(specific: &str, ty: &str) -> String {
+    let source = GENERIC.concat() + specific;
     let defined: HashSet<_> = items(&source).into_iter().map(|(name, _)| name).collect();
     let pieces = source.split_inclusive(ends_word).map(|piece| {
         let (word, rest) = piece.split_at(piece.find(ends_word).unwrap_or(piece.len()));

@@ -12,7 +12,7 @@ mod memory;
 
 pub use flatten::check_wgsl_depth;
 
-use crate::code::{Program, Scalar};
+use crate::code::{Program, Scalar, Stmt};
 use std::collections::HashMap;
 
 /// A `u32` that is 0, though the driver cannot know it. WGSL has no other way to stop it from fusing or folding.
@@ -92,7 +92,9 @@ impl Printer<'_> {
         let program = self.program;
         self.line(format_args!("@compute @workgroup_size({})", program.group_size));
         let inputs = "@builtin(local_invocation_id) local_id: vec3<u32>, @builtin(workgroup_id) group_id: vec3<u32>";
-        self.braces(format_args!("fn {}({inputs})", program.name), |this| {
+        let votes = program.body.iter().any(|stmt| stmt.contains(&|stmt| matches!(stmt, Stmt::RunningLanes(_))));
+        let lane = if votes { ", @builtin(subgroup_invocation_id) lane: u32" } else { "" };
+        self.braces(format_args!("fn {}({inputs}{lane})", program.name), |this| {
             for (var, ty) in program.vars.iter().enumerate() {
                 this.line(format_args!("var v{var}: {ty};"));
             }

@@ -88,34 +88,6 @@ fn std_sqrt(x: real) -> real {
     return select(select(root, not_a_number(), has_sign(x)), x, is_zero(x) | (is_infinite(x) & !has_sign(x)));
 }
 
-// One step of Newton's method.
-fn closer_cube_root(root: real, cube: real) -> real {
-    let square = exact_product(root, root);
-    let reached = pair_product(square, pair(root, 0.0));
-    return sub(root, opaque(add(sub(reached.x, cube), reached.y) / (3.0 * square.x)));
-}
-
-fn std_cbrt(x: real) -> real {
-    // The offset makes the division round down.
-    let third = (exponent(x) + 6 * BIAS) / 3 - 2 * BIAS;
-    let cube = mantissa(x) * power_of_two(exponent(x) - 3 * third);
-    let root = closer_cube_root(closer_cube_root(real(pow(f32(cube), 1.0 / 3.0)), cube), cube);
-    return select(x, std_copysign(root * power_of_two(third), x), is_ordinary(x));
-}
-
-fn std_hypot(a: real, b: real) -> real {
-    if is_infinite(a) | is_infinite(b) {
-        return infinity();
-    }
-    let larger = select(a, b, is_smaller(a, b));
-    if !is_ordinary(larger) {
-        return std_abs(larger);
-    }
-    let long = mantissa(larger);
-    let short = relative_to(select(b, a, is_smaller(a, b)), larger);
-    return scale(std_sqrt(long * long + short * short), exponent(larger));
-}
-
 fn std_floor(x: real) -> real {
     return std_copysign(floor(x), x);
 }

@@ -2,10 +2,6 @@
 
 const SIGN_BIT = 0x80000000u;
 
-fn infinity() -> real {
-    return from_words(EXPONENT_MASK ^ params.zero, 0u);
-}
-
 fn not_a_number() -> real {
     return from_words((EXPONENT_MASK | (EXPONENT_MASK >> 1u)) ^ params.zero, 0u);
 }
@@ -102,11 +98,6 @@ fn scale(x: real, n: i32) -> real {
     let bounded = clamp(n, 2 - 2 * BIAS, 2 * BIAS - 2);
     let first = bounded >> 1u;
     return mul(mul(x, power_of_two(first)), power_of_two(bounded - first));
-}
-
-// |x| / 2^exponent(larger), for a finite x and an ordinary value that is at least as large.
-fn relative_to(x: real, larger: real) -> real {
-    return select(scale(mantissa(x), exponent(x) - exponent(larger)), real(0.0), is_zero(x));
 }
 
 // Whether |a| < |b|, for subnormals too.
