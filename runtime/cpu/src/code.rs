@@ -83,7 +83,9 @@ impl Code {
 
     /// The text that LLVM is given.
     pub fn source(kernel: &Kernel, facts: &Facts) -> Result<String, Error> {
-        let mut kernel = kernel.unrolled();
+        let mut kernel = kernel.clone();
+        kernel.fix_params(&facts.params);
+        kernel = kernel.unrolled();
         // Without an instruction for `mul_add`, each of the library's steps would be a call.
         kernel.expand_maths(|_| facts.instruction_set.rounds_and_fuses(), RareOperands::Called);
         emit::module(&kernel, facts).map_err(Error::Refused)

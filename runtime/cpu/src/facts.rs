@@ -2,7 +2,7 @@
 
 use crate::Launch;
 use einkorn_abi::{Memory, ViewArg};
-use einkorn_ir::{Kernel, MAX_RANK, Proof};
+use einkorn_ir::{Candidate, Kernel, MAX_RANK, Proof};
 use smallvec::SmallVec;
 use std::fmt;
 
@@ -55,6 +55,8 @@ pub struct Facts {
     /// The index's coordinate for each dimension of the range, from the fastest to the slowest.
     pub(crate) axes: SmallVec<[u8; MAX_RANK]>,
     pub(crate) views: SmallVec<[ViewFacts; 8]>,
+    /// The parameters that are compiled in, with their words.
+    pub(crate) params: SmallVec<[(usize, u64); 8]>,
     /// Whether every atomic update must be a loop of compare-and-swap.
     pub swaps_only: bool,
 }
@@ -101,12 +103,20 @@ impl Facts {
             instruction_set: widest.min(InstructionSet::of_processor()),
             axes: launch.range.iter().map(|dimension| dimension.axis as u8).collect(),
             views: views.collect(),
+            params: SmallVec::new(),
             swaps_only: false,
         }
     }
 
-    /// Keeps only the unit strides, so that views of any size share the code.
+    /// Compiles in those of the kernel's [candidates](Kernel::constant_candidates) whose words are worth it.
+    pub fn fix_params(&mut self, kernel: &Kernel, candidates: &[Candidate], words: &[u64]) {
+        let accepted = candidates.iter().filter(|candidate| candidate.accepts(kernel, words[candidate.param]));
+        self.params.extend(accepted.map(|candidate| (candidate.param, words[candidate.param])));
+    }
+
+    /// Keeps only the unit strides, so that launches of any size share the code.
     pub fn forget_sizes(&mut self) {
+        self.params.clear();
         for view in &mut self.views {
             (view.extents, view.strides) =
                 ([None; MAX_RANK], view.strides.map(|stride| stride.filter(|&one| one == 1)));

@@ -2,11 +2,15 @@
 
 use crate::divergence::Divergence;
 use crate::{Facts, InstructionSet};
-use einkorn_ir::{AtomicOp, Closure, ElementId, Kernel, Pattern, Scalar, Stmt, ViewId};
+use einkorn_ir::{AtomicOp, Closure, ElementId, Expr, Kernel, Math, Pattern, Scalar, Stmt, ViewId};
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 /// The bytes of a worker's stack that the lanes' copies of local arrays may take.
 const ARRAY_BYTES: u64 = 128 << 10;
+
+/// The multiply-adds of a few polynomials. Twice the lanes for more than those would take too long to compile.
+const CHAINED_STEPS: Range<u32> = 8..400;
 
 pub struct Plan<'a> {
     pub kernel: &'a Kernel,
@@ -75,17 +79,21 @@ impl<'a> Plan<'a> {
             has_doubles |=
                 matches!(*stmt, Stmt::Let(var, _) | Stmt::Load { into: var, .. } if self.kernel.ty(var) == Scalar::F64);
         });
-        // A loop that only computes waits for each of its results. Elsewhere that many lanes would spill their indices.
-        let mut only_computes = false;
-        each_statement(pattern.closures(), |stmt| {
-            only_computes |= matches!(stmt, Stmt::Loop(_) | Stmt::For { .. })
-                && !stmt.contains(|inner| matches!(inner, Stmt::Locate { .. }));
-        });
-        match (self.facts.instruction_set, has_doubles) {
-            (InstructionSet::Avx512, false) if only_computes && matches!(pattern, Pattern::For(_)) => 32,
+        let lanes = match (self.facts.instruction_set, has_doubles) {
             (InstructionSet::Avx512, _) | (InstructionSet::Avx2, false) => 16,
             (InstructionSet::Avx2, true) | (InstructionSet::Baseline, false) => 8,
             (InstructionSet::Baseline, true) => 4,
-        }
+        };
+        // A polynomial, or a loop that only computes, waits for each of its results. Elsewhere more lanes would only spill.
+        let (mut only_computes, mut steps) = (false, 0);
+        each_statement(pattern.closures(), |stmt| match stmt {
+            Stmt::Let(_, Expr::Math(Math::MulAdd, _)) => steps += 1,
+            Stmt::Loop(_) | Stmt::For { .. } => {
+                only_computes |= !stmt.contains(|inner| matches!(inner, Stmt::Locate { .. }))
+            }
+            _ => {}
+        });
+        let has_chains = only_computes || CHAINED_STEPS.contains(&steps);
+        if has_chains && matches!(pattern, Pattern::For(_)) { 2 * lanes } else { lanes }
     }
 }

@@ -122,6 +122,7 @@ fn compare(llvm: &'static Llvm, mut case: Case, random: &mut fastrand::Rng) -> R
     let numbers = Launch { range: &range, params: &launch.params, views: &layouts };
     let widest = random.choice([InstructionSet::Baseline, InstructionSet::Avx2, InstructionSet::Avx512]).unwrap();
     let mut facts = Facts::of(kernel, &numbers, &proof, widest);
+    facts.fix_params(kernel, &kernel.constant_candidates(), &launch.params);
     facts.swaps_only = random.u8(..4) == 0;
     if random.bool() {
         facts.forget_sizes();

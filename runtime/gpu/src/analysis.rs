@@ -4,16 +4,17 @@ use crate::Target;
 use crate::overwrite::Overwrite;
 use einkorn_abi::{AddressSpace, RouteKind};
 use einkorn_ir::{
-    Accumulation, AtomicOp, Binary, Block, Closure, ElementId, Expr, Kernel, Math, Pattern, RareOperands, Reducer,
-    Scalar, Stmt, Var, ViewId,
+    Accumulation, AtomicOp, Block, Candidate, Closure, ElementId, Expr, Kernel, Math, Pattern, RareOperands, Reducer,
+    Scalar, Stmt, ViewId,
 };
 use std::collections::{HashMap, HashSet};
 
 /// The most bytes that a work-item spends on stacks of subtotals.
 const STACK_BYTES: u64 = 8 << 10;
 
-/// The statements that a call of `exp` or the like counts as.
+/// The statements that a call of `exp` or the like counts as, and an atomic update with its search for neighbours.
 const CALL_WEIGHT: usize = 40;
+const ATOMIC_WEIGHT: usize = 30;
 
 /// How a kernel touches one view.
 #[derive(Clone, Default)]
@@ -36,10 +37,7 @@ pub struct Analysis {
     pub accumulations: Vec<Option<Accumulation>>,
     /// For each variable, whether anything reads it.
     pub read: Vec<bool>,
-    /// The integer parameters that flow into a loop's bounds, where a small constant pays.
-    pub bound_params: Vec<usize>,
-    /// Those that flow into a divisor, where any constant pays.
-    pub divisor_params: Vec<usize>,
+    pub constant_candidates: Vec<Candidate>,
     /// Whether the body is short and has no loop, so that several items for each work-item pay.
     pub is_light: bool,
     /// The levels of nested patterns.
@@ -113,6 +111,7 @@ pub fn is_short<'a>(closures: impl IntoIterator<Item = &'a Closure>, limit: usiz
         stmt.walk(&mut |stmt| {
             len += match stmt {
                 Stmt::Let(_, Expr::Math(function, _)) if function.is_in_library() => CALL_WEIGHT,
+                Stmt::Atomic { .. } => ATOMIC_WEIGHT,
                 _ if repeats(stmt) => limit,
                 _ => 1,
             }
@@ -150,17 +149,6 @@ fn nesting(block: &Block) -> u32 {
     block.iter().map(depth).max().unwrap_or(0)
 }
 
-fn params_behind(kernel: &Kernel, vars: Vec<Var>) -> Vec<usize> {
-    let sources = kernel.sources_of(vars);
-    let params = kernel.setup.iter().filter_map(|stmt| match *stmt {
-        Stmt::Let(var, Expr::Param(param)) if sources[var.index()] && kernel.ty(var).is_integer() => {
-            Some(param as usize)
-        }
-        _ => None,
-    });
-    params.collect()
-}
-
 impl Analysis {
     /// The entries in each stack of subtotals. Only values of hundreds of bytes get fewer than a range can need.
     pub fn stack_capacity(&self, target: &Target) -> u32 {
@@ -190,7 +178,7 @@ impl Analysis {
         let (statements, element_views) = (kernel.statements(), kernel.element_views());
         let mut usage: Vec<_> =
             written.exclusive_views().into_iter().map(|exclusive| Usage { exclusive, ..Usage::default() }).collect();
-        let (mut indices, mut bounds, mut divisors) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut indices, mut bounds) = (Vec::new(), Vec::new());
         let mut patterns = vec![&kernel.pattern];
         for &stmt in &statements {
             match *stmt {
@@ -206,11 +194,6 @@ impl Analysis {
                 }
                 Stmt::Locate { .. } => indices.extend(stmt.operands()),
                 Stmt::SetItem { index, .. } | Stmt::Let(_, Expr::Item(_, index)) => indices.push(index),
-                Stmt::Let(_, Expr::Binary(Binary::Div | Binary::Rem, _, divisor))
-                    if kernel.ty(divisor).is_integer() =>
-                {
-                    divisors.push(divisor)
-                }
                 Stmt::For { .. } => bounds.extend(stmt.operands()),
                 Stmt::Nested { ref pattern, .. } => {
                     bounds.extend(stmt.operands());
@@ -233,8 +216,7 @@ impl Analysis {
         // A scan at the top also reduces the totals of earlier groups.
         let at_top = top.map_or(0, |top| u32::from(top.rounds) << u32::from(!kernel.pattern.is_reduction()));
         Self {
-            bound_params: params_behind(&kernel, bounds),
-            divisor_params: params_behind(&kernel, divisors),
+            constant_candidates: written.constant_candidates(),
             is_light: is_light && !must_be_exact,
             must_be_exact,
             overwrites: (0..kernel.views.len() as u32).map(|view| Overwrite::of(&kernel, ViewId(view))).collect(),

@@ -48,6 +48,7 @@ mod proof;
 mod prune;
 mod rewrite;
 mod scalar;
+mod specialise;
 mod statement;
 mod stepped;
 mod text;
@@ -68,9 +69,9 @@ pub use text::ParseError;
 
 // What is hidden serves only the runtime and the macros, which name this crate's exact version.
 #[doc(hidden)]
-pub use maths::RareOperands;
-#[doc(hidden)]
 pub use proof::{Inputs, Proof, Prover, Race, Sharing};
+#[doc(hidden)]
+pub use {maths::RareOperands, specialise::Candidate};
 
 /// The most dimensions that a view or a range can have.
 pub const MAX_RANK: usize = 8;

@@ -143,7 +143,9 @@ impl<'a> Call<'a> {
     }
 
     fn facts(&self) -> Facts {
-        let mut facts = Facts::of(&self.form.kernel, &self.numbers(), self.proof(), instruction_set::allowed());
+        let (Form { kernel, vector, .. }, numbers) = (self.form, self.numbers());
+        let mut facts = Facts::of(kernel, &numbers, self.proof(), instruction_set::allowed());
+        facts.fix_params(kernel, vector.candidates(kernel), numbers.params);
         facts.swaps_only = self.prepared.fallbacks != 0;
         facts
     }

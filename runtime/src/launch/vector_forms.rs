@@ -7,13 +7,13 @@ use super::timings::Timings;
 use crate::jit::{self, Permit, Policy};
 use crate::{Error, ErrorKind, Result};
 use einkorn_cpu::{Code, Estimate, Facts};
-use einkorn_ir::Kernel;
+use einkorn_ir::{Candidate, Kernel};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
-/// After this many, small extents and strides are no longer compiled in.
+/// After this many, small extents, strides and parameters are no longer compiled in.
 const MAX_SIZED: usize = 8;
 
 /// A guess at what one core needs for a statement of a native body, until a launch has been timed.
@@ -27,6 +27,7 @@ const PATIENCE: f64 = 1.0 / 16.0;
 
 pub(super) struct VectorForms {
     estimate: OnceLock<Estimate>,
+    candidates: OnceLock<Vec<Candidate>>,
     forms: Chain<Facts, VectorForm>,
     count: AtomicUsize,
 }
@@ -61,7 +62,7 @@ impl Choice {
 
 impl VectorForms {
     pub const fn new() -> Self {
-        Self { estimate: OnceLock::new(), forms: Chain::new(), count: AtomicUsize::new(0) }
+        Self { estimate: OnceLock::new(), candidates: OnceLock::new(), forms: Chain::new(), count: AtomicUsize::new(0) }
     }
 
     #[inline]
@@ -75,6 +76,10 @@ impl VectorForms {
             Policy::WhereItPays if is_brief() => Ok(Choice::default()),
             policy => self.weigh(policy, kernel, items, facts()),
         }
+    }
+
+    pub fn candidates(&self, kernel: &Kernel) -> &[Candidate] {
+        self.candidates.get_or_init(|| kernel.constant_candidates())
     }
 
     fn estimate(&self, kernel: &Kernel) -> &Estimate {
@@ -126,6 +131,7 @@ impl VectorForm {
     fn compile(&self, kernel: &Kernel, facts: &Facts) {
         self.code.get_or_init(|| {
             let _span = tracing::debug_span!("compile").entered();
+            let _t = T(Instant::now(), Estimate::of(kernel).compile_seconds);
             match jit::llvm().map_err(einkorn_cpu::Error::Refused).and_then(|llvm| Code::compile(llvm, kernel, facts)) {
                 Ok(code) => Ok(Some(code)),
                 Err(einkorn_cpu::Error::Refused(reason)) => {
@@ -138,5 +144,13 @@ impl VectorForm {
                 }
             }
         });
+    }
+}
+struct T(Instant, f64);
+impl Drop for T {
+    fn drop(&mut self) {
+        if std::env::var_os("ZZ").is_some() {
+            eprintln!("  compiled {:.0?} est {:.3}", self.0.elapsed(), self.1);
+        }
     }
 }

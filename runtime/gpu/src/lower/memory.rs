@@ -88,11 +88,13 @@ impl Lowering<'_> {
                 indices.iter_mut().for_each(|index| *index = outside.inverted().select(index, 0));
             }
         }
-        // Where the index is the position, narrowing it would only hide from the compiler how a loop steps through it.
-        if let [index] = &indices[..]
-            && !self.target.typed_memory
-            && self.argument(Word::Stride(view, 0), ty).word() == Some(1)
-        {
+        // Narrowing an index of stride 1 would hide from the compiler how a loop steps through it, and that a stencil's
+        // neighbours lie at constant offsets. It still pays for a lone access with several indices.
+        let is_stencil = facts.memory == Home::Global && self.analysis.usage[view].types.len() > 2;
+        let keeps_width = !self.target.typed_memory && (indices.len() == 1 || is_stencil);
+        let wide = (0..indices.len())
+            .find(|&axis| keeps_width && self.argument(Word::Stride(view, axis), ty).word() == Some(1));
+        if let (Some(_), [index]) = (wide, &indices[..]) {
             ty = index.ty;
         }
         let mut position = match facts.memory {
@@ -100,10 +102,10 @@ impl Lowering<'_> {
             Home::Scratch => Expr::constant(ty, 0),
             Home::LargeScratch => Expr::group_id().to(ty) * self.argument(Word::Span(view), ty),
         };
-        for (axis, index) in indices.iter().enumerate() {
+        for (axis, index) in indices.iter().enumerate().filter(|&(axis, _)| Some(axis) != wide) {
             position = position + index.to(ty) * self.argument(Word::Stride(view, axis), ty);
         }
-        self.held(position)
+        self.held(wide.map_or(position.clone(), |axis| position.to(indices[axis].ty) + &indices[axis]))
     }
 
     pub(super) fn place(&self, at: &ir::Address) -> ScalarPlace {

@@ -29,6 +29,12 @@ impl Share<'_> {
         Expr::constant(self.count.ty, self.workers.into())
     }
 
+    /// The steps along the first dimension between a worker's positions, if they differ in no other.
+    fn rows_apart(&self) -> Option<u32> {
+        let row = u32::try_from(self.lens[1..].iter().map(Expr::word).product::<Option<u64>>()?).ok()?;
+        self.workers.is_multiple_of(row).then(|| self.workers / row)
+    }
+
     pub fn has(&self, position: &Expr) -> Expr {
         match self.count.word() {
             Some(count) if count.is_multiple_of(self.workers.into()) => Expr::constant(Scalar::Bool, 1),
@@ -109,8 +115,12 @@ impl Lowering<'_> {
             return self.positions(share, |this, position| _ = this.call_at(share, body, position, &[]));
         };
         self.rounds(&Share { workers: together * share.workers, ..share.clone() }, |this, first| {
-            let indices =
-                (0..together).map(|round| this.nested_index(share, &(first + round * share.workers))).collect();
+            let (index, rows) = (this.nested_index(share, first), share.rows_apart());
+            let later = |round: u32| match rows {
+                Some(rows) => [vec![&index[0] + round * rows], index[1..].to_vec()].concat(),
+                None => this.nested_index(share, &(first + round * share.workers)),
+            };
+            let indices = (0..together).map(later).collect();
             let outer = std::mem::replace(&mut this.team.cooperation, share.inner);
             this.call_for_each(body, indices, &mut |_, _| ());
             this.team.cooperation = outer;

@@ -8,7 +8,6 @@ use einkorn_ir::{Domain, Pattern};
 
 /// Numbers up to this are worth compiling in, if the launch is large enough to repay the compile.
 const SMALL: u64 = 64;
-const SHORT_LOOP: u64 = 1 << 12;
 
 /// The most on-chip bytes that a group spends on private copies of atomic views.
 const PRIVATE_BYTES: u64 = 32 << 10;
@@ -96,11 +95,9 @@ impl Plan {
                 bake(Word::Extent(at, axis), &|extent| small(extent) && view.span > 0);
             }
         }
-        analysis
-            .bound_params
-            .iter()
-            .for_each(|&param| bake(Word::Param(param), &|bound| small_numbers && bound <= SHORT_LOOP));
-        analysis.divisor_params.iter().for_each(|&param| bake(Word::Param(param), &|_| small_numbers));
+        for candidate in analysis.constant_candidates.iter().filter(|_| small_numbers) {
+            bake(Word::Param(candidate.param), &|word| candidate.accepts(kernel, word));
+        }
         (0..launch.range.len() - 1).for_each(|dimension| bake(Word::Len(dimension), &small));
     }
 }

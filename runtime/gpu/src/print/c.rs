@@ -81,12 +81,16 @@ impl Printer<'_> {
             buffers.collect::<String>()
         ));
         self.depth += 1;
+        let shared = program.memories.iter().enumerate();
+        let mut shared = Vec::from_iter(shared.filter_map(|(at, memory)| {
+            if let Storage::Shared(bytes) = memory.storage { Some((at, bytes)) } else { None }
+        }));
+        // Those that keep an alignment of 16 come first, so that their loads can be that wide.
+        shared.sort_by_key(|(_, bytes)| bytes % 16);
         let mut offset = 0;
-        for (at, memory) in program.memories.iter().enumerate() {
-            if let Storage::Shared(bytes) = memory.storage {
-                self.line(format_args!("SHARED(m{at}, {}, {});", offset / 8, bytes / 8));
-                offset += bytes;
-            }
+        for (at, bytes) in shared {
+            self.line(format_args!("SHARED(m{at}, {}, {});", offset / 8, bytes / 8));
+            offset += bytes;
         }
         for &ty in Scalar::ALL {
             let names: Vec<_> =
