@@ -13,10 +13,11 @@ fn fuses(driver: &mut impl Driver, ty: Scalar, bits: u32) -> Result<bool> {
     let e = 1.0 / f64::from(1_u32 << bits);
     let params = [ty.float(1.0 + e), ty.float(1.0 + e), ty.float(-1.0 - 2.0 * e)];
     let program = mul_add_program(ty);
-    let mut module = driver.compile(&program, &driver.print(&program))?;
+    let module = driver.compile(&program, &driver.print(&program))?;
     let buffer = driver.allocate(8)?;
+    driver.zero(&buffer, 8)?;
     // SAFETY: the program stores one cell of at most 8 bytes, at index 0.
-    unsafe { driver.launch(&mut module, &Arguments { groups: 1, buffers: &[&buffer], params: &params })? };
+    unsafe { driver.launch(&module, &Arguments { groups: 1, buffers: &[&buffer], params: &params })? };
     let mut result = [0; 2];
     // SAFETY: the buffer is this function's own.
     unsafe { driver.read_words(&buffer, &mut result) }?;
@@ -31,6 +32,7 @@ fn mul_add_program(ty: Scalar) -> Program {
     Program {
         name: "ek_fma_probe".into(),
         group_size: 1,
+        least_groups: None,
         params: 3,
         memories: vec![Memory { storage: Storage::Buffer, cell: ty, written: true, atomic: false, unshared: false }],
         vars: Vec::new(),

@@ -17,6 +17,7 @@ fn every_function(ty: Scalar) -> Program {
     Program {
         name: "ek_library".into(),
         group_size: 1,
+        least_groups: None,
         params: 1,
         memories: vec![Memory { storage: Storage::Buffer, cell: ty, written: true, atomic: false, unshared: false }],
         vars: Vec::new(),

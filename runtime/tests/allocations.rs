@@ -90,6 +90,8 @@ fn rerun_away_from_plugins() {
     std::fs::copy(program, &copy).unwrap();
     let mut command = Command::new(copy);
     command.env(IS_RERUN, "1").env("HOME", folder.path()).env_remove("XDG_DATA_HOME").env_remove("EINKORN_PLUGIN_PATH");
+    // The change from one kind of code to the other allocates.
+    command.env("EINKORN_JIT", std::env::var("EINKORN_JIT").unwrap_or("off".into()));
     let ended = command.env("EINKORN_NUM_THREADS", "2").output().unwrap();
     assert!(ended.status.success(), "{}", String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()));
 }

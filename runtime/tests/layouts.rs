@@ -216,3 +216,25 @@ fn a_kernel_indexes_a_subview_as_the_model_does() {
         same(&view, model.view())
     });
 }
+
+/// `serial` runs a range in order, so a counter shows that order.
+#[test]
+fn a_range_follows_memory_through_any_affine_index() -> einkorn::Result<()> {
+    let (space, n) = (Space::open("serial")?, 8_usize);
+    macro_rules! visits_in_order {
+        ($layout:expr, $range:expr, |$index:pat_param| $at:expr) => {{
+            let (mut order, mut count) =
+                (View::<u32, 2>::zeros(&space, "order", $layout)?, View::<u32, 1>::zeros(&space, "count", [1])?);
+            let counter = count.as_atomic();
+            space.parallel_for("visit", $range, einkorn::kernel!(|$index| order[$at] = 1 + counter.fetch_add(0, 1)))?;
+            let visited = Vec::from_iter(order.as_slice()?.iter().filter(|&&turn| turn > 0));
+            assert!(visited.len() > n && visited.is_sorted(), "{}: {visited:?}", stringify!($at));
+        }};
+    }
+    visits_in_order!(Layout::right([n, n + 2]), [1..n, 0..n / 2], |[i, half]| [i, 2 * half + 1 + (i + 1) % 2]);
+    visits_in_order!(Layout::left([n + 2, n]), [0..n / 2, 1..n], |[half, j]| [2 * half + (j & 1), j]);
+    visits_in_order!(Layout::right([1, n * n]), [0..n, 0..n], |[i, j]| [0, j * n + i]);
+    visits_in_order!(Layout::right([n, 2 * n]), [0..n, 0..n], |[i, j]| [i, i + j]);
+    visits_in_order!(Layout::right([n, 2 * n]), [0..n, 0..n], |[i, j]| [j, (i + 1) % (2 * n)]);
+    Ok(())
+}

@@ -189,3 +189,18 @@ fn a_library_that_uses_einkorn_can_be_closed_and_loaded_again() {
     };
     on_each_backend(program, succeeds);
 }
+
+#[test]
+fn a_device_records_a_graph_once_its_kernels_have_run() {
+    let program = || {
+        let space = Space::auto()?;
+        let mut graph = einkorn::Graph::new(&space, |space, x: &mut View<u32, 1>| {
+            (0..5).try_for_each(|_| space.parallel_for("count", 0..x.len(), kernel!(|i| x[i] += 1)))
+        });
+        let mut x = View::zeros(&space, "x", [2])?;
+        (0..3).try_for_each(|_| graph.run(&mut x))?;
+        assert_eq!((graph.is_recorded(), x.to_vec()?), (!space.limits().host_memory, vec![15; 2]));
+        Ok(())
+    };
+    on_each_backend(program, succeeds);
+}

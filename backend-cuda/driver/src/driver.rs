@@ -126,8 +126,8 @@ unsafe impl Driver for CudaDriver {
     });
 
     const PINNING: Option<PinningCalls<Self>> = Some(PinningCalls {
-        // SAFETY: the allocation has `bytes` bytes, and under unified addressing the device knows it by the same address.
         allocate: |driver, bytes| {
+            // SAFETY: the allocation has `bytes` bytes, and under unified addressing the device knows it by the same address.
             driver.with_stream(|_| unsafe {
                 let host = result::malloc_host(bytes as usize, sys::CU_MEMHOSTALLOC_DEVICEMAP)?.cast::<u8>();
                 host.write_bytes(0, bytes as usize);
@@ -146,8 +146,8 @@ unsafe impl Driver for CudaDriver {
                 unsafe { result::event::record(event, stream) }.map(|()| event as u64)
             })
         },
-        // SAFETY: the event came from `signal`, and the driver keeps it for as long as the stream needs it.
         follow: |driver, event| {
+            // SAFETY: the event came from `signal`, and the driver keeps it for as long as the stream needs it.
             driver.with_stream(|stream| unsafe {
                 sys::cuStreamWaitEvent(stream, event as _, 0).result().and(result::event::destroy(event as _))
             })
@@ -155,8 +155,8 @@ unsafe impl Driver for CudaDriver {
     });
 
     const GRAPHS: Option<GraphCalls<Self>> = Some(GraphCalls {
-        // SAFETY: the context is current, and the caller gives the spare graph up.
         build: |driver, launches, spare| {
+            // SAFETY: the context is current, and the caller gives the spare graph up.
             driver.with_stream(|_| unsafe {
                 graph::build(launches, spare.map(|spare| spare as _)).map(|graph| graph as u64)
             })
@@ -215,8 +215,8 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn copy(&mut self, to: (&CUdeviceptr, u64), from: (&CUdeviceptr, u64), bytes: u64) -> Result {
-        // SAFETY: both ranges are inside their buffers, either of which may be pinned.
         self.with_stream(|stream| {
+            // SAFETY: both ranges are inside their buffers, either of which may be pinned.
             unsafe { sys::cuMemcpyAsync(to.0 + to.1, from.0 + from.1, bytes as usize, stream) }.result()
         })
     }
@@ -236,8 +236,8 @@ unsafe impl Driver for CudaDriver {
     unsafe fn launch(&mut self, module: &Module, arguments: &Arguments<CUdeviceptr>) -> Result {
         let (&Module { function, group_size, shared_bytes, .. }, groups) = (module, arguments.groups);
         let mut room = std::mem::take(&mut self.arguments);
-        // SAFETY: the caller vouches for the arguments, which the driver copies.
         let launched = with_packed(arguments, &mut room, |extra| {
+            // SAFETY: the caller vouches for the arguments, which the driver copies.
             self.with_stream(|stream| unsafe {
                 sys::cuLaunchKernel(function, groups, 1, 1, group_size, 1, 1, shared_bytes, stream, null_mut(), extra)
                     .result()

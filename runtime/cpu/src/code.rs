@@ -2,7 +2,7 @@
 
 use crate::emit::{self, Part};
 use crate::llvm::{Linked, Llvm};
-use crate::{Error, Facts, MAX_REDUCED};
+use crate::{Error, Facts, MAX_REDUCED, Words};
 use einkorn_ir::{Kernel, MAX_FAULT_VALUES, MAX_RANK, RareOperands};
 use std::ops::Range;
 
@@ -127,7 +127,7 @@ impl Code {
     /// As for [`Self::run`]. The subtree starts at a multiple of [`STRIPS`](crate::STRIPS).
     pub unsafe fn apply(&self, with: Arguments, positions: Range<u64>, earlier: &[Total]) -> Result<(), Fault> {
         assert!(earlier.len() < 64, "a tree has one subtotal for each bit of a position");
-        let mut state = Vec::from_iter(earlier.iter().flat_map(|total| &total[..self.width]).copied());
+        let mut state = Words::from_iter(earlier.iter().flat_map(|total| &total[..self.width]).copied());
         // SAFETY: as the caller promises.
         unsafe { self.call(Part::Apply, with, positions, &mut state, earlier.len()) }
     }

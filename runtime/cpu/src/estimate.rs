@@ -10,8 +10,8 @@ const ASSUMED_ROUNDS: u64 = 16;
 const CALL_WEIGHT: u64 = 60;
 
 /// What LLVM takes for any kernel, and for each statement.
-const COMPILE_SECONDS: f64 = 15e-3;
-const STATEMENT_COMPILE_SECONDS: f64 = 0.2e-3;
+const COMPILE_SECONDS: f64 = 10e-3;
+const STATEMENT_COMPILE_SECONDS: f64 = 0.12e-3;
 
 pub struct Estimate {
     /// Those that one iteration runs, and the atomic operations among them.

@@ -2,6 +2,10 @@
 
 use einkorn_abi::{Dimension, ViewArg};
 use einkorn_ir::{Kernel, MAX_RANK};
+use smallvec::SmallVec;
+
+/// Most launches need no allocation for them.
+pub type Words = SmallVec<[u64; 192]>;
 
 #[derive(Clone, Copy)]
 pub struct Launch<'a> {
@@ -13,7 +17,7 @@ pub struct Launch<'a> {
 
 impl Launch<'_> {
     /// The list in which compiled code finds them. `strip_len` is the number of values in each strip of a reduction.
-    pub fn words(&self, strip_len: u64) -> Vec<u64> {
+    pub fn words(&self, strip_len: u64) -> Words {
         let layouts = self.views.iter().flat_map(|view| view.extents.into_iter().chain(view.strides));
         let range = self.range.iter().flat_map(|dimension| [dimension.start, dimension.len]);
         self.params.iter().copied().chain(layouts).chain(range).chain([strip_len]).collect()

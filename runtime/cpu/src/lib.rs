@@ -16,7 +16,7 @@ mod plan;
 pub use code::{Arguments, Code, Fault, Total, ViewAddress};
 pub use estimate::Estimate;
 pub use facts::{Facts, InstructionSet};
-pub use launch::Launch;
+pub use launch::{Launch, Words};
 pub use llvm::Llvm;
 
 /// The strips of a reduction that are filled side by side, as in `docs/reductions.md`.

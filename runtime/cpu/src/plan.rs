@@ -28,6 +28,12 @@ pub fn each_statement<'a>(closures: impl IntoIterator<Item = &'a Closure>, mut v
     closures.into_iter().flat_map(|closure| &closure.body).for_each(|stmt| stmt.walk(&mut visit));
 }
 
+/// Whether no atomic operation is in a branch or a loop. Each lane can then make them all at the end, in its turn.
+pub fn has_updates_at_top(closure: &Closure) -> bool {
+    let mut inner = closure.body.iter().flat_map(Stmt::blocks).flatten();
+    !inner.any(|stmt| stmt.contains(|stmt| matches!(stmt, Stmt::Atomic { .. })))
+}
+
 impl<'a> Plan<'a> {
     pub fn new(kernel: &'a Kernel, facts: &'a Facts) -> Self {
         let views = kernel.element_views();
@@ -46,10 +52,15 @@ impl<'a> Plan<'a> {
     /// Whether no iteration could tell that the others ran beside it, and not before it.
     pub fn runs_side_by_side(&self, pattern: &Pattern, is_nested: bool) -> bool {
         let (mut loaded, mut stored, mut is_allowed) = (HashSet::new(), HashSet::new(), true);
+        let keeps_order =
+            pattern.indexed_closures().all(has_updates_at_top) && !matches!(pattern, Pattern::Scan { .. });
         each_statement(pattern.indexed_closures(), |stmt| match stmt {
             Stmt::Load { at, .. } => _ = loaded.insert(self.views[&at.element]),
             Stmt::Store { at, .. } => _ = stored.insert(self.views[&at.element]),
-            Stmt::Atomic { at, .. } => is_allowed &= self.commutes[self.views[&at.element].index()],
+            Stmt::Atomic { at, .. } => {
+                let view = self.views[&at.element].index();
+                is_allowed &= self.commutes[view] || (self.may_be_private[view] && keeps_order);
+            }
             Stmt::Nested { .. } => is_allowed = false,
             _ => {}
         });
@@ -94,6 +105,11 @@ impl<'a> Plan<'a> {
             _ => {}
         });
         let has_chains = only_computes || CHAINED_STEPS.contains(&steps);
-        if has_chains && matches!(pattern, Pattern::For(_)) { 2 * lanes } else { lanes }
+        // Only AVX-512 has the registers for them.
+        if has_chains && self.facts.instruction_set == InstructionSet::Avx512 && matches!(pattern, Pattern::For(_)) {
+            2 * lanes
+        } else {
+            lanes
+        }
     }
 }

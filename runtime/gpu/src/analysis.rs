@@ -25,6 +25,13 @@ pub struct Usage {
     pub exclusive: bool,
 }
 
+impl Usage {
+    /// Whether an iteration touches enough elements that its neighbours are likely to touch some of them.
+    pub fn is_stencil(&self) -> bool {
+        self.types.len() > 2
+    }
+}
+
 pub struct Analysis {
     pub kernel: Kernel,
     pub usage: Vec<Usage>,

@@ -13,6 +13,8 @@ pub struct Program {
     /// An identifier made from the kernel's label: ASCII letters, digits and single underscores, starting with `ek_`.
     pub name: String,
     pub group_size: u32,
+    /// A hint to leave registers for this many groups on each compute unit.
+    pub least_groups: Option<u32>,
     /// The number of 64-bit parameter words, at least 1.
     pub params: u32,
     /// Buffers are bound in the order in which the [`Storage::Buffer`] entries stand here. Each entry is used.

@@ -48,7 +48,9 @@ def constant(name: str, value: Number) -> str:
     return f"pub const {name}: Constant = {[parts(value, precision, 3) for precision in PRECISIONS]};"
 
 
-def series(name: str, meaning: str, function: Function, ends: tuple[float, float], weight: float, pairs: int = 0) -> str:
+def series(
+    name: str, meaning: str, function: Function, ends: tuple[float, float], weight: float, pairs: int = 0
+) -> str:
     """The shortest Chebyshev fits whose error, times its weight in the result, is a small part of an ULP."""
 
     def fit(precision: int) -> str:
@@ -107,7 +109,9 @@ ITEMS = [
     series("ARCTANGENT", "(atan(t) - t) / t^3, in t^2", of_root(lambda t: (mp.atan(t) - t) / t**3), (0, 0.25), 0.27),
     series("ERF", "erf(a) / a, in a^2", of_root(lambda a: mp.erf(a) / a), (0, 1), 6, pairs=3),
     series("ERFC", "a exp(a^2) erfc(a), in (a - centre) / (a + centre)", scaled_erfc, (-0.5, 0.81), 2.5, pairs=2),
-    series("STIRLING", "What Stirling's formula lacks of ln gamma(y), times y, in y^-2", of_root(stirling), (0, 1 / 64), 1),
+    series(
+        "STIRLING", "What Stirling's formula lacks of ln gamma(y), times y, in y^-2", of_root(stirling), (0, 1 / 64), 1
+    ),
     series("LN_GAMMA_NEAR_2", "ln gamma(2 + t) / t", lambda t: mp.loggamma(2 + t) / t, (-0.5, 0.5), 5, pairs=3),
 ]
 

@@ -12,6 +12,7 @@ mod guide;
 mod host;
 mod kernel;
 mod merge;
+mod partials;
 mod patterns;
 mod prepared;
 mod prints;

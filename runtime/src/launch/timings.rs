@@ -38,9 +38,12 @@ impl Timings {
     }
 
     pub fn note(&self, items: u64, is_vector: bool, time: Duration) {
-        let (best, seconds) = (&self.of_size(items)[usize::from(is_vector)], time.as_secs_f32() / items as f32);
+        let (both, seconds) = (self.of_size(items), time.as_secs_f32() / items as f32);
+        let (best, [_, vector]) = (&both[usize::from(is_vector)], both);
         best.seconds.store(best.get().map_or(seconds, |best| best.min(seconds)).to_bits(), Relaxed);
-        best.launches.store(best.launches.load(Relaxed).saturating_add(1), Relaxed);
+        // Until the vector code exists, the native body may be sharing its cores with the compiler.
+        let is_trial = is_vector || vector.get().is_some();
+        best.launches.store(best.launches.load(Relaxed).saturating_add(is_trial.into()).max(1), Relaxed);
     }
 
     pub fn native_seconds(&self, items: u64) -> Option<f64> {
@@ -51,8 +54,9 @@ impl Timings {
         let [native, vector] = self.of_size(items);
         match native.get().zip(vector.get()) {
             None => true,
-            Some((slow, quick)) if quick < CLEAR_LEAD * slow || vector.needs_trials() => true,
-            Some((native_best, vector_best)) => !native.needs_trials() && vector_best <= native_best,
+            Some((native_best, vector_best)) if vector_best < CLEAR_LEAD * native_best => true,
+            Some(_) if native.needs_trials() => vector.launches.load(Relaxed) <= native.launches.load(Relaxed),
+            Some((native_best, vector_best)) => vector_best < native_best,
         }
     }
 }
@@ -76,6 +80,6 @@ mod tests {
 
     #[test]
     fn the_quicker_form_is_kept_and_a_clear_loser_is_not_tried_again() {
-        assert_eq!([choices(100, 20), choices(100, 90), choices(100, 150)], ["vvvvvvvvv", "vvvvnnvvv", "vvvvnnnnn"]);
+        assert_eq!([choices(100, 20), choices(100, 90), choices(100, 150)], ["vvvvvvvvv", "vvnvnvnvv", "vvnvnvnnn"]);
     }
 }

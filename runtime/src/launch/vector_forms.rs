@@ -19,8 +19,8 @@ const MAX_SIZED: usize = 8;
 /// A guess at what one core needs for a statement of a native body, until a launch has been timed.
 const STATEMENT_SECONDS: f64 = if cfg!(debug_assertions) { 10e-9 } else { 0.1e-9 };
 
-/// A launch that is sure to take one core less than this is not even timed.
-const BRIEF_SECONDS: f64 = 2e-6;
+/// A launch that should take one core less than this is not even timed.
+const BRIEF_SECONDS: f64 = 10e-6;
 
 /// A compile starts once the native body has run for this share of the time that the compile will take.
 const PATIENCE: f64 = 1.0 / 16.0;
@@ -131,7 +131,6 @@ impl VectorForm {
     fn compile(&self, kernel: &Kernel, facts: &Facts) {
         self.code.get_or_init(|| {
             let _span = tracing::debug_span!("compile").entered();
-            let _t = T(Instant::now(), Estimate::of(kernel).compile_seconds);
             match jit::llvm().map_err(einkorn_cpu::Error::Refused).and_then(|llvm| Code::compile(llvm, kernel, facts)) {
                 Ok(code) => Ok(Some(code)),
                 Err(einkorn_cpu::Error::Refused(reason)) => {
@@ -144,13 +143,5 @@ impl VectorForm {
                 }
             }
         });
-    }
-}
-struct T(Instant, f64);
-impl Drop for T {
-    fn drop(&mut self) {
-        if std::env::var_os("ZZ").is_some() {
-            eprintln!("  compiled {:.0?} est {:.3}", self.0.elapsed(), self.1);
-        }
     }
 }

@@ -20,6 +20,8 @@ pub struct Aligned<T>(T);
 pub struct Mode {
     /// Whether the last stride of every view is 1, and no iterations meet in a written one.
     pub(crate) is_contiguous: bool,
+    /// Whether a proof covers every index.
+    pub(crate) is_proved: bool,
     /// One for each view, in the order in which they are gathered and localised. They outlive the chunk.
     pub(crate) treatments: *const [Treatment],
     pub(crate) views_seen: usize,

@@ -16,6 +16,8 @@ use std::ptr::NonNull;
 pub(crate) struct Access {
     /// Whether `data` points to the elements.
     pub reachable: bool,
+    /// Cleared only where a proof covers every index.
+    pub checked: bool,
     /// Set where another iteration may write the same element.
     pub relaxed: bool,
     pub atomics: Atomics,
@@ -67,7 +69,14 @@ impl<const N: usize> Header<N> {
             layout,
             offset: 0,
             allocation,
-            access: Access { reachable, relaxed: false, atomics: Atomics::NATIVE, disjoint: false, sliced: false },
+            access: Access {
+                reachable,
+                checked: true,
+                relaxed: false,
+                atomics: Atomics::NATIVE,
+                disjoint: false,
+                sliced: false,
+            },
         }
     }
 
@@ -108,7 +117,7 @@ impl<const N: usize> Header<N> {
         for (coordinate, extent) in index.into_iter().zip(self.layout.extents) {
             inside &= coordinate < extent;
         }
-        if !inside {
+        if self.access.checked && !inside {
             // Copies, as a reference to the header would keep it out of registers.
             refuse_index(
                 self.allocation,
@@ -173,6 +182,7 @@ impl<const N: usize> Header<N> {
         }
         local.access = Access {
             reachable: true,
+            checked: !mode.is_proved,
             relaxed: !mode.is_contiguous && mode.writable,
             atomics: Atomics { fallbacks: mode.fallbacks, private },
             sliced: false,

@@ -142,7 +142,7 @@ impl<const N: usize> Header<N> {
             }
         }
         // A proof covers the indices into the whole view, which say nothing of those into a slice.
-        Header { access: Access { sliced: true, ..self.access }, ..self.part::<T, M>(first, layout) }
+        Header { access: Access { checked: true, sliced: true, ..self.access }, ..self.part::<T, M>(first, layout) }
     }
 }
 

@@ -3,12 +3,12 @@
 use crate::backends::Backends;
 use crate::check::Check;
 use crate::workspace::{Profile::Debug, Profile::Release, Workspace};
-use crate::{applications, defects, forms, mpi, nvrtc, oclgrind, outside, vector_code};
+use crate::{applications, defects, forms, maths, mpi, nvrtc, oclgrind, outside, vector_code};
 use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
 
-fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 7]> {
+fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 8]> {
     let no_opencl = (!backends.is_available("opencl")).then(|| "it needs the opencl backend".to_owned());
     let always = |name, run| Check { name, tool: None, obstacle: None, verdict: "passed", run };
     Ok([
@@ -20,6 +20,13 @@ fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 7]> {
             obstacle: vector_code::obstacle(workspace)?,
             verdict: "passed",
             run: vector_code::check,
+        },
+        Check {
+            name: "maths against mpmath",
+            tool: Some("mpmath"),
+            obstacle: maths::obstacle(workspace),
+            verdict: "passed",
+            run: maths::check,
         },
         Check {
             name: "the conformance kernels as CUDA",

@@ -18,10 +18,11 @@ pub fn obstacle(workspace: &Workspace) -> Result<Option<String>> {
 
 /// It needs the optimised `einkorn-conformance` and `einkorn-fuzz`.
 pub fn check(workspace: &Workspace) -> Result<String> {
-    workspace.cargo("test").args(["--test", "generated_kernels", "--", "--ignored"]).run()?;
+    workspace.cargo("test").args(["--test", "generated_kernels", "--test", "vector_code", "--", "--ignored"]).run()?;
+    workspace.cargo("test").args(["--test", "allocations"]).env("EINKORN_JIT", "on").run()?;
     turned_on(workspace, Profile::Release, "einkorn-fuzz").run()?;
     let run = suite::run(workspace, turned_on(workspace, Profile::Release, "einkorn-conformance"))?;
     run.expect_pass()?;
     let compiler = run.configuration.as_ref().and_then(|configuration| configuration.get("vector code"));
-    compiler.cloned().context("EINKORN_JIT had no effect")
+    compiler.filter(|fact| fact.starts_with("always")).cloned().context("EINKORN_JIT had no effect")
 }

@@ -1,49 +1,54 @@
 //! Atomic operations. The lanes of a vector take turns.
 
-use super::function::{Element, Function, Lanes};
+use super::function::{Element, Function, Lanes, Update};
 use super::value::{Type, Value, WORD, word};
 use super::writer::Slot;
-use einkorn_ir::{Address, AtomicOp, Binary, Scalar};
+use einkorn_ir::{Address, AtomicOp, Binary, Scalar, ViewId};
 
 impl Function<'_> {
     pub fn atomic(&mut self, op: AtomicOp, at: Address, scalar: Scalar, operands: &[Value]) -> Value {
-        let (Element { view, lanes }, ty) = (self.address(at), WORD.of(scalar));
-        let (lanes, operands) = match lanes {
-            Lanes::Same(address) if self.group.lanes == 1 => (Err(address), operands.to_vec()),
-            lanes => {
-                let (base, offsets) = self.scattered(lanes);
-                (Ok((base, self.spill(&offsets), self.spill(&operands[0]))), Vec::new())
-            }
-        };
+        if self.group.lanes == 1
+            && let Element { view, lanes: Lanes::Same(address) } = self.address(at)
+        {
+            return self.update_one(op, view, &address, WORD.of(scalar), operands);
+        }
+        let update = self.prepare_update(op, at, &operands[0]);
+        self.take_turns(&[update]);
         // No vector code reads what an update found.
-        let update = |this: &mut Self, apply: &dyn Fn(&mut Self, &str, &[Value]) -> Value| match &lanes {
-            Err(address) => apply(this, address, &operands),
-            Ok((base, offsets, values)) => {
-                this.each_lane(|this, lane| {
-                    let (offset, value) = (this.spilt(offsets, lane), this.spilt(values, lane));
-                    let address = this.out.offset(base, &offset);
-                    apply(this, &address, &[value]);
-                });
-                Value::from_bits(ty, 0)
+        Value::from_bits(WORD.of(scalar), 0)
+    }
+
+    pub fn prepare_update(&mut self, op: AtomicOp, at: Address, operand: &Value) -> Update {
+        let Element { view, lanes } = self.address(at);
+        let (base, offsets) = self.scattered(lanes);
+        Update { op, view, base, offsets: self.spill(&offsets), operands: self.spill(operand) }
+    }
+
+    /// Each running lane makes all of its updates before the next lane starts.
+    pub fn take_turns(&mut self, updates: &[Update]) {
+        self.each_lane(|this, lane| {
+            for Update { op, view, base, offsets, operands } in updates {
+                let (offset, operand) = (this.spilt(offsets, lane), this.spilt(operands, lane));
+                let address = this.out.offset(base, &offset);
+                this.update_one(*op, *view, &address, operand.ty, &[operand]);
             }
-        };
-        let shared = |this: &mut Self, address: &str, operands: &[Value]| this.shared_update(op, address, ty, operands);
+        });
+    }
+
+    fn update_one(&mut self, op: AtomicOp, view: ViewId, address: &str, ty: Type, operands: &[Value]) -> Value {
         if !self.plan.may_be_private[view.index()] {
-            return update(self, &shared);
+            return self.shared_update(op, address, ty, operands);
         }
         let ([private, end], flag) = (self.out.blocks(), Value::new(WORD, format!("%private{}", view.0)));
         let is_private = self.out.compare("ne", &flag, &word(0));
         self.out.jump_if(&is_private, true, private);
-        update(self, &shared);
+        self.shared_update(op, address, ty, operands);
         self.out.jump(end);
         self.out.enter(private);
-        update(self, &|this, address, operands| {
-            let slot = Slot { ty, address: address.to_owned() };
-            let old = this.out.get(&slot);
-            let new = this.updated(op, &old, &operands[0]);
-            this.out.set(&slot, &new);
-            old
-        });
+        let slot = Slot { ty, address: address.to_owned() };
+        let old = self.out.get(&slot);
+        let new = self.updated(op, &old, &operands[0]);
+        self.out.set(&slot, &new);
         self.out.enter(end);
         Value::from_bits(ty, 0)
     }

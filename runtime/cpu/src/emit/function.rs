@@ -5,7 +5,7 @@ use super::writer::{Block, Globals, Slot, Writer};
 use crate::divergence::Divergence;
 use crate::launch::Word;
 use crate::plan::Plan;
-use einkorn_ir::{ArrayId, ElementId, Label, Scalar, Var, ViewId};
+use einkorn_ir::{ArrayId, AtomicOp, ElementId, Label, Scalar, Var, ViewId};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -24,6 +24,15 @@ pub enum Lanes {
 pub struct Element {
     pub view: ViewId,
     pub lanes: Lanes,
+}
+
+/// An atomic update that each lane has yet to make.
+pub struct Update {
+    pub op: AtomicOp,
+    pub view: ViewId,
+    pub base: String,
+    pub offsets: Slot,
+    pub operands: Slot,
 }
 
 /// The end of a labelled block.

@@ -29,6 +29,9 @@ use writer::Globals;
 /// A quarter of a thread's default stack.
 const MAX_STACK_BYTES: u64 = 512 << 10;
 
+/// With more statements, a masked copy is not worth its compile where it would run only at the end of a chunk.
+const LONG_KERNEL: usize = 400;
+
 /// The functions of a module.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
@@ -118,8 +121,16 @@ impl Function<'_> {
             lanes => lanes,
         };
         let (index, is_aligned) = (kernel.index_type(), kernel.pattern.reducer().is_some());
-        let walk =
-            Walk { dimensions: &dimensions, index, first: given("%first"), end: given("%end"), lanes, is_aligned };
+        let has_scalar_tail = !is_aligned && dimensions.len() == 1 && kernel.statements().len() > LONG_KERNEL;
+        let walk = Walk {
+            dimensions: &dimensions,
+            index,
+            first: given("%first"),
+            end: given("%end"),
+            lanes,
+            is_aligned,
+            has_scalar_tail,
+        };
         let results = match (part, &kernel.pattern, kernel.pattern.reducer()) {
             (_, pattern, None) => self.for_each(&walk, pattern.map()),
             (Part::Apply, Pattern::Scan { map, reducer, apply }, _) => {

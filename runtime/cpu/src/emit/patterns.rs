@@ -42,7 +42,15 @@ impl Function<'_> {
             _ => self.lanes_for(pattern, true),
         };
         let (index, is_aligned) = (self.plan.kernel.ty(ranges[0].0), pattern.reducer().is_some());
-        let walk = Walk { dimensions: &dimensions, index, first: word(0), end: count, lanes, is_aligned };
+        let walk = Walk {
+            dimensions: &dimensions,
+            index,
+            first: word(0),
+            end: count,
+            lanes,
+            is_aligned,
+            has_scalar_tail: false,
+        };
         let total = match pattern {
             Pattern::Scan { map, reducer, apply } => self.scan(&walk, [map, apply], reducer, None),
             _ if let Some(reducer) = pattern.reducer() => self.reduce(&walk, pattern.map(), reducer, None),

@@ -4,6 +4,7 @@ use super::function::{Function, Group};
 use super::value::{Slope, Value, WORD, word};
 use crate::divergence::Divergence;
 use crate::launch::Word;
+use crate::plan::has_updates_at_top;
 use einkorn_ir::{AtomicOp, Closure, Expr, Scalar, Site, Stmt, Var};
 
 impl Function<'_> {
@@ -13,7 +14,20 @@ impl Function<'_> {
         let outer = std::mem::replace(&mut self.group, Group { divergence: divergence.into(), ..group.clone() });
         self.values.extend(closure.params.iter().copied().zip(arguments.iter().cloned()));
         let arrays = self.declare_arrays(&closure.body);
-        self.block(&closure.body);
+        // Updates at the top wait for the end, so that float sums are in the order of the iterations.
+        let (mut updates, defers) = (Vec::new(), group.lanes > 1 && has_updates_at_top(closure));
+        for stmt in &closure.body {
+            match *stmt {
+                Stmt::Atomic { op, at, ref operands, .. } if defers => {
+                    updates.push(self.prepare_update(op, at, &self.value(operands[0])))
+                }
+                _ => self.block(std::slice::from_ref(stmt)),
+            }
+        }
+        if !updates.is_empty() {
+            self.group.retry = None;
+            self.take_turns(&updates);
+        }
         arrays.iter().for_each(|array| _ = self.arrays.remove(array));
         group.retry = std::mem::replace(&mut self.group, outer).retry;
         closure.results.iter().map(|result| self.out.spread(&self.values[result], group.lanes)).collect()

@@ -21,6 +21,8 @@ pub struct Walk<'a> {
     pub lanes: u32,
     /// Whether each position must be in the lane of its remainder, as the tree of a reduction needs.
     pub is_aligned: bool,
+    /// Whether what is left of a row runs one index at a time, and not under a mask.
+    pub has_scalar_tail: bool,
 }
 
 /// One vector of indices.
@@ -47,12 +49,12 @@ impl Function<'_> {
         let row_end = self.out.op("add", &origin, &fastest.len);
         let row_end = self.binary(Binary::Min, &row_end, &limit);
         let shift = self.out.op("sub", &fastest.start, &origin);
-        let mut run = |this: &mut Self, first: Value, next: Value, mask: Option<Value>| {
+        let mut run = |this: &mut Self, first: Value, next: Value, lanes: u32, mask: Option<Value>| {
             let coordinate = this.out.op("add", &first, &shift);
             let coordinate = this.cast(&coordinate, walk.index);
-            index[fastest.axis] = this.consecutive(coordinate, walk.lanes);
-            let retry = (walk.lanes > 1).then(|| Retry { block: retry, position: first.clone(), end: end.clone() });
-            let group = Group { lanes: walk.lanes, mask, retry, ..Group::default() };
+            index[fastest.axis] = this.consecutive(coordinate, lanes);
+            let retry = (lanes > 1).then(|| Retry { block: retry, position: first.clone(), end: end.clone() });
+            let group = Group { lanes, mask, retry, ..Group::default() };
             visit(this, Visit { index: index.clone(), group, position: first, next: next.clone() });
             this.out.set(&position, &next);
         };
@@ -70,14 +72,17 @@ impl Function<'_> {
         let next = self.out.op("add", &at, &lanes);
         let is_short = self.out.compare("ugt", &next, &row_end);
         self.out.jump_if(&is_short, true, rest);
-        run(self, at, next, None);
+        run(self, at, next, walk.lanes, None);
         self.out.jump(whole);
 
         self.out.enter(rest);
         let at = self.out.get(&position);
         let is_row_done = self.out.compare("uge", &at, &row_end);
         self.out.jump_if(&is_row_done, true, rows);
-        if walk.lanes > 1 {
+        if walk.lanes > 1 && walk.has_scalar_tail {
+            let next = self.out.op("add", &at, &word(1));
+            run(self, at, next, 1, None);
+        } else if walk.lanes > 1 {
             let skewed = skew(self, &at);
             let first = self.out.op("sub", &at, &skewed);
             let next = self.out.op("add", &first, &lanes);
@@ -88,7 +93,7 @@ impl Function<'_> {
             let (has_begun, has_not_ended) =
                 (self.out.compare("sge", &numbers, &from), self.out.compare("slt", &numbers, &to));
             let mask = self.out.op("and", &has_begun, &has_not_ended);
-            run(self, first, next, Some(mask));
+            run(self, first, next, walk.lanes, Some(mask));
         }
         self.out.jump(groups);
 

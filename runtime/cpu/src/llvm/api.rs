@@ -48,9 +48,6 @@ api! {
     fn LLVMDisposeTargetMachine(Ref);
     fn LLVMCreatePassBuilderOptions() -> Ref;
     fn LLVMDisposePassBuilderOptions(Ref);
-    fn LLVMPassBuilderOptionsSetLoopInterleaving(Ref, c_int);
-    fn LLVMPassBuilderOptionsSetLoopVectorization(Ref, c_int);
-    fn LLVMPassBuilderOptionsSetSLPVectorization(Ref, c_int);
     fn LLVMRunPasses(Ref, *const c_char, Ref, Ref) -> Ref;
     fn LLVMTargetMachineEmitToMemoryBuffer(Ref, Ref, c_int, *mut Message, *mut Ref) -> c_int;
     fn LLVMOrcCreateLLJIT(*mut Ref, Ref) -> Ref;

@@ -7,6 +7,12 @@ use std::cell::OnceCell;
 use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 
+/// The text is inlined, unrolled and in vectors already, so these give code as quick as `-O2` does, in half the time. They
+/// also leave out LLVM 22's SLP vectoriser, which miscompiles some casts for AVX-512.
+const PASSES: &CStr = c"function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
+    loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),\
+    sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
+
 /// An object of LLVM's, with the function that frees it.
 struct Owned(Ref, unsafe extern "C" fn(Ref));
 
@@ -121,12 +127,8 @@ impl Llvm {
             (api.LLVMSetDataLayout)(module, (api.LLVMOrcLLJITGetDataLayoutStr)(jit));
             api.checked(|message| (api.LLVMVerifyModule)(module, api::RETURN_STATUS, message))?;
 
-            // The vectors are explicit, and LLVM 22's own SLP vectoriser miscompiles some casts for AVX-512.
             let options = Owned((api.LLVMCreatePassBuilderOptions)(), api.LLVMDisposePassBuilderOptions);
-            (api.LLVMPassBuilderOptionsSetLoopInterleaving)(options.0, 0);
-            (api.LLVMPassBuilderOptionsSetLoopVectorization)(options.0, 0);
-            (api.LLVMPassBuilderOptionsSetSLPVectorization)(options.0, 0);
-            api.succeeded((api.LLVMRunPasses)(module, c"default<O2>".as_ptr(), machine.0, options.0))?;
+            api.succeeded((api.LLVMRunPasses)(module, PASSES.as_ptr(), machine.0, options.0))?;
 
             let emit = api.LLVMTargetMachineEmitToMemoryBuffer;
             api.checked(|message| emit(machine.0, module, api::OBJECT_FILE, message, &mut object))?;

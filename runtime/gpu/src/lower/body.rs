@@ -1,6 +1,7 @@
 //! The statements of a kernel's closures. A closure is lowered anew for each place that runs it.
 
 use super::builder::intern;
+use super::schedule::loads_first;
 use super::{Array, Lowering};
 use crate::code::{Expr, Node, Scalar, Stmt};
 use crate::plan::Word;
@@ -59,9 +60,10 @@ impl Lowering<'_> {
 
     /// `is_whole` says that these are all of a closure, which ends with them.
     pub(super) fn statements(&mut self, block: &[ir::Stmt], is_whole: bool) {
-        for (position, stmt) in block.iter().enumerate() {
-            self.order_within_team(stmt);
-            self.statement(stmt, is_whole.then(|| &block[position + 1..]));
+        let has_checks = block.iter().any(|stmt| self.faults_itself(stmt));
+        for position in if has_checks { loads_first(self.kernel, block) } else { (0..block.len()).collect() } {
+            self.order_within_team(&block[position]);
+            self.statement(&block[position], is_whole.then(|| &block[position + 1..]));
         }
     }
 

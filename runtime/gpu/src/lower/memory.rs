@@ -90,7 +90,7 @@ impl Lowering<'_> {
         }
         // Narrowing an index of stride 1 would hide from the compiler how a loop steps through it, and that a stencil's
         // neighbours lie at constant offsets. It still pays for a lone access with several indices.
-        let is_stencil = facts.memory == Home::Global && self.analysis.usage[view].types.len() > 2;
+        let is_stencil = facts.memory == Home::Global && self.analysis.usage[view].is_stencil();
         let keeps_width = !self.target.typed_memory && (indices.len() == 1 || is_stencil);
         let wide = (0..indices.len())
             .find(|&axis| keeps_width && self.argument(Word::Stride(view, axis), ty).word() == Some(1));

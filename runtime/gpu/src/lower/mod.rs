@@ -16,17 +16,21 @@ mod private;
 mod reduce;
 mod rows;
 mod scan;
+mod schedule;
 mod speculation;
 mod subtotals;
 mod teams;
 mod tree;
 
 use crate::Target;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Usage};
 use crate::code::{self, Block, Expr, Program, Scalar, Storage};
 use crate::plan::{Variant, ViewFacts};
 use einkorn_ir::{ArrayId, ElementId, Kernel, Label};
 use std::collections::HashMap;
+
+/// Left alone, a compiler keeps all of a wide stencil's loads in registers, and too few groups run at once to hide them.
+const STENCIL_GROUPS: u32 = 3;
 
 /// The buffer that a launch binds to one of a program's memories.
 #[derive(Clone, Copy, PartialEq)]
@@ -127,9 +131,12 @@ pub fn lower(
     let memories: Vec<_> = memories.into_iter().map(|(_, memory)| memory).collect();
     debug_assert!(memories.iter().all(|memory| memory.storage != Storage::Shared(0)));
     let params = words.len() as u32;
+    let marches_stencil =
+        variant.unroll > 1 && kernel.domain.rank() > 1 && analysis.usage.iter().any(Usage::is_stencil);
     let program = Program {
         name: identifier(label),
         group_size: variant.group_size,
+        least_groups: marches_stencil.then_some(STENCIL_GROUPS),
         params,
         memories,
         vars,

@@ -73,10 +73,12 @@ impl Printer<'_> {
                 if memory.unshared { "RESTRICT " } else { "" }
             )
         });
+        let groups = program.least_groups.filter(|_| self.dialect == Dialect::Cuda).map(|groups| format!(", {groups}"));
         self.line(format_args!("\ntypedef struct {{ u64 word[{}]; }} Params;\n", program.params));
         self.line(format_args!(
-            "KERNEL({}) {}({}const Params params) {{",
+            "KERNEL({}{}) {}({}const Params params) {{",
             program.group_size,
+            groups.unwrap_or_default(),
             program.name,
             buffers.collect::<String>()
         ));

@@ -9,7 +9,7 @@ typedef double f64;
 
 extern __shared__ __align__(16) u64 shared_words[];
 
-#define KERNEL(group_size) extern "C" __global__ void __launch_bounds__(group_size)
+#define KERNEL(...) extern "C" __global__ void __launch_bounds__(__VA_ARGS__)
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__

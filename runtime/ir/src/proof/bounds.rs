@@ -15,6 +15,8 @@ pub(super) struct Tables {
     pub kernel: Kernel,
     pub definitions: Vec<Option<Expr>>,
     changes: Vec<SetBy>,
+    /// For each local array, whether it is a table: only the setup sets it, and only the closures read it.
+    is_table: Vec<bool>,
 }
 
 /// The kind of block that sets a declared variable, at the furthest from its declaration.
@@ -32,6 +34,8 @@ pub(super) struct Bounds {
     pub can_fail: bool,
     wide_usize: bool,
     intervals: Vec<Interval>,
+    /// What the items of each table lie in.
+    items: Vec<Option<Interval>>,
     /// The intervals that enclosing conditions have narrowed, as they were before.
     trail: Vec<(Var, Interval)>,
 }
@@ -64,7 +68,17 @@ impl Tables {
         for body in kernel.closures().map(|closure| &closure.body).chain([&kernel.setup]) {
             mark_changes(body, Depth::default(), &mut declared_at, &mut changes);
         }
-        Self { kernel, definitions, changes }
+        let mut is_table = vec![true; kernel.arrays.len()];
+        for (body, is_setup) in kernel.closures().map(|closure| (&closure.body, false)).chain([(&kernel.setup, true)]) {
+            body.iter().for_each(|stmt| {
+                stmt.walk(&mut |stmt| match *stmt {
+                    Stmt::SetItem { array, .. } => is_table[array.index()] &= is_setup,
+                    Stmt::Let(_, Expr::Item(array, _)) => is_table[array.index()] &= !is_setup,
+                    _ => {}
+                })
+            });
+        }
+        Self { kernel, definitions, changes, is_table }
     }
 
     /// Without inputs, the result holds for every launch. `located` sees the intervals at each element that is reached.
@@ -82,6 +96,8 @@ impl Tables {
         if bounds.intervals.len() < kernel.vars.len() {
             bounds.intervals.resize(kernel.vars.len(), Interval::default());
         }
+        bounds.items.clear();
+        bounds.items.resize(kernel.arrays.len(), None);
         let mut pass = Pass { tables: self, inputs, bounds, located };
         pass.block(&kernel.setup);
         pass.pattern(&kernel.pattern, kernel.domain.rank(), &|pass, d| match inputs {
@@ -193,6 +209,10 @@ impl Pass<'_> {
                 self.set(*target, self.get(*value));
             }
             Stmt::Set { target, value } => self.set(*target, self.get(*target).hull(self.get(*value))),
+            Stmt::SetItem { array, value, .. } if self.tables.is_table[array.index()] => {
+                let (value, items) = (self.get(*value), &mut self.bounds.items[array.index()]);
+                *items = Some(items.map_or(value, |items| items.hull(value)));
+            }
             Stmt::SetItem { .. } | Stmt::Store { .. } => {}
             Stmt::Locate { element, view, indices, .. } => {
                 (self.located)(*element, self.bounds);
@@ -250,6 +270,7 @@ impl Pass<'_> {
                 self.inputs.map_or(Interval::full(ty), |inputs| Interval::point(inputs.value(expr, ty)))
             }
             Expr::Get(var) => self.get(var),
+            Expr::Item(array, _) if let Some(items) = self.bounds.items[array.index()] => items,
             Expr::Unary(Unary::Not, a) if ty == Scalar::Bool => {
                 Interval::binary(Binary::Sub, ty, Interval::point(1), self.get(a))
             }

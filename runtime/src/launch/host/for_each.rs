@@ -13,15 +13,15 @@ struct ForJob<'a, K, I, S>(Frame<'a, K, I, S>);
 
 impl<K: Kernel<I>, I: Index, S: Stepping> Job for ForJob<'_, K, I, S> {
     #[inline(always)]
-    unsafe fn run<const IS_CONTIGUOUS: bool>(&self, first: u64, end: u64, private: PrivateCopy) {
+    unsafe fn run<const FORM: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
         let frame = &self.0;
         // SAFETY: the caller vouches for the form.
         unsafe {
-            frame.localized::<IS_CONTIGUOUS>(
+            frame.localized::<FORM>(
                 private,
                 #[inline(always)]
                 |captures| {
-                    frame.rows::<IS_CONTIGUOUS>(
+                    frame.rows::<FORM>(
                         first,
                         end,
                         #[inline(always)]

@@ -5,6 +5,7 @@ use crate::launch::call::Call;
 use crate::launch::kernel::Compiled;
 use crate::launch::kernel::Private;
 use crate::launch::scratch::{ChunkScratch, HostScratch};
+use crate::launch::variants::{GENERAL, PROVED};
 use crate::policy::{Index, MAX_DIMENSIONS, Stepping};
 use crate::types::{Aligned, Heap, Mode, PrivateCopy, Treatment};
 use einkorn_abi::Dimension;
@@ -76,13 +77,9 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
     ///
     /// # Safety
     ///
-    /// The launch is contiguous if the form is, `private` is this thread's, and `work` uses one copy of the captures at a time.
+    /// The form suits the launch, `private` is this thread's, and `work` uses one copy of the captures at a time.
     #[inline(always)]
-    pub unsafe fn localized<const IS_CONTIGUOUS: bool>(
-        &self,
-        private: PrivateCopy,
-        work: impl FnOnce(Captures<K::Captures>),
-    ) {
+    pub unsafe fn localized<const FORM: u8>(&self, private: PrivateCopy, work: impl FnOnce(Captures<K::Captures>)) {
         let has_teams = const { matches!(I::DOMAIN, Domain::Teams) };
         let chunk_scratch = if has_teams { Some(self.scratch.lend()) } else { None };
         let scratch = chunk_scratch.as_ref().map(ChunkScratch::start);
@@ -92,11 +89,12 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
         let levels = [outer.as_mut_ptr().cast(), middle.as_mut_ptr().cast(), inner.as_mut_ptr().cast()];
         let mut heap = Heap::default();
         let mut mode = Mode {
-            is_contiguous: IS_CONTIGUOUS,
+            is_contiguous: FORM != GENERAL,
+            is_proved: FORM == PROVED,
             treatments: self.treatments,
             views_seen: 0,
             writable: true,
-            fallbacks: if IS_CONTIGUOUS { 0 } else { self.fallbacks },
+            fallbacks: if FORM != GENERAL { 0 } else { self.fallbacks },
             scratch,
             private,
             levels,
@@ -111,8 +109,8 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
     }
 
     #[inline(always)]
-    pub fn rows<const IS_CONTIGUOUS: bool>(&self, first: u64, end: u64, mut each: impl FnMut(Row<S>)) {
-        let axis = if IS_CONTIGUOUS || Self::RANK == 1 { Self::RANK - 1 } else { self.range[0].axis as usize };
+    pub fn rows<const FORM: u8>(&self, first: u64, end: u64, mut each: impl FnMut(Row<S>)) {
+        let axis = if FORM != GENERAL || Self::RANK == 1 { Self::RANK - 1 } else { self.range[0].axis as usize };
         let mut row = Row { stepping: self.stepping, first: [0; MAX_DIMENSIONS], axis, len: 0, items: self.items };
         let mut position = first;
         let mut next = if Self::RANK == 1 {

@@ -32,14 +32,10 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
 {
     /// Gives false if another block has faulted. `earlier` is room for the subtotals before this block.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn block<const IS_CONTIGUOUS: bool>(
-        &self,
-        captures: &Captures<K::Captures>,
-        earlier: &mut Subtotals<K::Output>,
-    ) -> bool {
+    fn block<const FORM: u8>(&self, captures: &Captures<K::Captures>, earlier: &mut Subtotals<K::Output>) -> bool {
         let (frame, reducer, block) = (&self.frame, self.reducer, self.order.take_block());
         let (start, end) = (block * self.block_len, frame.items.min((block + 1) * self.block_len));
-        let total = total_of::<IS_CONTIGUOUS, _, _, _, _, _>(
+        let total = total_of::<FORM, _, _, _, _, _>(
             frame,
             start..end,
             reducer,
@@ -56,7 +52,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
             subtotals.push(total, self.block_len, joining(reducer));
         }
         self.order.end_turn(block);
-        frame.rows::<IS_CONTIGUOUS>(
+        frame.rows::<FORM>(
             start,
             end,
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -121,11 +117,11 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
     for ScanJob<'_, '_, K, I, R, S>
 {
     #[inline(always)]
-    unsafe fn run<const IS_CONTIGUOUS: bool>(&self, first: u64, end: u64, private: PrivateCopy) {
+    unsafe fn run<const FORM: u8>(&self, first: u64, end: u64, private: PrivateCopy) {
         let abandon = AbandonOnFault(&self.order);
         // SAFETY: the caller vouches for the form.
         unsafe {
-            self.frame.localized::<IS_CONTIGUOUS>(
+            self.frame.localized::<FORM>(
                 private,
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 |captures| {
@@ -133,7 +129,7 @@ impl<K: ScanKernel<I>, I: Index, R: Reducer<K::Output, I::Location, Output = K::
                         #[cfg_attr(not(debug_assertions), inline(always))]
                         |mut earlier| {
                             for _ in first..end {
-                                if !self.block::<IS_CONTIGUOUS>(&captures, &mut earlier) {
+                                if !self.block::<FORM>(&captures, &mut earlier) {
                                     return;
                                 }
                             }

@@ -16,7 +16,7 @@ const LANES: usize = einkorn_cpu::STRIPS as usize;
 
 /// Joins the lifted values at some positions, with `strip_len` values in each strip.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn total_of<const IS_CONTIGUOUS: bool, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
+pub(super) fn total_of<const FORM: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
     frame: &Frame<K, I, S>,
     positions: Range<u64>,
     reducer: R,
@@ -31,16 +31,14 @@ pub(super) fn total_of<const IS_CONTIGUOUS: bool, K: Compiled, I: Index, V, R: R
                     reducer.identity(),
                     #[cfg_attr(not(debug_assertions), inline(always))]
                     |strips| {
-                        in_strips::<IS_CONTIGUOUS, K, I, V, R, S>(
-                            frame, positions, reducer, strip_len, value, earlier, strips,
-                        )
+                        in_strips::<FORM, K, I, V, R, S>(frame, positions, reducer, strip_len, value, earlier, strips)
                     },
                 )
             },
         );
     }
     let mut total = reducer.identity();
-    frame.rows::<IS_CONTIGUOUS>(
+    frame.rows::<FORM>(
         positions.start,
         positions.end,
         #[cfg_attr(not(debug_assertions), inline(always))]
@@ -58,7 +56,7 @@ const fn vectorises<I: Index, V: Value>() -> bool {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn in_strips<const IS_CONTIGUOUS: bool, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
+fn in_strips<const FORM: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location>, S: Stepping>(
     frame: &Frame<K, I, S>,
     positions: Range<u64>,
     reducer: R,
@@ -70,7 +68,7 @@ fn in_strips<const IS_CONTIGUOUS: bool, K: Compiled, I: Index, V, R: Reducer<V, 
     let (lanes, join) = (LANES as u64, joining(reducer));
     // The values that the strips have room for.
     let mut room = lanes * strip_len;
-    frame.rows::<IS_CONTIGUOUS>(
+    frame.rows::<FORM>(
         positions.start,
         positions.end,
         #[cfg_attr(not(debug_assertions), inline(always))]

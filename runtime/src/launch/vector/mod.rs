@@ -7,6 +7,7 @@ mod worker;
 use super::blocks::{AbandonOnFault, BlockOrder, scan_block_len, strip_and_block_len};
 use super::call::Call;
 use super::dispatch::faulted;
+use super::partials::Partials;
 use super::units::run_units;
 use crate::native::pairwise::Subtotals;
 use crate::types::PrivateCopy;
@@ -14,6 +15,7 @@ use crate::{Result, fault};
 use einkorn_cpu::{Code, STRIPS, Total};
 use einkorn_ir::{Domain, Pattern};
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 use worker::Shared;
 
 /// Gives the words of the result, if it has one.
@@ -38,25 +40,27 @@ fn for_each(call: &Call, code: &Code) -> Result<()> {
 
 fn reduce(call: &Call, code: &Code, has_strips: bool) -> Result<Total> {
     let ((strip_len, block_len), items) = (strip_and_block_len(call.items, has_strips), call.items);
-    let (shared, partials) = (Shared::new(call, code, strip_len), Mutex::new(Vec::new()));
-    run_units(call, items.div_ceil(block_len), &|mut first, end, private| {
-        let worker = shared.worker(private);
-        while first < end {
-            // Neighbouring blocks share the cost of a tree.
-            let blocks = 1 << first.trailing_zeros().min((end - first).ilog2());
-            let total = worker.run(first * block_len..items.min((first + blocks) * block_len));
-            partials.lock().push((first, blocks, total));
-            first += blocks;
-        }
-    })?;
-    let mut partials = partials.into_inner();
-    partials.sort_unstable_by_key(|&(first, ..)| first);
-    let join_partials = |mut subtotals: Subtotals<Total>| {
-        let worker = shared.worker(PrivateCopy::NONE);
-        partials.iter().for_each(|&(_, blocks, total)| subtotals.push(total, blocks, worker.joining()));
-        worker.finish(&subtotals)
-    };
-    fault::contain(|| Subtotals::with(join_partials)).map_err(|message| faulted(call, message))
+    let (shared, blocks) = (Shared::new(call, code, strip_len), items.div_ceil(block_len));
+    Partials::with(blocks, call.label, |partials| {
+        run_units(call, blocks, &|mut first, end, private| {
+            let worker = shared.worker(private);
+            while first < end {
+                // Neighbouring blocks share the cost of a tree.
+                let blocks = 1 << first.trailing_zeros().min((end - first).ilog2());
+                let total = worker.run(first * block_len..items.min((first + blocks) * block_len));
+                // SAFETY: each unit runs once.
+                unsafe { partials.set(first, blocks, total) };
+                first += blocks;
+            }
+        })?;
+        let join_partials = |mut subtotals: Subtotals<Total>| {
+            let worker = shared.worker(PrivateCopy::NONE);
+            // SAFETY: with no fault, every block has run.
+            unsafe { partials.push_all(&mut subtotals, worker.joining()) };
+            worker.finish(&subtotals)
+        };
+        fault::contain(|| Subtotals::with(join_partials)).map_err(|message| faulted(call, message))
+    })
 }
 
 fn scan(call: &Call, code: &Code) -> Result<Total> {
@@ -65,7 +69,8 @@ fn scan(call: &Call, code: &Code) -> Result<Total> {
     Subtotals::with(|subtotals| {
         let subtotals = Mutex::new(subtotals);
         run_units(call, items.div_ceil(block_len), &|first, end, private| {
-            let (abandon, worker, mut earlier) = (AbandonOnFault(&order), shared.worker(private), Vec::new());
+            let (abandon, worker, mut earlier) =
+                (AbandonOnFault(&order), shared.worker(private), SmallVec::<[_; 16]>::new());
             for block in (first..end).map(|_| order.take_block()) {
                 let positions = block * block_len..items.min((block + 1) * block_len);
                 let total = worker.run(positions.clone());

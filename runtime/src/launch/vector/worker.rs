@@ -6,16 +6,20 @@ use crate::launch::scratch::ChunkScratch;
 use crate::native::pairwise::Subtotals;
 use crate::types::PrivateCopy;
 use einkorn_abi::Memory;
-use einkorn_cpu::{Arguments, Code, Fault, Total, ViewAddress};
+use einkorn_cpu::{Arguments, Code, Fault, Total, ViewAddress, Words};
 use einkorn_ir::Domain;
 use smallvec::SmallVec;
 use std::ops::Range;
+
+type Addresses = SmallVec<[ViewAddress; 16]>;
 
 /// What all the workers of a launch have.
 pub(super) struct Shared<'a> {
     call: &'a Call<'a>,
     code: &'a Code,
-    words: Vec<u64>,
+    words: Words,
+    /// Those of a worker with no memory of its own. Working them out would take each worker through many cache lines.
+    views: Option<Addresses>,
 }
 
 // SAFETY: workers only read the call, and the launching thread keeps its allocations alive until they are done.
@@ -23,40 +27,47 @@ unsafe impl Sync for Shared<'_> {}
 
 pub(super) struct Worker<'a> {
     shared: &'a Shared<'a>,
-    views: SmallVec<[ViewAddress; 16]>,
+    views: Addresses,
     _scratch: Option<ChunkScratch<'a>>,
 }
 
 impl<'a> Shared<'a> {
     /// The code is the call's own.
     pub fn new(call: &'a Call, code: &'a Code, strip_len: u64) -> Self {
-        Self { call, code, words: call.numbers().words(strip_len) }
+        let views = (call.form.kernel.domain != Domain::Teams).then(|| addresses(call, None, PrivateCopy::NONE));
+        Self { call, code, words: call.numbers().words(strip_len), views }
     }
 
     /// `private` is this thread's.
     pub fn worker(&self, private: PrivateCopy) -> Worker<'_> {
-        let (call, kernel) = (self.call, &self.call.form.kernel);
-        let (arguments, scratch) =
-            (&call.workspace.arguments, (kernel.domain == Domain::Teams).then(|| call.scratch.lend()));
-        let mut unclaimed = scratch.as_ref().map_or(std::ptr::null_mut(), ChunkScratch::start);
-        let views = arguments.views.iter().zip(&kernel.views).enumerate().map(|(position, (view, param))| {
-            if view.memory == Memory::Global {
-                let data = view.buffer.0.wrapping_add(view.offset * u64::from(param.element_size)) as *mut u8;
-                let copy = call.form.accumulations[position].and_then(|_| private.find(data));
-                return ViewAddress::new(copy.map_or(data, |copy| copy.as_ptr()), copy.is_some());
-            }
-            // Its bytes include room to align it, and no number needs more than 8.
-            let data = unclaimed.map_addr(|address| address.next_multiple_of(8));
-            unclaimed = unclaimed.wrapping_add(arguments.allocations[position].1);
-            ViewAddress::new(data, call.prepared.fallbacks == 0)
-        });
-        Worker { shared: self, views: views.collect(), _scratch: scratch }
+        if let Some(views) = self.views.as_ref().filter(|_| private.start.is_null()) {
+            return Worker { shared: self, views: SmallVec::from_slice(views), _scratch: None };
+        }
+        let scratch = self.views.is_none().then(|| self.call.scratch.lend());
+        Worker { shared: self, views: addresses(self.call, scratch.as_ref(), private), _scratch: scratch }
     }
+}
+
+fn addresses(call: &Call, scratch: Option<&ChunkScratch>, private: PrivateCopy) -> Addresses {
+    let (arguments, kernel) = (&call.workspace.arguments, &call.form.kernel);
+    let mut unclaimed = scratch.map_or(std::ptr::null_mut(), ChunkScratch::start);
+    let views = arguments.views.iter().zip(&kernel.views).enumerate().map(|(position, (view, param))| {
+        if view.memory == Memory::Global {
+            let data = view.buffer.0.wrapping_add(view.offset * u64::from(param.element_size)) as *mut u8;
+            let copy = call.form.accumulations[position].and_then(|_| private.find(data));
+            return ViewAddress::new(copy.map_or(data, |copy| copy.as_ptr()), copy.is_some());
+        }
+        // Its bytes include room to align it, and no number needs more than 8.
+        let data = unclaimed.map_addr(|address| address.next_multiple_of(8));
+        unclaimed = unclaimed.wrapping_add(arguments.allocations[position].1);
+        ViewAddress::new(data, call.prepared.fallbacks == 0)
+    });
+    views.collect()
 }
 
 impl Worker<'_> {
     fn checked<T>(&self, part: impl FnOnce(&Code, Arguments) -> Result<T, Fault>) -> T {
-        let Shared { call, code, words } = self.shared;
+        let Shared { call, code, words, .. } = self.shared;
         part(code, Arguments { views: &self.views, words }).unwrap_or_else(|Fault { site, values }| {
             let arguments = &call.workspace.arguments;
             let view = |view: usize| Some((&*arguments.allocation(view).label, &arguments.views[view].extents));

@@ -24,6 +24,7 @@ pub fn from_packages(workspace: &Workspace) -> Result<String> {
         "einkorn-host",
         "einkorn-ir",
         "einkorn-macros",
+        "einkorn-maths",
     ];
     let patches = packages.patches(&crates);
     write(&outside, &format!("einkorn = \"{VERSION}\"\neinkorn-gpu = {{ version = \"{VERSION}\", optional = true }}"))?;

@@ -37,7 +37,7 @@ fn plugin(workspace: &Workspace) -> PathBuf {
 pub fn check(workspace: &Workspace) -> Result<String> {
     let (outside, shell) = (Outside::new(workspace)?, &workspace.shell);
     shell.remove_path(plugin(workspace))?;
-    let patches = Packages::make(workspace)?.patches(&["einkorn-abi", "einkorn-ir"]);
+    let patches = Packages::make(workspace)?.patches(&["einkorn-abi", "einkorn-ir", "einkorn-maths"]);
     let read = |file| shell.read_file(format!("{EXAMPLE}/{file}"));
     outside.write_crate(&read("Cargo.toml")?, "lib.rs", &read("src/lib.rs")?)?;
     outside.cargo("build", |cargo| {

@@ -95,7 +95,17 @@ fn steps_take_the_same_path() {
 
 fn program(body: Block) -> Program {
     let (memories, vars, arrays) = (Vec::new(), Vec::new(), Vec::new());
-    Program { name: "ek_deep".into(), group_size: 1, params: 1, memories, vars, arrays, fast_math: false, body }
+    Program {
+        name: "ek_deep".into(),
+        group_size: 1,
+        least_groups: None,
+        params: 1,
+        memories,
+        vars,
+        arrays,
+        fast_math: false,
+        body,
+    }
 }
 
 #[test]
