@@ -34,3 +34,9 @@ mod writing_a_backend {}
 
 #[doc = include_str!("ir.md")]
 mod ir {}
+
+#[doc = include_str!("maths.md")]
+mod maths {}
+
+#[doc = include_str!("graphs.md")]
+mod graphs {}

@@ -101,8 +101,8 @@ unsafe impl Driver for WgpuDriver {
         }
     }
 
-    fn zero(&mut self, buffer: &Buffer, _: u64) -> Result {
-        self.queue.zero(&buffer.raw)
+    fn zero(&mut self, buffer: &Buffer, bytes: u64) -> Result {
+        self.queue.zero(&buffer.raw, bytes)
     }
 
     fn free(&mut self, buffer: Buffer) {

@@ -103,8 +103,8 @@ impl Queue {
         self.recorded(false)
     }
 
-    pub fn zero(&mut self, buffer: &wgpu::Buffer) -> Result {
-        self.outside_a_pass().clear_buffer(buffer, 0, None);
+    pub fn zero(&mut self, buffer: &wgpu::Buffer, bytes: u64) -> Result {
+        self.outside_a_pass().clear_buffer(buffer, 0, Some(bytes));
         self.recorded(false)
     }
 

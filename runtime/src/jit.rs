@@ -30,8 +30,10 @@ static POLICY: LazyLock<Result<Policy>> = LazyLock::new(|| {
 });
 
 static LLVM: LazyLock<Result<&Llvm, String>> = LazyLock::new(|| {
+    process::before_each_fork(skip_destructors_in_orphan);
     // SAFETY: the file is the toolchain's LLVM or the one that the user has named, and only this opens it.
     let opened = Llvm::path().and_then(|path| unsafe { Llvm::open(&path) });
+    get_ahead_of_destructors();
     opened.map_err(|reason| format!("{reason}; set {} to a libLLVM file", settings::LLVM))
 });
 
@@ -52,9 +54,7 @@ pub(crate) fn policy() -> Policy {
 
 /// It is loaded at the first call. The error has the remedy.
 pub(crate) fn llvm() -> Result<&'static Llvm, &'static str> {
-    if is_orphaned() {
-        return Err("this process was forked while its parent compiled a kernel");
-    }
+    let _permit = Permit::take(usize::MAX).ok_or("this process is ending, or was forked during a compile")?;
     LLVM.as_ref().copied().map_err(String::as_str)
 }
 
@@ -66,6 +66,29 @@ static IS_EXITING: AtomicBool = AtomicBool::new(false);
 /// A child has none of its parent's threads, and has LLVM's locks as they held them.
 fn is_orphaned() -> bool {
     COMPILES.load(SeqCst) > 0 && COMPILES_FORKS.load(SeqCst) != forks()
+}
+
+/// Exit handlers run in reverse order, so one that is added now comes before the destructors that LLVM has added so far.
+pub(crate) fn get_ahead_of_destructors() {
+    // LLVM has made all its statics after a few compiles, and handlers are never freed.
+    static HANDLERS: AtomicU32 = AtomicU32::new(0);
+    if HANDLERS.fetch_add(1, SeqCst) < 16 {
+        process::at_exit(|_| {
+            IS_EXITING.store(true, SeqCst);
+            await_compiles();
+        });
+    }
+}
+
+/// They would meet whatever the parent's compile had half done.
+extern "C" fn skip_destructors_in_orphan() {
+    if COMPILES.load(SeqCst) > 0 {
+        process::at_exit(|status| {
+            if is_orphaned() {
+                process::exit_at_once(status);
+            }
+        });
+    }
 }
 
 /// Leave to use LLVM, for whose end the process's exit waits.
@@ -87,12 +110,6 @@ impl Permit {
         _ = THREAD_END.try_with(|_| ());
         let thread = std::thread::Builder::new().name("einkorn-compiler".into()).stack_size(8 << 20);
         let work = move || {
-            // Exit handlers run in reverse order, so this one comes before the destructors that loading LLVM adds.
-            _ = llvm();
-            process::at_exit(|_| {
-                IS_EXITING.store(true, SeqCst);
-                await_compiles();
-            });
             compile();
             drop(self);
         };

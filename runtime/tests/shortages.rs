@@ -21,6 +21,8 @@ fn in_child(test: fn(&mut View<u32, 1>) -> Result<()>) -> Result<()> {
     }
     let mut child = Command::new(std::env::current_exe().unwrap());
     child.args(["--exact", std::thread::current().name().expect("a test's thread has its name")]);
+    // Loading LLVM would count as growth.
+    child.env("EINKORN_JIT", "off");
     // With one arena, `malloc` holds no spare address space that a cap would miss.
     let ended =
         child.envs([(IS_CHILD, "1"), ("EINKORN_NUM_THREADS", "4"), ("MALLOC_ARENA_MAX", "1")]).output().unwrap();

@@ -188,7 +188,7 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn zero(&mut self, buffer: &CUdeviceptr, bytes: u64) -> Result {
-        // SAFETY: the buffer has that size.
+        // SAFETY: the buffer has that many.
         self.with_stream(|stream| unsafe { result::memset_d8_async(*buffer, 0, bytes as usize, stream) })
     }
 

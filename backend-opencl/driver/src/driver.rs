@@ -117,6 +117,8 @@ unsafe impl Driver for OpenClDriver {
         // SAFETY: the buffer uses no host memory.
         let buffer = unsafe { core::create_buffer::<_, u8>(&self.context, core::MEM_READ_WRITE, bytes as usize, None) }
             .map_err(failure)?;
+        // A driver finds the memory at the first use, and a lack of it should be this call's error.
+        self.zero(&buffer, 8)?;
         self.allocated.fetch_add(bytes, Relaxed);
         Ok(buffer)
     }

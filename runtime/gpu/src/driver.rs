@@ -120,7 +120,7 @@ pub unsafe trait Driver: Sized + Send + 'static {
     /// Allocates a multiple of 8 bytes, above 0, which may hold anything.
     fn allocate(&mut self, bytes: u64) -> Result<Self::Buffer>;
 
-    /// Queues the zeroing of a whole buffer of that size.
+    /// Queues the zeroing of a buffer's first bytes, a multiple of 8.
     fn zero(&mut self, buffer: &Self::Buffer, bytes: u64) -> Result;
 
     /// Frees a buffer once the queued work is done with it.

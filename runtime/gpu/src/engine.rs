@@ -41,6 +41,8 @@ pub struct Engine<D: Driver> {
     pub staging: Staging,
     /// During a recording, what it has held back.
     pub recording: Option<Vec<Dispatch<D::Module>>>,
+    /// Why some of that was never queued. The recording's end returns it, as another thread may have met it.
+    pub lost_recording: Option<Failure>,
     /// How often a working buffer has been replaced.
     pub replacements: u64,
     kernels: Vec<Variants<D::Module>>,
@@ -67,6 +69,7 @@ impl<D: Driver> Engine<D> {
             transfers: HashMap::new(),
             staging: Staging::default(),
             recording: None,
+            lost_recording: None,
             replacements: 0,
             kernels: Vec::new(),
             plan: Plan::default(),
@@ -88,11 +91,13 @@ impl<D: Driver> Engine<D> {
     /// Queues what a recording has held back, and gives that recording up.
     pub fn interrupt(&mut self) -> Result {
         // SAFETY: each was valid when it was recorded, and freeing a buffer interrupts first.
+        let run = |dispatch: &Dispatch<_>| unsafe { dispatch.run(&mut self.driver, &self.working) };
         self.recording
             .take()
             .iter()
             .flatten()
-            .try_for_each(|dispatch| unsafe { dispatch.run(&mut self.driver, &self.working) })
+            .try_for_each(run)
+            .inspect_err(|failure| self.lost_recording = Some(failure.clone()))
     }
 
     /// Queues all that has been put off, as the host or another queue is about to rely on this one's work.
@@ -205,7 +210,8 @@ impl<D: Driver> Engine<D> {
             },
         );
         for (binding, bytes) in analysis.kernel.pattern.reducer().map(|_| totals).into_iter().chain(scratch) {
-            self.replacements += u64::from(self.working.reserve(&mut self.driver, binding, bytes)?);
+            let reserve = |driver: &mut D| self.working.reserve(driver, binding, bytes);
+            self.replacements += u64::from(self.buffers.with_room(&mut self.driver, reserve)?);
         }
         Ok(())
     }

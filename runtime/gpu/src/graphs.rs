@@ -22,7 +22,8 @@ impl<D: Driver> Engine<D> {
     pub fn end_graph(&mut self, keeps: bool, spare: Option<Graph<D::Module>>) -> Result<Option<Graph<D::Module>>> {
         let Some(dispatches) = self.recording.take_if(|dispatches| keeps && !dispatches.is_empty()) else {
             spare.into_iter().for_each(|spare| self.free_graph(spare));
-            return self.interrupt().map(|()| None);
+            _ = self.interrupt();
+            return self.lost_recording.take().map_or(Ok(None), Err);
         };
         let native = D::GRAPHS.map(|calls| {
             // SAFETY: each was valid when it was recorded, and freeing a buffer would have ended the recording.

@@ -36,19 +36,28 @@ impl<B> Memory<B> {
         Self { unzeroed: Vec::new(), spare: Vec::new(), max_spare_bytes }
     }
 
+    /// Tries something that allocates, and if memory runs out, tries again without the spare buffers.
+    pub fn with_room<D: Driver<Buffer = B>, T>(
+        &mut self,
+        driver: &mut D,
+        mut attempt: impl FnMut(&mut D) -> Result<T>,
+    ) -> Result<T> {
+        attempt(driver).or_else(|failure| {
+            if failure.kind() != FailureKind::OutOfMemory || self.spare.is_empty() {
+                return Err(failure);
+            }
+            self.spare.drain(..).for_each(|(buffer, _)| driver.free(buffer));
+            driver.finish().and_then(|()| attempt(driver))
+        })
+    }
+
     pub fn allocate<D: Driver<Buffer = B>>(&mut self, driver: &mut D, bytes: u64) -> Result<Buffer> {
         if bytes < LARGE_BYTES {
-            return allocate_zeroed(driver, padded(bytes)).map(buffer::name);
+            return self.with_room(driver, |driver| allocate_zeroed(driver, padded(bytes))).map(buffer::name);
         }
         let buffer = match self.spare.iter().rposition(|&(_, size)| size == padded(bytes)) {
             Some(position) => self.spare.remove(position).0,
-            None => driver.allocate(padded(bytes)).or_else(|failure| {
-                if failure.kind() != FailureKind::OutOfMemory || self.spare.is_empty() {
-                    return Err(failure);
-                }
-                self.spare.drain(..).for_each(|(buffer, _)| driver.free(buffer));
-                driver.finish().and_then(|()| driver.allocate(padded(bytes)))
-            })?,
+            None => self.with_room(driver, |driver| driver.allocate(padded(bytes)))?,
         };
         let name = buffer::name(buffer);
         self.unzeroed.push((name, bytes));

@@ -68,9 +68,8 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
 
     unsafe fn free(&self, buffer: Buffer, bytes: u64) {
         let engine = &mut *self.engine.lock();
-        if let Err(failure) = engine.interrupt() {
-            tracing::error!(%failure, "recorded launches were not queued");
-        }
+        // The recording's own thread gets any failure.
+        _ = engine.interrupt();
         unsafe { engine.buffers.free(&mut engine.driver, buffer, bytes) };
     }
 

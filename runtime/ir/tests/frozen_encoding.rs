@@ -33,7 +33,8 @@ fn names_keep_their_tags() {
     tags!(Binary: Add Sub Mul Div Rem And Or Xor Shl Shr Min Max Eq Ne Lt Le);
     tags!(AtomicOp: Load Store Swap CompareExchange Add Sub Mul Div Min Max And Or Xor Rem Shl Shr);
     tags!(Math: Abs Sqrt Cbrt Floor Ceil Trunc Round RoundTiesEven Exp Exp2 ExpM1 Ln Log2 Log10 Ln1p
-        Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Powf Atan2 Hypot Copysign MulAdd);
+        Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Powf Atan2 Hypot Copysign MulAdd
+        Erf Erfc Gamma LnGamma);
 }
 
 #[test]

@@ -38,7 +38,6 @@ pub(crate) fn devices(backend: Backend) -> Result<Vec<einkorn_abi::Device>> {
 
 /// A driver's exit handlers wait for its threads, which a child lacks. A driver adds handlers at any time, so the one
 /// that gets ahead of them is added at each fork.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn skip_exit_handlers_in_children() {
     use std::sync::OnceLock;
     static FORKS_AT_START: OnceLock<u32> = OnceLock::new();
@@ -50,14 +49,19 @@ fn skip_exit_handlers_in_children() {
         });
     }
     if FORKS_AT_START.set(forks()).is_ok() {
-        // SAFETY: the handler does not unwind, and its library stays loaded.
-        unsafe { libc::pthread_atfork(Some(before_fork), None, None) };
+        before_each_fork(before_fork);
     }
 }
 
-/// Only glibc tells a handler the status that it would have to pass on.
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-fn skip_exit_handlers_in_children() {}
+/// For a hook that adds an exit handler. Only glibc tells that the status which it would have to pass on, so elsewhere this
+/// does nothing.
+pub(crate) fn before_each_fork(_hook: extern "C" fn()) {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the hook does not unwind, and its library stays loaded.
+    unsafe {
+        libc::pthread_atfork(Some(_hook), None, None)
+    };
+}
 
 /// Runs `handler` at exit with the exit status, or with 0 where the C library does not say it.
 pub(crate) fn at_exit(handler: fn(c_int)) {

@@ -131,7 +131,8 @@ impl VectorForm {
     fn compile(&self, kernel: &Kernel, facts: &Facts) {
         self.code.get_or_init(|| {
             let _span = tracing::debug_span!("compile").entered();
-            match jit::llvm().map_err(einkorn_cpu::Error::Refused).and_then(|llvm| Code::compile(llvm, kernel, facts)) {
+            let compile = |llvm| Code::compile(llvm, kernel, facts).inspect(|_| jit::get_ahead_of_destructors());
+            match jit::llvm().map_err(einkorn_cpu::Error::Refused).and_then(compile) {
                 Ok(code) => Ok(Some(code)),
                 Err(einkorn_cpu::Error::Refused(reason)) => {
                     tracing::debug!(reason, "the kernel has no vector code");

@@ -18,6 +18,8 @@ const SOUNDNESS: [&str; 4] = ["--test=soundness", "--", "--skip", "some_do_not_c
 pub fn run(workspace: &Workspace, only: Option<Checker>, seconds: u32) -> Result<()> {
     // Even a small machine then hands work over among several workers.
     workspace.shell.set_var("EINKORN_NUM_THREADS", "4");
+    // The checkers would report on LLVM itself, and these tests are of rustc's bodies.
+    workspace.shell.set_var("EINKORN_JIT", "off");
     let soak = ["--backend=serial".to_owned(), "--backend=threads".to_owned(), format!("--seconds={seconds}")];
     if only != Some(Checker::Thread) {
         memcheck(workspace, &soak)?;

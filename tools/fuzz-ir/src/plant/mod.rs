@@ -84,7 +84,7 @@ fn copy(path: &str, into: &Path) -> Result {
 /// Builds the copy in this program's own target folder, whose dependencies it shares.
 fn build(target: &Path) -> Result {
     let folder = target.join("planted");
-    let mut crates = ["runtime/ir", "tools/fuzz-ir"]
+    let mut crates = ["runtime/ir", "runtime/maths", "tools/fuzz-ir"]
         .into_iter()
         .flat_map(|name| ["Cargo.toml", "src"].map(|part| format!("{name}/{part}")));
     crates.try_for_each(|path| copy(&path, &folder.join(CRATES)))?;
