@@ -21,6 +21,7 @@ extern crate self as einkorn;
 mod algorithms;
 mod allocation;
 mod arithmetic;
+mod checking;
 mod device;
 mod error;
 #[allow(missing_docs, reason = "only the macros reach it")]

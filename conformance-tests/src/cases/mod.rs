@@ -18,6 +18,7 @@ mod forks;
 mod gathers;
 mod generic_code;
 mod graphs;
+mod hidden_races;
 mod instances;
 mod integers;
 mod iterators;
@@ -111,6 +112,7 @@ pub fn all() -> Vec<Case> {
         ("new_views", new_views::cases()),
         ("pinned", pinned::cases()),
         ("graphs", graphs::cases()),
+        ("hidden_races", hidden_races::cases()),
         ("printing", printing::cases()),
         ("sizes", sizes::cases()),
         ("lifetimes", lifetimes::cases()),

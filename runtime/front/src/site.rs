@@ -19,14 +19,18 @@ pub const MAX_VALUES: usize = einkorn_ir::MAX_FAULT_VALUES;
 /// What a message has in the place of anything but a number.
 pub const NOT_SHOWN: &str = "..";
 
+/// The user's file and line.
+pub type Source = (Arc<str>, u32);
+
 /// A place that can fault.
+#[derive(Clone)]
 pub struct Site {
     pub check: Check,
-    /// The user's file and line.
-    pub source: Option<(Arc<str>, u32)>,
+    pub source: Option<Source>,
 }
 
 /// What is checked, which says what a fault's numbers are.
+#[derive(Clone)]
 pub enum Check {
     /// The coordinates of an element.
     Index { view: usize, rank: usize },

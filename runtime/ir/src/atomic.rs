@@ -98,10 +98,10 @@ fn mixes_scalars(update: &[Stmt], changes: &[Change]) -> bool {
 impl Kernel {
     /// Makes the chosen views atomic, and turns each plain load and store of an atomic view into an atomic one.
     ///
-    /// Returns the views with an update that has no atomic form: it has another effect, or one scalar's new value
+    /// Returns the elements with an update that has no atomic form: it has another effect, or one scalar's new value
     /// depends on another that it changes, as in a complex product.
     #[doc(hidden)]
-    pub fn make_atomic(&mut self, is_chosen: impl Fn(usize) -> bool) -> Vec<ViewId> {
+    pub fn make_atomic(&mut self, is_chosen: impl Fn(usize) -> bool) -> Vec<ElementId> {
         (0..self.views.len()).filter(|&view| is_chosen(view)).for_each(|view| self.views[view].access = Access::Atomic);
         let mut elements = self.element_views();
         elements.retain(|_, view| self.views[view.index()].access == Access::Atomic);
@@ -123,7 +123,7 @@ impl Kernel {
             pass.replace_updates(body);
             pass.replace_accesses(body);
         }
-        pass.inexact.iter().map(|element| pass.elements[element]).collect()
+        pass.inexact
     }
 }
 
@@ -317,21 +317,16 @@ impl Pass<'_> {
     }
 
     fn replace_accesses(&mut self, block: &mut Block) {
-        block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| self.replace_accesses(inner));
         let elements = &self.elements;
-        *block = self.writer.inner(|writer| {
-            for stmt in std::mem::take(block) {
-                match stmt {
-                    Stmt::Load { into, at } if elements.contains_key(&at.element) => {
-                        writer.atomic(AtomicOp::Load, at, &[], into, true);
-                    }
-                    Stmt::Store { at, value } if elements.contains_key(&at.element) => {
-                        let unused = writer.var(writer.ty(value));
-                        writer.atomic(AtomicOp::Store, at, &[value], unused, false);
-                    }
-                    other => writer.block.push(other),
-                }
+        self.writer.rewrite(block, &mut |writer, stmt| match stmt {
+            Stmt::Load { into, at } if elements.contains_key(&at.element) => {
+                writer.atomic(AtomicOp::Load, at, &[], into, true);
             }
+            Stmt::Store { at, value } if elements.contains_key(&at.element) => {
+                let unused = writer.var(writer.ty(value));
+                writer.atomic(AtomicOp::Store, at, &[value], unused, false);
+            }
+            other => writer.block.push(other),
         });
     }
 }

@@ -36,6 +36,9 @@
 
 mod accumulate;
 mod atomic;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "only the runtime reaches it")]
+pub mod check;
 mod depth;
 mod encoding;
 mod handles;

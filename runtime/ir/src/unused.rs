@@ -1,6 +1,7 @@
 //! Removes the views whose elements a kernel never reaches, so that a device need not bind them.
 
-use crate::{Block, Expr, Kernel, Scalar, Stmt, ViewId};
+use crate::rewrite::each_statement;
+use crate::{Expr, Kernel, Scalar, Stmt, ViewId};
 
 impl Kernel {
     /// For each view, whether any statement locates an element of it.
@@ -42,12 +43,5 @@ impl Kernel {
         self.params.resize(first_param + extents.len(), Scalar::Usize);
         self.views = kept;
         extents
-    }
-}
-
-fn each_statement(block: &mut Block, visit: &mut impl FnMut(&mut Stmt)) {
-    for stmt in block {
-        visit(stmt);
-        stmt.blocks_mut().into_iter().for_each(|inner| each_statement(inner, visit));
     }
 }

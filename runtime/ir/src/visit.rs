@@ -34,16 +34,19 @@ impl Pattern {
         self.indexed_closures().chain(self.reducer().into_iter().flat_map(|r| [&r.identity, &r.join]))
     }
 
-    pub(crate) fn bodies_mut(&mut self) -> Vec<&mut Block> {
+    /// The first closure, a reducer's identity and its join, and a scan's second closure.
+    pub(crate) fn closures_mut(&mut self) -> Vec<&mut Closure> {
         match self {
-            Self::For(closure) => vec![&mut closure.body],
+            Self::For(closure) => vec![closure],
             Self::Reduce { map, reducer } | Self::OrderedReduce { map, reducer } => {
-                vec![&mut map.body, &mut reducer.identity.body, &mut reducer.join.body]
+                vec![map, &mut reducer.identity, &mut reducer.join]
             }
-            Self::Scan { map, reducer, apply } => {
-                vec![&mut map.body, &mut reducer.identity.body, &mut reducer.join.body, &mut apply.body]
-            }
+            Self::Scan { map, reducer, apply } => vec![map, &mut reducer.identity, &mut reducer.join, apply],
         }
+    }
+
+    pub(crate) fn bodies_mut(&mut self) -> Vec<&mut Block> {
+        self.closures_mut().into_iter().map(|closure| &mut closure.body).collect()
     }
 }
 

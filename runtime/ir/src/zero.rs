@@ -11,7 +11,7 @@ impl Kernel {
     #[doc(hidden)]
     pub fn zero_first(&mut self, is_chosen: impl Fn(usize) -> bool) {
         let views = self.element_views();
-        let mut next_element = views.keys().map(|element| element.0 + 1).max().unwrap_or(0);
+        let mut next_element = self.free_element();
         let mut found: Vec<(Option<Site>, Vec<Read>)> = vec![(None, Vec::new()); self.views.len()];
         for stmt in self.statements() {
             match *stmt {

@@ -122,27 +122,19 @@ impl<'a> Call<'a> {
                 arguments.allocations.iter().zip(treatments).map(|(&(_, bytes), view)| (bytes, view.zeroed)),
             )?;
         }
-        let mut call = Self {
-            device,
-            label,
-            program,
-            form,
-            prepared,
-            workspace,
-            bounds,
-            range,
-            items,
-            scratch,
-            choice: Choice::default(),
-        };
-        // Only the native body can print.
-        if can.host_memory && items > 0 && program.first_tag.is_none() {
-            call.choice = form.vector.choose(&form.kernel, items, || call.facts())?;
-        }
-        Ok(call)
+        let choice = Choice::default();
+        Ok(Self { device, label, program, form, prepared, workspace, bounds, range, items, scratch, choice })
     }
 
-    fn facts(&self) -> Facts {
+    /// Lets a host run vector code in place of the native body, which alone can print.
+    pub fn choose_code(&mut self) -> Result<()> {
+        if self.device.capabilities.host_memory && self.items > 0 && self.program.first_tag.is_none() {
+            self.choice = self.form.vector.choose(&self.form.kernel, self.items, || self.facts())?;
+        }
+        Ok(())
+    }
+
+    pub fn facts(&self) -> Facts {
         let (Form { kernel, vector, .. }, numbers) = (self.form, self.numbers());
         let mut facts = Facts::of(kernel, &numbers, self.proof(), instruction_set::allowed());
         facts.fix_params(kernel, vector.candidates(kernel), numbers.params);

@@ -38,7 +38,8 @@ impl Form {
         if treatments.iter().any(|view| view.zeroed) {
             kernel.zero_first(|view| treatments[view].zeroed);
         }
-        let inexact = kernel.make_atomic(|view| treatments[view].atomic);
+        let (elements, inexact) = (kernel.element_views(), kernel.make_atomic(|view| treatments[view].atomic));
+        let inexact = inexact.iter().map(|element| elements[element]).collect();
         if kernel != *written {
             kernel.validate().map_err(Error::unsupported)?;
         }

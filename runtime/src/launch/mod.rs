@@ -23,6 +23,7 @@ mod scratch;
 mod selection;
 mod submit;
 mod timings;
+mod trial;
 mod turns;
 mod units;
 mod variants;

@@ -4,7 +4,7 @@ use super::call::{Call, Workspace};
 use super::kernel::Compiled;
 use super::kernel::Private;
 use super::turns::take_turns;
-use super::{Kernel, Programs, ScanKernel, host, vector};
+use super::{Kernel, Programs, ScanKernel, host, trial, vector};
 use crate::policy::{Bounds, Coordinate, Index, Policy, resolve};
 use crate::profile::{self, Activity};
 use crate::reducers::Reduces;
@@ -191,6 +191,8 @@ impl Space {
             let program = call.program;
             let is_shared = !call.workspace.arguments.shared.is_empty();
             let _turns = is_shared.then(|| take_turns(&call)).transpose().map_err(|error| error.in_kernel(label))?;
+            trial::check(self, &call)?;
+            call.choose_code().map_err(|error| error.in_kernel(label))?;
             let activity = || Activity::Kernel { device: self.device, label, pattern: &program.kernel().pattern };
             profile::watch(activity, || run(Some(&mut call).filter(|call| call.items > 0)))
                 .map(|()| call.choice.note_time(call.items))

@@ -5,9 +5,10 @@ use super::form::Form;
 use super::guide::Guide;
 use crate::types::{Arguments, Treatment};
 use crate::{Error, ErrorKind, Result, print};
-use einkorn_front::site::{Check, Site};
+use einkorn_front::site::{Check, Site, Source};
 use einkorn_front::{Elaborated, Formula, Outcome, Request, SharedDraws, elaborate};
-use einkorn_ir::{Kernel, Prover};
+use einkorn_ir::check::{Trial, Watch};
+use einkorn_ir::{Kernel, Prover, Scalar, Var};
 use smallvec::SmallVec;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -88,6 +89,7 @@ pub(super) struct Program {
     pub sites: Arc<[Site]>,
     /// Whether one of those checks a slice.
     pub has_slices: bool,
+    pub origins: Arc<[(Var, Source)]>,
     /// For each view, whether the kernel reaches its elements.
     pub is_indexed: Vec<bool>,
     /// The tag of its first print, if it has any.
@@ -97,36 +99,46 @@ pub(super) struct Program {
     pub lent: Vec<usize>,
     pub guide: Option<Guide>,
     forms: Chain<Treatment, Form>,
+    pub trials: Chain<Watch, Trials>,
     stepped: OnceLock<Box<Self>>,
 }
 
+/// The trials of a program that watch the same views.
+pub(super) struct Trials {
+    /// By the shadow's word. There is none if no accesses could meet.
+    pub by_word: Chain<Scalar, Option<Tried>>,
+    /// The devices on which no more are due.
+    pub passed: Chain<usize, ()>,
+}
+
+pub(super) struct Tried {
+    pub trial: Trial,
+    pub program: Program,
+}
+
 impl Program {
-    fn new(Elaborated { kernel, sites, prints, shared_draws, lent }: Elaborated) -> Result<Self> {
+    fn new(Elaborated { kernel, sites, origins, prints, shared_draws, lent }: Elaborated) -> Result<Self> {
         kernel.validate().map_err(Error::unsupported)?;
         let first_tag = (!prints.is_empty()).then(|| print::register(prints));
-        Ok(Self::of(kernel, sites.into(), first_tag, shared_draws, lent))
+        Ok(Self { origins: origins.into(), first_tag, shared_draws, lent, ..Self::of(kernel, sites.into()) })
     }
 
-    fn of(
-        kernel: Kernel,
-        sites: Arc<[Site]>,
-        first_tag: Option<u32>,
-        shared_draws: SharedDraws,
-        lent: Vec<usize>,
-    ) -> Self {
-        let (guide, is_indexed, prover) = (Guide::of(&kernel), kernel.indexed_views(), Prover::new(kernel));
+    /// A program with no native body.
+    pub fn of(kernel: Kernel, sites: Arc<[Site]>) -> Self {
         Self {
             has_slices: sites
                 .iter()
                 .any(|site| matches!(site.check, Check::SliceIndex { .. } | Check::SliceRange { .. })),
-            guide,
-            is_indexed,
-            shared_draws,
+            guide: Guide::of(&kernel),
+            is_indexed: kernel.indexed_views(),
+            prover: Prover::new(kernel),
             sites,
-            lent,
-            first_tag,
-            prover,
+            origins: Arc::default(),
+            shared_draws: SharedDraws::default(),
+            lent: Vec::new(),
+            first_tag: None,
             forms: Chain::new(),
+            trials: Chain::new(),
             stepped: OnceLock::new(),
         }
     }
@@ -134,9 +146,10 @@ impl Program {
     /// The same kernel for a range with steps. Its last parameters are those of [`Kernel::step_index`].
     pub fn stepped(&self) -> &Self {
         self.stepped.get_or_init(|| {
-            let mut kernel = self.kernel().clone();
+            let (mut kernel, &Self { first_tag, shared_draws, .. }) = (self.kernel().clone(), self);
             kernel.step_index();
-            Self::of(kernel, self.sites.clone(), self.first_tag, self.shared_draws, self.lent.clone()).into()
+            let (origins, lent) = (self.origins.clone(), self.lent.clone());
+            Self { origins, first_tag, shared_draws, lent, ..Self::of(kernel, self.sites.clone()) }.into()
         })
     }
 

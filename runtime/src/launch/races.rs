@@ -7,6 +7,36 @@ use crate::{Error, Result};
 use einkorn_abi::Memory;
 use einkorn_front::SharedDraws;
 use einkorn_ir::{Domain, Proof, ViewId};
+use std::fmt::Display;
+
+pub(super) enum Conflict {
+    TwoWrites,
+    WriteAndRead,
+    DisjointUpdates,
+    InexactUpdates,
+}
+
+pub(super) fn refusal(meeting: impl Display, conflict: Conflict) -> Error {
+    let remedy = match conflict {
+        Conflict::TwoWrites => "give each its own element, update it with `+=`, or use a reduction",
+        Conflict::WriteAndRead => {
+            "write to a second view, split the work in two, or use an update such as `+=` or `|=`"
+        }
+        Conflict::DisjointUpdates => "remove `as_disjoint()`",
+        Conflict::InexactUpdates => "this update has no atomic form, so use a reduction",
+    };
+    Error::invalid(format_args!(
+        "it has a race: {meeting}, and they run at once; {remedy}. For a counter, or a race that does no harm, use `as_atomic()`"
+    ))
+}
+
+/// An index as the kernel's closure takes it.
+pub(super) fn shown(index: &[impl ToString]) -> String {
+    match &Vec::from_iter(index.iter().map(ToString::to_string))[..] {
+        [only] => only.clone(),
+        several => format!("[{}]", several.join(", ")),
+    }
+}
 
 /// A race within a team is refused on the host too, where a team is one worker, as it would spoil the result elsewhere.
 pub(super) fn check_races(form: &Form, arguments: &Arguments, bounds: &Bounds, proof: &Proof) -> Result<()> {
@@ -15,30 +45,19 @@ pub(super) fn check_races(form: &Form, arguments: &Arguments, bounds: &Bounds, p
         let levels = [(proof.between_iterations(view), outermost), (proof.within_teams(view), "nested iteration")];
         // Each team has its own scratch.
         for &(sharing, of) in &levels[usize::from(arguments.views[view].memory != Memory::Global)..] {
-            let (race, remedy) = match (&sharing.race, &sharing.race_of_updates) {
-                (Some(race), _) if race.both_write => {
-                    (race, "give each its own element, update it with `+=`, or use a reduction")
-                }
-                (Some(race), _) => {
-                    (race, "write to a second view, split the work in two, or use an update such as `+=` or `|=`")
-                }
-                (None, Some(race)) if arguments.disjoint[view] => (race, "remove `as_disjoint()`"),
-                (None, Some(race)) if form.inexact.contains(&ViewId(view as u32)) => {
-                    (race, "this update has no atomic form, so use a reduction")
-                }
+            let (race, conflict) = match (&sharing.race, &sharing.race_of_updates) {
+                (Some(race), _) if race.both_write => (race, Conflict::TwoWrites),
+                (Some(race), _) => (race, Conflict::WriteAndRead),
+                (None, Some(race)) if arguments.disjoint[view] => (race, Conflict::DisjointUpdates),
+                (None, Some(race)) if form.inexact.contains(&ViewId(view as u32)) => (race, Conflict::InexactUpdates),
                 _ => continue,
             };
             let stepped = |(axis, &k): (usize, &i128)| if of == outermost { bounds.index(axis, k) } else { k };
-            let indices =
-                [&race.writer, &race.other].map(|index| Vec::from_iter(index.iter().enumerate().map(stepped)));
-            let [writer, other] = indices.map(|index| match index[..] {
-                [only] => only.to_string(),
-                _ => format!("{index:?}"),
-            });
+            let [writer, other] =
+                [&race.writer, &race.other].map(|index| shown(&Vec::from_iter(index.iter().enumerate().map(stepped))));
             let (view, clash) = (arguments.allocation(view), if race.both_write { "also writes" } else { "reads" });
-            return Err(Error::invalid(format_args!(
-                "it has a race: {of} {writer} writes an element of {view} that {of} {other} {clash}, and they run at once; {remedy}. For a counter, or a race that does no harm, use `as_atomic()`"
-            )));
+            let meeting = format_args!("{of} {writer} writes an element of {view} that {of} {other} {clash}");
+            return Err(refusal(meeting, conflict));
         }
     }
     Ok(())

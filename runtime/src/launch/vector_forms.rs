@@ -19,6 +19,9 @@ const MAX_SIZED: usize = 8;
 /// A guess at what one core needs for a statement of a native body, until a launch has been timed.
 const STATEMENT_SECONDS: f64 = if cfg!(debug_assertions) { 10e-9 } else { 0.1e-9 };
 
+/// What the interpreter needs for a statement.
+const STEP_SECONDS: f64 = if cfg!(debug_assertions) { 200e-9 } else { 10e-9 };
+
 /// A launch that should take one core less than this is not even timed.
 const BRIEF_SECONDS: f64 = 10e-6;
 
@@ -86,12 +89,35 @@ impl VectorForms {
         self.estimate.get_or_init(|| Estimate::of(kernel))
     }
 
-    fn weigh(&'static self, policy: Policy, kernel: &'static Kernel, items: u64, mut facts: Facts) -> Result<Choice> {
-        if self.count.load(Relaxed) >= MAX_SIZED && self.forms.find(std::slice::from_ref(&facts)).is_none() {
+    /// For a kernel with no native body: the interpreter's steps that take as long as a compile, unless it clearly has more.
+    pub fn steps_worth_interpreting(&self, kernel: &Kernel, items: u64) -> Option<u64> {
+        let estimate = self.estimate(kernel);
+        let steps = (estimate.compile_seconds / STEP_SECONDS) as u64;
+        let is_compiled = self.count.load(Relaxed) > 0;
+        (jit::policy() == Policy::WhereItPays && !is_compiled && estimate.statements.saturating_mul(items) < steps)
+            .then_some(steps)
+    }
+
+    /// Waits for the code, if there can be any.
+    pub fn compiled(&'static self, kernel: &Kernel, mut facts: Facts) -> Result<Option<&'static Code>> {
+        if jit::policy() == Policy::Never {
+            return Ok(None);
+        }
+        let form = self.form(&mut facts)?;
+        Permit::take(usize::MAX).into_iter().for_each(|_permit| form.compile(kernel, &facts));
+        Ok(form.code.get().and_then(|code| code.as_ref().ok()?.as_ref()))
+    }
+
+    fn form(&self, facts: &mut Facts) -> Result<&VectorForm> {
+        if self.count.load(Relaxed) >= MAX_SIZED && self.forms.find(std::slice::from_ref(facts)).is_none() {
             facts.forget_sizes();
         }
         let add = || Ok(VectorForm::default()).inspect(|_| _ = self.count.fetch_add(1, Relaxed));
-        let form = self.forms.get(std::slice::from_ref(&facts), add)?;
+        self.forms.get(std::slice::from_ref(facts), add)
+    }
+
+    fn weigh(&'static self, policy: Policy, kernel: &'static Kernel, items: u64, mut facts: Facts) -> Result<Choice> {
+        let form = self.form(&mut facts)?;
         if form.code.get().is_none() {
             let (estimate, spent) = (self.estimate(kernel), Duration::from_nanos(form.native_nanos.load(Relaxed)));
             let guess = || guessed_seconds(estimate, items) / *jit::CORES as f64;

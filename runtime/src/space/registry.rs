@@ -155,6 +155,7 @@ pub(crate) fn staging_device() -> Result<&'static Device> {
 /// A bad value is no backend's fault.
 pub(super) fn read_settings() -> Result<()> {
     crate::instruction_set::check_settings()
+        .and_then(|()| crate::checking::check_settings())
         .and_then(|()| crate::jit::check_settings())
         .and_then(|()| crate::profile::start().map(drop))
 }

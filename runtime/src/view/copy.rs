@@ -7,7 +7,7 @@ use crate::device::{Device, Usage, Use, Work};
 use crate::profile::{self, Activity, Place};
 use crate::space::staging_device;
 use crate::{Element, Error, ErrorKind, Result};
-use einkorn_abi::{Buffer, Region, Shape};
+use einkorn_abi::{Buffer, Region, Shape, ViewArg};
 use einkorn_ir::MAX_RANK;
 
 /// A copy that needs a temporary goes in pieces of at most this size.
@@ -48,6 +48,26 @@ pub(super) fn deep_copy_on<T: Element, const N: usize>(
     let side = to.side()?;
     // SAFETY: the borrows keep both sides alive and apart.
     unsafe { watched_copy(to.shape(), Side { device: queue.unwrap_or(side.device), ..side }, from.side()?) }
+}
+
+/// Copies the elements of one argument of a launch to those of another, on the destination's queue.
+///
+/// # Safety
+///
+/// Each argument lies in its allocation, and they have the same extents. Nothing else uses `to`, and nothing writes `from`.
+pub(crate) unsafe fn copy_argument(
+    element_size: u32,
+    to: (&Allocation, &ViewArg),
+    from: (&Allocation, &ViewArg),
+) -> Result<()> {
+    let (device, shape) = (to.0.device()?, Shape { element_size: element_size.into(), extents: to.1.extents });
+    let [to, from] = [to, from].map(|(allocation, &ViewArg { buffer, offset, strides, .. })| Side {
+        device,
+        allocation: Some(allocation),
+        region: Region { buffer, offset, strides },
+    });
+    // SAFETY: the contracts are the same.
+    unsafe { copy(shape, to, from) }
 }
 
 pub(super) fn check_len<const N: usize>(label: &str, layout: &Layout<N>, len: usize) -> Result<()> {

@@ -15,6 +15,7 @@ mod subview;
 mod unmanaged;
 
 pub use atomic::AtomicView;
+pub(crate) use copy::copy_argument;
 pub use copy::deep_copy;
 pub use layout::{IntoLayout, Layout};
 pub use owned::View;

@@ -3,14 +3,20 @@
 use crate::case::pack;
 use crate::memory::SparseMemory;
 use crate::random::Random;
-use crate::{Case, Claim, Tally};
+use crate::{Case, Claim, Tally, trial};
 use einkorn_ir::interpreter::{self, AccessKind, Collision, Halt, Launch, Options, Order, Outcome};
 use einkorn_ir::{Access, Domain, Inputs, Kernel, Proof, Prover, Race, Sharing, Stmt, ViewId};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Fresh scratch is not 0, and is a valid `bool`.
-const OPTIONS: Options =
-    Options { order: Order::Forward, steps: 10_000, stops_at_fault: false, finds_collisions: false, fresh_scratch: 1 };
+const OPTIONS: Options = Options {
+    order: Order::Forward,
+    steps: 10_000,
+    stops_at_fault: false,
+    finds_collisions: false,
+    fresh_scratch: 1,
+    part: None,
+};
 
 #[derive(Debug)]
 pub struct Failure {
@@ -212,6 +218,12 @@ impl<'a> Checker<'a> {
         });
         self.same_meaning(launch, "unrolling", &kernel.unrolled(), original)?;
         self.same_meaning(launch, "making views atomic", &atomic, original)?;
+        // Trials are slow to interpret.
+        if chosen >> 32 & 3 == 0 {
+            let original = self.run(kernel, launch, Options { finds_collisions: true, fresh_scratch: 0, ..OPTIONS });
+            trial::compare(kernel, launch, &original.outcome, chosen >> 40)
+                .or_else(|(what, details)| self.fail(launch, what, details))?;
+        }
         if launch.views.iter().any(|view| view.is_scratch) {
             let mut zeroed = if chosen >> 63 == 0 { atomic } else { kernel.clone() };
             zeroed.zero_first(|view| launch.views[view].is_scratch);

@@ -7,6 +7,7 @@ mod memory;
 mod random;
 mod shrink;
 mod tally;
+mod trial;
 
 pub use case::Case;
 pub use check::{Failure, check};

@@ -2,12 +2,11 @@
 
 use super::flow::{Flow, Stop};
 use crate::Formula;
-use crate::site::{Check, Site};
+use crate::site::{Check, Site, Source};
 use einkorn_ir::{self as ir, Access, Address, Binary, Block, ElementId, Expr, Label, LocalArray, Scalar, Stmt, Unary};
 use einkorn_ir::{Var, ViewId, ViewParam};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// Something that has one value wherever it is in scope.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -34,6 +33,8 @@ pub(super) struct Emitter {
     pub params: Vec<Scalar>,
     pub views: Vec<ViewParam>,
     pub sites: Vec<Site>,
+    /// Where each operation on floats was written.
+    pub origins: Vec<(Var, Source)>,
     /// Holds the constants and the parameters.
     pub setup: Block,
     /// The variables and arrays that are only stored copies of values, so that a write to them would be lost.
@@ -55,8 +56,7 @@ pub(super) struct Emitter {
     pub refers_to_elements: bool,
     /// The labels that something leaves.
     pub exits: HashSet<Label>,
-    /// The user's file and line.
-    pub source: Option<(Arc<str>, u32)>,
+    pub source: Option<Source>,
     /// What the launch has said of each index into a list, with that list's length.
     pub answers: Vec<(Formula, usize, usize)>,
     /// How many loops have begun. That numbers them.
@@ -133,6 +133,9 @@ impl Emitter {
         }
         let var = self.var(ty);
         self.definitions.insert(var, expr.clone());
+        if ty.is_float() && matches!(expr, Expr::Binary(..) | Expr::Math(..)) {
+            self.origins.extend(self.source.clone().map(|source| (var, source)));
+        }
         match expr {
             Expr::Get(_) | Expr::Item(..) => self.push(Stmt::Let(var, expr)),
             Expr::Const(_) | Expr::Param(_) | Expr::Extent(..) | Expr::TeamCount => {

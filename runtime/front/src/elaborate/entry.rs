@@ -6,9 +6,9 @@ use super::flow::{Flow, Stop};
 use super::limits::{Budget, STACK_BYTES, check_finished};
 use super::state::{Elaborator, Frame, Prints, source_of, verdict};
 use super::taken_ranges::TakenRanges;
-use crate::site::{Site, located};
+use crate::site::{Site, Source, located};
 use crate::{Description, Format, Formula, Type};
-use einkorn_ir::{Access, Domain, Kernel, Scalar, Stmt};
+use einkorn_ir::{Access, Domain, Kernel, Scalar, Stmt, Var};
 
 /// How often elaboration starts again to unroll a loop. Later loops pick their views at run time.
 const MAX_RESTARTS: usize = 64;
@@ -27,6 +27,8 @@ pub struct Request {
 pub struct Elaborated {
     pub kernel: Kernel,
     pub sites: Vec<Site>,
+    /// Where each operation on floats was written.
+    pub origins: Vec<(Var, Source)>,
     /// If there are any, the kernel's last view is the buffer of [`crate::records`], and its last parameter the first tag.
     pub prints: Vec<(Format, Vec<Scalar>)>,
     pub shared_draws: SharedDraws,
@@ -107,7 +109,7 @@ fn narrow_access(kernel: &mut Kernel) {
 impl Elaborator {
     fn kernel(mut self, request: &Request, shape: &[usize]) -> Flow<Elaborated> {
         let (pattern, sink) = self.launch(request, shape)?;
-        let Emitter { vars, arrays, params, views, sites, setup, draws, lent, .. } = self.ir;
+        let Emitter { vars, arrays, params, views, sites, origins, setup, draws, lent, .. } = self.ir;
         let mut kernel = Kernel { vars, arrays, params, views, domain: request.domain, setup, pattern, sink };
         check_finished(&kernel)?;
         narrow_access(&mut kernel);
@@ -117,6 +119,7 @@ impl Elaborator {
         Ok(Elaborated {
             kernel,
             sites,
+            origins,
             prints: self.prints.formats,
             shared_draws,
             lent: lent.iter().map(|view| view.index()).collect(),

@@ -128,7 +128,10 @@ impl<'a> Machine<'a> {
 
     fn pattern(&mut self, pattern: &Pattern, range: &Range) -> Flow<Vec<u64>> {
         self.logs.push(Log::default());
-        let total = self.iterate(pattern, range);
+        let total = match self.options.part.filter(|_| self.logs.len() == 1) {
+            Some((first, end)) => self.stream(pattern, range, first..end),
+            None => self.iterate(pattern, range),
+        };
         let log = self.logs.pop().unwrap_or_default();
         log.finish(self.logs.len(), &mut self.outcome.collisions);
         total
@@ -161,6 +164,20 @@ impl<'a> Machine<'a> {
             }
         }
         if has_faulted { Err(Jump::Fault) } else { Ok(total) }
+    }
+
+    fn stream(&mut self, pattern: &Pattern, range: &Range, positions: std::ops::Range<u64>) -> Flow<Vec<u64>> {
+        let mut total = pattern.reducer().map_or(Ok(Vec::new()), |reducer| self.call(&reducer.identity, &[]))?;
+        for position in positions {
+            let value = self.iteration(pattern.map(), range, position, &[])?.ok_or(Jump::Fault)?;
+            if let Pattern::Scan { apply, .. } = pattern {
+                self.iteration(apply, range, position, &[&total[..], &value].concat())?.ok_or(Jump::Fault)?;
+            }
+            if let Some(reducer) = pattern.reducer() {
+                total = self.call(&reducer.join, &[&total, &value])?;
+            }
+        }
+        Ok(total)
     }
 
     fn iteration(&mut self, closure: &Closure, range: &Range, position: u64, rest: &[u64]) -> Flow<Option<Vec<u64>>> {
@@ -342,16 +359,24 @@ impl<'a> Machine<'a> {
 
     fn atomic(&mut self, old: Var, op: AtomicOp, at: &Address, operands: &[Var]) -> Result<u64, Halt> {
         let place = self.place(at, old)?.0;
-        let found = if op == AtomicOp::Store { 0 } else { self.load(place, old) };
-        let operand = |position: usize| self.word(operands[position]);
-        let new = match (op, op.binary()) {
-            (_, Some(op)) => Some(update(op, self.ty(old), found, operand(0))?),
-            (AtomicOp::Load, _) => None,
-            (AtomicOp::CompareExchange, _) => (found == operand(0)).then(|| operand(1)),
-            _ => Some(operand(0)),
-        };
-        self.record(place, if new.is_some() { AccessKind::Write } else { AccessKind::Read });
-        new.into_iter().for_each(|new| self.store(place, old, new));
-        Ok(found)
+        loop {
+            let found = if op == AtomicOp::Store { 0 } else { self.load(place, old) };
+            let operand = |position: usize| self.word(operands[position]);
+            let new = match (op, op.binary()) {
+                (_, Some(op)) => Some(update(op, self.ty(old), found, operand(0))?),
+                (AtomicOp::Load, _) => None,
+                (AtomicOp::CompareExchange, _) => (found == operand(0)).then(|| operand(1)),
+                _ => Some(operand(0)),
+            };
+            match new {
+                Some(new) if op == AtomicOp::Store || self.launch.views[place.view].is_scratch => {
+                    self.store(place, old, new)
+                }
+                Some(new) if !self.memory.replace(place, self.widened(old, found), self.widened(old, new)) => continue,
+                _ => {}
+            }
+            self.record(place, if new.is_some() { AccessKind::Write } else { AccessKind::Read });
+            return Ok(found);
+        }
     }
 }

@@ -23,6 +23,12 @@ pub trait Memory {
 
     /// Writes a scalar, which is in the low bits of `word`.
     fn store(&mut self, at: Place, word: u64);
+
+    /// Ends an atomic operation that has loaded `_found`. Memory that other threads share refuses if that has changed.
+    fn replace(&mut self, at: Place, _found: u64, word: u64) -> bool {
+        self.store(at, word);
+        true
+    }
 }
 
 /// A scalar in a view.
@@ -75,12 +81,14 @@ pub struct Options {
     pub finds_collisions: bool,
     /// What each byte of a team's scratch holds until it is written.
     pub fresh_scratch: u8,
+    /// The first and the end of the only positions to run. They then run in order, up to the first fault, and no values are kept.
+    pub part: Option<(u64, u64)>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let order = Order::Forward;
-        Self { order, steps: u64::MAX, stops_at_fault: false, finds_collisions: false, fresh_scratch: 0xa5 }
+        Self { order, steps: u64::MAX, stops_at_fault: false, finds_collisions: false, fresh_scratch: 0xa5, part: None }
     }
 }
 
