@@ -4,6 +4,7 @@ use crate::queue::MAX_PARAM_BYTES;
 use crate::{atomics, features};
 use einkorn_abi::{Device, DeviceKind, Fact, Failure, Result};
 use einkorn_gpu::Target;
+use einkorn_gpu::code::Scalar;
 use std::sync::LazyLock;
 use wgpu::{Adapter, AdapterInfo, DeviceType, Features};
 
@@ -83,6 +84,7 @@ pub fn target(device: &wgpu::Device) -> Result<Target> {
         warps: false,
         shuffles: features.contains(Features::SUBGROUP) && info.subgroup_max_size <= 32,
         has_maths: false,
+        inexact_floats: &[Scalar::F32, Scalar::F64],
         spare_bytes: (limits.max_storage_buffer_binding_size / 4).min(512 << 20),
         compute_units: compute_units(info.device_type),
         max_group_size: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),

@@ -1,6 +1,6 @@
 //! A case, what it needs of a device, and how its outcome is judged.
 
-use einkorn::{AtomicKind, AtomicRoute, DeviceKind, ErrorKind, Result, Space};
+use einkorn::{AtomicKind, AtomicRoute, DeviceKind, ErrorKind, Result, Space, Sum, kernel};
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
@@ -26,6 +26,8 @@ pub enum Need {
     Atomics { operation: Option<&'static str>, element: &'static str, memory: &'static str },
     /// A view of this many bytes.
     Allocation(usize),
+    /// Reproducible launches, with floats or with none.
+    Reproducible { floats: bool },
 }
 
 pub const F64: Need = Need::Type("f64");
@@ -56,6 +58,13 @@ impl Need {
                     && self.routes(space).iter().all(|route| route.kind != AtomicKind::Unsupported)
             }
             Self::Allocation(bytes) => bytes <= space.limits().max_allocation_bytes,
+            Self::Reproducible { floats } => {
+                let tried = match floats {
+                    true => space.reproducible().parallel_reduce("probe", 0..1, Sum, kernel!(|i| i as f32)).map(drop),
+                    false => space.reproducible().parallel_reduce("probe", 0..1, Sum, kernel!(|i: u32| i)).map(drop),
+                };
+                !tried.is_err_and(|error| error.kind() == ErrorKind::Unsupported)
+            }
         }
     }
 }

@@ -56,6 +56,7 @@ pub fn properties(device: sys::CUdevice) -> Result<Properties> {
         warps: true,
         shuffles: true,
         has_maths: true,
+        inexact_floats: &[],
         spare_bytes: 0,
         compute_units: get(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32,
         max_group_size: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,

@@ -4,6 +4,7 @@ use crate::atomics;
 use crate::errors::failure;
 use einkorn_abi::{Device, DeviceKind, Fact, Failure, Result};
 use einkorn_gpu::Target;
+use einkorn_gpu::code::Scalar;
 use ocl::core::{self, DeviceId, DeviceInfo, PlatformId, PlatformInfo, Status};
 
 /// CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV.
@@ -81,7 +82,10 @@ pub fn properties(Found { platform, id, description }: &Found) -> Result<Propert
     let (driver, compiler) =
         (format!("{platform} {}", text(DeviceInfo::DriverVersion)?), text(DeviceInfo::OpenclCVersion)?);
     let ptx = extensions.contains("cl_nv_device_attribute_query") && number(*id, NVIDIA_ARCHITECTURE)? >= 7;
-    let exact_division = get(DeviceInfo::SingleFpConfig)? & core::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT.bits() != 0;
+    let single = core::DeviceFpConfig::from_bits_truncate(get(DeviceInfo::SingleFpConfig)?);
+    let exact_division = single.contains(core::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    // OpenCL requires as much of `f64`.
+    let exact = core::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | core::FP_DENORM | core::FP_ROUND_TO_NEAREST | core::FP_INF_NAN;
     let target = Target {
         has_f64: extensions.contains("cl_khr_fp64"),
         has_i64: true,
@@ -89,6 +93,7 @@ pub fn properties(Found { platform, id, description }: &Found) -> Result<Propert
         warps: ptx,
         shuffles: ptx,
         has_maths: true,
+        inexact_floats: if single.contains(exact) { &[] } else { &[Scalar::F32] },
         spare_bytes: if description.kind() == DeviceKind::Gpu { (memory / 16).min(512 << 20) } else { 0 },
         compute_units: get(DeviceInfo::MaxComputeUnits)? as u32,
         max_group_size: get(DeviceInfo::MaxWorkGroupSize)?.min(1024) as u32,

@@ -44,6 +44,7 @@ mod random;
 mod ranges;
 mod reductions;
 mod references;
+mod reproducible;
 mod scans;
 mod scratch;
 mod scratch_labels;
@@ -113,6 +114,7 @@ pub fn all() -> Vec<Case> {
         ("pinned", pinned::cases()),
         ("graphs", graphs::cases()),
         ("hidden_races", hidden_races::cases()),
+        ("reproducible", reproducible::cases()),
         ("printing", printing::cases()),
         ("sizes", sizes::cases()),
         ("lifetimes", lifetimes::cases()),

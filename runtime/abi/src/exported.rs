@@ -4,6 +4,7 @@
 
 use crate::extensions::{DEPENDENCIES, DependenciesTable, HandlesTable, NATIVE_HANDLES, QUEUES, QueuesTable};
 use crate::extensions::{EVENTS, EventsTable, GRAPHS, GraphsTable, PINNED_MEMORY, PinnedTable};
+use crate::extensions::{REPRODUCIBLE, ReproducibleTable};
 use crate::failure::guard;
 use crate::tables::{self, BackendTable, BackendTableRef, Reply, SpaceObject};
 use crate::{AddressSpace, Buffer, Capabilities, Device, Fact, Failure, Fault, HostTask, KernelId, Launch, Plugin};
@@ -122,7 +123,9 @@ impl tables::ExecutionSpace for Exported {
 fn find_extension(space: &dyn ExecutionSpace, name: &str) -> *const c_void {
     static QUEUES_TABLE: QueuesTable = QueuesTable { open_queue };
     static DEPENDENCIES_TABLE: DependenciesTable = DependenciesTable { launch: launch_dependent, copy: copy_dependent };
+    static REPRODUCIBLE_TABLE: ReproducibleTable = ReproducibleTable { prepare: prepare_reproducible };
     match name {
+        REPRODUCIBLE => (&raw const REPRODUCIBLE_TABLE).cast(),
         DEPENDENCIES => (&raw const DEPENDENCIES_TABLE).cast(),
         QUEUES => (&raw const QUEUES_TABLE).cast(),
         NATIVE_HANDLES if space.native_handles().is_some() => (&raw const HANDLES_TABLE).cast(),
@@ -131,6 +134,11 @@ fn find_extension(space: &dyn ExecutionSpace, name: &str) -> *const c_void {
         GRAPHS if space.graphs().is_some() => (&raw const GRAPHS_TABLE).cast(),
         _ => std::ptr::null(),
     }
+}
+
+unsafe extern "C" fn prepare_reproducible(object: &SpaceObject, ir: RSlice<u8>) -> Reply<KernelId> {
+    // SAFETY: a table gets the object that gave it.
+    reply(|| unsafe { Exported::inside(object) }.prepare_reproducible(&ir))
 }
 
 unsafe extern "C" fn open_queue(object: &SpaceObject) -> Reply<ROption<SpaceObject>> {

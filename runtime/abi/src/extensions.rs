@@ -3,7 +3,7 @@
 //! A table is frozen with its name. A side that does not know a name never asks for it, or answers null.
 
 use crate::tables::{Reply, SpaceObject};
-use crate::{Buffer, Launch, Region, Shape};
+use crate::{Buffer, KernelId, Launch, Region, Shape};
 use abi_stable::StableAbi;
 use abi_stable::std_types::{ROption, RSlice, RSliceMut, Tuple2};
 use abi_stable::type_layout::TypeLayout;
@@ -15,6 +15,7 @@ pub(crate) const DEPENDENCIES: &str = "einkorn.dependencies.1";
 pub(crate) const EVENTS: &str = "einkorn.events.1";
 pub(crate) const PINNED_MEMORY: &str = "einkorn.pinned-memory.1";
 pub(crate) const GRAPHS: &str = "einkorn.graphs.1";
+pub(crate) const REPRODUCIBLE: &str = "einkorn.reproducible.1";
 
 /// Every table, for the test that holds them to their frozen copies.
 pub const EXTENSIONS: &[(&str, &TypeLayout)] = &[
@@ -24,6 +25,7 @@ pub const EXTENSIONS: &[(&str, &TypeLayout)] = &[
     (EVENTS, EventsTable::LAYOUT),
     (PINNED_MEMORY, PinnedTable::LAYOUT),
     (GRAPHS, GraphsTable::LAYOUT),
+    (REPRODUCIBLE, ReproducibleTable::LAYOUT),
 ];
 
 /// Each function of a table takes the object that gave the table.
@@ -78,4 +80,10 @@ pub(crate) struct GraphsTable {
     pub end: unsafe extern "C" fn(&SpaceObject, bool, ROption<u64>) -> Reply<ROption<u64>>,
     pub replay: unsafe extern "C" fn(&SpaceObject, u64) -> Reply<bool>,
     pub free: unsafe extern "C" fn(&SpaceObject, u64) -> Reply,
+}
+
+#[derive(StableAbi)]
+#[repr(C)]
+pub(crate) struct ReproducibleTable {
+    pub prepare: for<'a> unsafe extern "C" fn(&SpaceObject, RSlice<'a, u8>) -> Reply<KernelId>,
 }

@@ -4,6 +4,7 @@
 
 use crate::extensions::{DEPENDENCIES, DependenciesTable, HandlesTable, NATIVE_HANDLES, QUEUES, QueuesTable};
 use crate::extensions::{EVENTS, EventsTable, GRAPHS, GraphsTable, PINNED_MEMORY, PinnedTable};
+use crate::extensions::{REPRODUCIBLE, ReproducibleTable};
 use crate::tables::SpaceObject;
 use crate::{AddressSpace, Buffer, Capabilities, Fact, Failure, Fault, HostTask, KernelId, Launch};
 use crate::{Dependency, Events, ExecutionSpace, Graphs, NativeHandles, PinnedMemory, Region, Result, Route, Shape};
@@ -95,6 +96,17 @@ unsafe impl ExecutionSpace for Imported {
 
     fn open_queue(&self) -> Result<Option<Box<dyn ExecutionSpace>>> {
         self.further_queue()
+    }
+
+    fn prepare_reproducible(&self, ir: &[u8]) -> Result<KernelId> {
+        // SAFETY: the type is that of the name, and the table gets the object that gave it.
+        let prepared = unsafe {
+            self.table::<ReproducibleTable>(REPRODUCIBLE).map(|table| (table.prepare)(&self.object, ir.into()))
+        };
+        prepared.map_or_else(
+            || Err(Failure::unsupported("its plugin has no reproducible launches; upgrade it")),
+            Into::into,
+        )
     }
 
     fn native_handles(&self) -> Option<&dyn NativeHandles> {

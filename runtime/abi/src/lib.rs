@@ -50,7 +50,7 @@ pub use einkorn_ir as ir;
 pub use failure::{Failure, FailureKind, Result};
 pub use launch::{Dimension, FAULT_TICKETS, Fault, HostTask, Launch, Memory, Slice, Text, ViewArg};
 pub use scheduling::{Events, Graphs, PinnedMemory};
-pub use space::{Dependency, ExecutionSpace, MAX_DEPENDENCIES, NativeHandles, Plugin};
+pub use space::{Dependency, ExecutionSpace, MAX_DEPENDENCIES, NativeHandles, Plugin, STRIPPED_RANGE};
 
 // What is hidden serves the runtime, which names this crate's exact version, its tests, and `export_backend!`.
 #[doc(hidden)]

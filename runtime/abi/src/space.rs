@@ -5,6 +5,9 @@ use crate::{Events, Graphs, PinnedMemory, Result, Route, Shape};
 use einkorn_ir::{AtomicOp, Scalar};
 use std::ffi::c_void;
 
+/// From this many indices, a work-item for each strip of a reduction fills any device.
+pub const STRIPPED_RANGE: u64 = 1 << 22;
+
 /// A family of devices.
 pub trait Plugin {
     /// The name that users ask for. It matches the plugin's file name.
@@ -127,6 +130,15 @@ pub unsafe trait ExecutionSpace: Send + Sync {
     /// As for [`Self::copy`].
     unsafe fn copy_dependent(&self, _dependency: &Dependency, _shape: &Shape, _to: &Region, _from: &Region) -> Result {
         Err(Failure::unsupported("this backend cannot skip a copy"))
+    }
+
+    /// Optional: like [`Self::prepare`], for a kernel whose every launch gives the bits that the host would, but for a NaN's.
+    /// Only backends without host memory are asked to, and they refuse a kernel for which they cannot promise that.
+    ///
+    /// Float operations are correctly rounded and keep subnormals, and the inexact functions are Einkorn's. Values are joined in the
+    /// tree of the manual. Its leaves are strips in a `Reduce` over a range of [`STRIPPED_RANGE`] indices or more, and in no other.
+    fn prepare_reproducible(&self, _ir: &[u8]) -> Result<KernelId> {
+        Err(Failure::unsupported("this backend has no reproducible launches; choose another"))
     }
 
     /// Optional: opens another in-order queue on the same device, whose work may overlap this one's.

@@ -5,7 +5,7 @@ mod solver;
 
 use anyhow::Result;
 use clap::{Parser, value_parser};
-use common::report::{check, check_count, conclude, print_rate};
+use common::report::{check, check_count, conclude, print_fingerprint, print_rate};
 use einkorn::prelude::*;
 use poisson::Poisson;
 use solver::{Solution, TOLERANCE, solve};
@@ -21,6 +21,9 @@ struct Options {
     /// Points on the line, whose solution takes half as many iterations
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..=100_000))]
     line: u32,
+    /// Gives the same fingerprint on every backend
+    #[arg(long)]
+    reproducible: bool,
 }
 
 fn solve_and_check(space: &Space, side: usize, axes: u32) -> Result<Solution> {
@@ -42,14 +45,15 @@ fn solve_and_check(space: &Space, side: usize, axes: u32) -> Result<Solution> {
     Ok(second)
 }
 
-fn run(Options { side, line }: Options) -> Result<()> {
-    let space = Space::auto()?;
+fn run(Options { side, line, reproducible }: Options) -> Result<()> {
+    let space = common::open_space(reproducible)?;
     println!("A line of {line} points, on {}", space.backend());
     solve_and_check(&space, line as usize, 1)?;
 
     println!("A cube of {side} x {side} x {side} points");
     let Solution { x, iterations, seconds } = solve_and_check(&space, side as usize, 3)?;
     println!("Solved in {iterations} iterations");
+    print_fingerprint(x.to_vec()?);
     print_rate((x.len() * iterations) as f64, "row-iterations", seconds);
     Ok(())
 }

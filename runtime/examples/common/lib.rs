@@ -4,3 +4,8 @@ pub mod grid;
 pub mod report;
 pub mod sparse;
 pub mod vector;
+
+/// The space that an application runs on.
+pub fn open_space(is_reproducible: bool) -> einkorn::Result<einkorn::Space> {
+    einkorn::Space::auto().map(|space| if is_reproducible { space.reproducible() } else { space })
+}

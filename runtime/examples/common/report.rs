@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::hash::{DefaultHasher, Hasher};
 use std::process::ExitCode;
 
 /// Prints a count, or fails if it is not the expected one.
@@ -31,6 +32,13 @@ pub fn progress(length: u64) -> ProgressBar {
 
 pub fn print_rate(work: f64, unit: &str, seconds: f64) {
     println!("{seconds:.3} s, or {:.3e} {unit} a second", work / seconds);
+}
+
+/// Prints a hash of some numbers' bits, by which two runs can be compared.
+pub fn print_fingerprint(numbers: impl IntoIterator<Item = f64>) {
+    let mut hasher = DefaultHasher::new();
+    numbers.into_iter().for_each(|number| hasher.write_u64(number.to_bits()));
+    println!("Fingerprint {:016x}", hasher.finish());
 }
 
 /// Turns an error into one line and status 1, or 3 if the device lacks something that the program needs.

@@ -146,6 +146,10 @@ impl<G: EquationOfState + Capture> Fluid<G> {
         space.parallel_for("apply fluxes", [0..nx, 0..ny], apply)
     }
 
+    pub fn densities(&self) -> Result<Vec<f64>> {
+        Ok(self.field.cells.to_vec()?.iter().map(|cell| cell.mass).collect())
+    }
+
     /// The mean of the cells, with the momentum along the tube first.
     pub fn mean(&self, space: &Space) -> Result<Conserved> {
         let cells = &self.field.cells;

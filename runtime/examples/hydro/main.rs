@@ -8,7 +8,7 @@ mod state;
 
 use anyhow::Result;
 use clap::{Parser, value_parser};
-use common::report::{check, conclude, print_rate};
+use common::report::{check, conclude, print_fingerprint, print_rate};
 use einkorn::prelude::*;
 use exact::ShockTube;
 use fluid::{Axis, Boundary, Fluid, Tube};
@@ -35,6 +35,9 @@ struct Options {
     /// Cells across the tube; 2048 each way gives 4 million
     #[arg(long, default_value_t = 4, value_parser = value_parser!(u32).range(2..=16_384))]
     width: u32,
+    /// Gives the same fingerprint on every backend
+    #[arg(long)]
+    reproducible: bool,
 }
 
 fn sod<G: EquationOfState + Capture>(space: &Space, tube: Tube, gas: G) -> Result<Fluid<G>> {
@@ -67,6 +70,7 @@ where
     check("order of convergence", order, 0.9, 0.3)?;
     let impulse = (SOD[0].pressure - SOD[1].pressure) * time;
     check("momentum", fluid.mean(space)?.momentum[0], impulse, 1e-6)?;
+    print_fingerprint(fluid.densities()?.into_iter().chain([error]));
     Ok((steps, seconds))
 }
 
@@ -100,8 +104,8 @@ fn check_smooth_flow(space: &Space) -> Result<()> {
     check("order of convergence", (error(32)? / error(64)?).log2(), 2.0, 0.2)
 }
 
-fn run(Options { length, width }: Options) -> Result<()> {
-    let (space, length, width) = (Space::auto()?, length as usize, width as usize);
+fn run(Options { length, width, reproducible }: Options) -> Result<()> {
+    let (space, length, width) = (common::open_space(reproducible)?, length as usize, width as usize);
     println!("Sod's tube in {length} x {width} cells, on {}", space.backend());
     let exact = ShockTube::new(AIR.into(), SOD);
     check("exact pressure at the contact", exact.pressure, 0.303_13, 1e-5)?;

@@ -90,11 +90,26 @@ impl Cells {
                 }
                 slot + 1
             });
-            let fullest = space.parallel_reduce("fill cells", 0..positions.len(), Max, place)?;
+            // Atoms draw their slots in any order, which a reproducible space would refuse.
+            let fullest = space.ordinary().parallel_reduce("fill cells", 0..positions.len(), Max, place)?;
             if fullest <= room {
-                return Ok(());
+                return self.sort(space);
             }
             self.members.resize([cells, fullest + fullest / 4])?;
         }
+    }
+
+    /// Puts each cell's atoms in order, so that forces are added in the same order on every run.
+    fn sort(&mut self, space: &Space) -> Result<()> {
+        let Self { counts, members, .. } = self;
+        let insert = kernel!(|cell| for next in 1..counts[cell] as usize {
+            let (member, mut slot) = (members[[cell, next]], next);
+            while slot > 0 && members[[cell, slot - 1]].atom > member.atom {
+                members[[cell, slot]] = members[[cell, slot - 1]];
+                slot -= 1;
+            }
+            members[[cell, slot]] = member;
+        });
+        space.parallel_for("sort cells", 0..counts.len(), insert)
     }
 }

@@ -9,7 +9,7 @@ mod start;
 
 use anyhow::Result;
 use clap::{Parser, value_parser};
-use common::report::{check, check_count, conclude, print_rate, progress};
+use common::report::{check, check_count, conclude, print_fingerprint, print_rate, progress};
 use dynamics::{Atoms, Averages};
 use einkorn::prelude::*;
 use periodic::Periodic;
@@ -30,6 +30,9 @@ struct Options {
     /// Time steps
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..=100_000))]
     steps: u32,
+    /// Gives the same fingerprint on every backend
+    #[arg(long)]
+    reproducible: bool,
 }
 
 /// Every atom of the lattice has the same surroundings, so these answers hold at any size.
@@ -44,8 +47,8 @@ fn check_crystal(space: &Space, atoms: &Atoms<LennardJones>, averages: &Averages
     check("temperature", averages.temperature, TEMPERATURE, 1e-10)
 }
 
-fn run(Options { side, steps }: Options) -> Result<()> {
-    let space = Space::auto()?;
+fn run(Options { side, steps, reproducible }: Options) -> Result<()> {
+    let space = common::open_space(reproducible)?;
     let (count, spacing) = (4 * (side as usize).pow(3), (4.0 / DENSITY).cbrt());
     println!("A crystal of {count} atoms, on {}", space.backend());
     let positions = start::lattice(&space, side as usize, spacing)?;
@@ -68,6 +71,7 @@ fn run(Options { side, steps }: Options) -> Result<()> {
     check("momentum of an atom", after.momentum.norm_squared().sqrt(), 0.0, 1e-12)?;
     atoms.neighbours.build(&space, &atoms.positions)?;
     check("energy that the last lists missed", atoms.averages(&space)?.potential - after.potential, 0.0, 1e-11)?;
+    print_fingerprint(atoms.positions.to_vec()?.iter().flat_map(|position| position.0).chain([after.energy]));
     print_rate(count as f64 * f64::from(steps), "atom-steps", seconds);
     Ok(())
 }

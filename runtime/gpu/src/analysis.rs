@@ -2,7 +2,7 @@
 
 use crate::Target;
 use crate::overwrite::Overwrite;
-use einkorn_abi::{AddressSpace, RouteKind};
+use einkorn_abi::{AddressSpace, Failure, Result, RouteKind};
 use einkorn_ir::{
     Accumulation, AtomicOp, Block, Candidate, Closure, ElementId, Expr, Kernel, Math, Pattern, RareOperands, Reducer,
     Scalar, Stmt, ViewId,
@@ -38,6 +38,7 @@ pub struct Analysis {
     pub overwrites: Vec<Option<Overwrite>>,
     /// Whether it holds Einkorn's maths functions in place of the device's, which fast maths would ruin.
     pub must_be_exact: bool,
+    pub is_reproducible: bool,
     pub element_views: HashMap<ElementId, ViewId>,
     /// For each variable, whether it flows into an index.
     pub indexes: Vec<bool>,
@@ -81,14 +82,7 @@ impl<'a> Joins<'a> {
     pub fn of(kernel: &Kernel, pattern: &'a Pattern) -> Option<Self> {
         let reducer = pattern.reducer()?;
         let types = || reducer.identity.results.iter().map(|&var| kernel.ty(var));
-        let rounds = |stmt: &Stmt| match stmt {
-            Stmt::Let(_, Expr::Math(Math::Copysign, _)) => false,
-            Stmt::Let(var, Expr::Binary(..) | Expr::Math(..) | Expr::Cast(_)) => kernel.ty(*var).is_float(),
-            _ => false,
-        };
-        // A user's join that only chooses may still favour an operand, between two zeros or two NaNs.
-        let rounds = types().any(Scalar::is_float)
-            && (!reducer.commutative || reducer.join.body.iter().any(|stmt| stmt.contains(rounds)));
+        let rounds = kernel.rounds(reducer);
         Some(Self {
             reducer,
             words: types().map(|ty| ty.size().div_ceil(4)).sum(),
@@ -168,6 +162,30 @@ impl Analysis {
         self.array_bytes + u64::from(4 * self.stacks * self.stack_words * self.stack_capacity(target))
     }
 
+    /// Refuses a kernel whose bits could differ from the host's.
+    pub fn check_reproducible(&self, target: &Target) -> Result {
+        let computed = |stmt: &Stmt| match *stmt {
+            Stmt::Let(var, ref expr @ (Expr::Binary(..) | Expr::Math(..) | Expr::Cast(_))) => {
+                [vec![var], expr.operands()].concat()
+            }
+            Stmt::Atomic { old, .. } => vec![old],
+            _ => Vec::new(),
+        };
+        let mut types = self.kernel.statements().into_iter().flat_map(computed).map(|var| self.kernel.ty(var));
+        if let Some(ty) = types.find(|ty| target.inexact_floats.contains(ty)) {
+            return Err(Failure::unsupported(format_args!(
+                "it is not reproducible, as this device may round {ty} loosely or flush its subnormals; choose another backend"
+            )));
+        }
+        if self.stacks > 0 && self.stack_capacity(target) < u32::BITS {
+            return Err(Failure::unsupported(format_args!(
+                "it is not reproducible, as this device has no room for the subtotals of a value of {} bytes; reduce it in parts",
+                4 * self.stack_words
+            )));
+        }
+        Ok(())
+    }
+
     /// Whether the device could do all of a view's atomics on the chip.
     pub fn has_scratch_atomics(&self, target: &Target, view: usize) -> bool {
         self.usage[view]
@@ -176,12 +194,12 @@ impl Analysis {
             .all(|&(op, ty)| target.atomics.kind(op, ty, AddressSpace::Scratch) != RouteKind::Unsupported)
     }
 
-    pub fn new(written: &Kernel, target: &Target) -> Self {
+    pub fn new(written: &Kernel, target: &Target, is_reproducible: bool) -> Self {
         let mut kernel = written.unrolled();
         let is_special = |function| matches!(function, Math::Erf | Math::Erfc | Math::Gamma | Math::LnGamma);
         let is_light = is_short(kernel.pattern.indexed_closures(), 200);
-        let must_be_exact =
-            kernel.expand_maths(|function| !target.has_maths || is_special(function), RareOperands::Expanded);
+        let is_expanded = |function| is_reproducible || !target.has_maths || is_special(function);
+        let must_be_exact = kernel.expand_maths(is_expanded, RareOperands::Expanded);
         let (statements, element_views) = (kernel.statements(), kernel.element_views());
         let mut usage: Vec<_> =
             written.exclusive_views().into_iter().map(|exclusive| Usage { exclusive, ..Usage::default() }).collect();
@@ -226,6 +244,7 @@ impl Analysis {
             constant_candidates: written.constant_candidates(),
             is_light: is_light && !must_be_exact,
             must_be_exact,
+            is_reproducible,
             overwrites: (0..kernel.views.len() as u32).map(|view| Overwrite::of(&kernel, ViewId(view))).collect(),
             nesting,
             reducer_words: joins.iter().map(|joins| joins.words).max().unwrap_or(0),

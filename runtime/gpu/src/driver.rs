@@ -2,6 +2,7 @@
 
 use crate::code::Program;
 use einkorn_abi::{AtomicTable, Fact, Result};
+use einkorn_ir::Scalar;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
@@ -23,6 +24,8 @@ pub struct Target {
     pub shuffles: bool,
     /// Whether the device's own `exp`, `sin` and the like are good enough. If not, kernels get Einkorn's.
     pub has_maths: bool,
+    /// The float types in which an operation may not be correctly rounded, or may flush a subnormal.
+    pub inexact_floats: &'static [Scalar],
     pub compute_units: u32,
     pub max_group_size: u32,
     /// The most groups in one launch.

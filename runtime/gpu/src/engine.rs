@@ -1,5 +1,6 @@
 //! Runs launches on a driver, and brings back their results and faults.
 
+use crate::analysis::Analysis;
 use crate::control::{self, FAULTED, MAILBOX_BYTES, RECORDS_BYTES, RESULT, SEQUENCE, SEQUENCES};
 use crate::dispatch::{Dispatch, WorkingBuffers};
 use crate::lower::Binding;
@@ -10,7 +11,7 @@ use crate::transfer_kernels::Transfer;
 use crate::variants::Variants;
 use crate::{Byte, Driver, Target};
 use einkorn_abi::{Buffer, Dependency, Failure, Fault, KernelId, Launch, Memory, Result};
-use einkorn_ir::{Kernel, Pattern};
+use einkorn_ir::Pattern;
 use smallvec::SmallVec;
 use std::collections::HashMap;
 use std::ptr::NonNull;
@@ -83,8 +84,8 @@ impl<D: Driver> Engine<D> {
         })
     }
 
-    pub fn prepare(&mut self, kernel: &Kernel) -> KernelId {
-        self.kernels.push(Variants::new(kernel, &self.target));
+    pub fn prepare(&mut self, analysis: Analysis) -> KernelId {
+        self.kernels.push(Variants::new(analysis));
         KernelId(self.kernels.len() as u64 - 1)
     }
 

@@ -33,6 +33,7 @@ static TARGETS: LazyLock<[Target; 4]> = LazyLock::new(|| {
             warps,
             shuffles: warps || (typed_memory && wide),
             has_maths: !typed_memory,
+            inexact_floats: &[],
             spare_bytes: 0,
             compute_units: 4,
             max_group_size: 256,
@@ -100,7 +101,7 @@ fn compile(kernel: Kernel, target: &Target, random: &mut impl Rng) {
         fast_math: pick(&[0, 1]) == 1,
         ticket: if proof.can_fault() { 0 } else { FAULT_TICKETS },
     };
-    let (analysis, mut plan) = (Analysis::new(&kernel, target), Plan::default());
+    let (analysis, mut plan) = (Analysis::new(&kernel, target, false), Plan::default());
     assert!(analysis.kernel.is_too_deep() || analysis.kernel.validate() == Ok(()), "the passes keep a kernel valid");
     plan.variant.is_dependent = pick(&[0, 1]) == 1;
     if plan.make(&analysis, target, &launch, u32::MAX, pick(&[0, 1]) == 1).is_ok() {

@@ -1,5 +1,6 @@
 //! A driver as an execution space.
 
+use crate::analysis::Analysis;
 use crate::engine::Engine;
 use crate::plan::{LARGE_SCRATCH_BYTES, RESERVED_BYTES, WARP};
 use crate::{Driver, Handles, Target, buffer};
@@ -91,7 +92,12 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
 
     fn prepare(&self, ir: &[u8]) -> Result<KernelId> {
         let kernel = Kernel::decode(ir).map_err(Failure::unsupported)?;
-        Ok(self.engine.lock().prepare(&kernel))
+        Ok(self.engine.lock().prepare(Analysis::new(&kernel, &self.target, false)))
+    }
+
+    fn prepare_reproducible(&self, ir: &[u8]) -> Result<KernelId> {
+        let analysis = Analysis::new(&Kernel::decode(ir).map_err(Failure::unsupported)?, &self.target, true);
+        analysis.check_reproducible(&self.target).map(|()| self.engine.lock().prepare(analysis))
     }
 
     unsafe fn launch(&self, launch: &Launch, results: &mut [u64]) -> Result<bool> {

@@ -1,5 +1,6 @@
 //! Copies and fills. Those that the driver cannot do are kernels, which go through the same lowering as users'.
 
+use crate::analysis::Analysis;
 use crate::engine::Engine;
 use crate::transfer_kernels::{Kind, TILE, Transfer};
 use crate::{Byte, Driver, buffer};
@@ -41,7 +42,11 @@ impl<D: Driver> Engine<D> {
     ) -> Result {
         let transfer =
             Transfer { kind, rank: shape.rank(), element_size: shape.element_size as u32, word: self.word_of(shape) };
-        let kernel = self.transfers.get(&transfer).copied().unwrap_or_else(|| self.prepare(&transfer.kernel()));
+        let kernel = self
+            .transfers
+            .get(&transfer)
+            .copied()
+            .unwrap_or_else(|| self.prepare(Analysis::new(&transfer.kernel(), &self.target, false)));
         self.transfers.insert(transfer, kernel);
         let range: [_; MAX_RANK] =
             std::array::from_fn(|axis| Dimension { axis: axis as u32, start: 0, len: *lens.get(axis).unwrap_or(&1) });

@@ -34,8 +34,8 @@ pub struct Variants<M> {
 }
 
 impl<M> Variants<M> {
-    pub fn new(kernel: &Kernel, target: &Target) -> Self {
-        Self { analysis: Analysis::new(kernel, target), compiled: Vec::new(), compiles: [0; 2], group_limit: u32::MAX }
+    pub fn new(analysis: Analysis) -> Self {
+        Self { analysis, compiled: Vec::new(), compiles: [0; 2], group_limit: u32::MAX }
     }
 
     /// Plans the launch, and puts the form that serves it first.

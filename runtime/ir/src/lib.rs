@@ -47,6 +47,7 @@ pub mod interpreter;
 mod kernel;
 mod maths;
 mod ops;
+mod order;
 mod proof;
 mod prune;
 mod rewrite;

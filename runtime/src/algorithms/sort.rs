@@ -62,7 +62,8 @@ fn check_len(len: usize) -> Result<()> {
 
 /// Everything that can be refused comes before the first write to `pairs`, as the first pass writes the spare views.
 fn sort_pairs<K: Number, V: Element>(space: &Space, mut pairs: Pairs<K, V>) -> Result<()> {
-    let len = pairs.keys.len();
+    // A stable sort has one result, in whatever order its kernels work.
+    let (space, len) = (&space.ordinary(), pairs.keys.len());
     check_space(space, pairs.keys)?;
     check_space(space, pairs.values)?;
     check_len(len)?;

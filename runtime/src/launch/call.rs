@@ -6,14 +6,16 @@ use super::prepared::Prepared;
 use super::prints;
 use super::program::Program;
 use super::races::{check_draws, check_races};
+use super::reproducible::check_order;
 use super::scratch::HostScratch;
 use super::selection::Selected;
 use super::vector_forms::Choice;
 use crate::device::Device;
 use crate::policy::{Bounds, MAX_DIMENSIONS};
+use crate::space::Strictness;
 use crate::types::{Arguments, Treatment};
-use crate::{Error, Result, instruction_set};
-use einkorn_abi::Dimension;
+use crate::{Error, Result, Space, instruction_set};
+use einkorn_abi::{Dimension, STRIPPED_RANGE};
 use einkorn_cpu::{Facts, Launch};
 use einkorn_ir::{Domain, Inputs, Pattern, Proof, ViewId};
 use std::cell::Cell;
@@ -53,6 +55,7 @@ impl Workspace {
 /// A launch that has passed its checks.
 pub(super) struct Call<'a> {
     pub device: &'static Device,
+    pub strictness: Strictness,
     pub label: &'a str,
     pub program: &'static Program,
     pub form: &'static Form,
@@ -71,7 +74,7 @@ pub(super) struct Call<'a> {
 impl<'a> Call<'a> {
     /// The allocations in the workspace must outlive the call.
     pub fn new(
-        device: &'static Device,
+        &Space { device, strictness }: &Space,
         label: &'a str,
         program: &'static Program,
         bounds: &'a Bounds,
@@ -90,7 +93,10 @@ impl<'a> Call<'a> {
             arguments.words.extend([first, step.into()].map(|number| kernel.index_type().wrap(number)));
         }
         check_views(kernel, arguments, device)?;
-        let (range, items) = lay_out_range(program, bounds, arguments, can.prefers_left)?;
+        let is_reproducible = strictness == Strictness::Reproducible;
+        let is_row_major =
+            matches!(kernel.pattern, Pattern::OrderedReduce { .. }) || (is_reproducible && program.rounds);
+        let (range, items) = lay_out_range(program, bounds, arguments, is_row_major, can.prefers_left)?;
         if !can.has_i64 {
             check_32_bits(kernel, arguments, (bounds, items), device)?;
         }
@@ -114,7 +120,10 @@ impl<'a> Call<'a> {
         if needs_care {
             check_races(form, arguments, bounds, proof)?;
         }
-        let prepared = form.prepared(device)?;
+        if is_reproducible && items > 0 {
+            check_order(program, arguments, proof)?;
+        }
+        let prepared = form.prepared(device, is_reproducible && !can.host_memory)?;
         check_atomics(prepared, arguments, treatments)?;
         let mut scratch = HostScratch::none(device);
         if can.host_memory && kernel.domain == Domain::Teams {
@@ -123,7 +132,20 @@ impl<'a> Call<'a> {
             )?;
         }
         let choice = Choice::default();
-        Ok(Self { device, label, program, form, prepared, workspace, bounds, range, items, scratch, choice })
+        Ok(Self {
+            device,
+            strictness,
+            label,
+            program,
+            form,
+            prepared,
+            workspace,
+            bounds,
+            range,
+            items,
+            scratch,
+            choice,
+        })
     }
 
     /// Lets a host run vector code in place of the native body, which alone can print.
@@ -140,6 +162,14 @@ impl<'a> Call<'a> {
         facts.fix_params(kernel, vector.candidates(kernel), numbers.params);
         facts.swaps_only = self.prepared.fallbacks != 0;
         facts
+    }
+
+    /// Whether the leaves of a reduction on the host are strips.
+    pub fn has_strips(&self) -> bool {
+        let (kernel, must_match_devices) =
+            (self.program.kernel(), self.strictness == Strictness::Reproducible && self.program.rounds);
+        matches!((&kernel.pattern, kernel.domain), (Pattern::Reduce { .. }, Domain::Range(_)))
+            && (!must_match_devices || self.items >= STRIPPED_RANGE)
     }
 
     pub fn is_native(&self) -> bool {
@@ -166,6 +196,7 @@ fn lay_out_range(
     program: &Program,
     bounds: &Bounds,
     arguments: &Arguments,
+    is_row_major: bool,
     prefers_left: bool,
 ) -> Result<([Dimension; MAX_DIMENSIONS], u64)> {
     let (mut range, ty) = ([Dimension::default(); MAX_DIMENSIONS], program.kernel().index_type());
@@ -184,7 +215,7 @@ fn lay_out_range(
     for (axis, &(first, last)) in indices.iter().enumerate() {
         range[axis] = Dimension { axis: axis as u32, start: ty.wrap(first), len: (last - first + 1) as u64 };
     }
-    if matches!(program.kernel().pattern, Pattern::OrderedReduce { .. }) {
+    if is_row_major {
         range[..indices.len()].reverse();
         return Ok((range, items as u64));
     }

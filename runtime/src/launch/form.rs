@@ -8,7 +8,7 @@ use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
 use einkorn_abi::Memory;
 use einkorn_cpu::Estimate;
-use einkorn_ir::{Accumulation, Kernel, Proof, ViewId};
+use einkorn_ir::{Accumulation, Kernel, Proof, Scalar, ViewId};
 
 impl Treatment {
     pub fn of(view: usize, arguments: &Arguments, proof: &Proof, is_host: bool) -> Self {
@@ -28,8 +28,10 @@ pub(super) struct Form {
     pub updates: u64,
     /// The views with an update that has no atomic form.
     pub inexact: Vec<ViewId>,
+    /// The first view whose atomic operations could show their order, and their type.
+    pub order_dependent: Option<(ViewId, Scalar)>,
     pub vector: VectorForms,
-    prepared: Chain<usize, Prepared>,
+    prepared: Chain<(usize, bool), Prepared>,
 }
 
 impl Form {
@@ -48,6 +50,7 @@ impl Form {
         Ok(Self {
             updates: updates.unwrap_or(0),
             accumulations,
+            order_dependent: kernel.first_order_dependent_view(),
             kernel,
             inexact,
             vector: VectorForms::new(),
@@ -55,8 +58,10 @@ impl Form {
         })
     }
 
-    pub fn prepared(&self, device: &'static Device) -> Result<&Prepared> {
+    pub fn prepared(&self, device: &'static Device, is_reproducible: bool) -> Result<&Prepared> {
         let accumulates = || self.accumulations.iter().any(Option::is_some);
-        self.prepared.get(&[std::ptr::from_ref(device).addr()], || Prepared::new(&self.kernel, accumulates(), device))
+        self.prepared.get(&[(std::ptr::from_ref(device).addr(), is_reproducible)], || {
+            Prepared::new(&self.kernel, accumulates(), device, is_reproducible)
+        })
     }
 }

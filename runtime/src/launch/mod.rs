@@ -19,6 +19,7 @@ mod prints;
 mod private;
 mod program;
 mod races;
+mod reproducible;
 mod scratch;
 mod selection;
 mod submit;

@@ -137,7 +137,7 @@ impl Space {
     fn run_ir<'a>(&self, call: &'a mut Call) -> Result<&'a [u64]> {
         match call.choice.code {
             Some(code) => vector::run(call, code),
-            None => call.submit(self.fast_math),
+            None => call.submit(),
         }
     }
 
@@ -186,7 +186,7 @@ impl Space {
         workspace.shape.clear();
         shape(&mut workspace.shape);
         let program = programs.get((request, &workspace.shape), gather, &mut workspace.arguments);
-        let call = program.and_then(|program| Call::new(self.device, label, program, bounds, &mut workspace));
+        let call = program.and_then(|program| Call::new(self, label, program, bounds, &mut workspace));
         let outcome = call.map_err(|error| error.in_kernel(label)).and_then(|mut call| {
             let program = call.program;
             let is_shared = !call.workspace.arguments.shared.is_empty();

@@ -20,7 +20,7 @@ pub(super) struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(kernel: &Kernel, accumulates: bool, device: &Device) -> Result<Self> {
+    pub fn new(kernel: &Kernel, accumulates: bool, device: &Device, is_reproducible: bool) -> Result<Self> {
         if let Some(missing) = missing_type(kernel, &device.capabilities) {
             return Err(Error::unsupported(format_args!("{device} has no {missing}, or choose another backend")));
         }
@@ -42,7 +42,9 @@ impl Prepared {
             }
         }
         let (selection, selected) = (!device.capabilities.host_memory).then(|| Selection::of(kernel)).flatten().unzip();
-        let prepare = || device.ask(|space| space.prepare(&selected.as_ref().unwrap_or(kernel).encode()));
+        let ir = selected.as_ref().unwrap_or(kernel).encode();
+        let prepare =
+            || device.ask(|space| if is_reproducible { space.prepare_reproducible(&ir) } else { space.prepare(&ir) });
         // Whoever reroutes an operation by hand wants to see that route taken.
         let merges = device.capabilities.host_memory && fallbacks == 0 && accumulates;
         Ok(Self { id: prepare()?, selection, merge_id: merges.then(prepare).transpose()?, refusals, fallbacks })

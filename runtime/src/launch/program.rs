@@ -97,6 +97,8 @@ pub(super) struct Program {
     pub shared_draws: SharedDraws,
     /// The views to whose elements the native body holds references.
     pub lent: Vec<usize>,
+    /// Whether it is a reduction whose bits depend on the grouping of its joins.
+    pub rounds: bool,
     pub guide: Option<Guide>,
     forms: Chain<Treatment, Form>,
     pub trials: Chain<Watch, Trials>,
@@ -129,6 +131,8 @@ impl Program {
             has_slices: sites
                 .iter()
                 .any(|site| matches!(site.check, Check::SliceIndex { .. } | Check::SliceRange { .. })),
+            rounds: kernel.pattern.is_reduction()
+                && kernel.pattern.reducer().is_some_and(|reducer| kernel.rounds(reducer)),
             guide: Guide::of(&kernel),
             is_indexed: kernel.indexed_views(),
             prover: Prover::new(kernel),

@@ -3,12 +3,13 @@
 use super::call::{Call, Workspace};
 use crate::Result;
 use crate::device::{Checks, Use, Work, note_work};
+use crate::space::Strictness;
 use einkorn_abi::{Launch, Memory};
 use einkorn_ir::Access;
 
 impl Call<'_> {
     /// Queues the launch on a device, and returns the words of its result if it has one.
-    pub fn submit(&mut self, fast_math: bool) -> Result<&[u64]> {
+    pub fn submit(&mut self) -> Result<&[u64]> {
         let (kernel, range) = (self.program.kernel(), self.range);
         let can_fault = self.proof().can_fault();
         let Workspace { arguments, selected, results, .. } = &mut *self.workspace;
@@ -41,7 +42,7 @@ impl Call<'_> {
                 views: views.into(),
                 team_size: self.bounds.team_size,
                 lanes: self.bounds.lanes,
-                fast_math,
+                fast_math: self.strictness == Strictness::FastMath,
                 ticket,
             };
             // SAFETY: the arguments were gathered from the captures that the kernel was built for, and are borrowed.

@@ -39,12 +39,19 @@ use std::path::Path;
 #[derive(Clone)]
 pub struct Space {
     pub(crate) device: &'static Device,
-    pub(crate) fast_math: bool,
+    pub(crate) strictness: Strictness,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Strictness {
+    FastMath,
+    Ordinary,
+    Reproducible,
 }
 
 impl Space {
     fn on(device: &'static Device) -> Self {
-        Self { device, fast_math: false }
+        Self { device, strictness: Strictness::Ordinary }
     }
 
     /// Opens the backend that `EINKORN_BACKEND` names, else the best real GPU, else `threads`. Among a backend's devices
@@ -96,7 +103,30 @@ impl Space {
     /// roots, and flush subnormals, so results can differ between backends. The host computes as it always does.
     #[must_use]
     pub fn with_fast_math(&self) -> Self {
-        Self { fast_math: true, ..*self }
+        Self { strictness: Strictness::FastMath, ..*self }
+    }
+
+    /// A handle to the same space whose launches give the same bits on every backend, apart from those of a NaN.
+    ///
+    /// Neither the number of threads, a team's hints nor a view's layout can show in a result. A launch for which that
+    /// cannot be promised is refused, as one is that adds floats atomically, or that computes with floats on `wgpu`.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let sum = |space: Space| space.reproducible().parallel_reduce("sum", 0..9999, Sum, kernel!(|i| (i as f32).sin()));
+    /// assert_eq!(sum(Space::open("serial")?)?, sum(Space::open("threads")?)?);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    #[must_use]
+    pub fn reproducible(&self) -> Self {
+        Self { strictness: Strictness::Reproducible, ..*self }
+    }
+
+    /// A handle to the same space that is neither [reproducible](Self::reproducible) nor has [fast maths](Self::with_fast_math).
+    #[must_use]
+    pub fn ordinary(&self) -> Self {
+        Self::on(self.device)
     }
 
     /// The backend's name, such as `"cuda"`.

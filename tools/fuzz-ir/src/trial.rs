@@ -46,15 +46,10 @@ pub fn compare(
         within_teams: param.access == Access::Write,
         is_scratch: view.is_scratch,
         has_plain_updates: chosen & 1 == 1,
+        blames_writes: chosen & 4 == 0,
     }));
     let word = if launch.wide_usize && chosen & 2 == 0 { Scalar::U64 } else { Scalar::U32 };
-    let rules = Rules {
-        views: &watches,
-        blames_writes: chosen & 4 == 0,
-        finds_nan: chosen & 56 == 0,
-        word,
-        free_site: Site(1 << 20),
-    };
+    let rules = Rules { views: &watches, finds_nan: chosen & 56 == 0, word, free_site: Site(1 << 20) };
     let mut meeting = None;
     if let Some(trial) = kernel.trial(&rules) {
         trial.kernel.validate().map_err(|error| ("a trial is invalid", format!("{error}\n{}", trial.kernel)))?;

@@ -8,14 +8,11 @@ use super::{
 };
 use crate::Target;
 use crate::analysis::Analysis;
-use einkorn_abi::{Failure, Launch, Memory, Result};
+use einkorn_abi::{Failure, Launch, Memory, Result, STRIPPED_RANGE};
 use einkorn_ir::{Domain, Pattern};
 
 /// The most bytes of local arrays in a group without warps. PoCL keeps them all on one thread's stack.
 const GROUP_ARRAY_BYTES: u64 = 1 << 20;
-
-/// From this many indices, a work-item for each strip fills any device.
-const STRIPPED_RANGE: u64 = 1 << 22;
 
 /// The most groups of a reduction in strips. Without warps there are more, since neighbouring work-items then load
 /// neighbouring items only while each has one strip.
@@ -102,7 +99,8 @@ impl Plan {
             (true, true) => 32 / u64::from(analysis.reducer_words).next_power_of_two().max(2),
         };
         let commutes = matches!((&kernel.pattern, kernel.domain), (Pattern::Reduce { .. }, Domain::Range(_)));
-        self.variant.has_strips = is_tree && commutes && analysis.is_light && items >= STRIPPED_RANGE;
+        self.variant.has_strips =
+            is_tree && commutes && (analysis.is_light || analysis.is_reproducible) && items >= STRIPPED_RANGE;
         let (positions, tile) = match kernel.domain {
             Domain::Teams => (items, 1),
             _ if self.variant.has_strips => (items.div_ceil((STRIP * STRIP).into()) * u64::from(STRIP), size),

@@ -75,7 +75,7 @@ impl Plan {
         plan.probes.resize_with(walk.accesses, Vec::new);
         for (view, param) in kernel.views.iter().enumerate() {
             let found = Vec::from_iter(walk.found.iter().filter(|found| found.record.view == view));
-            let layout = plan.add_view(&found, param.element_size, rules.views[view], rules.blames_writes);
+            let layout = plan.add_view(&found, param.element_size, rules.views[view]);
             plan.layouts.push(layout);
         }
         plan
@@ -85,7 +85,7 @@ impl Plan {
         self.layouts.iter().map(Layout::per_element).collect()
     }
 
-    fn add_view(&mut self, found: &[&Found], element_size: u32, watch: Watch, blames_writes: bool) -> Layout {
+    fn add_view(&mut self, found: &[&Found], element_size: u32, watch: Watch) -> Layout {
         let is_dynamic = found.iter().any(|found| found.at.dynamic.is_some());
         let granule = found.iter().map(|found| found.size).min().filter(|_| is_dynamic);
         let mut layout = Layout { granule, ..Layout::default() };
@@ -111,7 +111,7 @@ impl Plan {
                 let (touch, all) = (found.record.touch, &touches[&(pattern, scalar(found))]);
                 let writes_differ =
                     all.iter().any(|&other| other.0 == touch && other.1.is_none_or(|_| other.1 != found.constant));
-                let meets_its_like = touch == Touch::Write && blames_writes && writes_differ;
+                let meets_its_like = touch == Touch::Write && watch.blames_writes && writes_differ;
                 let others = all.iter().map(|other| other.0).filter(|&other| other != touch || meets_its_like);
                 let others =
                     Vec::from_iter(BTreeSet::from_iter(others).into_iter().map(|other| layout.pair(level, other)));

@@ -26,13 +26,13 @@ pub struct Watch {
     pub is_scratch: bool,
     /// Whether updates that meet are a race, as they will not be atomic.
     pub has_plain_updates: bool,
+    /// Whether two writes are a race when nothing reads, unless they store the same constant.
+    pub blames_writes: bool,
 }
 
 pub struct Rules<'a> {
     /// One for each view, but for a last one that takes prints. The trial prints nothing.
     pub views: &'a [Watch],
-    /// Whether two writes are a race when nothing reads, unless they store the same constant.
-    pub blames_writes: bool,
     pub finds_nan: bool,
     /// The shadow's word: `u32` or `u64`. Iterations whose number and record do not fit one are not watched.
     pub word: Scalar,

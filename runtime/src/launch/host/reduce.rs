@@ -15,7 +15,6 @@ use crate::policy::Stepping;
 use crate::reducers::joining;
 use crate::types::PrivateCopy;
 use crate::{Index, Kernel, Reducer, Result, Value};
-use einkorn_ir::Domain;
 
 struct ReduceJob<'a, K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S> {
     frame: Frame<'a, K, I, S>,
@@ -63,8 +62,7 @@ pub fn run_reduce<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>>(
     kernel: &K,
     reducer: R,
 ) -> Result<R::Output> {
-    let has_strips = R::COMMUTES && !matches!(I::DOMAIN, Domain::Teams);
-    let (strip_len, block_len) = strip_and_block_len(call.items, has_strips);
+    let (strip_len, block_len) = strip_and_block_len(call.items, R::COMMUTES && call.has_strips());
     let blocks = call.items.div_ceil(block_len);
     Partials::with(blocks, call.label, |partials| {
         execute(

@@ -16,6 +16,7 @@ use super::vector;
 use crate::checking::{self, Checking};
 use crate::device::{Use, note_work};
 use crate::policy::Bounds;
+use crate::space::Strictness;
 use crate::{ErrorKind, Result, Space};
 use copies::Copies;
 use einkorn_abi::{AddressSpace, Memory, RouteKind};
@@ -44,6 +45,7 @@ fn check_unproved(space: &Space, call: &Call, checking: Checking) -> Result<()> 
             within_teams: is_watched && !proof.within_teams(view).exclusive,
             is_scratch,
             has_plain_updates: is_disjoint,
+            blames_writes: checking > Checking::FirstLaunch || call.strictness == Strictness::Reproducible,
         }
     }));
     let trials = call.program.trials.get(&watches, || Ok(Trials { by_word: Chain::new(), passed: Chain::new() }))?;
@@ -54,7 +56,6 @@ fn check_unproved(space: &Space, call: &Call, checking: Checking) -> Result<()> 
     let word = shadow_word(call, &watches);
     let rules = Rules {
         views: &watches,
-        blames_writes: checking > Checking::FirstLaunch,
         finds_nan: checking == Checking::EveryLaunchAndNan,
         word,
         free_site: Site(call.program.sites.len() as u32),
@@ -116,8 +117,8 @@ fn run(space: &Space, call: &Call, tried: &'static Tried, rules: &Rules) -> Resu
             let into = &mut workspace.arguments;
             copies.refresh_and_gather(into).and_then(|()| shadow.clear_and_gather(into)).map_err(cannot_check)?;
             into.words.extend(Trial::params(range.clone(), windows));
-            let mut trial =
-                Call::new(device, call.label, &tried.program, &bounds, &mut workspace).map_err(cannot_check)?;
+            let mut trial = Call::new(&space.ordinary(), call.label, &tried.program, &bounds, &mut workspace)
+                .map_err(cannot_check)?;
             match execute(&mut trial, is_compiled) {
                 Ok(true) => break,
                 Ok(false) => {}
@@ -138,7 +139,7 @@ fn run(space: &Space, call: &Call, tried: &'static Tried, rules: &Rules) -> Resu
 /// Gives false if the interpreter has taken as long as a compile would.
 fn execute(trial: &mut Call, must_finish: bool) -> Result<bool> {
     if !trial.device.capabilities.host_memory {
-        trial.submit(false)?;
+        trial.submit()?;
         return trial.device.wait().and_then(|()| trial.device.read(std::iter::empty(), |_| Ok(()))).map(|()| true);
     }
     let (kernel, forms) = (&trial.form.kernel, &trial.form.vector);

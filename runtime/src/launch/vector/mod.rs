@@ -13,7 +13,7 @@ use crate::native::pairwise::Subtotals;
 use crate::types::PrivateCopy;
 use crate::{Result, fault};
 use einkorn_cpu::{Code, STRIPS, Total};
-use einkorn_ir::{Domain, Pattern};
+use einkorn_ir::Pattern;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use worker::Shared;
@@ -24,8 +24,7 @@ pub(super) fn run<'a>(call: &'a mut Call, code: &Code) -> Result<&'a [u64]> {
     let total = match kernel.pattern {
         Pattern::For(_) => for_each(call, code).map(|()| Total::default()),
         Pattern::Scan { .. } => scan(call, code),
-        Pattern::Reduce { .. } => reduce(call, code, kernel.domain != Domain::Teams),
-        _ => reduce(call, code, false),
+        _ => reduce(call, code),
     }?;
     let results = &mut call.workspace.results;
     results.clear();
@@ -38,8 +37,8 @@ fn for_each(call: &Call, code: &Code) -> Result<()> {
     run_units(call, call.items, &|first, end, private| _ = shared.worker(private).run(first..end))
 }
 
-fn reduce(call: &Call, code: &Code, has_strips: bool) -> Result<Total> {
-    let ((strip_len, block_len), items) = (strip_and_block_len(call.items, has_strips), call.items);
+fn reduce(call: &Call, code: &Code) -> Result<Total> {
+    let ((strip_len, block_len), items) = (strip_and_block_len(call.items, call.has_strips()), call.items);
     let (shared, blocks) = (Shared::new(call, code, strip_len), items.div_ceil(block_len));
     Partials::with(blocks, call.label, |partials| {
         run_units(call, blocks, &|mut first, end, private| {
