@@ -33,7 +33,7 @@ pub(crate) struct Channel<'a, T> {
 }
 
 pub(crate) struct Outgoing {
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     pub is_last: bool,
 }
 
@@ -47,7 +47,7 @@ impl<'a, T: Element> Channel<'a, T> {
         Self { communicator, tag, contents, encoding: Encoding::new() }
     }
 
-    pub fn pack(&self, piece: &Result<Vec<T>>, is_last: bool) -> Outgoing {
+    pub fn pack(&self, piece: Result<&[T], &Error>, is_last: bool) -> Outgoing {
         let start = |header: Header| postcard::to_allocvec(&header).expect("a header is only text and numbers");
         match piece {
             Ok(elements) => {
@@ -79,8 +79,19 @@ impl<'a, T: Element> Channel<'a, T> {
         self.communicator.process_at_rank(from as mpi::Rank).immediate_probe_with_tag(self.tag).is_some()
     }
 
-    /// Takes the next message whatever it holds, which should be `len` elements.
-    pub fn receive(&self, from: usize, len: usize) -> Incoming<T> {
+    /// Takes messages up to the last, whatever their lengths.
+    pub fn receive_all(&self, from: usize) -> Result<Vec<T>> {
+        let Incoming { mut elements, mut is_last } = self.receive(from, None);
+        while !is_last {
+            let next = self.receive(from, None);
+            (elements, is_last) =
+                (elements.and_then(|mut all| next.elements.map(|more| all.extend(more)).map(|()| all)), next.is_last);
+        }
+        elements
+    }
+
+    /// Takes the next message whatever it holds, which should be `len` elements if that is known.
+    pub fn receive(&self, from: usize, len: Option<usize>) -> Incoming<T> {
         let (message, status) = self.communicator.process_at_rank(from as mpi::Rank).matched_probe_with_tag(self.tag);
         // `receive_vec` makes its buffer byte by byte, which is very slow in a debug build.
         let mut bytes = vec![0_u8; status.count(u8::equivalent_datatype()) as usize];
@@ -88,7 +99,7 @@ impl<'a, T: Element> Channel<'a, T> {
         let damaged = |error| during(format_args!("a message from rank {from} is damaged"), error);
         let (elements, is_last) = match postcard::take_from_bytes(&bytes) {
             Ok((Header::Piece { contents, is_last }, bytes)) if contents == self.contents => {
-                (self.encoding.decode(bytes, len).map_err(damaged), is_last)
+                (self.encoding.decode(bytes, len.unwrap_or(self.encoding.count_in(bytes))).map_err(damaged), is_last)
             }
             Ok((Header::Piece { contents, is_last }, _)) => {
                 let (own, expected) = (self.communicator.rank(), &self.contents);

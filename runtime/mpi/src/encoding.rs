@@ -172,6 +172,10 @@ impl<T: Element> Encoding<T> {
         is_plain(&self.runs, size_of::<T>()).then(|| [Run { len: len * self.size, ..self.runs[0].clone() }])
     }
 
+    pub fn count_in(&self, bytes: &[u8]) -> usize {
+        bytes.len() / self.size.max(1)
+    }
+
     pub fn encode(&self, elements: &[T], into: &mut Vec<u8>) {
         into.reserve(elements.len() * self.size);
         // SAFETY: the runs are those of the slice, or of each element.

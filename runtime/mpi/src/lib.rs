@@ -1,4 +1,4 @@
-//! Einkorn's views across MPI ranks: messages, reductions and halo exchange.
+//! Einkorn's views across MPI ranks: messages, collectives and halo exchange.
 //!
 //! A view may have any layout, space and element type, and two ranks need agree only on its extents and element type.
 //! Data passes through host memory, so MPI needs no support for GPUs.
@@ -18,9 +18,12 @@
 
 #![warn(missing_docs)]
 
+mod batch;
 mod channel;
+mod collectives;
 mod encoding;
 mod grid;
+mod halo;
 mod pieces;
 mod ranks;
 mod reduce;

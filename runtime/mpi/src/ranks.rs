@@ -38,8 +38,8 @@ pub(crate) struct Communicators {
 ///
 /// If MPI has been started before.
 pub fn run<T>(program: impl FnOnce(&Ranks) -> Result<T, Box<dyn std::error::Error>>) -> T {
-    // Einkorn's workers are threads, though none calls MPI.
-    let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled)
+    // An overlapped exchange calls MPI from a second thread.
+    let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Serialized)
         .expect("MPI can start only once; use `Ranks::new` in a program that has started it");
     let world = universe.world();
     // After a failure nothing may be dropped: freeing a communicator and ending MPI both wait for the other ranks.
@@ -95,6 +95,11 @@ impl Ranks {
 
     pub(crate) fn communicators(&self) -> Result<&Communicators> {
         check_running().map(|()| self.communicators.as_ref().expect("only `drop` takes them"))
+    }
+
+    pub(crate) fn check_rank(&self, rank: usize) -> Result<()> {
+        let missing = || invalid(format_args!("there is no rank {rank}; there are {}, numbered from 0", self.size));
+        (rank < self.size).then_some(()).ok_or_else(missing)
     }
 
     /// Marks an error as this rank's, since others may come to report it.

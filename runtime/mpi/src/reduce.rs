@@ -48,8 +48,14 @@ impl Ranks {
         self.reduce(&self.tree::<bool>(claim)?, own.map(|()| Vec::new()), einkorn::All).map(drop)
     }
 
-    fn tree<T: Element>(&self, contents: String) -> Result<Channel<'_, T>> {
+    pub(crate) fn tree<T: Element>(&self, contents: String) -> Result<Channel<'_, T>> {
         Ok(Channel::new(&self.communicators()?.collectives, TREE, contents))
+    }
+
+    /// Each child's subtree holds the places that follow those of the children before it.
+    pub(crate) fn children(&self, place: usize) -> Vec<usize> {
+        let steps = (0..place.trailing_zeros().min(mpi::Rank::BITS)).map(|bit| 1 << bit);
+        steps.map(|step| place + step).take_while(|&child| child < self.size()).collect()
     }
 
     /// An error on any rank reaches them all. One that has its own keeps that.
@@ -60,16 +66,13 @@ impl Ranks {
         reducer: R,
     ) -> Result<Vec<T>> {
         let (rank, len) = (self.rank(), own.as_ref().map_or(0, Vec::len));
-        // Each child's subtree holds the ranks that follow those of the children before it.
-        let steps = (0..rank.trailing_zeros().min(mpi::Rank::BITS)).map(|bit| 1 << bit);
-        let children = Vec::from_iter(steps.map(|step| rank + step).take_while(|&child| child < self.size()));
-
+        let children = self.children(rank);
         let mut total = own.map(|mut values| {
             values.iter_mut().for_each(|value| *value = reducer.join(reducer.identity(), *value));
             values
         });
         for &child in &children {
-            let later = channel.receive(child, len).elements;
+            let later = channel.receive(child, Some(len)).elements;
             total = total.and_then(|mut values| {
                 values.iter_mut().zip(later?).for_each(|(value, later)| *value = reducer.join(*value, later));
                 Ok(values)
@@ -77,11 +80,11 @@ impl Ranks {
         }
         if rank > 0 {
             let parent = rank & (rank - 1);
-            channel.send(parent, &channel.pack(&total, true), || ());
-            total = total.and(channel.receive(parent, len).elements);
+            channel.send(parent, &channel.pack(total.as_deref(), true), || ());
+            total = total.and(channel.receive(parent, Some(len)).elements);
         }
         if !children.is_empty() {
-            let answer = channel.pack(&total, true);
+            let answer = channel.pack(total.as_deref(), true);
             children.iter().rev().for_each(|&child| channel.send(child, &answer, || ()));
         }
         total

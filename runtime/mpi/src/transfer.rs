@@ -4,7 +4,7 @@ use crate::channel::{Channel, Incoming};
 use crate::encoding::describe;
 use crate::pieces::pieces;
 use crate::{Ranks, during, invalid};
-use einkorn::{Element, Error, Result, ViewRef};
+use einkorn::{Element, Result, ViewRef};
 use mpi::topology::SimpleCommunicator;
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ pub(crate) fn contents<T: Element, const N: usize>(view: &ViewRef<T, N>) -> Stri
 }
 
 /// A communicator and a tag.
-pub(crate) type Route<'a> = (&'a SimpleCommunicator, mpi::Tag);
+type Route<'a> = (&'a SimpleCommunicator, mpi::Tag);
 
 impl Ranks {
     /// Sends a view to the rank `to`, after the work that writes it. `tag` is at most 32767.
@@ -26,7 +26,7 @@ impl Ranks {
     /// the view cannot be read, as after a kernel's fault, both ranks get the error.
     pub fn send<T: Element, const N: usize>(&self, view: &ViewRef<T, N>, to: usize, tag: u16) -> Result<()> {
         self.route(tag, &[to])
-            .and_then(|route| self.transfer(route, Some((view, to)), None, None))
+            .and_then(|route| self.transfer(route, Some((view, to)), None))
             .map_err(|error| during(format_args!("cannot send view `{}` to rank {to}", view.label()), error))
     }
 
@@ -35,7 +35,7 @@ impl Ranks {
     /// If their extents or element types differ, that is an error: the message is dropped, and the view is unchanged.
     pub fn receive<T: Element, const N: usize>(&self, view: &mut ViewRef<T, N>, from: usize, tag: u16) -> Result<()> {
         self.route(tag, &[from])
-            .and_then(|route| self.transfer(route, None, Some((&mut *view, from)), None))
+            .and_then(|route| self.transfer(route, None, Some((&mut *view, from))))
             .map_err(|error| during(format_args!("cannot receive view `{}` from rank {from}", view.label()), error))
     }
 
@@ -51,7 +51,7 @@ impl Ranks {
     ) -> Result<()> {
         let others = if (to, from) == (self.rank(), self.rank()) { &[][..] } else { &[to, from] };
         self.route(tag, others)
-            .and_then(|route| self.transfer(route, Some((sent, to)), Some((&mut *received, from)), None))
+            .and_then(|route| self.transfer(route, Some((sent, to)), Some((&mut *received, from))))
             .map_err(|error| {
                 let (sent, received) = (sent.label(), received.label());
                 during(
@@ -63,10 +63,9 @@ impl Ranks {
 
     /// Refuses what MPI would abort or hang on.
     fn route(&self, tag: u16, others: &[usize]) -> Result<Route<'_>> {
+        others.iter().try_for_each(|&rank| self.check_rank(rank))?;
         if tag > MAX_TAG {
             Err(invalid(format_args!("the tag {tag} is above {MAX_TAG}")))
-        } else if let Some(rank) = others.iter().find(|&&rank| rank >= self.size()) {
-            Err(invalid(format_args!("there is no rank {rank}; there are {}, numbered from 0", self.size())))
         } else if others.contains(&self.rank()) {
             Err(invalid("a rank would wait for itself; it can be both ends of a `send_receive`, or neither"))
         } else {
@@ -75,19 +74,17 @@ impl Ranks {
     }
 
     /// Sends and receives pieces, each direction at its own pace. Each view comes with the rank at its other end.
-    /// An `earlier` error is sent in place of one view, keeps the other unchanged, and is returned.
-    pub(crate) fn transfer<T: Element, const N: usize>(
+    fn transfer<T: Element, const N: usize>(
         &self,
         (communicator, tag): Route,
         outward: Option<(&ViewRef<T, N>, usize)>,
         inward: Option<(&mut ViewRef<T, N>, usize)>,
-        earlier: Option<Error>,
     ) -> Result<()> {
         let open =
             |view: &ViewRef<T, N>| (Channel::new(communicator, tag, contents(view)), pieces::<T, N>(view.extents()));
         let mut sending = outward.map(|(view, to)| (open(view), view, to));
         let mut receiving = inward.map(|(view, from)| (open(view), view, from));
-        let (mut sent, mut received) = (earlier.clone().map_or(Ok(()), Err), earlier.map_or(Ok(()), Err));
+        let (mut sent, mut received) = (Ok(()), Ok(()));
 
         while sending.is_some() || receiving.is_some() {
             let mut receive = |may_wait: bool| {
@@ -97,7 +94,8 @@ impl Ranks {
                 }
                 // A longer message than the view has been refused at its first piece, and is only being drained.
                 let piece = pieces.next().unwrap_or(std::array::from_fn(|_| 0..0));
-                let Incoming { elements, is_last } = channel.receive(*from, piece.iter().map(Range::len).product());
+                let Incoming { elements, is_last } =
+                    channel.receive(*from, Some(piece.iter().map(Range::len).product()));
                 let mut store = |elements: Vec<T>| view.subview_mut(piece.clone())?.copy_from_slice(&elements);
                 received = received.clone().and(elements).and_then(|new| store(new).map_err(|error| self.blame(error)));
                 if is_last {
@@ -111,7 +109,7 @@ impl Ranks {
             let piece = pieces.next().expect("sending ends at the last piece");
             let load = || view.subview(piece)?.to_vec();
             let elements = sent.and_then(|()| load().map_err(|error| self.blame(error)));
-            let message = channel.pack(&elements, pieces.len() == 0);
+            let message = channel.pack(elements.as_deref(), pieces.len() == 0);
             sent = elements.map(drop);
             channel.send(*to, &message, || receive(false));
             if message.is_last {

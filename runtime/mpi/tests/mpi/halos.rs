@@ -5,8 +5,9 @@ use einkorn::ErrorKind::{Fault, InvalidArgument};
 use einkorn::Result;
 use einkorn::prelude::*;
 use einkorn_mpi::{Grid, Ranks};
+use std::collections::HashMap;
 
-pub const CASES: &[Case] = &[blocks, exchanges, bad_grids, bad_halos, faults];
+pub const CASES: &[Case] = &[blocks, exchanges, bad_grids, bad_halos, failed_interior, faults];
 
 fn indices<const N: usize>(extents: [usize; N]) -> impl Iterator<Item = [usize; N]> {
     (0..extents.iter().product::<usize>()).map(move |number| {
@@ -53,6 +54,23 @@ fn check<const N: usize>(
     let mut view = View::from_slice(space, "field", layout, &before)?;
     grid.exchange_halo(&mut view, widths)?;
     assert_eq!(view.to_vec()?, after, "{grid:?} with widths {widths:?}");
+    view.copy_from_slice(&before)?;
+    assert_eq!(grid.exchange_halo_during(&mut view, widths, |old| old.to_vec())?, before);
+    assert_eq!(view.to_vec()?, after, "{grid:?} with widths {widths:?}");
+
+    // Each copy of a cell, in any rank's halo, adds itself to the owner's.
+    let everyones = ranks.gather(&view, 0)?.iter().map(|view| view.to_vec()).collect::<Result<Vec<_>>>()?.concat();
+    let mut copies = View::<i32, 1>::zeros(space, "copies", [ranks.all_reduce_value(after.len(), Sum)?])?;
+    if ranks.rank() == 0 {
+        copies.copy_from_slice(&everyones)?;
+    }
+    ranks.broadcast(&mut copies, 0)?;
+    let mut counts = HashMap::<_, i32>::new();
+    copies.to_vec()?.into_iter().for_each(|number| *counts.entry(number).or_default() += 1);
+    grid.reduce_halo(&mut view, widths, Sum)?;
+    let sums =
+        before.iter().zip(&after).map(|(&own, number)| number.wrapping_mul(if own < 0 { 1 } else { counts[number] }));
+    assert_eq!(view.to_vec()?, Vec::from_iter(sums), "{grid:?} with widths {widths:?}");
     Ok(())
 }
 
@@ -99,6 +117,15 @@ fn bad_halos(ranks: &Ranks, space: &Space) -> Result<()> {
         expect_error(exchange(([6, 6], [1, 2])), InvalidArgument, "a halo of widths [1, 2]");
     }
     exchange(([9, 6], [1, 1]))
+}
+
+fn failed_interior(ranks: &Ranks, space: &Space) -> Result<()> {
+    let (grid, mut view) = (Grid::new(ranks, [0], [true])?, View::from_slice(space, "field", [3], &[0, 7, 0])?);
+    let end = if ranks.rank() == 0 { 4 } else { 3 };
+    let interior = |old: &ViewRef<i32, 1>| old.subview([0..end]).map(drop);
+    assert_eq!(grid.exchange_halo_during(&mut view, [1], interior).is_err(), ranks.rank() == 0);
+    assert_eq!(view.to_vec()?, [7; 3]);
+    Ok(())
 }
 
 /// A host launch returns its own fault, so only a device has one left to find.

@@ -1,10 +1,14 @@
 //! Starts this program again, or an example, under Open MPI's `mpirun`, on this machine alone.
 
+use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
 
 /// Tells a rank what to run.
 pub const ROLE: &str = "EINKORN_MPI_TEST_ROLE";
+
+const NO_MPIRUN: &str = "cannot start mpirun; install Open MPI (on Debian or Ubuntu, openmpi-bin)";
 
 /// Messages go through shared memory, and the launcher's own through loopback. Nothing looks for another host, a network
 /// card or a display.
@@ -23,13 +27,14 @@ const THIS_MACHINE: [(&str, &str); 9] = [
 ];
 
 pub fn mpirun(size: usize, role: &str) -> Output {
-    start(size, &std::env::current_exe().unwrap(), role, &[])
+    command(size, &std::env::current_exe().unwrap(), role, &[]).output().expect(NO_MPIRUN)
 }
 
-fn start(size: usize, program: &Path, role: &str, arguments: &[&str]) -> Output {
+fn command(size: usize, program: &Path, role: &str, arguments: &[&str]) -> Command {
     // SAFETY: the call has no preconditions.
     let is_root = unsafe { libc::geteuid() } == 0;
-    Command::new("mpirun")
+    let mut command = Command::new("mpirun");
+    command
         .args(is_root.then_some("--allow-run-as-root"))
         // The timeout turns a hang into a failure.
         .args(["--host", "localhost", "--oversubscribe", "--bind-to", "none", "--timeout", "300"])
@@ -38,9 +43,8 @@ fn start(size: usize, program: &Path, role: &str, arguments: &[&str]) -> Output 
         .args(arguments)
         .envs(THIS_MACHINE)
         .env(ROLE, role)
-        .env("EINKORN_NUM_THREADS", "2")
-        .output()
-        .expect("cannot start mpirun; install Open MPI (on Debian or Ubuntu, openmpi-bin)")
+        .env("EINKORN_NUM_THREADS", "2");
+    command
 }
 
 pub fn text(output: &Output) -> String {
@@ -52,11 +56,30 @@ pub fn expect_success(size: usize, role: &str) -> String {
     succeeded(&mpirun(size, role), size, role)
 }
 
-/// As [`expect_success`], for an example, which `cargo test` builds beside the tests.
-pub fn run_example(size: usize, name: &str, arguments: &[&str]) -> String {
+/// `cargo test` builds it beside the tests.
+fn example(size: usize, name: &str, arguments: &[&str]) -> Command {
     let program = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("examples").join(name);
     assert!(program.exists(), "{} is missing; run `cargo test -p einkorn-mpi --no-run`", program.display());
-    succeeded(&start(size, &program, name, arguments), size, name)
+    command(size, &program, name, arguments)
+}
+
+/// As [`expect_success`], for an example.
+pub fn run_example(size: usize, name: &str, arguments: &[&str]) -> String {
+    succeeded(&example(size, name, arguments).output().expect(NO_MPIRUN), size, name)
+}
+
+/// Runs an example over TCP on loopback, and kills its last rank a little after its first line.
+pub fn kill_a_rank_of_example(size: usize, name: &str, arguments: &[&str]) -> Output {
+    let mut job = example(size, name, arguments);
+    job.envs([("OMPI_MCA_btl", "self,tcp"), ("OMPI_MCA_btl_tcp_if_include", "lo")]);
+    let mut job = job.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect(NO_MPIRUN);
+    BufReader::new(job.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    std::thread::sleep(Duration::from_millis(500));
+    let ranks = Command::new("pgrep").args(["-P", &job.id().to_string()]).output().expect("cannot start pgrep");
+    let last = text(&ranks).lines().last().expect("the job has ranks").parse().unwrap();
+    // SAFETY: the call has no preconditions, and the process is a child of the job's.
+    assert_eq!(unsafe { libc::kill(last, libc::SIGKILL) }, 0);
+    job.wait_with_output().unwrap()
 }
 
 fn succeeded(output: &Output, size: usize, role: &str) -> String {

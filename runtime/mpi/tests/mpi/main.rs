@@ -1,5 +1,6 @@
 //! Each test runs this program under `mpirun`, on the backend that `EINKORN_BACKEND` names.
 
+mod collectives;
 mod halos;
 mod launcher;
 mod messages;
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 type Case = fn(&Ranks, &Space) -> Result<()>;
 
 /// They share a job, since starting one takes longer than they do.
-const CASES: [&[Case]; 3] = [messages::CASES, reductions::CASES, halos::CASES];
+const CASES: [&[Case]; 4] = [messages::CASES, collectives::CASES, reductions::CASES, halos::CASES];
 
 #[track_caller]
 fn expect_error<T: std::fmt::Debug>(outcome: Result<T>, kind: ErrorKind, words: &str) {
@@ -70,6 +71,11 @@ fn heat_is_identical_on_1_2_and_4_ranks() {
     assert!(checksums.iter().all(|checksum| *checksum == checksums[0]), "{checksums:?}");
 }
 
+fn a_killed_rank_ends_the_job() {
+    let output = launcher::kill_a_rank_of_example(3, "heat_mpi", &["400", "1000000000"]);
+    assert!(!output.status.success() && text(&output).contains("signal 9"), "{}: {}", output.status, text(&output));
+}
+
 fn one_rank_ends_the_job(role: &str, words: &str) {
     let output = mpirun(2, role);
     assert!(output.status.code() == Some(1) && text(&output).contains(words), "{}: {}", output.status, text(&output));
@@ -80,7 +86,7 @@ fn main() -> ExitCode {
         return play(&role);
     }
     // Only the tests named `backend::` depend on the backend.
-    let tests: [(&str, fn()); 10] = [
+    let tests: [(&str, fn()); 11] = [
         ("backend::heat_is_identical_on_1_2_and_4_ranks", heat_is_identical_on_1_2_and_4_ranks),
         ("backend::cases_on_4_ranks", || drop(expect_success(4, "cases"))),
         ("backend::a_failure_shows_an_unreported_fault", || one_rank_ends_the_job("fault", "kernel `overrun`")),
@@ -90,6 +96,7 @@ fn main() -> ExitCode {
         ("a_message_above_two_gibibytes", || drop(expect_success(2, "huge"))),
         ("calls_outside_mpi_are_errors", || drop(expect_success(1, "lifetime"))),
         ("an_error_ends_the_job", || one_rank_ends_the_job("error", "rank 1 ends the job: backend `nonesuch`")),
+        ("a_killed_rank_ends_the_job", a_killed_rank_ends_the_job),
         ("a_panic_ends_the_job", || one_rank_ends_the_job("panic", "rank 1 ends the job: it panicked")),
     ];
     let trials = tests.map(|(name, test)| {
