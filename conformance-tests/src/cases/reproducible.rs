@@ -40,6 +40,11 @@ fn maths(space: &Space) -> Result<()> {
             out[i] = (single, [y.cos(), y.abs().ln(), y.tanh().powi(5), random.stream(i).normal::<f64>()]);
         });
         space.parallel_for("maths", 0..500, compute)?;
+        // Rust leaves open which of two zeros is the greater.
+        let zeros = vector(space, "zeros", &[0.0_f32, -0.0])?;
+        let choose = kernel!(|i| out[i].0 =
+            [zeros[i].max(zeros[1 - i]), zeros[i].min(zeros[1 - i]), zeros[i].max(0.0), 0.0_f32.min(zeros[i])]);
+        space.parallel_for("choose", 0..2, choose)?;
         let bits =
             |(single, double): ([f32; 4], [f64; 4])| [single.map(|x| x.to_bits().into()), double.map(f64::to_bits)];
         Ok(out.to_vec()?.into_iter().flat_map(bits).flatten().collect())
@@ -72,10 +77,6 @@ fn scans_and_teams(space: &Space) -> Result<()> {
         });
         let total =
             space.parallel_reduce("teams", Teams::new(10).size(1 << (3 * variant)).lanes(1 << variant), Sum, rows)?;
-        // Neither order of two zeros may show in a maximum.
-        let zeros = vector(space, "zeros", &[[0.0, -0.0], [-0.0, 0.0]][variant % 2])?;
-        out.subview_mut([0..1])?.fill(-1.0)?;
-        space.parallel_for("peak", 0..2, kernel!(|i| out[0] = out[0].max(zeros[i])))?;
         Ok(out.to_vec()?.into_iter().chain([scanned, total]).map(|x| x.to_bits().into()).collect())
     })
 }

@@ -196,6 +196,9 @@ impl Analysis {
 
     pub fn new(written: &Kernel, target: &Target, is_reproducible: bool) -> Self {
         let mut kernel = written.unrolled();
+        if is_reproducible {
+            kernel.spell_out_extremes();
+        }
         let is_special = |function| matches!(function, Math::Erf | Math::Erfc | Math::Gamma | Math::LnGamma);
         let is_light = is_short(kernel.pattern.indexed_closures(), 200);
         let is_expanded = |function| is_reproducible || !target.has_maths || is_special(function);

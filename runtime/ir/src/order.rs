@@ -1,6 +1,6 @@
 //! Finds where the order in which iterations run, or in which values are joined, could show in a result.
 
-use crate::{AtomicOp, Expr, Kernel, Math, Reducer, Scalar, Stmt, Var, ViewId};
+use crate::{AtomicOp, Binary, Expr, Kernel, Math, Reducer, Scalar, Stmt, Var, ViewId};
 use std::collections::HashMap;
 
 /// What an atomic operation does to a scalar. Those of one effect commute.
@@ -26,6 +26,21 @@ impl Kernel {
             && (!reducer.commutative || reducer.join.body.iter().any(|stmt| stmt.contains(rounds)))
     }
 
+    /// Writes each float `min` and `max` as the comparison that the host makes, which keeps the first of two zeros.
+    #[doc(hidden)]
+    pub fn spell_out_extremes(&mut self) {
+        self.rewrite(|writer, stmt| match stmt {
+            Stmt::Let(var, Expr::Binary(op @ (Binary::Min | Binary::Max), a, b)) if writer.ty(var).is_float() => {
+                let wins =
+                    if op == Binary::Min { writer.binary(Binary::Lt, b, a) } else { writer.binary(Binary::Lt, a, b) };
+                let is_nan = writer.binary(Binary::Ne, a, a);
+                let takes_second = writer.binary(Binary::Or, wins, is_nan);
+                writer.block.push(Stmt::Let(var, Expr::Select(takes_second, b, a)));
+            }
+            other => writer.block.push(other),
+        });
+    }
+
     /// The first view whose atomic operations could give other results in another order, with the type of one of them.
     #[doc(hidden)]
     pub fn first_order_dependent_view(&self) -> Option<(ViewId, Scalar)> {
@@ -42,10 +57,12 @@ impl Kernel {
                     let is_constant = matches!(definitions[operands[0].index()], Some(Expr::Const(_) | Expr::Param(_)));
                     is_constant.then_some(Effect::Store(operands[0]))
                 }
-                AtomicOp::Min | AtomicOp::Max => Some(Effect::Update(op)),
+                // Even a float's minimum does, in the sign of a zero.
                 _ if ty.is_float() => None,
                 AtomicOp::Add | AtomicOp::Sub => Some(Effect::Update(AtomicOp::Add)),
-                AtomicOp::Mul | AtomicOp::And | AtomicOp::Or | AtomicOp::Xor => Some(Effect::Update(op)),
+                AtomicOp::Mul | AtomicOp::Min | AtomicOp::Max | AtomicOp::And | AtomicOp::Or | AtomicOp::Xor => {
+                    Some(Effect::Update(op))
+                }
                 _ => None,
             };
             let earlier = effects.entry(view).or_default();

@@ -294,8 +294,10 @@ macro_rules! reals {
                     Binary::Mul => a * b,
                     Binary::Div => a / b,
                     Binary::Rem => a % b,
-                    Binary::Min => a.min(b),
-                    Binary::Max => a.max(b),
+                    // std's may give either of two zeros, and these always give the first.
+                    Binary::Min | Binary::Max if a.is_nan() => b,
+                    Binary::Min => if b < a { b } else { a },
+                    Binary::Max => if b > a { b } else { a },
                     _ => unreachable!("floats have only arithmetic"),
                 }
             }

@@ -71,6 +71,8 @@ pub fn compare(
         Some(meeting) if races.clone().next().is_none() => {
             Err(("a trial blames a kernel with no race", format!("{meeting:?}")))
         }
+        // The interpreter counts a load whose value is never used.
+        None if !kernel.clone().repeat_loads_where_used().is_empty() => Ok(()),
         None if let Some(race) = races.find(|race| race.touches == [AccessKind::Read, AccessKind::Write]) => {
             Err(("a trial misses a race", format!("{race:?}")))
         }

@@ -1,7 +1,7 @@
 //! Finds the accesses that could race with another, and gives each its place in the shadow.
 
+use super::Watch;
 use super::copies::Copies;
-use super::{Rules, Watch};
 use crate::{Address, Block, ElementId, Expr, Kernel, Pattern, Scalar, Site, Stmt, Var, ViewId};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -68,14 +68,15 @@ struct Found {
 }
 
 impl Plan {
-    pub fn new(kernel: &Kernel, rules: &Rules) -> Self {
-        let mut walk = Walk::new(kernel, rules.views);
+    /// The loads into `repeated` are left out.
+    pub fn new(kernel: &Kernel, watches: &[Watch], repeated: &HashSet<Var>) -> Self {
+        let mut walk = Walk::new(kernel, watches, repeated);
         walk.pattern(&kernel.pattern);
         let mut plan = Self { records: Vec::new(), probes: Vec::new(), layouts: Vec::new() };
         plan.probes.resize_with(walk.accesses, Vec::new);
         for (view, param) in kernel.views.iter().enumerate() {
             let found = Vec::from_iter(walk.found.iter().filter(|found| found.record.view == view));
-            let layout = plan.add_view(&found, param.element_size, rules.views[view]);
+            let layout = plan.add_view(&found, param.element_size, watches[view]);
             plan.layouts.push(layout);
         }
         plan
@@ -144,6 +145,7 @@ impl Layout {
 struct Walk<'a> {
     kernel: &'a Kernel,
     watches: &'a [Watch],
+    repeated: &'a HashSet<Var>,
     elements: HashMap<ElementId, (ViewId, &'a [Var], Site)>,
     /// Those whose update has no atomic form.
     inexact: Vec<ElementId>,
@@ -155,14 +157,14 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(kernel: &'a Kernel, watches: &'a [Watch]) -> Self {
+    fn new(kernel: &'a Kernel, watches: &'a [Watch], repeated: &'a HashSet<Var>) -> Self {
         let located = kernel.statements().into_iter().filter_map(|stmt| match stmt {
             Stmt::Locate { element, view, indices, site } => Some((*element, (*view, &indices[..], *site))),
             _ => None,
         });
         let inexact = kernel.clone().make_atomic(|view| watches[view].between_iterations || watches[view].within_teams);
         let (elements, copies, patterns, found) = (located.collect(), Copies::new(kernel), Vec::new(), Vec::new());
-        Self { kernel, watches, elements, inexact, copies, patterns, numbers: 0, accesses: 0, found }
+        Self { kernel, watches, repeated, elements, inexact, copies, patterns, numbers: 0, accesses: 0, found }
     }
 
     fn number(&mut self) -> usize {
@@ -219,6 +221,7 @@ impl<'a> Walk<'a> {
             let touch = match (is_store, is_update && !is_plain) {
                 (true, _) if self.restores(at, var) => continue,
                 (false, true) => continue,
+                (false, false) if self.repeated.contains(&var) => continue,
                 (false, false) => Touch::Read,
                 (true, false) => Touch::Write,
                 (true, true) => Touch::Update,

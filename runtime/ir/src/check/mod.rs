@@ -10,6 +10,7 @@ mod nan;
 mod replay;
 mod shadow;
 mod slice;
+mod unused_loads;
 
 use crate::{Access, Kernel, Scalar, Site, Stmt, ViewParam};
 pub use conflicts::{Record, Touch};
@@ -80,7 +81,8 @@ impl Kernel {
         kernel.sink = None;
         let nans = if rules.finds_nan { kernel.fail_at_nan(Site(rules.free_site.0 + 1)) } else { Vec::new() };
         kernel.replay_scans();
-        let plan = conflicts::Plan::new(&kernel, rules);
+        let repeated = kernel.repeat_loads_where_used();
+        let plan = conflicts::Plan::new(&kernel, rules.views, &repeated);
         if plan.records.is_empty() && nans.is_empty() {
             return None;
         }
