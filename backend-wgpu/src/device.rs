@@ -5,6 +5,7 @@ use crate::{atomics, features};
 use einkorn_abi::{Device, DeviceKind, Fact, Failure, Result};
 use einkorn_gpu::Target;
 use einkorn_gpu::code::Scalar;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 use wgpu::{Adapter, AdapterInfo, DeviceType, Features};
 
@@ -38,6 +39,12 @@ fn discover() -> Result<Vec<Adapter>> {
         cuts_loops_short(&info.driver, &info.driver_info)
     });
     usable.sort_by_key(|adapter| rank(adapter.get_info().device_type));
+    // Windows offers each card through Vulkan and through DirectX 12. The first to have a model keeps all its cards.
+    let mut models = HashMap::new();
+    usable.retain(|adapter| {
+        let info = adapter.get_info();
+        *models.entry((info.vendor, info.device)).or_insert(info.backend) == info.backend
+    });
     match (usable.is_empty(), refused.first()) {
         (false, _) => Ok(usable),
         (true, Some(old)) => Err(Failure::unavailable(format_args!(
@@ -57,6 +64,11 @@ fn cuts_loops_short(driver: &str, version: &str) -> bool {
     driver == "llvmpipe" && major.is_some_and(|major| major < SOUND_LAVAPIPE)
 }
 
+/// No specification asks for it, so only drivers that have been tried are trusted.
+pub fn divides_f64_exactly(info: &AdapterInfo) -> bool {
+    matches!(&*info.driver, "NVIDIA" | "llvmpipe")
+}
+
 fn rank(device: DeviceType) -> u32 {
     match device {
         DeviceType::DiscreteGpu => 0,
@@ -69,7 +81,11 @@ fn rank(device: DeviceType) -> u32 {
 
 pub fn describe(adapter: &Adapter) -> Device {
     let info = adapter.get_info();
-    Device::new(info.name, if info.device_type == DeviceType::Cpu { DeviceKind::Emulated } else { DeviceKind::Gpu })
+    match info.device_type {
+        DeviceType::Cpu => Device::new(info.name, DeviceKind::Emulated),
+        DeviceType::IntegratedGpu => Device::new(info.name, DeviceKind::Gpu).integrated(),
+        _ => Device::new(info.name, DeviceKind::Gpu),
+    }
 }
 
 pub fn target(device: &wgpu::Device) -> Result<Target> {
@@ -122,7 +138,7 @@ pub fn configuration(adapter: &Adapter, device: &wgpu::Device, fused_mul_add: bo
     ];
     facts.extend(memory_bytes(adapter).map(|bytes| Fact::bytes("memory", bytes)));
     facts.extend([
-        Fact::verbose("f32 division and sqrt", "within 1 ULP"),
+        Fact::verbose("f32 division and sqrt", if fused_mul_add { "within 1 ULP" } else { "the driver's own" }),
         Fact::verbose("vendor and device id", format_args!("{:04x}:{:04x}", info.vendor, info.device)),
         Fact::verbose("optional features", features::names(device.features(), fused_mul_add)),
         Fact::verbose("storage buffers a kernel", limits.max_storage_buffers_per_shader_stage),

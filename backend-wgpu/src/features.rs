@@ -16,11 +16,15 @@ const OPTIONAL: [(&str, Features); 6] = [
 /// A fused `fma` is no feature of wgpu's: the backend probes for it.
 const FMA: &str = "fma";
 
+/// Nor is a correctly rounded `f64` division, which the backend can make of a loose one.
+const F64_DIVISION: &str = "f64-division";
+
 /// What the user asked to do without.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disabled {
     features: Features,
     pub fma: bool,
+    pub f64_division: bool,
 }
 
 impl Disabled {
@@ -34,9 +38,12 @@ impl Disabled {
             match OPTIONAL.iter().find(|(known, _)| *known == name) {
                 Some((_, feature)) => disabled.features |= *feature,
                 None if name == FMA => disabled.fma = true,
+                None if name == F64_DIVISION => disabled.f64_division = true,
                 None => {
                     let known = names(Features::all(), true);
-                    return Err(Failure::unsupported(format_args!("{WGPU_DISABLE}: `{name}` is not one of {known}")));
+                    return Err(Failure::unsupported(format_args!(
+                        "{WGPU_DISABLE}: `{name}` is not one of {known}, {F64_DIVISION}"
+                    )));
                 }
             }
         }

@@ -1,7 +1,4 @@
 //! Einkorn's backend for Vulkan, Metal and DirectX 12, through wgpu.
-//!
-//! `EINKORN_WGPU_DISABLE` takes a comma-separated list of optional features to leave off, so that one device can stand
-//! in for a lesser one: `f64`, `i64`, `i64-atomics`, `f32-atomics`, `immediates` and `fma`.
 
 mod atomics;
 mod bind_groups;
@@ -12,6 +9,7 @@ mod errors;
 mod features;
 mod probe;
 mod queue;
+mod receipts;
 
 use einkorn_abi::{Device, ExecutionSpace, Plugin, Result};
 

@@ -2,6 +2,7 @@
 
 use crate::compiler::Pipeline;
 use crate::errors::Errors;
+use crate::receipts::Receipts;
 use einkorn_abi::{Failure, Result};
 use einkorn_gpu::{Byte, copy_in_parallel};
 use std::num::NonZero;
@@ -41,6 +42,7 @@ pub struct Queue {
     uniforms: wgpu::Buffer,
     uniform_alignment: usize,
     readback: wgpu::Buffer,
+    receipts: Option<Receipts>,
     /// Whether wgpu holds writes that it will send with the next submission.
     has_writes: bool,
     /// Counted since the device was last known to be idle.
@@ -56,6 +58,9 @@ impl Queue {
         };
         let uniforms = buffer(u64::from(BATCH_COMMANDS * MAX_PARAM_BYTES), BufferUsages::UNIFORM);
         let readback = buffer(STAGING_BYTES as u64, BufferUsages::MAP_READ);
+        // A write and a wait may each add a submission to the most.
+        let receipts = (device.adapter_info().backend == wgpu::Backend::Metal)
+            .then(|| Receipts::new(&device, 2 * MAX_SUBMISSIONS));
         errors.check()?;
         Ok(Self {
             uniform_alignment: device.limits().min_uniform_buffer_offset_alignment as usize,
@@ -68,6 +73,7 @@ impl Queue {
             params: Vec::new(),
             uniforms,
             readback,
+            receipts,
             has_writes: false,
             submissions: 0,
             held_bytes: 0,
@@ -192,6 +198,9 @@ impl Queue {
             self.params.clear();
         }
         self.pass = None;
+        if let Some((receipts, encoder)) = self.receipts.as_mut().zip(self.encoder.as_mut()) {
+            receipts.append(&self.queue, encoder);
+        }
         self.queue.submit(self.encoder.take().map(CommandEncoder::finish));
         (self.commands, self.has_writes) = (0, false);
         self.submissions += 1;
@@ -199,6 +208,13 @@ impl Queue {
     }
 
     fn wait(&mut self) -> Result {
+        let Some(mut receipts) = self.receipts.take() else { return self.await_idle() };
+        let outcome = receipts.collect(|| self.await_idle());
+        self.receipts = Some(receipts);
+        outcome
+    }
+
+    fn await_idle(&mut self) -> Result {
         // `wgpu::Device::poll` panics when the device is lost; the layer below it returns the error.
         let core = self.device.as_core().ok_or_else(|| Failure::device("the device is not a native one"))?;
         // Waking from the driver's sleep takes longer than many kernels, so a short wait is spent polling.

@@ -1,7 +1,9 @@
 //! Finds devices, and asks what they can do.
 
+use crate::atomics;
+use crate::compiler::{self, Compiler};
 use crate::errors::failure;
-use crate::{atomics, compiler};
+use crate::pool::SPARE_BYTES;
 use cudarc::driver::result;
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use einkorn_abi::{Device, DeviceKind, Fact, Failure, Result};
@@ -15,7 +17,7 @@ pub fn devices() -> Result<Vec<Device>> {
     if !unsafe { sys::is_culib_present() } {
         return Err(Failure::unavailable("the CUDA driver (libcuda) is missing; install NVIDIA's driver"));
     }
-    compiler::version()?;
+    compiler::check_installed()?;
     result::init().map_err(|error| {
         Failure::unavailable(format_args!("{}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES", failure(error)))
     })?;
@@ -26,6 +28,11 @@ pub fn devices() -> Result<Vec<Device>> {
 #[derive(Clone)]
 pub struct Properties {
     pub architecture: i32,
+    pub compiler: &'static Compiler,
+    /// Whether allocations can be ordered on a stream. A virtual GPU's may not be.
+    pub has_pools: bool,
+    /// Whether the driver has the calls for graphs that CUDA 12 brought.
+    pub has_graphs: bool,
     pub target: Target,
     pub facts: Vec<Fact>,
 }
@@ -48,7 +55,10 @@ pub fn properties(device: sys::CUdevice) -> Result<Properties> {
     let memory =
         unsafe { sys::cuDriverGetVersion(&mut version).result().and_then(|()| result::device::total_mem(device)) }
             .map_err(failure)? as u64;
-    let (driver, compiler) = (format!("CUDA {}.{}", version / 1000, version % 1000 / 10), compiler::version()?);
+    let (driver, compiler) =
+        (format!("CUDA {}.{}", version / 1000, version % 1000 / 10), Compiler::suiting(architecture, version / 1000)?);
+    // A driver from before pools does not know the attribute.
+    let has_pools = get(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED).is_ok_and(|has| has != 0);
     let target = Target {
         has_f64: true,
         has_i64: true,
@@ -57,7 +67,7 @@ pub fn properties(device: sys::CUdevice) -> Result<Properties> {
         shuffles: true,
         has_maths: true,
         inexact_floats: &[],
-        spare_bytes: 0,
+        spare_bytes: if has_pools { 0 } else { SPARE_BYTES },
         compute_units: get(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32,
         max_group_size: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
         max_groups: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)? as u32,
@@ -66,15 +76,15 @@ pub fn properties(device: sys::CUdevice) -> Result<Properties> {
         max_argument_bytes: 4096,
         max_array_bytes: 16 << 10,
         max_allocation_bytes: memory,
-        atomics: atomics::table(&format!("{driver}, {compiler}"))?,
+        atomics: atomics::table(&format!("{driver}, {}", compiler.version()))?,
     };
     let facts = vec![
         Fact::brief("device", result::device::get_name(device).map_err(failure)?),
         Fact::brief("driver", driver),
-        Fact::brief("compiler", compiler),
+        Fact::brief("compiler", compiler.version()),
         Fact::bytes("memory", memory),
         Fact::verbose("compute capability", format_args!("{major}.{minor}")),
         Fact::verbose("compute units", target.compute_units),
     ];
-    Ok(Properties { architecture, target, facts })
+    Ok(Properties { architecture, compiler, has_pools, has_graphs: version >= 12_000, target, facts })
 }

@@ -23,7 +23,7 @@ const PER_THREAD_STREAM: usize = 2;
 pub struct CudaDriver {
     context: sys::CUcontext,
     stream: sys::CUstream,
-    pool: Arc<Pool>,
+    pool: Option<Arc<Pool>>,
     properties: Properties,
     /// The packed arguments of the latest launch.
     arguments: Vec<u64>,
@@ -40,7 +40,8 @@ impl CudaDriver {
         let start = || unsafe {
             let context = result::primary_ctx::retain(device)?;
             result::ctx::set_current(context)?;
-            Ok((context, result::stream::create(StreamKind::NonBlocking)?, Arc::new(Pool::of(device)?)))
+            let pool = properties.has_pools.then(|| Pool::of(device)).transpose()?;
+            Ok((context, result::stream::create(StreamKind::NonBlocking)?, pool.map(Arc::new)))
         };
         let (context, stream, pool) = start().map_err(failure)?;
         Ok(Self { context, stream, pool, properties, arguments: Vec::new() })
@@ -156,6 +157,9 @@ unsafe impl Driver for CudaDriver {
 
     const GRAPHS: Option<GraphCalls<Self>> = Some(GraphCalls {
         build: |driver, launches, spare| {
+            if !driver.properties.has_graphs {
+                return Err(Failure::unsupported("graphs need a driver of CUDA 12"));
+            }
             // SAFETY: the context is current, and the caller gives the spare graph up.
             driver.with_stream(|_| unsafe {
                 graph::build(launches, spare.map(|spare| spare as _)).map(|graph| graph as u64)
@@ -181,9 +185,13 @@ unsafe impl Driver for CudaDriver {
 
     fn allocate(&mut self, bytes: u64) -> Result<CUdeviceptr> {
         self.with_stream(|stream| {
+            let Some(pool) = &self.pool else {
+                // SAFETY: the context is current.
+                return unsafe { result::malloc_sync(bytes as usize) };
+            };
             // SAFETY: the stream is never destroyed.
             let buffer = unsafe { result::malloc_async(stream, bytes as usize) }?;
-            self.pool.note_allocated(buffer, bytes).map(|()| buffer)
+            pool.note_allocated(buffer, bytes).map(|()| buffer)
         })
     }
 
@@ -193,8 +201,12 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn free(&mut self, buffer: CUdeviceptr) {
-        // SAFETY: the stream frees it after all the work that uses it.
-        let free = |stream| self.pool.note_freeing(buffer).and(unsafe { result::free_async(buffer, stream) });
+        let free = |stream| match &self.pool {
+            // SAFETY: the stream frees it after all the work that uses it.
+            Some(pool) => pool.note_freeing(buffer).and(unsafe { result::free_async(buffer, stream) }),
+            // SAFETY: that work has ended.
+            None => unsafe { result::stream::synchronize(stream).and_then(|()| result::free_sync(buffer)) },
+        };
         if let Err(failure) = self.with_stream(free) {
             tracing::warn!(%failure, "a buffer was not freed");
         }
@@ -226,10 +238,10 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn compile(&mut self, program: &Program, source: &str) -> Result<Module> {
-        let Properties { architecture, ref facts, .. } = self.properties;
+        let Properties { architecture, compiler, ref facts, .. } = self.properties;
         let key = Key::new(facts, &compiler::options(architecture, program.fast_math).join(" "), source);
         let load = |cubin: Vec<u8>| Ok((self.load(program, &cubin)?, cubin));
-        let compile = || load(compiler::compile(source, architecture, program.fast_math)?);
+        let compile = || load(compiler.compile(source, architecture, program.fast_math)?);
         cached(&key, |cubin| load(cubin.to_vec()), compile, |(_, cubin)| Ok(cubin.clone())).map(|(module, _)| module)
     }
 

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ptr::null_mut;
 
 /// Freed memory up to this much is kept for reuse.
-const SPARE_BYTES: u64 = 512 << 20;
+pub const SPARE_BYTES: u64 = 512 << 20;
 
 /// The buffers that have not been freed.
 #[derive(Default)]

@@ -6,14 +6,21 @@ use einkorn_abi::{Device, DeviceKind, Fact, Failure, Result};
 use einkorn_gpu::Target;
 use einkorn_gpu::code::Scalar;
 use ocl::core::{self, DeviceId, DeviceInfo, PlatformId, PlatformInfo, Status};
+use std::collections::HashSet;
 
 /// CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV.
 const NVIDIA_ARCHITECTURE: u32 = 0x4000;
+
+/// CL_DEVICE_PCI_BUS_INFO_KHR.
+const PCI_BUS_INFO: u32 = 0x410f;
 
 pub struct Found {
     pub platform: PlatformId,
     pub id: DeviceId,
     pub description: Device,
+    /// Its place on the bus, if its driver says.
+    address: Option<Vec<u8>>,
+    is_cpu: bool,
 }
 
 fn text(id: DeviceId, info: DeviceInfo) -> Result<String> {
@@ -25,17 +32,31 @@ fn number(id: DeviceId, info: u32) -> Result<u64> {
     Ok(bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
 }
 
+/// An accelerator may be an FPGA, whose compiles take hours, or an emulator of one. Oclgrind claims to be of every type.
+fn describe(name: String, types: u64, is_integrated: bool) -> Device {
+    let is_gpu = types & (core::DEVICE_TYPE_GPU | core::DEVICE_TYPE_CPU).bits() == core::DEVICE_TYPE_GPU.bits();
+    let device = Device::new(name, if is_gpu { DeviceKind::Gpu } else { DeviceKind::Emulated });
+    if is_gpu && is_integrated { device.integrated() } else { device }
+}
+
 fn devices_of(platform: PlatformId) -> Result<Vec<Found>> {
     let ids = match core::get_device_ids(platform, Some(core::DEVICE_TYPE_ALL), None) {
         Err(error) if error.api_status() == Some(Status::CL_DEVICE_NOT_FOUND) => Vec::new(),
         listed => listed.map_err(failure)?,
     };
-    let describe = |id| {
-        let is_cpu = number(id, DeviceInfo::Type as u32)? & core::DEVICE_TYPE_CPU.bits() != 0;
-        let kind = if is_cpu { DeviceKind::Emulated } else { DeviceKind::Gpu };
-        Ok(Found { platform, id, description: Device::new(text(id, DeviceInfo::Name)?, kind) })
+    let find = |id| {
+        let (types, name) = (number(id, DeviceInfo::Type as u32)?, text(id, DeviceInfo::Name)?);
+        let is_integrated = number(id, DeviceInfo::HostUnifiedMemory as u32).is_ok_and(|unified| unified != 0);
+        let address = core::get_device_info_raw(id, PCI_BUS_INFO).ok();
+        Ok(Found {
+            platform,
+            id,
+            description: describe(name, types, is_integrated),
+            address,
+            is_cpu: types & core::DEVICE_TYPE_CPU.bits() != 0,
+        })
     };
-    ids.into_iter().map(describe).collect()
+    ids.into_iter().map(find).collect()
 }
 
 /// The devices of every platform, GPUs first.
@@ -62,7 +83,12 @@ pub fn find() -> Result<Vec<Found>> {
             "there is no OpenCL platform with a device; install your GPU's OpenCL driver, or PoCL (pocl-opencl-icd)",
         )));
     }
-    found.sort_by_key(|found| found.description.kind());
+    found.sort_by_key(|found| (found.description.kind(), found.description.is_integrated(), !found.is_cpu));
+    // Two platforms may offer one card.
+    let mut cards = HashSet::new();
+    found.retain(|found| {
+        found.description.kind() != DeviceKind::Gpu || found.address.clone().is_none_or(|address| cards.insert(address))
+    });
     Ok(found)
 }
 
@@ -75,7 +101,7 @@ pub struct Properties {
     pub memory_bytes: u64,
 }
 
-pub fn properties(Found { platform, id, description }: &Found) -> Result<Properties> {
+pub fn properties(Found { platform, id, description, .. }: &Found) -> Result<Properties> {
     let (text, get) = (|info| text(*id, info), |info: DeviceInfo| number(*id, info as u32));
     let (extensions, memory) = (text(DeviceInfo::Extensions)?, get(DeviceInfo::GlobalMemSize)?);
     let platform = core::get_platform_info(platform, PlatformInfo::Name).map_err(failure)?;
@@ -115,4 +141,17 @@ pub fn properties(Found { platform, id, description }: &Found) -> Result<Propert
         Fact::verbose("f32 division and sqrt", if exact_division { "correctly rounded" } else { "within 3 ULP" }),
     ];
     Ok(Properties { target, facts, exact_division, memory_bytes: memory })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use core::{DEVICE_TYPE_ACCELERATOR, DEVICE_TYPE_CPU, DEVICE_TYPE_DEFAULT, DEVICE_TYPE_GPU};
+
+    #[test]
+    fn only_a_gpu_is_taken_for_one() {
+        let types = [DEVICE_TYPE_GPU | DEVICE_TYPE_DEFAULT, DEVICE_TYPE_ACCELERATOR, DEVICE_TYPE_CPU | DEVICE_TYPE_GPU];
+        let is_gpu = types.map(|types| describe(String::new(), types.bits(), false).kind() == DeviceKind::Gpu);
+        assert_eq!(is_gpu, [true, false, false]);
+    }
 }

@@ -9,13 +9,16 @@ use std::fmt::Display;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, StableAbi)]
 #[repr(u8)]
 pub enum DeviceKind {
-    /// A real GPU or other accelerator. Only these are preferred to the host automatically.
+    /// A real GPU. Only these are preferred to the host automatically.
     Gpu,
     /// A CPU that runs the closures rustc compiled.
     Host,
-    /// A GPU interface served by a CPU. It is never chosen automatically.
+    /// A GPU interface served by a CPU, or by hardware of unknown use. It is never chosen automatically.
     Emulated,
 }
+
+/// The fields of a device are frozen, so this is said in its name.
+const INTEGRATED: &str = " (integrated)";
 
 /// A device that a backend can open.
 #[derive(Clone, Debug, StableAbi)]
@@ -29,6 +32,17 @@ impl Device {
     /// A device, with the name that `einkorn info` shows.
     pub fn new(name: impl Display, kind: DeviceKind) -> Self {
         Self { name: name.to_string().into(), kind }
+    }
+
+    /// Marks a GPU that is part of the processor. Where there are others, no MPI rank gets it.
+    #[must_use]
+    pub fn integrated(self) -> Self {
+        Self::new(format_args!("{}{INTEGRATED}", self.name), self.kind)
+    }
+
+    /// Whether it has been [marked so](Self::integrated).
+    pub fn is_integrated(&self) -> bool {
+        self.name.ends_with(INTEGRATED)
     }
 
     /// The name that users see.

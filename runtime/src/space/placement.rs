@@ -33,7 +33,8 @@ impl Placement {
 
     /// `devices` has the best first.
     pub fn choose(self, backend: &str, devices: &[Device]) -> Result<u32> {
-        let Some(best) = devices.first().map(Device::kind).filter(|&kind| kind != DeviceKind::Host) else {
+        let class = |device: &Device| (device.kind(), device.is_integrated());
+        let Some(best) = devices.first().map(class).filter(|&(kind, _)| kind != DeviceKind::Host) else {
             return Ok(0);
         };
         match self {
@@ -43,9 +44,9 @@ impl Placement {
                 "{variable}: backend `{backend}` has no device {number}; it has {}, numbered from 0",
                 devices.len()
             ))),
-            // No rank is left with a CPU that poses as a GPU while others have real ones.
+            // No rank is left with an integrated GPU, or a CPU that poses as one, while others have cards.
             Self::LocalRank(rank) => {
-                Ok(rank % devices.iter().take_while(|device| device.kind() == best).count() as u32)
+                Ok(rank % devices.iter().take_while(|device| class(device) == best).count() as u32)
             }
         }
     }
@@ -69,6 +70,8 @@ mod tests {
     fn ranks_take_the_real_gpus_in_turn() {
         let chosen = [0, 1, 2, 3, 4].map(|rank| choose(Placement::LocalRank(rank), &[Gpu, Gpu, Emulated]).unwrap());
         assert_eq!(chosen, [0, 1, 0, 1, 0]);
+        let laptop = [Device::new("card", Gpu), Device::new("chip", Gpu).integrated()];
+        assert_eq!(Placement::LocalRank(1).choose("test", &laptop).unwrap(), 0);
     }
 
     #[test]

@@ -177,8 +177,12 @@ impl Printer<'_> {
         }
     }
 
-    fn convert(&self, value: String, from: Scalar, to: Scalar) -> String {
-        if to.is_float() {
+    fn convert(&mut self, value: String, from: Scalar, to: Scalar) -> String {
+        if (from, to, self.is_real_gpu) == (Scalar::U32, Scalar::F32, false) {
+            // SwiftShader rounds twice from 2^31 on. Here only the sum rounds.
+            let value = self.bind(&value);
+            self.rounded(format!("(f32({value} >> 16u) * 65536.0f + f32({value} & 0xffffu))"), to)
+        } else if to.is_float() {
             self.rounded(format!("{to}({value})"), to)
         } else if from.is_float() && to.size() == 8 {
             // Where only the low half is used, NVIDIA's Vulkan driver 580 converts to 32 bits instead, and saturates.

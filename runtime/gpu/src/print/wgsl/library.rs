@@ -13,9 +13,6 @@ const F32: &str = include_str!("library/bits_f32.wgsl");
 const F64: &str = include_str!("library/bits_f64.wgsl");
 const U64: &str = include_str!("library/bits_u64.wgsl");
 
-/// The constant by which the library asks whether `fma` rounds once.
-const FUSED: &str = "FMA_IS_FUSED";
-
 /// The text of every item, by its name.
 static ITEMS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
     let sources = [instantiate(F32, "f32"), instantiate(F64, "f64"), U64.into()];
@@ -36,8 +33,12 @@ pub(super) fn link(module: &str, options: WgslOptions) -> String {
             }
         }
     }
-    if linked.contains(FUSED) {
-        linked += &format!("\nconst {FUSED} = {};\n", options.fused_mul_add);
+    // The library asks about the device through these constants.
+    for (name, value) in [("FMA_IS_FUSED", options.fused_mul_add), ("DIVIDES_F64_EXACTLY", options.divides_f64_exactly)]
+    {
+        if linked.contains(name) {
+            linked += &format!("\nconst {name} = {value};\n");
+        }
     }
     linked
 }

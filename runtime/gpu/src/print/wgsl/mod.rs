@@ -25,8 +25,9 @@ pub struct WgslOptions {
     pub immediate_bytes: u32,
     /// Whether the built-in `fma` rounds once.
     pub fused_mul_add: bool,
+    pub divides_f64_exactly: bool,
     pub has_i64_atomics: bool,
-    /// If not, the driver may be one that loses deep branches.
+    /// If not, the driver may be one that loses deep branches, or rounds a large `u32` twice.
     pub is_real_gpu: bool,
 }
 
@@ -48,6 +49,7 @@ pub fn wgsl(program: &Program, options: WgslOptions) -> String {
     let program = flattened.as_ref().unwrap_or(program);
     let mut printer = Printer {
         program,
+        is_real_gpu: options.is_real_gpu,
         memories: memory::Usage::survey(program, options),
         text: String::new(),
         depth: 0,
@@ -64,6 +66,7 @@ pub fn wgsl(program: &Program, options: WgslOptions) -> String {
 
 struct Printer<'a> {
     program: &'a Program,
+    is_real_gpu: bool,
     memories: Vec<memory::Usage>,
     text: String,
     depth: usize,

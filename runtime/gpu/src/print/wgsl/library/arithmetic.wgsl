@@ -15,13 +15,19 @@ fn mul(a: real, b: real) -> real {
 fn div(a: real, b: real) -> real {
     if DIVISION_IS_LOOSE && FMA_IS_FUSED {
         // One step of Newton's method, with both sides scaled so that the reciprocal and the residual are normal.
-        let lift = select(real(1.0), power_of_two(32), min(abs(a), abs(b)) < power_of_two(-64));
-        let factor = select(lift, power_of_two(-32), abs(b) > power_of_two(64));
+        let lift = select(real(1.0), power_of_two(PRECISION + 8), min(abs(a), abs(b)) < power_of_two(-64));
+        let factor = select(lift, power_of_two(-PRECISION - 8), abs(b) > power_of_two(64));
         let dividend = mul(a, factor);
         let divisor = mul(b, factor);
         let reciprocal = opaque(1.0 / divisor);
         let rough = mul(dividend, reciprocal);
-        let better = opaque(fma(opaque(fma(-rough, divisor, dividend)), reciprocal, rough));
+        var better = opaque(fma(opaque(fma(-rough, divisor, dividend)), reciprocal, rough));
+        if PRECISION > 24 {
+            // It is within a unit by now, so its residual is exact, as is that of the neighbour on the other side.
+            let residual = opaque(fma(-better, divisor, dividend));
+            let other = nudge(better, select(-1, 1, has_sign(residual) == has_sign(dividend)));
+            better = select(better, other, is_ordinary(better) & (abs(opaque(fma(-other, divisor, dividend))) < abs(residual)));
+        }
         return select(rough, better, is_ordinary(better));
     }
     // A divisor that the driver knows would become a rounded reciprocal.

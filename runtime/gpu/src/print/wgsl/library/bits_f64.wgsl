@@ -7,7 +7,7 @@ const BIAS = 1023;
 const EXPONENT_SHIFT = 20u;
 const EXPONENT_MASK = 0x7ff00000u;
 
-const DIVISION_IS_LOOSE = false;
+const DIVISION_IS_LOOSE = !DIVIDES_F64_EXACTLY;
 
 // The same value, but the driver no longer knows where it came from, so it cannot fuse, reorder or cancel across it.
 fn opaque(x: real) -> real {
