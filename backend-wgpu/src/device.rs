@@ -97,6 +97,7 @@ pub fn target(device: &wgpu::Device) -> Result<Target> {
         has_f64: features.contains(Features::SHADER_F64),
         has_i64: features.contains(Features::SHADER_INT64),
         typed_memory: true,
+        warp_size: 32,
         warps: false,
         shuffles: features.contains(Features::SUBGROUP) && info.subgroup_max_size <= 32,
         has_maths: false,

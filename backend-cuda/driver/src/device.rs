@@ -63,6 +63,7 @@ pub fn properties(device: sys::CUdevice) -> Result<Properties> {
         has_f64: true,
         has_i64: true,
         typed_memory: false,
+        warp_size: 32,
         warps: true,
         shuffles: true,
         has_maths: true,

@@ -234,7 +234,7 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn print(&self, program: &Program) -> String {
-        print::c(program, Dialect::Cuda)
+        print::c(program, Dialect::CUDA)
     }
 
     fn compile(&mut self, program: &Program, source: &str) -> Result<Module> {

@@ -116,6 +116,7 @@ pub fn properties(Found { platform, id, description, .. }: &Found) -> Result<Pro
         has_f64: extensions.contains("cl_khr_fp64"),
         has_i64: true,
         typed_memory: false,
+        warp_size: 32,
         warps: ptx,
         shuffles: ptx,
         has_maths: true,
@@ -146,7 +147,7 @@ pub fn properties(Found { platform, id, description, .. }: &Found) -> Result<Pro
 #[cfg(test)]
 mod tests {
     use super::*;
-    use core::{DEVICE_TYPE_ACCELERATOR, DEVICE_TYPE_CPU, DEVICE_TYPE_DEFAULT, DEVICE_TYPE_GPU};
+    use ocl::core::{DEVICE_TYPE_ACCELERATOR, DEVICE_TYPE_CPU, DEVICE_TYPE_DEFAULT, DEVICE_TYPE_GPU};
 
     #[test]
     fn only_a_gpu_is_taken_for_one() {

@@ -188,7 +188,7 @@ unsafe impl Driver for OpenClDriver {
     }
 
     fn print(&self, program: &Program) -> String {
-        print::c(program, Dialect::OpenCl { ptx: self.properties.target.warps })
+        print::c(program, if self.properties.target.warps { Dialect::OPENCL_WITH_PTX } else { Dialect::OPENCL })
     }
 
     fn compile(&mut self, program: &Program, source: &str) -> Result<Module> {

@@ -77,7 +77,7 @@ pub enum Node {
     Param(u32),
     /// The work-item's number in its group, a `U32`.
     LocalId,
-    /// Its number among those that shuffle together, a `U32` below 32. Only on a target with shuffles.
+    /// Its number among those that shuffle together, a `U32`. Only on a target with shuffles and no warps.
     Lane,
     /// The group's number, a `U32`.
     GroupId,
@@ -148,7 +148,7 @@ pub enum Stmt {
     Barrier {
         buffers: bool,
     },
-    /// Gives a `U32` mask of the lanes that run this together. Only on a target with shuffles, as are the next two.
+    /// Gives a [mask](crate::Target::mask_type) of the lanes that run this together. Only on a target with shuffles, as are the next two.
     RunningLanes(Var),
     /// Gives a mask of the lanes in which the condition holds. All lanes of `mask` take part, and no others count.
     Ballot {

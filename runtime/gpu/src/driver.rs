@@ -18,9 +18,11 @@ pub struct Target {
     /// Whether a buffer is bound at most once in a launch, as an array of one type of at least 32 bits, and transfers
     /// move whole 32-bit words. Such a driver has one queue.
     pub typed_memory: bool,
-    /// Whether groups run as warps of 32 lanes, with masked shuffles and barriers, and fences that span the device.
+    /// The most neighbouring work-items that vote and exchange values together, which is 32 or 64. It also bounds a team's lanes.
+    pub warp_size: u32,
+    /// Whether groups run as warps of exactly that size, with masked shuffles and barriers, and fences that span the device.
     pub warps: bool,
-    /// Whether at most 32 neighbouring work-items can vote and exchange values. With warps they can.
+    /// Whether work-items can vote and exchange values at all. With warps they can.
     pub shuffles: bool,
     /// Whether the device's own `exp`, `sin` and the like are good enough. If not, kernels get Einkorn's.
     pub has_maths: bool,
@@ -43,6 +45,13 @@ pub struct Target {
     pub spare_bytes: u64,
     /// Only 32- and 64-bit entries can be native, and for floats only `Add`, `Sub`, and those that move bits.
     pub atomics: AtomicTable,
+}
+
+impl Target {
+    /// The type that has a bit for each lane of a warp.
+    pub fn mask_type(&self) -> Scalar {
+        if self.warp_size > 32 { Scalar::U64 } else { Scalar::U32 }
+    }
 }
 
 /// Host memory that kernels and copies reach directly.

@@ -30,6 +30,7 @@ static TARGETS: LazyLock<[Target; 4]> = LazyLock::new(|| {
             has_f64: wide,
             has_i64: wide,
             typed_memory,
+            warp_size: 32,
             warps,
             shuffles: warps || (typed_memory && wide),
             has_maths: !typed_memory,
@@ -108,8 +109,8 @@ fn compile(kernel: Kernel, target: &Target, random: &mut impl Rng) {
         let (program, ..) = lower(&analysis, &plan.variant, target, "fuzz");
         let source = match (target.typed_memory, target.warps) {
             (true, _) => print::wgsl(&program, WgslOptions { has_i64_atomics: target.has_i64, ..Default::default() }),
-            (false, true) => print::c(&program, Dialect::Cuda),
-            (false, false) => print::c(&program, Dialect::OpenCl { ptx: false }),
+            (false, true) => print::c(&program, Dialect::CUDA),
+            (false, false) => print::c(&program, Dialect::OPENCL),
         };
         assert!(source.contains("ek_fuzz"));
     }

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::engine::Engine;
-use crate::plan::{LARGE_SCRATCH_BYTES, RESERVED_BYTES, WARP};
+use crate::plan::{LARGE_SCRATCH_BYTES, RESERVED_BYTES};
 use crate::{Driver, Handles, Target, buffer};
 use einkorn_abi::{
     AddressSpace, Buffer, Capabilities, Dependency, ExecutionSpace, Fact, Failure, Fault, KernelId, Launch, Region,
@@ -47,7 +47,7 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
             has_f64: target.has_f64,
             has_i64: target.has_i64,
             max_team_size: 1 << target.max_group_size.min(1 << 10).ilog2(),
-            max_lanes: WARP,
+            max_lanes: target.warp_size,
             scratch_bytes: (target.shared_bytes - RESERVED_BYTES).into(),
             large_scratch_bytes: LARGE_SCRATCH_BYTES.min(target.max_allocation_bytes / 2),
             max_allocation_bytes: target.max_allocation_bytes,

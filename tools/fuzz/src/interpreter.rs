@@ -1,92 +1,31 @@
-//! The reference: a backend without host memory, which runs the IR in its interpreter.
+//! The reference: the example backend that interprets the IR.
 //!
 //! It relies on no proof. It checks every access, and fails a launch if what the runtime claimed of it is false.
 
-use einkorn_abi::ir::interpreter::{self, Memory, Options, Order, Outcome, Place, View};
-use einkorn_abi::ir::{Access, AtomicOp, Kernel, Scalar};
-use einkorn_abi::{
-    AddressSpace, Buffer, Capabilities, Device, DeviceKind, ExecutionSpace, FAULT_TICKETS, Fact, Failure,
-};
-use einkorn_abi::{Fault, KernelId, Launch, Plugin, Region, Result, Route, Shape, ViewArg};
-use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-const DEVICE: &str = "the IR's interpreter";
+use einkorn_abi::ir::interpreter::{Options, Order, Outcome};
+use einkorn_abi::ir::{Access, Kernel};
+use einkorn_abi::{Device, ExecutionSpace, FAULT_TICKETS, Failure, Launch, Plugin, Result};
+use einkorn_example_interpreter::Interpreter;
 
 /// Far more than a generated kernel takes.
 const STEPS: u64 = 200_000_000;
 
-#[derive(Default)]
-pub struct Interpreter(Mutex<State>);
+pub struct Reference;
 
-#[derive(Default)]
-struct State {
-    buffers: HashMap<u64, Vec<u8>>,
-    allocations: u64,
-    kernels: Vec<Kernel>,
-    faults: Vec<Fault>,
-}
-
-impl Plugin for Interpreter {
-    const NAME: &'static str = "interpreter";
+impl Plugin for Reference {
+    const NAME: &'static str = Interpreter::NAME;
 
     fn devices() -> Result<Vec<Device>> {
-        Ok(vec![Device::new(DEVICE, DeviceKind::Emulated)])
+        Interpreter::devices()
     }
 
     fn open(_index: usize) -> Result<Box<dyn ExecutionSpace>> {
-        Ok(Box::new(Self::default()))
-    }
-}
-
-impl Interpreter {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-fn bytes(buffers: &mut HashMap<u64, Vec<u8>>, buffer: Buffer, start: u64, len: u64) -> &mut [u8] {
-    &mut buffers.get_mut(&buffer.0).expect("the runtime names only live buffers")[start as usize..][..len as usize]
-}
-
-/// The position in its buffer of each element's first byte.
-fn elements(shape: &Shape, region: &Region) -> impl Iterator<Item = u64> {
-    let position = |number: u64| {
-        let axes = shape.extents.iter().zip(region.strides);
-        axes.fold((region.offset, number), |(sum, rest), (extent, stride)| {
-            (sum + rest % extent * stride, rest / extent)
-        })
-        .0
-    };
-    (0..shape.len()).map(move |number| position(number) * shape.element_size)
-}
-
-/// The buffers, as one launch sees them.
-struct Views<'a> {
-    buffers: &'a mut HashMap<u64, Vec<u8>>,
-    kernel: &'a Kernel,
-    views: &'a [ViewArg],
-}
-
-impl Views<'_> {
-    fn scalar(&mut self, at: Place) -> &mut [u8] {
-        let (view, element_size) = (&self.views[at.view], u64::from(self.kernel.views[at.view].element_size));
-        bytes(
-            self.buffers,
-            view.buffer,
-            (view.offset + at.element) * element_size + u64::from(at.offset),
-            at.size.into(),
-        )
-    }
-}
-
-impl Memory for Views<'_> {
-    fn load(&mut self, at: Place) -> u64 {
-        self.scalar(at).iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
-    }
-
-    fn store(&mut self, at: Place, word: u64) {
-        self.scalar(at).copy_from_slice(&word.to_le_bytes()[..at.size as usize]);
+        // No other backend takes this order, so it shows a result that depends on one.
+        let options = Options { order: Order::Backward, steps: STEPS, finds_collisions: true, ..Options::default() };
+        Ok(Box::new(Interpreter::new(options, |kernel, launch, outcome| {
+            complaint(kernel, launch, outcome)
+                .map_or(Ok(()), |complaint| Err(Failure::device(format_args!("{complaint}, in\n{kernel}"))))
+        })?))
     }
 }
 
@@ -103,129 +42,21 @@ fn complaint(kernel: &Kernel, launch: &Launch, outcome: &Outcome) -> Option<Stri
     } else if let Some(view) = outcome.unwritten_reads.first() {
         Some(format!("scratch x{} is read before it is stored or zeroed", view.0))
     } else {
-        outcome.halt.map(|halt| halt.to_string())
-    }
-}
-
-// SAFETY: each method does its work before it returns, and reaches buffers only through checked slices.
-unsafe impl ExecutionSpace for Interpreter {
-    fn capabilities(&self) -> Capabilities {
-        Capabilities {
-            host_memory: false,
-            prefers_left: false,
-            has_f64: true,
-            has_i64: true,
-            max_team_size: 1,
-            max_lanes: 1,
-            scratch_bytes: 1 << 20,
-            large_scratch_bytes: 1 << 24,
-            max_allocation_bytes: 1 << 28,
-        }
-    }
-
-    fn configuration(&self) -> Vec<Fact> {
-        vec![Fact::brief("device", DEVICE)]
-    }
-
-    fn atomic_route(&self, _: AtomicOp, _: Scalar, _: AddressSpace) -> Route {
-        Route::native("one statement runs at a time")
-    }
-
-    fn allocate(&self, bytes: u64) -> Result<Buffer> {
-        let state = &mut *self.state();
-        state.allocations += 1;
-        state.buffers.insert(state.allocations, vec![0; bytes as usize]);
-        Ok(Buffer(state.allocations))
-    }
-
-    unsafe fn free(&self, buffer: Buffer, _bytes: u64) {
-        self.state().buffers.remove(&buffer.0);
-    }
-
-    unsafe fn upload(&self, buffer: Buffer, offset: u64, from: *const u8, len: u64) -> Result {
-        // SAFETY: the runtime vouches for `from`, and the slice has `len` bytes. No generated kernel's element has padding.
-        unsafe { from.copy_to(bytes(&mut self.state().buffers, buffer, offset, len).as_mut_ptr(), len as usize) };
-        Ok(())
-    }
-
-    unsafe fn download(&self, buffer: Buffer, offset: u64, to: *mut u8, len: u64) -> Result {
-        // SAFETY: the runtime vouches for `to`, and the slice has `len` bytes.
-        unsafe { to.copy_from(bytes(&mut self.state().buffers, buffer, offset, len).as_ptr(), len as usize) };
-        Ok(())
-    }
-
-    unsafe fn copy(&self, shape: &Shape, to: &Region, from: &Region) -> Result {
-        let buffers = &mut self.state().buffers;
-        for (target, source) in elements(shape, to).zip(elements(shape, from)) {
-            let element = bytes(buffers, from.buffer, source, shape.element_size).to_vec();
-            bytes(buffers, to.buffer, target, shape.element_size).copy_from_slice(&element);
-        }
-        Ok(())
-    }
-
-    unsafe fn fill(&self, shape: &Shape, to: &Region, element: &[u8]) -> Result {
-        let buffers = &mut self.state().buffers;
-        elements(shape, to)
-            .for_each(|target| bytes(buffers, to.buffer, target, shape.element_size).copy_from_slice(element));
-        Ok(())
-    }
-
-    fn prepare(&self, ir: &[u8]) -> Result<KernelId> {
-        let kernel = Kernel::decode(ir).map_err(Failure::unsupported)?;
-        if kernel.to_string().parse().as_ref() != Ok(&kernel) {
-            return Err(Failure::device(format_args!("this text is not read back as the same kernel:\n{kernel}")));
-        }
-        let kernels = &mut self.state().kernels;
-        kernels.push(kernel);
-        Ok(KernelId(kernels.len() as u64 - 1))
-    }
-
-    unsafe fn launch(&self, launch: &Launch, results: &mut [u64]) -> Result<bool> {
-        let State { buffers, kernels, faults, .. } = &mut *self.state();
-        let (kernel, mut range) = (&kernels[launch.kernel.0 as usize], launch.range.to_vec());
-        range.sort_by_key(|dimension| dimension.axis);
-        let layout = |view: &ViewArg| View {
-            is_scratch: view.memory != einkorn_abi::Memory::Global,
-            extents: view.extents,
-            strides: view.strides,
-        };
-        let numbers = interpreter::Launch {
-            range: range.iter().map(|dimension| (dimension.start, dimension.len)).collect(),
-            params: launch.params.to_vec(),
-            views: launch.views.iter().map(layout).collect(),
-            wide_usize: true,
-        };
-        // No other backend takes this order, so it shows a result that depends on one.
-        let options = Options { order: Order::Backward, steps: STEPS, finds_collisions: true, ..Options::default() };
-        let outcome = interpreter::run(kernel, &numbers, &mut Views { buffers, kernel, views: &launch.views }, options);
-        if let Some(complaint) = complaint(kernel, launch, &outcome) {
-            return Err(Failure::device(format_args!("{complaint}, in\n{kernel}")));
-        }
-        match outcome.faults.first() {
-            None => results.copy_from_slice(&outcome.results),
-            Some(fault) => {
-                let values = std::array::from_fn(|position| fault.values.get(position).copied().unwrap_or(0));
-                faults.push(Fault { ticket: launch.ticket, site: fault.site.0, values });
-            }
-        }
-        Ok(!results.is_empty() && !faults.is_empty())
-    }
-
-    fn fence(&self) -> Result<Vec<Fault>> {
-        Ok(std::mem::take(&mut self.state().faults))
+        (kernel.to_string().parse().as_ref() != Ok(kernel))
+            .then(|| "the text is not read back as the same kernel".into())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use einkorn_abi::Dimension;
+    use einkorn_abi::{Dimension, ViewArg};
 
     /// Runs `y[i] += i` over 0..4, where `y` has a stride and an extent, and gives the number of faults.
     fn add_index(stride: u64, extent: u64, in_bounds: bool, ticket: u32) -> Result<usize> {
         let text = "kernel over range 1  view x0: write, rank 1, size 8  for_each |v0: usize| {
             locate e0 = x0[v0] site 0  let v1: usize = load e0  let v2: usize = v1 + v0  store e0 = v2 }";
-        let space = Interpreter::default();
+        let space = Reference::open(0)?;
         let kernel = space.prepare(&text.parse::<Kernel>().map_err(Failure::device)?.encode())?;
         let (memory, buffer) = (einkorn_abi::Memory::Global, space.allocate(32)?);
         let views =

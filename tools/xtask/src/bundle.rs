@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-const PROGRAMS: [&str; 3] = ["einkorn", "einkorn-bench", "einkorn-conformance"];
+const PROGRAMS: [&str; 5] = ["einkorn", "einkorn-bench", "einkorn-conformance", "einkorn-fuzz", "einkorn-fuzz-ir"];
 /// Every program has `serial` and `threads` built in, in its own release's version.
 const PLUGINS: [&str; 3] = ["cuda", "opencl", "wgpu"];
 

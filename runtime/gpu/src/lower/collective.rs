@@ -5,7 +5,6 @@
 use super::{Lowering, Purpose};
 use crate::analysis::Joins;
 use crate::code::{Address, Binary, Expr, Memory, Scalar, Stmt, Storage};
-use crate::plan::WARP;
 use einkorn_ir::Reducer;
 
 /// The scalars of one of a reducer's values.
@@ -24,20 +23,21 @@ pub(super) fn choose(condition: &Expr, then: &[Expr], otherwise: &[Expr]) -> Tup
     then.iter().zip(otherwise).map(|(a, b)| condition.select(a, b)).collect()
 }
 
-fn warp_lane() -> Expr {
-    Expr::local_id() % WARP
-}
-
-/// The mask of the `width` aligned lanes that include this one.
-pub(super) fn lane_mask(width: u32) -> Expr {
-    Expr::u32(u32::MAX >> (WARP - width)) << (Expr::local_id() & (WARP - width))
-}
-
 pub(super) fn powers_of_two(from: u32, below: u32) -> impl Iterator<Item = u32> {
     (from.ilog2()..below.ilog2()).map(|exponent| 1 << exponent)
 }
 
 impl Lowering<'_> {
+    fn warp_lane(&self) -> Expr {
+        Expr::local_id() % self.target.warp_size
+    }
+
+    /// The mask of the `width` aligned lanes that include this one.
+    pub(super) fn lane_mask(&self, width: u32) -> Expr {
+        Expr::constant(self.target.mask_type(), u64::MAX >> (64 - width))
+            << (Expr::local_id() & (self.target.warp_size - width))
+    }
+
     pub(super) fn identity(&mut self, reducer: &Reducer) -> Tuple {
         self.call(&reducer.identity, &[])
     }
@@ -76,7 +76,7 @@ impl Lowering<'_> {
 
     /// The value of another lane among the `width` aligned ones around this one.
     pub(super) fn shuffle(&mut self, tuple: &[Expr], from: &Expr, width: u32) -> Tuple {
-        self.shuffle_among(&lane_mask(width), tuple, from)
+        self.shuffle_among(&self.lane_mask(width), tuple, from)
     }
 
     pub(super) fn shuffle_among(&mut self, mask: &Expr, tuple: &[Expr], from: &Expr) -> Tuple {
@@ -89,7 +89,7 @@ impl Lowering<'_> {
 
     /// The value of the lane whose number differs from this one's in the bit `distance`.
     pub(super) fn shuffle_across(&mut self, tuple: &[Expr], distance: u32, width: u32) -> Tuple {
-        self.shuffle(tuple, &warp_lane().binary(Binary::Xor, distance), width)
+        self.shuffle(tuple, &self.warp_lane().binary(Binary::Xor, distance), width)
     }
 
     /// The addresses of a slot's words, in an exchange area of `slots` slots.
@@ -178,22 +178,23 @@ impl Lowering<'_> {
         if !self.target.warps {
             return self.combine_without_warps(joins, value, prefixes);
         }
-        let (warps, warp) = (self.variant.group_size / WARP, Expr::local_id() / WARP);
-        let total = self.warp_combine(joins, value, lanes, WARP, prefixes);
+        let width = self.target.warp_size;
+        let (warps, warp) = (self.variant.group_size / width, Expr::local_id() / width);
+        let total = self.warp_combine(joins, value, lanes, width, prefixes);
         if warps == 1 {
             return total;
         }
-        self.when(warp_lane().equals(0), |this| this.put(&total, &warp, warps));
+        self.when(self.warp_lane().equals(0), |this| this.put(&total, &warp, warps));
         self.barrier();
         // Every warp joins the warps' totals, with a lane for each.
         let own = self.take(value, &(Expr::local_id() % warps), warps);
         self.barrier();
         powers_of_two(1, warps).fold(own, |own, distance| {
             if !prefixes.is_empty() {
-                let other = self.shuffle(&own, &warp.binary(Binary::Xor, distance), WARP);
+                let other = self.shuffle(&own, &warp.binary(Binary::Xor, distance), width);
                 self.when((&warp & distance).differs(0), |this| this.prepend(&joins, &other, prefixes));
             }
-            self.join_across(joins, &own, distance, WARP, &[])
+            self.join_across(joins, &own, distance, width, &[])
         })
     }
 

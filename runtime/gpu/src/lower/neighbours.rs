@@ -15,9 +15,10 @@ impl Lowering<'_> {
             return drop(self.atomic(op, place, ty, operands));
         };
         let own = if op == AtomicOp::Sub { self.wrapped(ty, &operands[0].negated()) } else { operands[0].clone() };
-        let (total, lane) = (self.variable(&own), Expr::new(Scalar::U32, Node::Lane));
-        let running = self.produce(Scalar::U32, Stmt::RunningLanes);
-        let has_lane = |lane: &Expr| ((&running >> (lane & 31)) & 1).differs(0);
+        let (total, lane) = (self.variable(&own), self.lane());
+        let (mask_type, last_lane) = (self.target.mask_type(), self.target.warp_size - 1);
+        let running = self.produce(mask_type, Stmt::RunningLanes);
+        let has_lane = |lane: &Expr| ((&running >> (lane & last_lane)) & 1).differs(0);
 
         // A run is some adjacent lanes with one place. Each lane finds how many follow it in its run.
         let has_earlier = self.held(lane.differs(0) & has_lane(&(&lane - 1)));
@@ -44,7 +45,19 @@ impl Lowering<'_> {
         self.when(is_follower.inverted(), |this| _ = this.atomic(combined, place, ty, &[total]));
     }
 
+    fn lane(&self) -> Expr {
+        if self.target.warps {
+            Expr::local_id() & (self.target.warp_size - 1)
+        } else {
+            Expr::new(Scalar::U32, Node::Lane)
+        }
+    }
+
     fn ballot(&mut self, mask: &Expr, condition: &Expr) -> Expr {
-        self.produce(Scalar::U32, |into| Stmt::Ballot { into, condition: condition.clone(), mask: mask.clone() })
+        self.produce(self.target.mask_type(), |into| Stmt::Ballot {
+            into,
+            condition: condition.clone(),
+            mask: mask.clone(),
+        })
     }
 }

@@ -1,12 +1,12 @@
 //! Patterns nested in a team, shared out among its threads or a thread's lanes.
 
 use super::Lowering;
-use super::collective::{Tuple, lane_mask};
+use super::collective::Tuple;
 use super::teams::Cooperation;
 use super::tree::{Round, Subgroups};
 use crate::analysis::{Joins, Row, is_short};
 use crate::code::{Expr, Scalar, Stmt};
-use crate::plan::{WARP, rows_of};
+use crate::plan::rows_of;
 use einkorn_ir::{Closure, Pattern, Reducer, Var};
 
 /// A nested range, and this work-item's place among those that share it.
@@ -213,7 +213,7 @@ impl Lowering<'_> {
         let own = self.reduce_share(share, &subgroups, map, joins);
         match (joins.is_free, is_group) {
             (true, _) => self.combine(share, joins, &own, &[]),
-            (false, true) => self.group_combine(joins, &own, WARP, &[]),
+            (false, true) => self.group_combine(joins, &own, self.target.warp_size, &[]),
             (false, false) => own,
         }
     }
@@ -268,7 +268,8 @@ impl Lowering<'_> {
         };
         let shares_writes =
             pattern.closures().flat_map(|closure| &closure.body).any(|stmt| !self.touches(stmt).is_empty());
-        let lane_barrier = (outer == Cooperation::Lanes && shares_writes).then(|| Stmt::WarpBarrier(lane_mask(lanes)));
+        let lane_barrier =
+            (outer == Cooperation::Lanes && shares_writes).then(|| Stmt::WarpBarrier(self.lane_mask(lanes)));
         self.block.extend(lane_barrier.clone());
         let total = match (pattern, Joins::of(self.kernel, pattern)) {
             (Pattern::For(body), _) => {

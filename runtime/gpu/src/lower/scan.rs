@@ -5,7 +5,7 @@ use super::subtotals::Subtotals;
 use super::{Binding, Lowering};
 use crate::analysis::Joins;
 use crate::code::{Address, Binary, Expr, Scalar, Stmt};
-use crate::plan::{WARP, Word, subgroup_size};
+use crate::plan::{Word, subgroup_size};
 use einkorn_ir::Closure;
 
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ impl Lowering<'_> {
         let corner = self.held(Expr::group_id().to(self.position_type()) * self.tile_len());
         let before = self.accumulator(&joins);
         let total = self.scan_tile(scan, &corner, &Expr::constant(Scalar::Bool, 1), |this, total, prefixes| {
-            this.when(id.below(WARP), |this| {
+            this.when(id.below(this.target.warp_size), |this| {
                 this.when(id.equals(0), |this| this.post(total, 0));
                 this.look_back(joins, &before);
                 let through = this.join(&joins, &before, total);
@@ -113,9 +113,9 @@ impl Lowering<'_> {
         let (lane, end, identity) = (Expr::local_id(), self.variable(&Expr::group_id()), self.identity(&joins));
         self.repeat(|this, done| {
             let (value, tag) = (this.variables(&identity), this.variable(&Expr::u32(INCLUSIVE)));
-            this.when(Expr::u32(WARP).at_most(&end + &lane), |this| {
+            this.when(Expr::u32(this.target.warp_size).at_most(&end + &lane), |this| {
                 this.repeat(|this, posted| {
-                    let cells = this.tile_cells(before, &(&end + &lane - WARP));
+                    let cells = this.tile_cells(before, &(&end + &lane - this.target.warp_size));
                     let (words, tags): (Vec<_>, Vec<_>) = cells
                         .into_iter()
                         .map(|at| this.read(at).words())
@@ -128,13 +128,13 @@ impl Lowering<'_> {
                 });
             });
             let past_inclusive = (tag & INCLUSIVE).differs(0).select(&(&lane + 1), 0);
-            let past_inclusive = this.across_lanes(Binary::Max, past_inclusive, WARP);
+            let past_inclusive = this.across_lanes(Binary::Max, past_inclusive, this.target.warp_size);
             let needed = this.variables(&choose(&past_inclusive.at_most(&lane + 1), &value, &identity));
-            let window = this.warp_combine(joins, &needed, 1, WARP, &[]);
+            let window = this.warp_combine(joins, &needed, 1, this.target.warp_size, &[]);
             let joined = this.join(&joins, &window, before);
             this.assign_all(before, &joined);
             this.exit_if(past_inclusive.differs(0), done);
-            this.assign(&end, &end - WARP);
+            this.assign(&end, &end - this.target.warp_size);
         });
     }
 

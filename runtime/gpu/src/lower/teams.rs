@@ -8,7 +8,6 @@ use super::collective::Tuple;
 use super::{Lowering, Purpose};
 use crate::analysis::repeats;
 use crate::code::{Address, AtomicOp, Binary, Expr, Memory, Scalar, Stmt, Storage};
-use crate::plan::WARP;
 use einkorn_abi::Memory as Home;
 use einkorn_ir::{self as ir, Access, Closure};
 
@@ -113,7 +112,7 @@ impl Lowering<'_> {
         if cooperation == Cooperation::Group {
             self.broadcast(&[value]).remove(0)
         } else {
-            self.shuffle(&[value], &(Expr::local_id() & (WARP - lanes)), lanes).remove(0)
+            self.shuffle(&[value], &(Expr::local_id() & (self.target.warp_size - lanes)), lanes).remove(0)
         }
     }
 

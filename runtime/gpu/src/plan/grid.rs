@@ -3,7 +3,7 @@
 //! Neither can change the bits of a reduction or a scan, so a driver may ask for smaller groups.
 
 use super::{
-    LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, STRIP, WARP, Word, rows_of,
+    LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, STRIP, Word, rows_of,
     subgroup_size,
 };
 use crate::Target;
@@ -38,7 +38,7 @@ impl Plan {
             Domain::Range(_) => (256, 1, target.shared_bytes),
             Domain::Teams => {
                 let has_lanes = if target.warps { analysis.nesting > 1 } else { analysis.has_rows };
-                let lanes = if has_lanes { hint(launch.lanes, 8).min(WARP) } else { 1 };
+                let lanes = if has_lanes { hint(launch.lanes, 8).min(target.warp_size) } else { 1 };
                 let threads = if analysis.nesting == 0 { 1 } else { hint(launch.team_size, 128 / lanes) };
                 (threads * lanes, lanes, RESERVED_BYTES - 16)
             }

@@ -10,7 +10,6 @@ use einkorn_abi::{FAULT_TICKETS, Launch, Memory, Result};
 use einkorn_ir::{Domain, Kernel, MAX_RANK};
 pub use word::Word;
 
-pub const WARP: u32 = 32;
 /// The values in a whole strip of `docs/reductions.md`, and the strips that lie side by side.
 pub const STRIP: u32 = 16;
 /// The on-chip bytes that are kept from scratch, for reductions and broadcasts.
@@ -26,7 +25,7 @@ const PRIVATE_COPIES_PER_UNIT: u64 = 16;
 
 /// The work-items that can exchange values with no barrier: a warp, or without warps only one.
 pub fn subgroup_size(target: &Target) -> u32 {
-    if target.warps { WARP } else { 1 }
+    if target.warps { target.warp_size } else { 1 }
 }
 
 /// The leaves that a worker takes in each round of a reduction's tree, where a value has `words` words.

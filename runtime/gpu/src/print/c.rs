@@ -1,18 +1,40 @@
-//! CUDA C and OpenCL C, as two dialects of one printer. What differs between them is in their preludes.
+//! CUDA C, OpenCL C and their kin, as dialects of one printer. Most of what differs between them is in their preludes.
 
 use crate::code::{Address, AtomicOp, Binary, Block, Expr, Math, Node, Program, Scalar, Stmt, Storage, Unary};
 use std::fmt::Write;
 
 /// A variety of C.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    /// For NVRTC with `--fmad=false`. Shared memory is dynamic, so that it can pass 48 KiB.
-    Cuda,
-    /// OpenCL C 1.2. With `ptx`, NVIDIA's inline assembly supplies warps and float atomics.
-    OpenCl { ptx: bool },
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    /// It defines the types and macros that `prelude.cuh` does, and `LANE_ID` if the target has shuffles and no warps.
+    pub prelude: &'static str,
+    /// Whether atomics and `f32` functions have CUDA's names and not OpenCL's, and `KERNEL` may get a number of groups too.
+    pub is_like_cuda: bool,
+    /// Whether one side of each float comparison goes through `compared_f32` or `compared_f64`.
+    pub hides_comparisons: bool,
+    /// Whether a number that is cut to 16 bits first goes through `opaque_u32`.
+    pub hides_narrowing: bool,
 }
 
-const PLAIN_OPENCL: Dialect = Dialect::OpenCl { ptx: false };
+impl Dialect {
+    /// For NVRTC with `--fmad=false`. Shared memory is dynamic, so that it can pass 48 KiB.
+    pub const CUDA: Self = Self {
+        prelude: include_str!("prelude.cuh"),
+        is_like_cuda: true,
+        hides_comparisons: false,
+        hides_narrowing: true,
+    };
+    /// OpenCL C 1.2.
+    pub const OPENCL: Self = Self {
+        prelude: include_str!("prelude.cl"),
+        is_like_cuda: false,
+        hides_comparisons: true,
+        hides_narrowing: false,
+    };
+    /// The same, where NVIDIA's inline assembly supplies warps and float atomics.
+    pub const OPENCL_WITH_PTX: Self =
+        Self { prelude: concat!("#define PTX\n", include_str!("prelude.cl")), is_like_cuda: false, ..Self::CUDA };
+}
 
 struct Printer<'a> {
     program: &'a Program,
@@ -23,12 +45,7 @@ struct Printer<'a> {
 
 /// The kernel takes the program's buffers, and then one struct that holds its parameter words.
 pub fn c(program: &Program, dialect: Dialect) -> String {
-    let prelude = match dialect {
-        Dialect::Cuda => include_str!("prelude.cuh").to_owned(),
-        Dialect::OpenCl { ptx: false } => include_str!("prelude.cl").to_owned(),
-        Dialect::OpenCl { ptx: true } => format!("#define PTX\n{}", include_str!("prelude.cl")),
-    };
-    let mut printer = Printer { program, dialect, text: prelude, depth: 0 };
+    let mut printer = Printer { program, dialect, text: dialect.prelude.into(), depth: 0 };
     printer.kernel();
     printer.text
 }
@@ -73,7 +90,7 @@ impl Printer<'_> {
                 if memory.unshared { "RESTRICT " } else { "" }
             )
         });
-        let groups = program.least_groups.filter(|_| self.dialect == Dialect::Cuda).map(|groups| format!(", {groups}"));
+        let groups = program.least_groups.filter(|_| self.dialect.is_like_cuda).map(|groups| format!(", {groups}"));
         self.line(format_args!("\ntypedef struct {{ u64 word[{}]; }} Params;\n", program.params));
         self.line(format_args!(
             "KERNEL({}{}) {}({}const Params params) {{",
@@ -124,10 +141,10 @@ impl Printer<'_> {
     fn atomic(&self, name: &str, at: &Address, operands: &[&Expr]) -> String {
         let operands: String = operands.iter().map(|operand| format!(", {}", self.expr(operand))).collect();
         let cell = self.cell(&Address { volatile: false, ..at.clone() });
-        match (self.dialect, name) {
-            (Dialect::Cuda, "xchg") => format!("atomicExch(&{cell}{operands})"),
-            (Dialect::Cuda, "cmpxchg") => format!("atomicCAS(&{cell}{operands})"),
-            (Dialect::Cuda, _) => format!("atomic{}{}(&{cell}{operands})", name[..1].to_uppercase(), &name[1..]),
+        match (self.dialect.is_like_cuda, name) {
+            (true, "xchg") => format!("atomicExch(&{cell}{operands})"),
+            (true, "cmpxchg") => format!("atomicCAS(&{cell}{operands})"),
+            (true, _) => format!("atomic{}{}(&{cell}{operands})", name[..1].to_uppercase(), &name[1..]),
             _ if at.cell.is_float() => format!("atomic_add_{}(&{cell}{operands})", at.cell),
             _ => format!("{}_{name}(&{cell}{operands})", if at.cell.size() == 8 { "atom" } else { "atomic" }),
         }
@@ -188,7 +205,7 @@ impl Printer<'_> {
             Node::Var(var) => format!("v{}", var.0),
             Node::Param(word) => format!("({ty})params.word[{word}]"),
             Node::LocalId => "LOCAL_ID".to_owned(),
-            Node::Lane => "(LOCAL_ID & 31u)".to_owned(),
+            Node::Lane => "LANE_ID".to_owned(),
             Node::GroupId => "GROUP_ID".to_owned(),
             Node::Item(array, index) => format!("a{array}[{}]", self.expr(index)),
             Node::Unary(op, operand) => match op {
@@ -212,7 +229,7 @@ impl Printer<'_> {
     }
 
     fn call(&self, name: &str, ty: Scalar, operands: &[&Expr]) -> String {
-        let suffix = if self.dialect == Dialect::Cuda && ty == Scalar::F32 { "f" } else { "" };
+        let suffix = if self.dialect.is_like_cuda && ty == Scalar::F32 { "f" } else { "" };
         format!("{name}{suffix}({})", operands.iter().map(|operand| self.expr(operand)).collect::<Vec<_>>().join(", "))
     }
 
@@ -225,7 +242,7 @@ impl Printer<'_> {
             Binary::Mul if ty.is_float() && !self.program.fast_math => {
                 return format!("multiply_{ty}({}, {})", self.expr(a), self.expr(b));
             }
-            Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le if ty.is_float() && self.dialect == PLAIN_OPENCL => {
+            Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le if ty.is_float() && self.dialect.hides_comparisons => {
                 return format!("(compared_{ty}({}) {} {})", self.expr(a), super::spelling(op), self.expr(b));
             }
             _ => super::spelling(op),
@@ -234,7 +251,7 @@ impl Printer<'_> {
             matches!((op, &*b.node), (Binary::Shl, Node::Const(16)) | (Binary::And, Node::Const(0xffff)));
         let (mut a, b, unsigned) = (self.expr(a), self.expr(b), ty.unsigned());
         // CUDA 13.0's assembler does not wrap a 16-bit negation or `abs`, so the compiler is kept from narrowing to one.
-        if keeps_16_bits && unsigned == Scalar::U32 && self.dialect != PLAIN_OPENCL {
+        if keeps_16_bits && unsigned == Scalar::U32 && self.dialect.hides_narrowing {
             a = format!("({ty})opaque_u32({a})");
         }
         // Signed overflow is undefined in C.

@@ -62,11 +62,13 @@ pub(super) fn wrapped(ty: Scalar, value: i128) -> u64 {
 }
 
 #[allow(clippy::unnecessary_cast, reason = "the two types may be the same")]
-pub(crate) fn cast(from: Scalar, to: Scalar, word: u64) -> u64 {
+/// Rust's `as`.
+pub fn cast(from: Scalar, to: Scalar, word: u64) -> u64 {
     typed!(from, A, typed!(to, B, (A::from_word(word) as B).word()))
 }
 
-pub(crate) fn unary(op: Unary, ty: Scalar, a: u64) -> Result<u64, Halt> {
+/// An operation on one scalar.
+pub fn unary(op: Unary, ty: Scalar, a: u64) -> Result<u64, Halt> {
     typed!(ty, T,
         integer => {
             let a = T::from_word(a);
@@ -85,7 +87,7 @@ pub(crate) fn unary(op: Unary, ty: Scalar, a: u64) -> Result<u64, Halt> {
 }
 
 /// `ty` is the type of `a`.
-pub(crate) fn binary(op: Binary, ty: Scalar, a: u64, b: u64) -> Result<u64, Halt> {
+pub fn binary(op: Binary, ty: Scalar, a: u64, b: u64) -> Result<u64, Halt> {
     const BAD_DIVISOR: Halt = Halt::Undefined("an integer is divided by 0, or the least one by -1");
     let count = b as u32;
     macro_rules! common {
@@ -154,7 +156,7 @@ macro_rules! apply {
 }
 
 /// The operands that the function does not take are ignored.
-pub(super) fn math(function: Math, ty: Scalar, operands: [u64; 3]) -> Result<u64, Halt> {
+pub fn math(function: Math, ty: Scalar, operands: [u64; 3]) -> Result<u64, Halt> {
     use Math::*;
     typed!(ty, T, integer => Err(ILL_TYPED), float => {
         let [a, b, c] = operands.map(T::from_word);

@@ -3,9 +3,10 @@
 use super::arithmetic::{binary, cast, integer, math, unary, update, wrapped};
 use super::collisions::{AccessKind, Log};
 use super::storage::{Arrays, Scratch};
+use super::tree::Tree;
 use super::{Fault, Halt, Launch, Memory, Options, Outcome, Place};
 use crate::{Access, Address, AtomicOp, Block, Closure, ElementId, Expr, Kernel, Label, MAX_RANK, Pattern};
-use crate::{Scalar, Site, Steps, Stmt, Var, ViewId};
+use crate::{Reducer, Scalar, Site, Steps, Stmt, Var, ViewId};
 
 /// Why control leaves a block before its end.
 enum Jump {
@@ -150,12 +151,14 @@ impl<'a> Machine<'a> {
         let mut total = Vec::new();
         if let Some(reducer) = pattern.reducer() {
             values.sort_unstable();
-            total = self.call(&reducer.identity, &[])?;
+            let mut tree = self.tree(reducer)?;
             for (_, value) in &mut values {
-                let joined = self.call(&reducer.join, &[&total, value])?;
                 // What a scan's second closure takes: the join of those before, and then the value.
-                value.splice(..0, std::mem::replace(&mut total, joined));
+                let before = if pattern.is_reduction() { Vec::new() } else { tree.total(self.joining(reducer))? };
+                tree.push(value.clone(), self.joining(reducer))?;
+                value.splice(..0, before);
             }
+            total = tree.total(self.joining(reducer))?;
         }
         if let Pattern::Scan { apply, .. } = pattern {
             for next in self.options.order.positions(values.len() as u64) {
@@ -167,17 +170,26 @@ impl<'a> Machine<'a> {
     }
 
     fn stream(&mut self, pattern: &Pattern, range: &Range, positions: std::ops::Range<u64>) -> Flow<Vec<u64>> {
-        let mut total = pattern.reducer().map_or(Ok(Vec::new()), |reducer| self.call(&reducer.identity, &[]))?;
+        let mut tree = pattern.reducer().map(|reducer| self.tree(reducer).map(|tree| (tree, reducer))).transpose()?;
         for position in positions {
             let value = self.iteration(pattern.map(), range, position, &[])?.ok_or(Jump::Fault)?;
+            let Some((tree, reducer)) = &mut tree else { continue };
             if let Pattern::Scan { apply, .. } = pattern {
-                self.iteration(apply, range, position, &[&total[..], &value].concat())?.ok_or(Jump::Fault)?;
+                let arguments = [tree.total(self.joining(reducer))?, value.clone()].concat();
+                self.iteration(apply, range, position, &arguments)?.ok_or(Jump::Fault)?;
             }
-            if let Some(reducer) = pattern.reducer() {
-                total = self.call(&reducer.join, &[&total, &value])?;
-            }
+            tree.push(value, self.joining(reducer))?;
         }
-        Ok(total)
+        tree.map_or(Ok(Vec::new()), |(tree, reducer)| tree.total(self.joining(reducer)))
+    }
+
+    fn tree(&mut self, reducer: &Reducer) -> Flow<Tree> {
+        let has_floats = reducer.identity.results.iter().any(|&var| self.ty(var).is_float());
+        Ok(Tree::new(self.call(&reducer.identity, &[])?, has_floats))
+    }
+
+    fn joining(&mut self, reducer: &Reducer) -> impl FnMut(&[u64], &[u64]) -> Flow<Vec<u64>> {
+        |earlier, later| self.call(&reducer.join, &[earlier, later])
     }
 
     fn iteration(&mut self, closure: &Closure, range: &Range, position: u64, rest: &[u64]) -> Flow<Option<Vec<u64>>> {

@@ -5,11 +5,12 @@
 
 #![forbid(unsafe_code)]
 
-pub(crate) mod arithmetic;
+pub mod arithmetic;
 mod collisions;
 mod machine;
 mod order;
 mod storage;
+mod tree;
 
 pub use collisions::{AccessKind, Collision};
 pub use order::Order;
@@ -71,7 +72,7 @@ pub struct Launch {
 /// How to run a launch.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// The order of the iterations, in every pattern. Values are joined in row-major order all the same.
+    /// The order of the iterations, in every pattern. Values are joined in row-major order all the same, and in pairs.
     pub order: Order,
     /// The most statements and rounds of loops to run. It bounds the interpreter's own memory too, apart from scratch.
     pub steps: u64,

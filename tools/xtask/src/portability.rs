@@ -1,0 +1,46 @@
+//! `cargo xtask portability`: the slow checks that stand in for hardware that is not at hand.
+
+use crate::workspace::{Profile::Release, Workspace};
+use crate::{mutants, suite};
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Part {
+    /// The suite on the example backend that interprets the IR
+    Interpreter,
+    /// The suite on a simulated GPU with warps of 32 lanes
+    Warps32,
+    /// The same with 64 lanes
+    Warps64,
+    /// A defect in each operation of the IR in turn, which the suite must catch
+    Mutants,
+}
+
+fn check(workspace: &Workspace, part: Part) -> Result<String> {
+    let simulated = |size| suite::on_fixture(workspace, Release, "simulated").env("EINKORN_WARP_SIZE", size);
+    let suite = match part {
+        Part::Interpreter => {
+            let plugin = workspace.library(Release, "einkorn_example_interpreter");
+            workspace.program(Release, "einkorn-conformance").arg("--plugin").arg(plugin)
+        }
+        Part::Warps32 => simulated("32"),
+        Part::Warps64 => simulated("64"),
+        Part::Mutants => return mutants::check(workspace),
+    };
+    Ok(suite.run().map(|()| "it conforms".into())?)
+}
+
+pub fn run(workspace: &Workspace, only: Option<Part>) -> Result<()> {
+    workspace.build(Release, &["einkorn-conformance"])?;
+    let parts = only.map_or_else(|| Part::value_variants().to_vec(), |part| vec![part]);
+    let outcomes = Vec::from_iter(parts.into_iter().map(|part| (part, check(workspace, part))));
+    for (part, outcome) in &outcomes {
+        match outcome {
+            Ok(detail) => println!("passed     {part:?}: {detail}"),
+            Err(error) => println!("FAILED     {part:?}: {error:#}"),
+        }
+    }
+    ensure!(outcomes.iter().all(|(_, outcome)| outcome.is_ok()), "some checks failed");
+    Ok(())
+}
