@@ -38,5 +38,11 @@ mod ir {}
 #[doc = include_str!("maths.md")]
 mod maths {}
 
+#[doc = include_str!("races.md")]
+mod races {}
+
+#[doc = include_str!("reproducibility.md")]
+mod reproducibility {}
+
 #[doc = include_str!("graphs.md")]
 mod graphs {}

@@ -140,6 +140,7 @@ pub fn configuration(adapter: &Adapter, device: &wgpu::Device, fused_mul_add: bo
     facts.extend(memory_bytes(adapter).map(|bytes| Fact::bytes("memory", bytes)));
     facts.extend([
         Fact::verbose("f32 division and sqrt", if fused_mul_add { "within 1 ULP" } else { "the driver's own" }),
+        Fact::verbose("subnormals", "may be flushed"),
         Fact::verbose("vendor and device id", format_args!("{:04x}:{:04x}", info.vendor, info.device)),
         Fact::verbose("optional features", features::names(device.features(), fused_mul_add)),
         Fact::verbose("storage buffers a kernel", limits.max_storage_buffers_per_shader_stage),

@@ -133,7 +133,7 @@ pub fn properties(Found { platform, id, description, .. }: &Found) -> Result<Pro
         max_allocation_bytes: get(DeviceInfo::MaxMemAllocSize)? / 8 * 8,
         atomics: atomics::table(&extensions, ptx, &format!("{driver}, {compiler}"))?,
     };
-    let facts = vec![
+    let mut facts = vec![
         Fact::brief("device", description.name()),
         Fact::brief("driver", driver),
         Fact::brief("compiler", compiler),
@@ -141,6 +141,7 @@ pub fn properties(Found { platform, id, description, .. }: &Found) -> Result<Pro
         Fact::verbose("compute units", target.compute_units),
         Fact::verbose("f32 division and sqrt", if exact_division { "correctly rounded" } else { "within 3 ULP" }),
     ];
+    facts.extend((!single.contains(core::FP_DENORM)).then(|| Fact::verbose("subnormals", "may be flushed in f32")));
     Ok(Properties { target, facts, exact_division, memory_bytes: memory })
 }
 

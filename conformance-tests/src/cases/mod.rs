@@ -54,6 +54,7 @@ mod signed_zeros;
 mod sizes;
 mod standard_methods;
 mod steps;
+mod subnormals;
 mod teams;
 mod tree;
 mod unused_views;
@@ -114,6 +115,7 @@ pub fn all() -> Vec<Case> {
         ("pinned", pinned::cases()),
         ("graphs", graphs::cases()),
         ("hidden_races", hidden_races::cases()),
+        ("subnormals", subnormals::cases()),
         ("reproducible", reproducible::cases()),
         ("printing", printing::cases()),
         ("sizes", sizes::cases()),

@@ -1,4 +1,6 @@
 //! A race in a kernel gives an unspecified value, and nothing worse. `cargo xtask sanitize` runs these under checkers.
+//!
+//! A false `as_disjoint()` gets each past the trial of its first launch.
 
 use crate::threads;
 use einkorn::prelude::*;
@@ -11,7 +13,8 @@ const ITEMS: usize = 100_000;
 
 #[test]
 fn racing_writes_leave_valid_scalars() -> Result<()> {
-    let mut cells = View::<(bool, u8, u64), 1>::zeros(&threads(), "cells", [3])?;
+    let mut view = View::<(bool, u8, u64), 1>::zeros(&threads(), "cells", [3])?;
+    let mut cells = view.as_disjoint();
     let scribble = kernel!(|i| {
         let (flag, ..) = cells[(i + 1) % 3];
         cells[i % 3] = (!flag, 7 + i as u8 % 2, 0_u64 - i as u64 % 2);
@@ -30,7 +33,8 @@ fn near_misses_of_exclusive_access_are_races() -> Result<()> {
     fn neighbour(cells: &ViewRef<u32, 1>, i: usize) -> u32 {
         cells[(i + ITEMS / 2) % ITEMS]
     }
-    let (space, mut cells) = (threads(), View::<u32, 1>::zeros(&threads(), "cells", [ITEMS])?);
+    let (space, mut view) = (threads(), View::<u32, 1>::zeros(&threads(), "cells", [ITEMS])?);
+    let mut cells = view.as_disjoint();
     space.parallel_for("narrowed", 0..ITEMS, kernel!(|i| cells[i as u8 as usize] = 1))?;
     space.parallel_for("cancelled", 0..ITEMS, kernel!(|i| cells[i ^ i] = 1))?;
     space.parallel_for("one axis", [0..300, 0..300], kernel!(|[_, j]| cells[j] = 1))?;
@@ -46,7 +50,7 @@ fn near_misses_of_exclusive_access_are_races() -> Result<()> {
 fn an_index_is_not_loaded_again_after_its_check() -> Result<()> {
     let (mut at, mut padded) =
         (View::<usize, 1>::zeros(&threads(), "at", [1])?, View::<u8, 1>::zeros(&threads(), "padded", [3])?);
-    let mut cells = padded.subview_mut((..2,))?;
+    let (mut at, mut cells) = (at.as_disjoint(), padded.subview_mut((..2,))?);
     let chase = kernel!(|i| {
         // With a bare store the race would be certain, and refused.
         if i % 4 != 3 {

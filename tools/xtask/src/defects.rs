@@ -16,6 +16,8 @@ pub fn check(workspace: &Workspace) -> Result<String> {
     for (defect, feature, case) in DEFECTS {
         let run = |defect| {
             let command = suite::on_fixture(workspace, Release, "broken").env("EINKORN_DEFECT", defect);
+            // A launch's trial would take a dropped barrier for a race, before the case saw a wrong answer.
+            let command = command.env("EINKORN_CHECK", "0");
             suite::run(workspace, command.arg("--exact").arg(format!("broken::{feature}::{case}")))
         };
         run("none")?.expect_pass().with_context(|| format!("{feature}::{case}, with no defect"))?;

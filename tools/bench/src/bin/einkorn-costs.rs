@@ -32,6 +32,8 @@ enum Cost {
     Overlap,
     /// Each default that can be turned off, beside the same launch without it
     Defaults,
+    /// The first launch of a red-black sweep over a square, which gets a trial for races, beside the second
+    Trial { side: usize },
 }
 
 fn of_process(ask: fn(&Process) -> u64) -> Result<u64> {
@@ -180,6 +182,22 @@ fn defaults(space: &Space) -> Result<()> {
     })
 }
 
+fn trial(space: &Space, side: usize) -> Result<()> {
+    ensure!(side >= 4, "the side must be at least 4");
+    let mut u = View::<f64, 2>::zeros(space, "u", [side, side])?;
+    u.fill(1.0)?;
+    for (colour, launch) in ["first", "second"].into_iter().enumerate() {
+        let sweep = kernel!(|[i, half]| {
+            let j = 2 * half + 1 + (i + colour) % 2;
+            u[[i, j]] = 0.25 * (u[[i - 1, j]] + u[[i + 1, j]] + u[[i, j - 1]] + u[[i, j + 1]]);
+        });
+        let start = Instant::now();
+        space.parallel_for("sweep", [1..side - 1, 0..side / 2 - 1], sweep).and_then(|()| space.fence())?;
+        println!("{launch} launch {:.3} ms", start.elapsed().as_secs_f64() * 1e3);
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let (Options { cost }, space) = (Options::parse(), &Space::auto()?);
     match cost {
@@ -189,6 +207,7 @@ fn main() -> Result<()> {
         Cost::InCache { len } => in_cache(space, len),
         Cost::Growth { len } => growth(space, len),
         Cost::Defaults => defaults(space),
+        Cost::Trial { side } => trial(space, side),
         Cost::Overlap => overlap(space),
     }
 }
