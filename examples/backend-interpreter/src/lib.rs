@@ -2,10 +2,10 @@
 
 mod memory;
 
-use einkorn_abi::ir::interpreter::{self, Options, Outcome, View};
+use einkorn_abi::ir::interpreter::{self, Leaves, Options, Outcome, View};
 use einkorn_abi::ir::{AtomicOp, Kernel, Scalar};
 use einkorn_abi::{AddressSpace, AtomicTable, Buffer, Capabilities, Device, DeviceKind, ExecutionSpace, Fact, Failure};
-use einkorn_abi::{Fault, KernelId, Launch, Memory, Plugin, Region, Result, Route, Shape, ViewArg};
+use einkorn_abi::{Fault, KernelId, Launch, Memory, Plugin, Region, Result, Route, STRIPPED_RANGE, Shape, ViewArg};
 use memory::{Buffers, Views};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -122,7 +122,10 @@ unsafe impl ExecutionSpace for Interpreter {
             extents: view.extents,
             strides: view.strides,
         };
-        let mut range = launch.range.to_vec();
+        let (mut range, mut leaves) = (launch.range.to_vec(), Leaves::ROW_MAJOR);
+        // The range comes with its fastest dimension first, and that order shapes a sum of floats.
+        range.iter().enumerate().for_each(|(slowness, dimension)| leaves.slowness[dimension.axis as usize] = slowness);
+        leaves.are_strips = range.iter().map(|dimension| dimension.len).product::<u64>() >= STRIPPED_RANGE;
         range.sort_by_key(|dimension| dimension.axis);
         let numbers = interpreter::Launch {
             range: range.iter().map(|dimension| (dimension.start, dimension.len)).collect(),
@@ -130,8 +133,12 @@ unsafe impl ExecutionSpace for Interpreter {
             views: launch.views.iter().map(layout).collect(),
             wide_usize: true,
         };
-        let outcome =
-            interpreter::run(kernel, &numbers, &mut Views { buffers, kernel, views: &launch.views }, self.options);
+        let outcome = interpreter::run(
+            kernel,
+            &numbers,
+            &mut Views { buffers, kernel, views: &launch.views },
+            Options { leaves, ..self.options },
+        );
         (self.inspection)(kernel, launch, &outcome)?;
         match (outcome.halt, outcome.faults.first()) {
             (Some(halt), _) => return Err(Failure::device(halt)),

@@ -4,11 +4,14 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-/// The launches of each kind before a close race is decided. The first may have met cold caches or new pages.
+/// The launches of the native body, once vector code exists, before the race is decided. One may meet cold caches or new pages.
 const TRIALS: u32 = 4;
 
-/// With less than this share of the native time, vector code has won at once.
+/// With less than this share of the native time, vector code has a clear lead.
 const CLEAR_LEAD: f32 = 0.7;
+
+/// It then runs this many times as long as the native body would, before each further trial of that.
+const LEAD_TIME: f32 = 16.0;
 
 /// Threads may race on these fields: a lost update only changes a guess.
 #[derive(Default)]
@@ -23,8 +26,8 @@ impl Best {
         (self.launches.load(Relaxed) > 0).then(|| f32::from_bits(self.seconds.load(Relaxed)))
     }
 
-    fn needs_trials(&self) -> bool {
-        self.launches.load(Relaxed) < TRIALS
+    fn launches(&self) -> u32 {
+        self.launches.load(Relaxed)
     }
 }
 
@@ -50,13 +53,17 @@ impl Timings {
         Some(f64::from(self.of_size(items)[0].get()?) * items as f64)
     }
 
-    pub fn favour_vector(&self, items: u64) -> bool {
+    /// `guess` is at the native body's seconds, for a launch that has never run as that.
+    pub fn favour_vector(&self, items: u64, guess: f64) -> bool {
         let [native, vector] = self.of_size(items);
-        match native.get().zip(vector.get()) {
-            None => true,
-            Some((native_best, vector_best)) if vector_best < CLEAR_LEAD * native_best => true,
-            Some(_) if native.needs_trials() => vector.launches.load(Relaxed) <= native.launches.load(Relaxed),
-            Some((native_best, vector_best)) => vector_best < native_best,
+        let Some(vector_best) = vector.get() else { return true };
+        let native_best = native.get().unwrap_or((guess as f32 / items as f32).max(2.0 * vector_best));
+        match native.launches() {
+            TRIALS.. => vector_best < native_best,
+            trials if vector_best < CLEAR_LEAD * native_best => {
+                vector.launches() as f32 * vector_best < LEAD_TIME * trials.max(1) as f32 * native_best
+            }
+            trials => vector.launches() <= trials,
         }
     }
 }
@@ -65,21 +72,29 @@ impl Timings {
 mod tests {
     use super::*;
 
-    /// The choices of some launches, after a first native one that is three times too slow.
-    fn choices(native: u64, vector: u64) -> String {
+    /// The choices of some launches, after the native ones that have been timed so far.
+    fn choices(earlier: &[u64], native: u64, vector: u64) -> String {
         let timings = Timings::default();
-        timings.note(1000, false, Duration::from_micros(3 * native));
-        timings.note(1000, false, Duration::from_micros(native));
+        earlier.iter().for_each(|&micros| timings.note(1000, false, Duration::from_micros(micros)));
         let launch = |_| {
-            let is_vector = timings.favour_vector(1000);
+            let is_vector = timings.favour_vector(1000, 0.0);
             timings.note(1000, is_vector, Duration::from_micros(if is_vector { vector } else { native }));
             if is_vector { 'v' } else { 'n' }
         };
-        (0..9).map(launch).collect()
+        (0..1000).map(launch).collect()
     }
 
     #[test]
-    fn the_quicker_form_is_kept_and_a_clear_loser_is_not_tried_again() {
-        assert_eq!([choices(100, 20), choices(100, 90), choices(100, 150)], ["vvvvvvvvv", "vvnvnvnvv", "vvnvnvnnn"]);
+    fn the_quicker_form_is_kept() {
+        let first = [20, 90, 150].map(|vector| choices(&[300, 100], 100, vector)[..9].to_owned());
+        assert_eq!(first, ["vvvvvvvvv", "vvnvnvnvv", "vvnvnvnnn"]);
+        assert_eq!(choices(&[100], 100, 20).matches('n').count(), 3);
+    }
+
+    #[test]
+    fn a_lead_over_a_cold_launch_or_over_none_does_not_last() {
+        for earlier in [&[600][..], &[]] {
+            assert!(choices(earlier, 100, 300).matches('v').count() <= 33, "{earlier:?}");
+        }
     }
 }

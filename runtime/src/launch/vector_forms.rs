@@ -118,9 +118,9 @@ impl VectorForms {
 
     fn weigh(&'static self, policy: Policy, kernel: &'static Kernel, items: u64, mut facts: Facts) -> Result<Choice> {
         let form = self.form(&mut facts)?;
+        let guess = || guessed_seconds(self.estimate(kernel), items) / *jit::CORES as f64;
         if form.code.get().is_none() {
             let (estimate, spent) = (self.estimate(kernel), Duration::from_nanos(form.native_nanos.load(Relaxed)));
-            let guess = || guessed_seconds(estimate, items) / *jit::CORES as f64;
             // Only a launch that would outlast the compile waits for it.
             if policy == Policy::Always
                 || form.timings.native_seconds(items).unwrap_or_else(guess) > estimate.compile_seconds
@@ -140,8 +140,9 @@ impl VectorForms {
             }
             Some(Ok(None) | Err(_)) => Choice::default(),
             code => {
-                let code =
-                    code.and_then(|code| code.as_ref().ok()?.as_ref()).filter(|_| form.timings.favour_vector(items));
+                let code = code
+                    .and_then(|code| code.as_ref().ok()?.as_ref())
+                    .filter(|_| form.timings.favour_vector(items, guess()));
                 Choice { code, timed: Some((form, Instant::now())) }
             }
         })

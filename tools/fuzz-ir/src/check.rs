@@ -4,7 +4,7 @@ use crate::case::pack;
 use crate::memory::SparseMemory;
 use crate::random::Random;
 use crate::{Case, Claim, Tally, trial};
-use einkorn_ir::interpreter::{self, AccessKind, Collision, Halt, Launch, Options, Order, Outcome};
+use einkorn_ir::interpreter::{self, AccessKind, Collision, Halt, Launch, Leaves, Options, Order, Outcome};
 use einkorn_ir::{Access, Domain, Inputs, Kernel, Proof, Prover, Race, Sharing, Stmt, ViewId};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -15,6 +15,7 @@ const OPTIONS: Options = Options {
     stops_at_fault: false,
     finds_collisions: false,
     fresh_scratch: 1,
+    leaves: Leaves::ROW_MAJOR,
     part: None,
 };
 

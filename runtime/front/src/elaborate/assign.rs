@@ -86,8 +86,8 @@ impl Elaborator {
         }
         let mut is_update = self.ir.truth(is_fresh);
         // Behind the user's `Index`, equal indices need not mean one element. The host cannot tell, and never retries.
-        if let Some(source) = source {
-            let same = self.ir.is_same_element(&source, &place);
+        if let Some(source) = &source {
+            let same = self.ir.is_same_element(source, &place);
             is_update = self.ir.binary(Binary::And, is_update, same);
             self.ir.lend(&place);
         }
@@ -109,7 +109,12 @@ impl Elaborator {
             }
         };
         let updated = |this: &mut Self| this.revise(&place, |this, old| apply(this, Place::Value(old)));
-        let stored = |this: &mut Self| apply(this, read).and_then(|new| this.ir.store(&place, &new));
+        let stored = |this: &mut Self| {
+            // A load that stood before the branch would look like a read beside every update.
+            let read =
+                source.filter(|_| is_fresh).map_or(Ok(read), |source| this.ir.load(&source).map(Place::Value))?;
+            apply(this, read).and_then(|new| this.ir.store(&place, &new))
+        };
         self.branch(is_update, |this| updated(this).map(|()| Value::UNIT), |this| stored(this).map(|()| Value::UNIT))
             .map(drop)
     }

@@ -5,7 +5,7 @@ use super::collisions::{AccessKind, Log};
 use super::storage::{Arrays, Scratch};
 use super::tree::Tree;
 use super::{Fault, Halt, Launch, Memory, Options, Outcome, Place};
-use crate::{Access, Address, AtomicOp, Block, Closure, ElementId, Expr, Kernel, Label, MAX_RANK, Pattern};
+use crate::{Access, Address, AtomicOp, Block, Closure, Domain, ElementId, Expr, Kernel, Label, MAX_RANK, Pattern};
 use crate::{Reducer, Scalar, Site, Steps, Stmt, Var, ViewId};
 
 /// Why control leaves a block before its end.
@@ -152,10 +152,13 @@ impl<'a> Machine<'a> {
         if let Some(reducer) = pattern.reducer() {
             values.sort_unstable();
             let mut tree = self.tree(reducer)?;
+            if let (Pattern::Reduce { .. }, 1, Domain::Range(_)) = (pattern, self.logs.len(), self.kernel.domain) {
+                self.options.leaves.arrange(&mut values, range, self.joining(reducer))?;
+            }
             for (_, value) in &mut values {
                 // What a scan's second closure takes: the join of those before, and then the value.
                 let before = if pattern.is_reduction() { Vec::new() } else { tree.total(self.joining(reducer))? };
-                tree.push(value.clone(), self.joining(reducer))?;
+                tree.push(value, self.joining(reducer))?;
                 value.splice(..0, before);
             }
             total = tree.total(self.joining(reducer))?;
@@ -178,7 +181,7 @@ impl<'a> Machine<'a> {
                 let arguments = [tree.total(self.joining(reducer))?, value.clone()].concat();
                 self.iteration(apply, range, position, &arguments)?.ok_or(Jump::Fault)?;
             }
-            tree.push(value, self.joining(reducer))?;
+            tree.push(&value, self.joining(reducer))?;
         }
         tree.map_or(Ok(Vec::new()), |(tree, reducer)| tree.total(self.joining(reducer)))
     }

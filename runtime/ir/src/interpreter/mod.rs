@@ -14,6 +14,7 @@ mod tree;
 
 pub use collisions::{AccessKind, Collision};
 pub use order::Order;
+pub use tree::Leaves;
 
 use crate::{Kernel, MAX_RANK, Site, ViewId};
 
@@ -82,6 +83,8 @@ pub struct Options {
     pub finds_collisions: bool,
     /// What each byte of a team's scratch holds until it is written.
     pub fresh_scratch: u8,
+    /// The leaves of a launch over a range whose reducer commutes, unless it is run in parts.
+    pub leaves: Leaves,
     /// The first and the end of the only positions to run. They then run in order, up to the first fault, and no values are kept.
     pub part: Option<(u64, u64)>,
 }
@@ -89,7 +92,15 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let order = Order::Forward;
-        Self { order, steps: u64::MAX, stops_at_fault: false, finds_collisions: false, fresh_scratch: 0xa5, part: None }
+        Self {
+            order,
+            steps: u64::MAX,
+            stops_at_fault: false,
+            finds_collisions: false,
+            fresh_scratch: 0xa5,
+            leaves: Leaves::ROW_MAJOR,
+            part: None,
+        }
     }
 }
 
