@@ -33,6 +33,7 @@ mod nested_ranges;
 mod nested_steps;
 mod nested_sums;
 mod new_views;
+mod operations;
 mod ordered_joins;
 mod orderings;
 mod own_impls;
@@ -115,6 +116,7 @@ pub fn all() -> Vec<Case> {
         ("pinned", pinned::cases()),
         ("graphs", graphs::cases()),
         ("hidden_races", hidden_races::cases()),
+        ("operations", operations::cases()),
         ("subnormals", subnormals::cases()),
         ("reproducible", reproducible::cases()),
         ("printing", printing::cases()),
