@@ -58,9 +58,7 @@ impl Queue {
         };
         let uniforms = buffer(u64::from(BATCH_COMMANDS * MAX_PARAM_BYTES), BufferUsages::UNIFORM);
         let readback = buffer(STAGING_BYTES as u64, BufferUsages::MAP_READ);
-        // A write and a wait may each add a submission to the most.
-        let receipts = (device.adapter_info().backend == wgpu::Backend::Metal)
-            .then(|| Receipts::new(&device, 2 * MAX_SUBMISSIONS));
+        let receipts = (device.adapter_info().backend == wgpu::Backend::Metal).then(|| Receipts::new(&device));
         errors.check()?;
         Ok(Self {
             uniform_alignment: device.limits().min_uniform_buffer_offset_alignment as usize,
@@ -114,8 +112,14 @@ impl Queue {
         self.recorded(false)
     }
 
+    fn end_pass(&mut self) {
+        if let Some((mut pass, receipts)) = self.pass.take().zip(self.receipts.as_mut()) {
+            receipts.end_pass(&mut pass);
+        }
+    }
+
     fn outside_a_pass(&mut self) -> &mut CommandEncoder {
-        self.pass = None;
+        self.end_pass();
         self.encoder.get_or_insert_with(|| self.device.create_command_encoder(&Default::default()))
     }
 
@@ -197,9 +201,9 @@ impl Queue {
             self.queue.write_buffer(&self.uniforms, 0, &self.params);
             self.params.clear();
         }
-        self.pass = None;
+        self.end_pass();
         if let Some((receipts, encoder)) = self.receipts.as_mut().zip(self.encoder.as_mut()) {
-            receipts.append(&self.queue, encoder);
+            receipts.end_submission(encoder);
         }
         self.queue.submit(self.encoder.take().map(CommandEncoder::finish));
         (self.commands, self.has_writes) = (0, false);
@@ -208,7 +212,7 @@ impl Queue {
     }
 
     fn wait(&mut self) -> Result {
-        let Some(mut receipts) = self.receipts.take() else { return self.await_idle() };
+        let Some(receipts) = self.receipts.take() else { return self.await_idle() };
         let outcome = receipts.collect(|| self.await_idle());
         self.receipts = Some(receipts);
         outcome

@@ -62,6 +62,11 @@ impl fmt::Display for Release {
     }
 }
 
+/// A toolkit's stub for linking answers no question.
+fn works(compiler: &Compiler) -> bool {
+    !compiler.release.architectures.is_empty()
+}
+
 /// Each is loaded only when it is reached.
 fn installed() -> impl Iterator<Item = &'static Compiler> {
     static LOADED: [OnceLock<Option<Compiler>>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
@@ -69,7 +74,7 @@ fn installed() -> impl Iterator<Item = &'static Compiler> {
     LOADED
         .iter()
         .zip(FILES)
-        .filter_map(|(loaded, file)| loaded.get_or_init(|| unsafe { Compiler::load(file) }.ok()).as_ref())
+        .filter_map(|(loaded, file)| loaded.get_or_init(|| unsafe { Compiler::load(file) }.ok().filter(works)).as_ref())
 }
 
 pub fn check_installed() -> Result {

@@ -6,7 +6,7 @@ use einkorn_abi::{Device, DeviceKind, Fact, Failure, Result};
 use einkorn_gpu::Target;
 use einkorn_gpu::code::Scalar;
 use ocl::core::{self, DeviceId, DeviceInfo, PlatformId, PlatformInfo, Status};
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 /// CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV.
 const NVIDIA_ARCHITECTURE: u32 = 0x4000;
@@ -84,10 +84,11 @@ pub fn find() -> Result<Vec<Found>> {
         )));
     }
     found.sort_by_key(|found| (found.description.kind(), found.description.is_integrated(), !found.is_cpu));
-    // Two platforms may offer one card.
-    let mut cards = HashSet::new();
+    // Two platforms may offer one card. One platform may offer several parts of it.
+    let mut owners = HashMap::new();
     found.retain(|found| {
-        found.description.kind() != DeviceKind::Gpu || found.address.clone().is_none_or(|address| cards.insert(address))
+        let card = found.address.clone().filter(|_| found.description.kind() == DeviceKind::Gpu);
+        card.is_none_or(|card| *owners.entry(card).or_insert(found.platform) == found.platform)
     });
     Ok(found)
 }

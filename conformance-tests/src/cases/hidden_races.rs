@@ -13,6 +13,7 @@ pub fn cases() -> Vec<Case> {
         case!(between_teams_and_within_them),
         case!(sweeps_and_phases_are_not_blamed),
         case!(fields_and_counters_are_not_blamed),
+        case!(counts_that_steer_are_not_blamed),
         case!(a_fault_stays_a_fault),
     ]
 }
@@ -157,6 +158,32 @@ fn fields_and_counters_are_not_blamed(space: &Space) -> Result<()> {
     });
     space.parallel_for("append", 0..100, append)?;
     assert_eq!((count.to_vec()?[0], list.to_vec()?.iter().sum::<u32>()), (102, 102 + 4950));
+    Ok(())
+}
+
+/// The trial needs the counts to be right, as the indices come from them.
+fn counts_that_steer_are_not_blamed(space: &Space) -> Result<()> {
+    let bin = vector(space, "bin", &Vec::from_iter((0..900_u32).map(|k| k % 3)))?;
+    let (mut counts, mut out) = (Scratch::<u32, 1>::new([303]), vector(space, "out", &[0_u32; 2])?);
+    let count = kernel!(|team: Team| {
+        team.for_each(0..900, |k| counts[bin[k] as usize] += 1);
+        team.for_each(0..3, |k| counts[counts[k] as usize + k] = 7);
+        out[team.index()] = counts[302];
+    });
+    space.parallel_for("count", Teams::new(2), count)?;
+    same("out", &out.to_vec()?, [7; 2]);
+
+    let (mut state, mut rounds) = (vector(space, "state", &[0_u32, 1, 0, 1])?, vector(space, "rounds", &[0_u32; 3])?);
+    let watched = rounds.as_atomic();
+    let advanced = watched;
+    let spin = kernel!(|i| {
+        state[0] += 1;
+        while state[1 + i] > 0 && watched.load(i) < 5 {
+            advanced[i] += 1;
+        }
+    });
+    space.parallel_for("spin", 0..3, spin)?;
+    assert_eq!((state.to_vec()?[0], rounds.to_vec()?), (3, vec![5, 0, 5]));
     Ok(())
 }
 

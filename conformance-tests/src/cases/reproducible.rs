@@ -99,6 +99,17 @@ fn atomics_that_could_show_their_order(ordinary: &Space) -> Result<()> {
 
     space.parallel_for("count", 0..64, kernel!(|i| count[cell[i] as usize] += 1))?;
     assert_eq!(count.to_vec()?.iter().sum::<u32>(), 64);
+    let (mut tally, mut tallies) = (Scratch::<u32, 1>::new([4]), vector(&space, "tallies", &[0_u32; 2])?);
+    let histogram = kernel!(|team: Team| {
+        team.for_each(0..64, |k| tally[cell[k] as usize] += 1);
+        tallies[team.index()] = team.reduce(0..4, Sum, |k| tally[k]);
+    });
+    space.parallel_for("histogram", Teams::new(2), histogram)?;
+    same("tallies", &tallies.to_vec()?, [64; 2]);
+    let added = count.as_atomic();
+    let doubled = added;
+    let both = kernel!(|i| if i == 0 { added[0] += 1 } else { doubled[0] *= 2 });
+    refused(space.parallel_for("both", 0..2, both), &["`count`"]);
     let scatter = kernel!(|i| count[cell[i] as usize] = i as u32);
     fails(space.parallel_for("scatter", 0..64, scatter), ErrorKind::InvalidArgument, &["a race"]);
     space.ordinary().parallel_for("deposit", 0..64, kernel!(|i| mass[cell[i] as usize] += 1.0))?;

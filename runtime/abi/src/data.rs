@@ -75,6 +75,7 @@ pub struct Capabilities {
     /// On-chip scratch that a team can always have.
     pub scratch_bytes: u64,
     /// Scratch backed by device memory that a team can ask for.
+    /// The launch that looks for a kernel's races may have 4 MiB more.
     pub large_scratch_bytes: u64,
     /// The size of the largest buffer.
     pub max_allocation_bytes: u64,

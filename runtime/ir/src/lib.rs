@@ -41,6 +41,7 @@ mod atomic;
 pub mod check;
 mod depth;
 mod encoding;
+mod extremes;
 mod handles;
 #[doc(hidden)]
 pub mod interpreter;
@@ -75,7 +76,7 @@ pub use text::ParseError;
 #[doc(hidden)]
 pub use proof::{Inputs, Proof, Prover, Race, Sharing};
 #[doc(hidden)]
-pub use {maths::RareOperands, specialise::Candidate};
+pub use {maths::RareOperands, order::AtomicRole, specialise::Candidate};
 
 /// The most dimensions that a view or a range can have.
 pub const MAX_RANK: usize = 8;

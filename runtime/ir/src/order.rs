@@ -1,7 +1,19 @@
 //! Finds where the order in which iterations run, or in which values are joined, could show in a result.
 
-use crate::{AtomicOp, Binary, Expr, Kernel, Math, Reducer, Scalar, Stmt, Var, ViewId};
+use crate::{AtomicOp, Expr, Kernel, Math, Reducer, Scalar, Stmt, Var, ViewId};
 use std::collections::HashMap;
+
+/// What a launch knows of a view with atomic operations.
+#[derive(Clone, Copy, PartialEq)]
+#[doc(hidden)]
+pub struct AtomicRole {
+    /// Views that may overlap have the same number.
+    pub memory: usize,
+    /// Whether no two teams meet in an element.
+    pub is_one_teams: bool,
+    /// Whether it was plain as written, so that a load or a store that meets anything is a race.
+    pub has_plain_accesses: bool,
+}
 
 /// What an atomic operation does to a scalar. Those of one effect commute.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,31 +38,24 @@ impl Kernel {
             && (!reducer.commutative || reducer.join.body.iter().any(|stmt| stmt.contains(rounds)))
     }
 
-    /// Writes each float `min` and `max` as the comparison that the host makes, which keeps the first of two zeros.
-    #[doc(hidden)]
-    pub fn spell_out_extremes(&mut self) {
-        self.rewrite(|writer, stmt| match stmt {
-            Stmt::Let(var, Expr::Binary(op @ (Binary::Min | Binary::Max), a, b)) if writer.ty(var).is_float() => {
-                let wins =
-                    if op == Binary::Min { writer.binary(Binary::Lt, b, a) } else { writer.binary(Binary::Lt, a, b) };
-                let is_nan = writer.binary(Binary::Ne, a, a);
-                let takes_second = writer.binary(Binary::Or, wins, is_nan);
-                writer.block.push(Stmt::Let(var, Expr::Select(takes_second, b, a)));
-            }
-            other => writer.block.push(other),
-        });
-    }
-
     /// The first view whose atomic operations could give other results in another order, with the type of one of them.
     #[doc(hidden)]
-    pub fn first_order_dependent_view(&self) -> Option<(ViewId, Scalar)> {
+    pub fn first_order_dependent_view(&self, roles: &[AtomicRole]) -> Option<(ViewId, Scalar)> {
         let (views, is_read, definitions) = (self.element_views(), self.read_vars(), self.definitions());
-        // By view and offset, where an offset that is chosen at run time is none.
+        // The patterns in a team's body, between which there are barriers, each by a number for its statements.
+        let (mut phases, statements) = (HashMap::new(), self.statements());
+        for (phase, nested) in statements.iter().enumerate().filter(|(_, stmt)| matches!(stmt, Stmt::Nested { .. })) {
+            nested.walk(&mut |stmt| _ = phases.entry(std::ptr::from_ref(stmt)).or_insert(phase));
+        }
+        // Each comes with its offset, unless that is chosen at run time.
         let mut effects = HashMap::<_, Vec<(Option<u32>, Effect)>>::new();
-        let dependent = self.statements().into_iter().filter_map(|stmt| {
+        let dependent = statements.into_iter().filter_map(|stmt| {
             let &Stmt::Atomic { old, op, at, ref operands } = stmt else { return None };
             let (view, ty, offset) = (views[&at.element], self.ty(old), at.dynamic.is_none().then_some(at.offset));
+            let role = roles.get(view.index())?;
+            let phase = if role.is_one_teams { Some(*phases.get(&std::ptr::from_ref(stmt))?) } else { None };
             let effect = match op {
+                AtomicOp::Load | AtomicOp::Store if role.has_plain_accesses => return None,
                 AtomicOp::Load => Some(Effect::Load),
                 _ if is_read[old.index()] => None,
                 AtomicOp::Store | AtomicOp::Swap => {
@@ -65,7 +70,7 @@ impl Kernel {
                 }
                 _ => None,
             };
-            let earlier = effects.entry(view).or_default();
+            let earlier = effects.entry((role.memory, phase)).or_default();
             let clashes = |&(other, theirs): &(Option<u32>, Effect)| {
                 other.zip(offset).is_none_or(|(a, b)| a == b) && Some(theirs) != effect
             };

@@ -3,6 +3,7 @@
 use crate::Ranks;
 use crate::channel::{Channel, Outgoing};
 use crate::pieces::pieces;
+use crate::ranks::Loan;
 use einkorn::{Element, Result};
 use mpi::traits::{Communicator, Destination};
 
@@ -59,8 +60,6 @@ impl<'a, T: Element> Batch<'a, T> {
 
     /// As [`Self::run`], while this thread does `work`. Many MPI libraries move a long message only inside their calls, so
     /// another thread makes those where MPI allows it.
-    ///
-    /// Work that is `Send` holds no [`Ranks`], and so leaves MPI alone.
     pub fn run_beside<R>(
         self,
         claim: String,
@@ -68,13 +67,13 @@ impl<'a, T: Element> Batch<'a, T> {
         work: impl FnOnce() -> R + Send,
     ) -> (Result<Vec<Vec<T>>>, R) {
         struct Lent<'a, T>(Batch<'a, T>);
-        // SAFETY: MPI allows calls from any one thread at a time, and the lending thread makes none until it has joined.
+        // SAFETY: MPI allows calls from any one thread at a time, and under the loan the lending thread's ranks make none.
         unsafe impl<T: Element> Send for Lent<'_, T> {}
 
         if self.ranks.communicators().is_err() || mpi::environment::threading_support() < mpi::Threading::Serialized {
             return (self.run(claim, own), work());
         }
-        let lent = Lent(self);
+        let (lent, _loan) = (Lent(self), Loan::new());
         std::thread::scope(|scope| {
             let messenger = scope.spawn(move || { lent }.0.run(claim, own));
             let outcome = work();

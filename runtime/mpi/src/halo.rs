@@ -68,7 +68,7 @@ impl<'a, const N: usize> Grid<'a, N> {
     /// Joins each cell of the halo into the cell of a neighbour that it stands for, as charges are after a deposit.
     /// Every rank must call this, with a view as for [`Self::exchange_halo`].
     ///
-    /// The halo keeps its values. They are joined in a fixed order, so every run on one grid gives the same bits.
+    /// Those cells keep their values, which are joined in a fixed order, so every run on one grid gives the same bits.
     pub fn reduce_halo<T: Element, R: Reducer<T, (), Output = T>>(
         &self,
         view: &mut ViewRef<T, N>,

@@ -4,6 +4,7 @@ use crate::{during, invalid};
 use einkorn::{Error, ErrorKind, Result};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::Communicator;
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -61,7 +62,29 @@ pub fn run<T>(program: impl FnOnce(&Ranks) -> Result<T, Box<dyn std::error::Erro
     }
 }
 
+thread_local! {
+    static IS_LENT: Cell<bool> = const { Cell::new(false) };
+}
+
+/// While this lives, another thread may be calling MPI, so no [`Ranks`] of this one does.
+pub(crate) struct Loan(());
+
+impl Loan {
+    pub fn new() -> Self {
+        Self(IS_LENT.set(true))
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        IS_LENT.set(false);
+    }
+}
+
 fn check_running() -> Result<()> {
+    if IS_LENT.get() {
+        return Err(invalid("the ranks are busy with a halo; use them after `exchange_halo_during` has returned"));
+    }
     let is_running = mpi::is_initialized() && !mpi::is_finalized();
     let message = "MPI is not running; keep the `Universe` from `mpi::initialize` alive, or use `einkorn_mpi::run`";
     if is_running { Ok(()) } else { Err(Error::new(ErrorKind::Unavailable, message)) }
@@ -110,8 +133,8 @@ impl Ranks {
 
 impl Drop for Ranks {
     fn drop(&mut self) {
-        // MPI has freed them, and would abort on any call.
-        if mpi::is_finalized() {
+        // MPI has freed them and would abort on any call, or is in another thread's hands.
+        if IS_LENT.get() || mpi::is_finalized() {
             std::mem::forget(self.communicators.take());
         }
     }

@@ -92,7 +92,10 @@ impl<'a> Call<'a> {
         for (&(first, _), &step) in indices.iter().zip(bounds.steps.iter().flatten()) {
             arguments.words.extend([first, step.into()].map(|number| kernel.index_type().wrap(number)));
         }
-        check_views(kernel, arguments, device)?;
+        // A trial has the views that have passed, and a shadow that the user's scratch need leave no room for.
+        if !program.is_trial {
+            check_views(kernel, arguments, device)?;
+        }
         let is_reproducible = strictness == Strictness::Reproducible;
         let is_row_major =
             matches!(kernel.pattern, Pattern::OrderedReduce { .. }) || (is_reproducible && program.rounds);
@@ -117,7 +120,7 @@ impl<'a> Call<'a> {
             }
         }
         let form = program.form(treatments)?;
-        if needs_care {
+        if needs_care && !program.is_trial {
             check_races(form, arguments, bounds, proof)?;
         }
         if is_reproducible && items > 0 {

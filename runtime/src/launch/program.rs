@@ -99,34 +99,50 @@ pub(super) struct Program {
     pub lent: Vec<usize>,
     /// Whether it is a reduction whose bits depend on the grouping of its joins.
     pub rounds: bool,
+    /// For each atomic view, the offset and the size of each scalar of an element.
+    pub atomic_scalars: Arc<[Vec<(u32, u32)>]>,
+    /// Whether it is another program's trial.
+    pub is_trial: bool,
     pub guide: Option<Guide>,
     forms: Chain<Treatment, Form>,
-    pub trials: Chain<Watch, Trials>,
+    pub trials: Chain<Watch, TrialCache>,
     stepped: OnceLock<Box<Self>>,
 }
 
 /// The trials of a program that watch the same views.
-pub(super) struct Trials {
+pub(super) struct TrialCache {
     /// By the shadow's word. There is none if no accesses could meet.
-    pub by_word: Chain<Scalar, Option<Tried>>,
+    pub by_word: Chain<Scalar, Option<BuiltTrial>>,
     /// The devices on which no more are due.
     pub passed: Chain<usize, ()>,
 }
 
-pub(super) struct Tried {
+pub(super) struct BuiltTrial {
     pub trial: Trial,
     pub program: Program,
 }
 
 impl Program {
-    fn new(Elaborated { kernel, sites, origins, prints, shared_draws, lent }: Elaborated) -> Result<Self> {
+    fn new(
+        Elaborated { kernel, sites, origins, prints, shared_draws, lent, atomic_scalars }: Elaborated,
+    ) -> Result<Self> {
         kernel.validate().map_err(Error::unsupported)?;
         let first_tag = (!prints.is_empty()).then(|| print::register(prints));
-        Ok(Self { origins: origins.into(), first_tag, shared_draws, lent, ..Self::of(kernel, sites.into()) })
+        Ok(Self {
+            origins: origins.into(),
+            atomic_scalars: atomic_scalars.into(),
+            first_tag,
+            shared_draws,
+            lent,
+            ..Self::of(kernel, sites.into())
+        })
     }
 
-    /// A program with no native body.
-    pub fn of(kernel: Kernel, sites: Arc<[Site]>) -> Self {
+    pub fn of_trial(kernel: Kernel, sites: Arc<[Site]>) -> Self {
+        Self { is_trial: true, ..Self::of(kernel, sites) }
+    }
+
+    fn of(kernel: Kernel, sites: Arc<[Site]>) -> Self {
         Self {
             has_slices: sites
                 .iter()
@@ -140,6 +156,8 @@ impl Program {
             origins: Arc::default(),
             shared_draws: SharedDraws::default(),
             lent: Vec::new(),
+            atomic_scalars: Arc::default(),
+            is_trial: false,
             first_tag: None,
             forms: Chain::new(),
             trials: Chain::new(),
@@ -152,8 +170,10 @@ impl Program {
         self.stepped.get_or_init(|| {
             let (mut kernel, &Self { first_tag, shared_draws, .. }) = (self.kernel().clone(), self);
             kernel.step_index();
-            let (origins, lent) = (self.origins.clone(), self.lent.clone());
-            Self { origins, first_tag, shared_draws, lent, ..Self::of(kernel, self.sites.clone()) }.into()
+            let (origins, lent, atomic_scalars) =
+                (self.origins.clone(), self.lent.clone(), self.atomic_scalars.clone());
+            Self { origins, atomic_scalars, first_tag, shared_draws, lent, ..Self::of(kernel, self.sites.clone()) }
+                .into()
         })
     }
 

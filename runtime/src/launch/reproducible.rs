@@ -3,7 +3,8 @@
 use super::program::Program;
 use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
-use einkorn_ir::Proof;
+use einkorn_abi::Memory;
+use einkorn_ir::{Access, AtomicRole, Domain, Proof};
 use smallvec::SmallVec;
 
 /// The host refuses whatever a device would, though it runs a team in order.
@@ -12,10 +13,27 @@ pub(super) fn check_order(program: &Program, arguments: &Arguments, proof: &Proo
     for (view, treatment) in treatments.iter_mut().enumerate().take(arguments.allocations.len()) {
         *treatment = Treatment::of(view, arguments, proof, false);
     }
+    let (form, views) = (program.form(&treatments)?, &program.kernel().views);
     // The buffer for prints comes last, and has no allocation.
-    let dependent =
-        program.form(&treatments)?.order_dependent.filter(|(view, _)| view.index() < arguments.allocations.len());
-    let Some((view, ty)) = dependent else { return Ok(()) };
+    let roles = SmallVec::<[_; 16]>::from_iter((0..arguments.allocations.len()).map(|view| {
+        let (is_scratch, is_plain) =
+            (arguments.views[view].memory != Memory::Global, views[view].access != Access::Atomic);
+        let may_overlap = |&other: &usize| {
+            !is_scratch
+                && !is_plain
+                && views[other].access == Access::Atomic
+                && arguments.allocations[other].0 == arguments.allocations[view].0
+        };
+        let are_teams_apart =
+            is_plain && program.kernel().domain == Domain::Teams && proof.between_iterations(view).exclusive;
+        AtomicRole {
+            memory: (0..view).find(may_overlap).unwrap_or(view),
+            is_one_teams: is_scratch || are_teams_apart,
+            has_plain_accesses: is_plain,
+        }
+    }));
+    let dependent = form.order_dependent.get(&roles, || Ok(form.kernel.first_order_dependent_view(&roles)))?;
+    let &Some((view, ty)) = dependent else { return Ok(()) };
     let remedy = match (ty.is_float(), treatments[view.index()].atomic) {
         (true, true) => {
             "add integers in fixed point, gather each element's terms in one iteration, or use `as_disjoint()` if they never meet"

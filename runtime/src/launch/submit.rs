@@ -1,13 +1,31 @@
 //! Hands a checked launch over to a device.
 
 use super::call::{Call, Workspace};
+use super::program::Program;
 use crate::Result;
 use crate::device::{Checks, Use, Work, note_work};
 use crate::space::Strictness;
+use crate::types::Arguments;
 use einkorn_abi::{Launch, Memory};
 use einkorn_ir::Access;
 
+/// The views in the device's memory that a kernel indexes. The buffer for prints has no allocation, so a fault never spoils it.
+fn reached(program: &Program, arguments: &Arguments) -> impl Iterator<Item = usize> + Clone {
+    (0..arguments.allocations.len())
+        .filter(|&view| program.is_indexed[view] && arguments.views[view].memory == Memory::Global)
+}
+
 impl Call<'_> {
+    /// Returns this thread's faults, and any that has spoilt one of the views.
+    pub fn await_earlier_work(&self) -> Result<()> {
+        if self.device.capabilities.host_memory {
+            return Ok(());
+        }
+        let arguments = &self.workspace.arguments;
+        let uses = reached(self.program, arguments).map(|view| arguments.allocation(view).usage(Use::Read));
+        self.device.wait().and_then(|()| self.device.read(uses, |_| Ok(())))
+    }
+
     /// Queues the launch on a device, and returns the words of its result if it has one.
     pub fn submit(&mut self) -> Result<&[u64]> {
         let (kernel, range) = (self.program.kernel(), self.range);
@@ -20,11 +38,8 @@ impl Call<'_> {
         };
         results.clear();
         results.resize(kernel.result_types().count(), 0);
-        // The buffer for prints has no allocation, so a fault never spoils it.
-        let indexed = (0..arguments.allocations.len()).filter(|&view| self.program.is_indexed[view]);
-        let global = indexed.filter(|&view| arguments.views[view].memory == Memory::Global);
         let usage = |view: usize| if kernel.views[view].access == Access::Read { Use::Read } else { Use::Write };
-        let uses = global.map(|view| arguments.allocation(view).usage(usage(view)));
+        let uses = reached(self.program, arguments).map(|view| arguments.allocation(view).usage(usage(view)));
         let label_of = |view| arguments.allocation(view).label.clone();
         let (sites, has_slices) = (&self.program.sites, self.program.has_slices);
         let checks = Checks { sites, has_slices, views: &arguments.views, label_of: &label_of };
@@ -52,7 +67,8 @@ impl Call<'_> {
                     Some(dependency) => space.launch_dependent(dependency, &launch, results),
                 }
             });
-            launched.map_err(|error| error.in_kernel(self.label))
+            // A trial is waited for under this lock, so that no other thread's fence gets its fault.
+            launched.map(|has_faults| has_faults || self.program.is_trial).map_err(|error| error.in_kernel(self.label))
         })?;
         Ok(results)
     }

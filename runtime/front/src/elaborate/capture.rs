@@ -101,6 +101,7 @@ impl Emitter {
                 };
                 let (id, selector) = (ViewId(self.views.len() as u32), self.size(self.views.len()));
                 self.views.push(ViewParam { rank: *rank as u8, element_size: element.size() as u32, access });
+                self.atomic_scalars.push(if *atomic { element.places() } else { Vec::new() });
                 let element = (**element).clone().into();
                 Value::View(View { candidates: vec![id], selector, element, window: None }.into())
             }

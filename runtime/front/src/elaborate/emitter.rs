@@ -32,6 +32,8 @@ pub(super) struct Emitter {
     pub arrays: Vec<LocalArray>,
     pub params: Vec<Scalar>,
     pub views: Vec<ViewParam>,
+    /// For each atomic view, the offset and the size of each scalar of an element.
+    pub atomic_scalars: Vec<Vec<(u32, u32)>>,
     pub sites: Vec<Site>,
     /// Where each operation on floats was written.
     pub origins: Vec<(Var, Source)>,

@@ -34,6 +34,8 @@ pub struct Elaborated {
     pub shared_draws: SharedDraws,
     /// The views to whose elements the host's code holds references, so that no other thread may meet it in one.
     pub lent: Vec<usize>,
+    /// For each atomic view, the offset and the size of each scalar of an element.
+    pub atomic_scalars: Vec<Vec<(u32, u32)>>,
 }
 
 pub enum Outcome {
@@ -109,7 +111,7 @@ fn narrow_access(kernel: &mut Kernel) {
 impl Elaborator {
     fn kernel(mut self, request: &Request, shape: &[usize]) -> Flow<Elaborated> {
         let (pattern, sink) = self.launch(request, shape)?;
-        let Emitter { vars, arrays, params, views, sites, origins, setup, draws, lent, .. } = self.ir;
+        let Emitter { vars, arrays, params, views, sites, origins, atomic_scalars, setup, draws, lent, .. } = self.ir;
         let mut kernel = Kernel { vars, arrays, params, views, domain: request.domain, setup, pattern, sink };
         check_finished(&kernel)?;
         narrow_access(&mut kernel);
@@ -120,6 +122,7 @@ impl Elaborator {
             kernel,
             sites,
             origins,
+            atomic_scalars,
             prints: self.prints.formats,
             shared_draws,
             lent: lent.iter().map(|view| view.index()).collect(),

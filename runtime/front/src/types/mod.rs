@@ -89,6 +89,20 @@ impl Type {
         }
     }
 
+    /// The offset and the size of each scalar of an element. Of an enum only the tag counts, as its variants overlap.
+    pub fn places(&self) -> Vec<(u32, u32)> {
+        let within = |start: usize, part: &Self| {
+            part.places().into_iter().map(move |(offset, size)| (start as u32 + offset, size))
+        };
+        match self {
+            Self::Scalar(scalar) => vec![(0, scalar.size())],
+            Self::Record { kind: Kind::Enum(_), fields, .. } => fields[0].1.places(),
+            Self::Record { fields, .. } => fields.iter().flat_map(|(offset, field)| within(*offset, field)).collect(),
+            Self::Array { item, len } => (0..*len).flat_map(|index| within(index * item.size(), item)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The scalars of plain data, in order.
     pub fn scalars(&self) -> Vec<Scalar> {
         match self {

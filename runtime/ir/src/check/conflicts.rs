@@ -1,7 +1,7 @@
 //! Finds the accesses that could race with another, and gives each its place in the shadow.
 
 use super::Watch;
-use super::copies::Copies;
+use super::origins::Origins;
 use crate::{Address, Block, ElementId, Expr, Kernel, Pattern, Scalar, Site, Stmt, Var, ViewId};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -13,6 +13,9 @@ pub enum Touch {
     /// A load and a store that are atomic together where they meet others.
     Update,
 }
+
+/// Accesses that share a pair: they touch alike, and if writes are blamed, store the same constant or none.
+type Class = (Touch, Option<usize>);
 
 /// An access, as the iterations of one of the patterns around it see it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,8 +45,8 @@ pub(super) struct Layout {
     pub granule: Option<u32>,
     pub offsets: Vec<u32>,
     slots: u64,
-    /// The level and the touch of each pair in a slot.
-    pub pairs: Vec<(usize, Touch)>,
+    /// The level and the class of each pair in a slot.
+    pub pairs: Vec<(usize, Class)>,
 }
 
 pub(super) struct Plan {
@@ -91,10 +94,12 @@ impl Plan {
         let granule = found.iter().map(|found| found.size).min().filter(|_| is_dynamic);
         let mut layout = Layout { granule, ..Layout::default() };
         let scalar = |found: &Found| if is_dynamic { 0 } else { found.at.offset };
-        let mut touches = HashMap::<_, HashSet<_>>::new();
+        let class =
+            |found: &Found| (found.record.touch, found.constant.filter(|_| watch.blames_writes).map(Var::index));
+        let mut touches = HashMap::<_, BTreeSet<_>>::new();
         for found in found {
             for &(pattern, _) in &found.patterns {
-                touches.entry((pattern, scalar(found))).or_default().insert((found.record.touch, found.constant));
+                touches.entry((pattern, scalar(found))).or_default().insert(class(found));
             }
         }
         // Fields that are always touched together need one slot between them.
@@ -102,24 +107,26 @@ impl Plan {
         let mut scalars = BTreeSet::from_iter(found.iter().map(|found| scalar(found)));
         scalars.retain(|&offset| {
             let own = found.iter().filter(|found| scalar(found) == offset);
-            uses.insert(Vec::from_iter(own.map(|found| (found.run, found.at.element, found.record.touch))))
+            uses.insert(Vec::from_iter(own.map(|found| (found.run, found.at.element, class(found)))))
         });
         for found in found.iter().filter(|found| scalars.contains(&scalar(found))) {
             let levels = found.patterns.iter().enumerate();
             for (level, &(pattern, coordinate)) in
                 levels.filter(|&(level, _)| if level == 0 { watch.between_iterations } else { watch.within_teams })
             {
-                let (touch, all) = (found.record.touch, &touches[&(pattern, scalar(found))]);
-                let writes_differ =
-                    all.iter().any(|&other| other.0 == touch && other.1.is_none_or(|_| other.1 != found.constant));
-                let meets_its_like = touch == Touch::Write && watch.blames_writes && writes_differ;
-                let others = all.iter().map(|other| other.0).filter(|&other| other != touch || meets_its_like);
-                let others =
-                    Vec::from_iter(BTreeSet::from_iter(others).into_iter().map(|other| layout.pair(level, other)));
+                let own = class(found);
+                let conflicts = |&other: &Class| match (own, other) {
+                    ((Touch::Write, constant), (Touch::Write, _)) => {
+                        watch.blames_writes && (constant.is_none() || own != other)
+                    }
+                    _ => own.0 != other.0,
+                };
+                let others = touches[&(pattern, scalar(found))].iter().copied().filter(conflicts);
+                let others = Vec::from_iter(others.map(|other| layout.pair(level, other)));
                 if others.is_empty() {
                     continue;
                 }
-                let probe = Probe { record: self.records.len(), own: layout.pair(level, touch), others };
+                let probe = Probe { record: self.records.len(), own: layout.pair(level, own), others };
                 self.probes[found.position].push(probe);
                 self.records.push(Record { level, coordinate, ..found.record });
                 layout.offsets.extend((!layout.offsets.contains(&scalar(found))).then_some(scalar(found)));
@@ -135,9 +142,9 @@ impl Layout {
         self.slots * self.pairs.len() as u64
     }
 
-    fn pair(&mut self, level: usize, touch: Touch) -> u64 {
-        let position = self.pairs.iter().position(|&pair| pair == (level, touch)).unwrap_or(self.pairs.len());
-        self.pairs.extend((position == self.pairs.len()).then_some((level, touch)));
+    fn pair(&mut self, level: usize, class: Class) -> u64 {
+        let position = self.pairs.iter().position(|&pair| pair == (level, class)).unwrap_or(self.pairs.len());
+        self.pairs.extend((position == self.pairs.len()).then_some((level, class)));
         position as u64
     }
 }
@@ -149,7 +156,7 @@ struct Walk<'a> {
     elements: HashMap<ElementId, (ViewId, &'a [Var], Site)>,
     /// Those whose update has no atomic form.
     inexact: Vec<ElementId>,
-    copies: Copies<'a>,
+    origins: Origins<'a>,
     patterns: Vec<(usize, Option<Scalar>)>,
     numbers: usize,
     accesses: usize,
@@ -163,8 +170,8 @@ impl<'a> Walk<'a> {
             _ => None,
         });
         let inexact = kernel.clone().make_atomic(|view| watches[view].between_iterations || watches[view].within_teams);
-        let (elements, copies, patterns, found) = (located.collect(), Copies::new(kernel), Vec::new(), Vec::new());
-        Self { kernel, watches, repeated, elements, inexact, copies, patterns, numbers: 0, accesses: 0, found }
+        let (elements, origins, patterns, found) = (located.collect(), Origins::new(kernel), Vec::new(), Vec::new());
+        Self { kernel, watches, repeated, elements, inexact, origins, patterns, numbers: 0, accesses: 0, found }
     }
 
     fn number(&mut self) -> usize {
@@ -182,7 +189,7 @@ impl<'a> Walk<'a> {
     /// Whether a store puts back what was loaded from its place, as the fields that a kernel leaves alone are.
     fn restores(&self, at: Address, value: Var) -> bool {
         let place = |at: Address| (self.elements[&at.element].0, self.elements[&at.element].1, at.offset, at.dynamic);
-        self.copies.loaded_from(value).is_some_and(|from| place(from) == place(at))
+        self.origins.loaded_from(value).is_some_and(|from| place(from) == place(at))
     }
 
     fn block(&mut self, block: &Block) {
@@ -226,7 +233,7 @@ impl<'a> Walk<'a> {
                 (true, false) => Touch::Write,
                 (true, true) => Touch::Update,
             };
-            let is_constant = matches!(self.copies.definitions[var.index()], Some(Expr::Const(_) | Expr::Param(_)));
+            let is_constant = matches!(self.origins.definitions[var.index()], Some(Expr::Const(_) | Expr::Param(_)));
             let is_plain_update = is_update && is_plain;
             self.found.push(Found {
                 position: self.accesses - 1,

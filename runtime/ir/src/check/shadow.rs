@@ -2,7 +2,7 @@
 //!
 //! A word holds an iteration's ticket and a record's number. The launch's tickets count from 1, and each run of a nested
 //! pattern draws new ones from its team's count, so what an earlier run has left is out of range. An access records before
-//! it looks, so of two that meet at the same moment, one sees the other.
+//! it looks, so two that meet miss each other only if they do so at one moment, on a device that reorders atomics.
 
 use super::conflicts::{Plan, Probe};
 use super::{HEADER_PAIRS, Rules};
@@ -127,11 +127,18 @@ impl Pass<'_> {
     }
 
     fn statements(&mut self, writer: &mut Writer, block: Block) {
-        for mut stmt in block {
+        // Nothing may come between an update's load and its store, or it would have no atomic form.
+        let stores = block.iter().enumerate().filter_map(|(position, stmt)| match stmt {
+            Stmt::Store { at, .. } => Some((at.element, position)),
+            _ => None,
+        });
+        let (last_stores, mut update_end, mut due) = (HashMap::<_, _>::from_iter(stores), 0, Vec::new());
+        for (position, mut stmt) in block.into_iter().enumerate() {
             match &mut stmt {
                 Stmt::Load { at, .. } | Stmt::Store { at, .. } => {
+                    update_end = update_end.max(last_stores.get(&at.element).copied().unwrap_or(0));
+                    due.push((*at, &self.plan.probes[self.accesses]));
                     self.accesses += 1;
-                    self.access(writer, *at, &self.plan.probes[self.accesses - 1]);
                 }
                 Stmt::Nested { ranges, pattern, .. } => self.nested(writer, ranges, pattern),
                 other => other.blocks_mut().into_iter().for_each(|inner| {
@@ -139,6 +146,9 @@ impl Pass<'_> {
                 }),
             }
             writer.block.push(stmt);
+            if position >= update_end {
+                due.drain(..).for_each(|(at, probes)| self.access(writer, at, probes));
+            }
         }
     }
 

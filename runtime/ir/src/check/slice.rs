@@ -1,6 +1,6 @@
 //! Takes out of a trial whatever does not decide an index, a branch or a fault. Most trials then need few of the views.
 
-use crate::{AtomicOp, Binary, Closure, Expr, Kernel, Pattern, Scalar, Stmt};
+use crate::{Access, AtomicOp, Binary, Closure, Expr, Kernel, Pattern, Scalar, Stmt};
 use std::collections::HashSet;
 
 impl Kernel {
@@ -39,6 +39,11 @@ impl Kernel {
                 if let Stmt::Load { into: var, at } | Stmt::Atomic { old: var, at, .. } = stmt {
                     is_needed[views[&at.element].index()] |= live[var.index()];
                 }
+            }
+            // Atomic views may overlap.
+            let atomic = Vec::from_iter((0..first_shadow).filter(|&view| self.views[view].access == Access::Atomic));
+            if atomic.iter().any(|&view| is_needed[view]) {
+                atomic.into_iter().for_each(|view| is_needed[view] = true);
             }
             if is_needed == before {
                 break live;

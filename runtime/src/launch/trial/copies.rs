@@ -8,9 +8,8 @@ use crate::launch::program::Program;
 use crate::types::Arguments;
 use crate::view::copy_argument;
 use einkorn_abi::{Memory, ViewArg};
+use einkorn_ir::Access;
 use einkorn_ir::interpreter::{Memory as _, Place};
-use einkorn_ir::{Access, Kernel, Stmt};
-use std::collections::BTreeSet;
 
 pub(super) struct Copies<'a> {
     call: &'a Call<'a>,
@@ -57,7 +56,9 @@ impl<'a> Copies<'a> {
                     (self.call.workspace.arguments.allocation(view), kernel.views[view].element_size);
                 if self.call.device.capabilities.host_memory && kernel.views[view].access == Access::Atomic {
                     // SAFETY: the launch borrows the original, and the copy is this trial's own and holds the view's span.
-                    unsafe { copy_atomically(kernel, view, &into.views[view], &views[view]) };
+                    unsafe {
+                        copy_atomically(size, &self.call.program.atomic_scalars[view], &into.views[view], &views[view])
+                    };
                 } else {
                     // SAFETY: as above. Only an atomic view can be shared with a writer, and a device's queues order those.
                     unsafe { copy_argument(size, (copy, &into.views[view]), (original, &views[view])) }?;
@@ -68,30 +69,19 @@ impl<'a> Copies<'a> {
     }
 }
 
-/// Copies the scalars that the kernel can reach, as another thread's launch may be updating them.
+/// Copies scalar by scalar, as another thread's launch may be updating them.
 ///
 /// # Safety
 ///
-/// Both arguments are valid for that view of the kernel, on the host.
-unsafe fn copy_atomically(kernel: &Kernel, view: usize, to: &ViewArg, from: &ViewArg) {
-    let (views, element_size) = (kernel.element_views(), kernel.views[view].element_size);
-    let mut scalars = BTreeSet::new();
-    for stmt in kernel.statements() {
-        if let &Stmt::Atomic { old, at, .. } = stmt
-            && views[&at.element].index() == view
-        {
-            let size = kernel.ty(old).size();
-            let end = if at.dynamic.is_some() { element_size } else { at.offset + 1 };
-            scalars.extend((at.offset..end).step_by(size as usize).map(|offset| (offset, size)));
-        }
-    }
+/// Both arguments are valid on the host, for elements of this size with these scalars.
+unsafe fn copy_atomically(element_size: u32, scalars: &[(u32, u32)], to: &ViewArg, from: &ViewArg) {
     // SAFETY: as the caller promises, and each place below is a scalar of an element of both.
     let mut memory = unsafe { HostViews::new([(to, element_size), (from, element_size)]) };
     for position in 0..from.extents.iter().product() {
         let step = |(rest, element), (extent, stride): (u64, u64)| (rest / extent, element + rest % extent * stride);
         let element =
             from.extents.into_iter().zip(from.strides).filter(|&(extent, _)| extent > 1).fold((position, 0), step).1;
-        for &(offset, size) in &scalars {
+        for &(offset, size) in scalars {
             let word = memory.load(Place { view: 1, element, offset, size });
             memory.store(Place { view: 0, element, offset, size }, word);
         }

@@ -11,10 +11,10 @@ mod shadow;
 
 use super::call::{Call, Workspace};
 use super::chain::Chain;
-use super::program::{Program, Trials, Tried};
+use super::program::{BuiltTrial, Program, TrialCache};
 use super::vector;
 use crate::checking::{self, Checking};
-use crate::device::{Use, note_work};
+use crate::device::note_work;
 use crate::policy::Bounds;
 use crate::space::Strictness;
 use crate::{ErrorKind, Result, Space};
@@ -48,7 +48,8 @@ fn check_unproved(space: &Space, call: &Call, checking: Checking) -> Result<()> 
             blames_writes: checking > Checking::FirstLaunch || call.strictness == Strictness::Reproducible,
         }
     }));
-    let trials = call.program.trials.get(&watches, || Ok(Trials { by_word: Chain::new(), passed: Chain::new() }))?;
+    let trials =
+        call.program.trials.get(&watches, || Ok(TrialCache { by_word: Chain::new(), passed: Chain::new() }))?;
     let device = [std::ptr::from_ref(call.device.first_queue()).addr()];
     if trials.passed.find(&device).is_some() {
         return Ok(());
@@ -62,9 +63,9 @@ fn check_unproved(space: &Space, call: &Call, checking: Checking) -> Result<()> 
     };
     let has_passed = match trials.by_word.get(&[word], || build(call, &rules))? {
         None => true,
-        Some(tried) => {
+        Some(built) => {
             let _span = tracing::debug_span!("check").entered();
-            let is_finished = run(space, call, tried, &rules)?;
+            let is_finished = run(space, call, built, &rules)?;
             is_finished && checking == Checking::FirstLaunch
         }
     };
@@ -87,43 +88,37 @@ fn shadow_word(call: &Call, watches: &[Watch]) -> Scalar {
     if !is_enough && has_wide() { Scalar::U64 } else { Scalar::U32 }
 }
 
-fn build(call: &Call, rules: &Rules) -> Result<Option<Tried>> {
+fn build(call: &Call, rules: &Rules) -> Result<Option<BuiltTrial>> {
     let Some(trial) = call.program.kernel().trial(rules) else { return Ok(None) };
     trial.kernel.validate().map_err(|error| report::cannot_check(call, crate::Error::unsupported(error)))?;
-    let program = Program::of(trial.kernel.clone(), report::sites(call, &trial));
-    Ok(Some(Tried { trial, program }))
+    let program = Program::of_trial(trial.kernel.clone(), report::sites(call, &trial));
+    Ok(Some(BuiltTrial { trial, program }))
 }
 
 /// Gives false if the trial has met an ordinary fault, which is left for the launch itself to meet.
-fn run(space: &Space, call: &Call, tried: &'static Tried, rules: &Rules) -> Result<bool> {
-    let (device, arguments) = (call.device, &call.workspace.arguments);
+fn run(space: &Space, call: &Call, built: &'static BuiltTrial, rules: &Rules) -> Result<bool> {
     note_work(None);
-    if !device.capabilities.host_memory {
-        // Any fault after this is the trial's own.
-        let is_used = |&view: &usize| call.program.is_indexed[view] && !rules.views[view].is_scratch;
-        let uses = (0..rules.views.len()).filter(is_used).map(|view| arguments.allocation(view).usage(Use::Read));
-        device.wait().and_then(|()| device.read(uses, |_| Ok(())))?;
-    }
     let cannot_check = |error| report::cannot_check(call, error);
-    let copies = Copies::allocate(call, &tried.program).map_err(cannot_check)?;
-    let mut shadow = Shadow::allocate(space, call, &tried.trial, rules).map_err(cannot_check)?;
+    let copies = Copies::allocate(call, &built.program).map_err(cannot_check)?;
+    let mut shadow = Shadow::allocate(space, call, &built.trial, rules).map_err(cannot_check)?;
     let (bounds, mut workspace) = (Bounds { steps: None, ..*call.bounds }, Box::<Workspace>::default());
     let ty = call.program.kernel().index_type();
     let range =
         bounds.indices[..call.range().len()].iter().map(|&(first, last)| (ty.wrap(first), (last - first + 1) as u64));
     for windows in shadow.windows() {
         // A run starts afresh if the interpreter gives up.
-        for is_compiled in [false, true] {
+        for must_finish in [false, true] {
             let into = &mut workspace.arguments;
             copies.refresh_and_gather(into).and_then(|()| shadow.clear_and_gather(into)).map_err(cannot_check)?;
             into.words.extend(Trial::params(range.clone(), windows));
-            let mut trial = Call::new(&space.ordinary(), call.label, &tried.program, &bounds, &mut workspace)
+            let mut trial = Call::new(&space.ordinary(), call.label, &built.program, &bounds, &mut workspace)
                 .map_err(cannot_check)?;
-            match execute(&mut trial, is_compiled) {
+            trial.await_earlier_work()?;
+            match execute(&mut trial, must_finish) {
                 Ok(true) => break,
                 Ok(false) => {}
                 Err(fault) if fault.kind() == ErrorKind::Fault => {
-                    return match tried.trial.meeting(shadow.header()?) {
+                    return match built.trial.meeting(shadow.header()?) {
                         Some(meeting) => Err(report::race(call, &meeting)),
                         None if rules.finds_nan => Err(fault),
                         None => Ok(false),
@@ -139,8 +134,7 @@ fn run(space: &Space, call: &Call, tried: &'static Tried, rules: &Rules) -> Resu
 /// Gives false if the interpreter has taken as long as a compile would.
 fn execute(trial: &mut Call, must_finish: bool) -> Result<bool> {
     if !trial.device.capabilities.host_memory {
-        trial.submit()?;
-        return trial.device.wait().and_then(|()| trial.device.read(std::iter::empty(), |_| Ok(()))).map(|()| true);
+        return trial.submit().map(|_| true);
     }
     let (kernel, forms) = (&trial.form.kernel, &trial.form.vector);
     let steps = forms.steps_worth_interpreting(kernel, trial.items);

@@ -1,8 +1,8 @@
 //! Says what a trial has found.
 
-use crate::Error;
 use crate::launch::call::Call;
 use crate::launch::races::{self, Conflict, shown};
+use crate::{Error, ErrorKind};
 use einkorn_front::site::{Check, Site};
 use einkorn_ir::check::{Meeting, Record, Touch, Trial};
 use einkorn_ir::{Binary, Domain, Expr};
@@ -11,7 +11,8 @@ use std::sync::Arc;
 pub(super) const WHILE_CHECKING: &str = "cannot check for races, which EINKORN_CHECK=0 would skip";
 
 pub(super) fn cannot_check(call: &Call, error: Error) -> Error {
-    error.during(WHILE_CHECKING).in_kernel(call.label)
+    // A fault is that of earlier work.
+    if error.kind() == ErrorKind::Fault { error } else { error.during(WHILE_CHECKING).in_kernel(call.label) }
 }
 
 fn outermost(call: &Call) -> &'static str {

@@ -50,18 +50,13 @@ impl Shadow {
     pub fn allocate(space: &Space, call: &Call, trial: &Trial, rules: &Rules) -> Result<Self> {
         let (arguments, can) = (&call.workspace.arguments, &call.device.capabilities);
         let mut sizes = [Size { beside_window: HEADER_PAIRS, ..Size::default() }; 2];
-        let mut scratch_left = can.large_scratch_bytes.saturating_sub(SCRATCH_MARGIN);
         for (view, (watch, &pairs)) in rules.views.iter().zip(&trial.pairs).enumerate() {
-            let (size, ViewArg { extents, memory, .. }) =
-                (&mut sizes[usize::from(watch.is_scratch)], arguments.views[view]);
+            let (size, ViewArg { extents, .. }) = (&mut sizes[usize::from(watch.is_scratch)], arguments.views[view]);
             size.whole += extents.iter().fold(pairs, |pairs, &extent| pairs.saturating_mul(extent));
             size.beside_window = size.beside_window.max(HEADER_PAIRS + pairs);
-            if memory == Memory::LargeScratch {
-                scratch_left = scratch_left.saturating_sub(arguments.allocations[view].1 as u64);
-            }
         }
         let pair_bytes = u64::from(2 * rules.word.size());
-        let team = trial.has_team_shadow.then(|| sizes[1].within(scratch_left.min(MOST_TEAM_BYTES) / pair_bytes));
+        let team = trial.has_team_shadow.then(|| sizes[1].within((MOST_TEAM_BYTES - SCRATCH_MARGIN) / pair_bytes));
         let mut bytes = MOST_BYTES.min(can.max_allocation_bytes);
         loop {
             let launch = sizes[0].within(bytes / pair_bytes);

@@ -13,29 +13,29 @@ enum Holder {
     Item(ArrayId, Option<u64>),
 }
 
-pub(super) struct Copies<'a> {
+pub(super) struct Origins<'a> {
     pub definitions: Vec<Option<&'a Expr>>,
     /// None if there are several.
     values: HashMap<Holder, Option<Var>>,
     loads: HashMap<Var, Address>,
 }
 
-impl<'a> Copies<'a> {
+impl<'a> Origins<'a> {
     pub fn new(kernel: &'a Kernel) -> Self {
-        let mut copies = Self { definitions: kernel.definitions(), values: HashMap::new(), loads: HashMap::new() };
+        let mut origins = Self { definitions: kernel.definitions(), values: HashMap::new(), loads: HashMap::new() };
         for stmt in kernel.statements() {
             let (holder, value) = match *stmt {
                 Stmt::Set { target, value } => (Holder::Variable(target), value),
-                Stmt::SetItem { array, index, value } => (copies.item(array, index), value),
+                Stmt::SetItem { array, index, value } => (origins.item(array, index), value),
                 Stmt::Load { into, at } => {
-                    copies.loads.insert(into, at);
+                    origins.loads.insert(into, at);
                     continue;
                 }
                 _ => continue,
             };
-            copies.values.entry(holder).and_modify(|only| *only = None).or_insert(Some(value));
+            origins.values.entry(holder).and_modify(|only| *only = None).or_insert(Some(value));
         }
-        copies
+        origins
     }
 
     fn item(&self, array: ArrayId, index: Var) -> Holder {
