@@ -27,6 +27,8 @@ fn doubtful_launches(space: &Space) -> Result<[Option<String>; 3]> {
     gather(&[0, 1, 2])?;
     let (to, mut y) = (View::from_slice(space, "to", [3], &[1_u32, 0, 1])?, View::<u32, 1>::zeros(space, "y", [2])?);
     space.parallel_for("flag", 0..3, kernel!(|i| if to[i] == 0 { y[0] = 7 } else { y[to[i] as usize] = 8 }))?;
+    let step = space.device_number() as u32;
+    space.parallel_for("level", 0..3, kernel!(|i| y[to[i] as usize] = step + 1))?;
     let scatter = space.parallel_for("scatter", 0..3, kernel!(|i| y[to[i] as usize] = i as u32));
     let mut each = y.as_disjoint();
     let count = space.parallel_for("count", 0..3, kernel!(|i| each[to[i] as usize] += 1));

@@ -68,6 +68,21 @@ fn short_launches_get_it_from_another_thread_with_the_same_bits() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn a_first_launch_waits_for_it_only_if_its_loops_are_long() {
+    in_a_child(&[], |space| {
+        let pairs = |rounds: usize| {
+            // It ends early, which an estimate cannot know.
+            space.parallel_reduce("pairs", 0..4, Sum, kernel!(|i| (i + 1..rounds).find(|j| j % 7 == 0).unwrap_or(0)))
+        };
+        let short = kernel!(|i| (i..i + 40).find(|j| j % 7 == 0).unwrap_or(0));
+        assert_eq!((space.parallel_reduce("short", 1..5, Sum, short)?, BEGUN.load(SeqCst)), (28, 0));
+        assert_eq!((pairs(1 << 40)?, BEGUN.load(SeqCst), IN_BACKGROUND.load(SeqCst)), (28, 1, 0));
+        Ok(())
+    });
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn a_process_can_exit_during_a_compile() {
     (0..5).for_each(|_| in_a_child(&[], |space| launch_until_a_compile_begins(space).map(drop)));
 }

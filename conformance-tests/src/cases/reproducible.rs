@@ -11,6 +11,7 @@ pub fn cases() -> Vec<Case> {
         case!(maths, with_floats, F64),
         case!(sums_of_any_length_and_layout, with_floats),
         case!(scans_and_teams, with_floats),
+        case!(nans_sort_last, with_floats),
         case!(atomics_that_could_show_their_order, Need::Reproducible { floats: false }),
     ]
 }
@@ -81,6 +82,15 @@ fn scans_and_teams(space: &Space) -> Result<()> {
     })
 }
 
+fn nans_sort_last(space: &Space) -> Result<()> {
+    let space = space.reproducible();
+    let mut keys = vector(&space, "keys", &[f32::from_bits(0x7fc0_0002), 2.0, -f32::NAN, -1.0, f32::NAN])?;
+    let mut order = vector(&space, "order", &[0_u32, 1, 2, 3, 4])?;
+    einkorn::sort_by_key(&space, &mut keys, &mut order)?;
+    same("order", &order.to_vec()?, [3, 1, 0, 2, 4]);
+    Ok(())
+}
+
 fn atomics_that_could_show_their_order(ordinary: &Space) -> Result<()> {
     let space = ordinary.reproducible();
     let refused =
@@ -88,8 +98,8 @@ fn atomics_that_could_show_their_order(ordinary: &Space) -> Result<()> {
     let cell = vector(&space, "cell", &Vec::from_iter((0..64).map(|i| noise(i) as u32 % 4)))?;
     let (mut mass, mut count) = (vector(&space, "mass", &[0.0_f32; 4])?, vector(&space, "count", &[0_u32; 4])?);
     refused(
-        space.parallel_for("deposit", 0..64, kernel!(|i| mass[cell[i] as usize] += 0.1)),
-        &["`mass`", "fixed point"],
+        space.with_fast_math().parallel_for("deposit", 0..64, kernel!(|i| mass[cell[i] as usize] += 0.1)),
+        &["`mass`", "fixed point", file!()],
     );
     let within = kernel!(|team: Team| team.for_each(0..64, |k| mass[team.index()] += k as f32));
     refused(space.parallel_for("within", Teams::new(4), within), &["`mass`"]);

@@ -1,6 +1,7 @@
 //! Guesses at what a kernel costs to run and to compile.
 
-use einkorn_ir::{Expr, Kernel, Steps, Stmt, Var};
+use crate::Launch;
+use einkorn_ir::{Binary, Expr, Kernel, Steps, Stmt, Var};
 use std::collections::HashMap;
 
 /// What a loop of unknown length is taken to run.
@@ -32,13 +33,18 @@ fn weight(stmt: &Stmt) -> u64 {
 
 impl Estimate {
     pub fn of(kernel: &Kernel) -> Self {
+        Self::new(kernel, None)
+    }
+
+    /// Also knows the loops whose ends follow from the launch's numbers, in the middle of its range.
+    pub fn of_launch(kernel: &Kernel, launch: Launch) -> Self {
+        Self::new(kernel, Some(launch))
+    }
+
+    fn new(kernel: &Kernel, launch: Option<Launch>) -> Self {
         let kernel = kernel.unrolled();
         let statements = kernel.statements();
-        let constants = statements.iter().filter_map(|stmt| match **stmt {
-            Stmt::Let(var, Expr::Const(word)) => Some((var, kernel.ty(var).integer(word))),
-            _ => None,
-        });
-        let mut counter = Counter { constants: constants.collect(), is_open_ended: false };
+        let mut counter = Counter { constants: known_integers(&kernel, launch), is_open_ended: false };
         let mut count = |weight| {
             kernel
                 .pattern
@@ -52,6 +58,41 @@ impl Estimate {
     }
 }
 
+fn known_integers(kernel: &Kernel, launch: Option<Launch>) -> HashMap<Var, i128> {
+    let mut known = HashMap::new();
+    for closure in kernel.pattern.indexed_closures() {
+        for dimension in launch.iter().flat_map(|launch| launch.range) {
+            let index = closure.params[dimension.axis as usize];
+            known.insert(index, kernel.ty(index).integer(dimension.start) + i128::from(dimension.len / 2));
+        }
+    }
+    for stmt in kernel.statements() {
+        let Stmt::Let(var, ref expr) = *stmt else { continue };
+        let value = || match *expr {
+            _ if kernel.ty(var).is_float() => None,
+            Expr::Const(word) => Some(kernel.ty(var).integer(word)),
+            Expr::Param(param) => Some(kernel.ty(var).integer(launch?.params[param as usize])),
+            Expr::Extent(view, axis) => Some(launch?.views[view.index()].extents[usize::from(axis)].into()),
+            Expr::Cast(from) => known.get(&from).copied(),
+            Expr::Binary(op, a, b) => {
+                let (a, b): (i128, i128) = (*known.get(&a)?, *known.get(&b)?);
+                match op {
+                    Binary::Add => a.checked_add(b),
+                    Binary::Sub => a.checked_sub(b),
+                    Binary::Mul => a.checked_mul(b),
+                    Binary::Div => a.checked_div(b),
+                    Binary::Min => Some(a.min(b)),
+                    Binary::Max => Some(a.max(b)),
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        known.extend(value().map(|value| (var, value)));
+    }
+    known
+}
+
 struct Counter {
     constants: HashMap<Var, i128>,
     is_open_ended: bool,
@@ -59,8 +100,9 @@ struct Counter {
 
 impl Counter {
     fn rounds(&mut self, ends: Option<(Var, Var)>) -> u64 {
-        let known =
-            ends.and_then(|(start, end)| u64::try_from(self.constants.get(&end)? - self.constants.get(&start)?).ok());
+        let known = ends.and_then(|(start, end)| {
+            u64::try_from(self.constants.get(&end)?.checked_sub(*self.constants.get(&start)?)?).ok()
+        });
         self.is_open_ended |= known.is_none();
         known.unwrap_or(ASSUMED_ROUNDS)
     }
@@ -69,6 +111,11 @@ impl Counter {
         block.iter().fold(0_u64, |total, stmt| {
             let rounds = match *stmt {
                 Stmt::For { steps: Steps::Below { start, end }, .. } => self.rounds(Some((start, end))),
+                Stmt::For { steps: Steps::Through { first, last, step, descending }, .. } => {
+                    let step = self.constants.get(&step).and_then(|&step| u64::try_from(step).ok()).unwrap_or(1);
+                    (self.rounds(Some(if descending { (last, first) } else { (first, last) })) / step.max(1))
+                        .saturating_add(1)
+                }
                 Stmt::For { .. } | Stmt::Loop(_) => self.rounds(None),
                 Stmt::Nested { ref ranges, .. } => {
                     ranges.iter().fold(1_u64, |rounds, &ends| rounds.saturating_mul(self.rounds(Some(ends))))

@@ -1,6 +1,6 @@
 //! Finds where the order in which iterations run, or in which values are joined, could show in a result.
 
-use crate::{AtomicOp, Expr, Kernel, Math, Reducer, Scalar, Stmt, Var, ViewId};
+use crate::{AtomicOp, Expr, Kernel, Math, Reducer, Scalar, Site, Stmt, Var, ViewId};
 use std::collections::HashMap;
 
 /// What a launch knows of a view with atomic operations.
@@ -20,7 +20,7 @@ pub struct AtomicRole {
 enum Effect {
     Load,
     Update(AtomicOp),
-    /// Of a constant or a parameter.
+    /// Of a value that all iterations share.
     Store(Var),
 }
 
@@ -38,10 +38,10 @@ impl Kernel {
             && (!reducer.commutative || reducer.join.body.iter().any(|stmt| stmt.contains(rounds)))
     }
 
-    /// The first view whose atomic operations could give other results in another order, with the type of one of them.
+    /// The first view whose atomic operations could give other results in another order, with the type and the site of one of them.
     #[doc(hidden)]
-    pub fn first_order_dependent_view(&self, roles: &[AtomicRole]) -> Option<(ViewId, Scalar)> {
-        let (views, is_read, definitions) = (self.element_views(), self.read_vars(), self.definitions());
+    pub fn first_order_dependent_view(&self, roles: &[AtomicRole]) -> Option<(ViewId, Scalar, Site)> {
+        let (views, is_read, is_uniform) = (self.element_views(), self.read_vars(), self.uniform_vars());
         // The patterns in a team's body, between which there are barriers, each by a number for its statements.
         let (mut phases, statements) = (HashMap::new(), self.statements());
         for (phase, nested) in statements.iter().enumerate().filter(|(_, stmt)| matches!(stmt, Stmt::Nested { .. })) {
@@ -59,8 +59,7 @@ impl Kernel {
                 AtomicOp::Load => Some(Effect::Load),
                 _ if is_read[old.index()] => None,
                 AtomicOp::Store | AtomicOp::Swap => {
-                    let is_constant = matches!(definitions[operands[0].index()], Some(Expr::Const(_) | Expr::Param(_)));
-                    is_constant.then_some(Effect::Store(operands[0]))
+                    is_uniform[operands[0].index()].then_some(Effect::Store(operands[0]))
                 }
                 // Even a float's minimum does, in the sign of a zero.
                 _ if ty.is_float() => None,
@@ -76,8 +75,12 @@ impl Kernel {
             };
             let is_dependent = effect.is_none() || earlier.iter().any(clashes);
             earlier.extend(effect.map(|effect| (offset, effect)).filter(|new| !earlier.contains(new)));
-            is_dependent.then_some((view, ty))
+            is_dependent.then_some((view, ty, at.element))
         });
-        dependent.min_by_key(|(view, _)| view.0)
+        let (view, ty, reached) = dependent.min_by_key(|(view, ..)| view.0)?;
+        self.statements().into_iter().find_map(|stmt| match *stmt {
+            Stmt::Locate { element, site, .. } if element == reached => Some((view, ty, site)),
+            _ => None,
+        })
     }
 }

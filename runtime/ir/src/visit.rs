@@ -159,6 +159,19 @@ impl Kernel {
         definitions
     }
 
+    /// Marks the variables that are computed from constants, parameters and extents alone, and so have one value in a launch.
+    pub(crate) fn uniform_vars(&self) -> Vec<bool> {
+        let mut is_uniform = vec![false; self.vars.len()];
+        for stmt in self.statements() {
+            if let Stmt::Let(var, expr) = stmt
+                && !matches!(expr, Expr::Get(_) | Expr::Item(..))
+            {
+                is_uniform[var.index()] = expr.operands().iter().all(|operand| is_uniform[operand.index()]);
+            }
+        }
+        is_uniform
+    }
+
     /// The view that each element lies in.
     pub fn element_views(&self) -> HashMap<ElementId, ViewId> {
         let located = self.statements().into_iter().filter_map(|stmt| match stmt {

@@ -71,7 +71,8 @@ pub(crate) struct Loan(());
 
 impl Loan {
     pub fn new() -> Self {
-        Self(IS_LENT.set(true))
+        IS_LENT.set(true);
+        Self(())
     }
 }
 

@@ -3,12 +3,14 @@
 use super::check_space;
 use super::digits::varying_shifts;
 use super::tiles::{Pairs, Tiles};
-use crate::{Element, Error, Number, Result, Space, View, ViewRef, deep_copy};
+use crate::space::Strictness;
+use crate::{Element, Error, Number, Result, Space, View, ViewRef, deep_copy, kernel};
 
 /// Positions have 32 bits, and the padding of the last tile needs some too.
 const MAX_KEYS: usize = 4_000_000_000;
 
 /// Sorts a view in ascending order. Floats take the order of `total_cmp`, and keep their bits.
+/// On a [reproducible](Space::reproducible) space, all NaNs become one and go last.
 ///
 /// It allocates a second view of the same length. If that fails, or the sort is refused, the keys are as they were. On a
 /// device the last step is queued, as a launch is. The limit is 4,000,000,000 keys.
@@ -60,13 +62,22 @@ fn check_len(len: usize) -> Result<()> {
     Err(Error::unsupported(format_args!("there are {len} keys, and the limit is {MAX_KEYS}; sort them in parts")))
 }
 
-/// Everything that can be refused comes before the first write to `pairs`, as the first pass writes the spare views.
+/// Everything that can be refused comes before the first move in `pairs`, as the first pass writes the spare views.
 fn sort_pairs<K: Number, V: Element>(space: &Space, mut pairs: Pairs<K, V>) -> Result<()> {
-    // A stable sort has one result, in whatever order its kernels work.
-    let (space, len) = (&space.ordinary(), pairs.keys.len());
     check_space(space, pairs.keys)?;
     check_space(space, pairs.values)?;
-    check_len(len)?;
+    check_len(pairs.keys.len())?;
+    if K::HAS_FLOAT && space.strictness == Strictness::Reproducible {
+        // A NaN's bits depend on the backend that made it, and would decide its place.
+        let (keys, nan) = (&mut *pairs.keys, K::cast(f32::NAN));
+        let range = 0..keys.len();
+        let unify = kernel!(|i| if f32::cast(keys[i]).is_nan() {
+            keys[i] = nan
+        });
+        space.ordinary().parallel_for("sort: NaNs", range, unify)?;
+    }
+    // A stable sort has one result, in whatever order its kernels work.
+    let (space, len) = (&space.ordinary(), pairs.keys.len());
     let shifts = varying_shifts(space, pairs.keys)?;
     if shifts.is_empty() {
         return Ok(());

@@ -154,7 +154,7 @@ impl<'a> Call<'a> {
     /// Lets a host run vector code in place of the native body, which alone can print.
     pub fn choose_code(&mut self) -> Result<()> {
         if self.device.capabilities.host_memory && self.items > 0 && self.program.first_tag.is_none() {
-            self.choice = self.form.vector.choose(&self.form.kernel, self.items, || self.facts())?;
+            self.choice = self.form.vector.choose(&self.form.kernel, self.items, self.numbers(), || self.facts())?;
         }
         Ok(())
     }

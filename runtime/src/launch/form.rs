@@ -8,7 +8,7 @@ use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
 use einkorn_abi::Memory;
 use einkorn_cpu::Estimate;
-use einkorn_ir::{Accumulation, AtomicRole, Kernel, Proof, Scalar, ViewId};
+use einkorn_ir::{Accumulation, AtomicRole, Kernel, Proof, Scalar, Site, ViewId};
 
 impl Treatment {
     pub fn of(view: usize, arguments: &Arguments, proof: &Proof, is_host: bool) -> Self {
@@ -29,7 +29,7 @@ pub(super) struct Form {
     /// The views with an update that has no atomic form.
     pub inexact: Vec<ViewId>,
     /// The first view whose atomic operations could show their order, and their type.
-    pub order_dependent: Chain<AtomicRole, Option<(ViewId, Scalar)>>,
+    pub order_dependent: Chain<AtomicRole, Option<(ViewId, Scalar, Site)>>,
     pub vector: VectorForms,
     prepared: Chain<(usize, bool), Prepared>,
 }

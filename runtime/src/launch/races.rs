@@ -6,6 +6,7 @@ use crate::types::Arguments;
 use crate::{Error, Result};
 use einkorn_abi::Memory;
 use einkorn_front::SharedDraws;
+use einkorn_front::site::Site;
 use einkorn_ir::{Domain, Proof, ViewId};
 use std::fmt::Display;
 
@@ -20,14 +21,25 @@ pub(super) fn refusal(meeting: impl Display, conflict: Conflict) -> Error {
     let remedy = match conflict {
         Conflict::TwoWrites => "give each its own element, update it with `+=`, or use a reduction",
         Conflict::WriteAndRead => {
-            "write to a second view, split the work in two, or use an update such as `+=` or `|=`"
+            "write to a second view, split the work in two, or store only the elements and fields that change"
         }
         Conflict::DisjointUpdates => "remove `as_disjoint()`",
-        Conflict::InexactUpdates => "this update has no atomic form, so use a reduction",
+        Conflict::InexactUpdates => {
+            "this update has no atomic form, so use a reduction or gather each element's terms in one iteration"
+        }
     };
-    Error::invalid(format_args!(
-        "it has a race: {meeting}, and they run at once; {remedy}. For a counter, or a race that does no harm, use `as_atomic()`"
-    ))
+    let otherwise = match conflict {
+        Conflict::InexactUpdates => "",
+        _ => {
+            ". An update such as `y[k] += v` is atomic, and `as_atomic()` serves a counter or a race that does no harm"
+        }
+    };
+    Error::invalid(format_args!("it has a race: {meeting}, and they run at once; {remedy}{otherwise}"))
+}
+
+/// Where a site is in the user's source, to follow other text.
+pub(super) fn place(site: &Site) -> String {
+    site.source.as_ref().map(|(file, line)| format!(" (at {file}:{line})")).unwrap_or_default()
 }
 
 /// An index as the kernel's closure takes it.

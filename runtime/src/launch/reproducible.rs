@@ -1,11 +1,15 @@
 //! Refuses a launch on a reproducible space if the order of its atomic operations could show.
 
 use super::program::Program;
+use super::races::place;
 use crate::types::{Arguments, Treatment};
 use crate::{Error, Result};
 use einkorn_abi::Memory;
 use einkorn_ir::{Access, AtomicRole, Domain, Proof};
 use smallvec::SmallVec;
+
+const FLOAT_REMEDY: &str = "use a reduction (in a team, `team.reduce`), gather each element's terms in one iteration, \
+                            or add integers in fixed point";
 
 /// The host refuses whatever a device would, though it runs a team in order.
 pub(super) fn check_order(program: &Program, arguments: &Arguments, proof: &Proof) -> Result<()> {
@@ -33,16 +37,15 @@ pub(super) fn check_order(program: &Program, arguments: &Arguments, proof: &Proo
         }
     }));
     let dependent = form.order_dependent.get(&roles, || Ok(form.kernel.first_order_dependent_view(&roles)))?;
-    let &Some((view, ty)) = dependent else { return Ok(()) };
+    let &Some((view, ty, site)) = dependent else { return Ok(()) };
     let remedy = match (ty.is_float(), treatments[view.index()].atomic) {
-        (true, true) => {
-            "add integers in fixed point, gather each element's terms in one iteration, or use `as_disjoint()` if they never meet"
-        }
-        (true, false) => "add integers in fixed point, or gather each element's terms in one iteration",
-        (false, _) => "use a scan, or launch it on `space.ordinary()` and sort what it gives",
+        (true, true) => format!("{FLOAT_REMEDY}. If iterations never meet there, use `as_disjoint()`"),
+        (true, false) => FLOAT_REMEDY.into(),
+        (false, _) => "use a scan, or launch it on `space.ordinary()` and sort what it gives".into(),
     };
     Err(Error::unsupported(format_args!(
-        "it is not reproducible, as the order of its atomic operations on {} could show; {remedy}",
-        arguments.allocation(view.index())
+        "it is not reproducible, as the order in which iterations change {}{} could show; {remedy}",
+        arguments.allocation(view.index()),
+        place(&program.sites[site.index()])
     )))
 }

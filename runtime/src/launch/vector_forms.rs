@@ -6,7 +6,7 @@ use super::chain::Chain;
 use super::timings::Timings;
 use crate::jit::{self, Permit, Policy};
 use crate::{Error, ErrorKind, Result};
-use einkorn_cpu::{Code, Estimate, Facts};
+use einkorn_cpu::{Code, Estimate, Facts, Launch};
 use einkorn_ir::{Candidate, Kernel};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
@@ -69,7 +69,13 @@ impl VectorForms {
     }
 
     #[inline]
-    pub fn choose(&'static self, kernel: &'static Kernel, items: u64, facts: impl FnOnce() -> Facts) -> Result<Choice> {
+    pub fn choose(
+        &'static self,
+        kernel: &'static Kernel,
+        items: u64,
+        launch: Launch,
+        facts: impl FnOnce() -> Facts,
+    ) -> Result<Choice> {
         let is_brief = || {
             let estimate = self.estimate(kernel);
             !estimate.is_open_ended && guessed_seconds(estimate, items) < BRIEF_SECONDS
@@ -77,7 +83,7 @@ impl VectorForms {
         match jit::policy() {
             Policy::Never => Ok(Choice::default()),
             Policy::WhereItPays if is_brief() => Ok(Choice::default()),
-            policy => self.weigh(policy, kernel, items, facts()),
+            policy => self.weigh(policy, kernel, items, launch, facts()),
         }
     }
 
@@ -98,6 +104,10 @@ impl VectorForms {
             .then_some(steps)
     }
 
+    pub fn seconds_to_interpret(&self, kernel: &Kernel, items: u64) -> f64 {
+        self.estimate(kernel).statements as f64 * items as f64 * STEP_SECONDS
+    }
+
     /// Waits for the code, if there can be any.
     pub fn compiled(&'static self, kernel: &Kernel, mut facts: Facts) -> Result<Option<&'static Code>> {
         if jit::policy() == Policy::Never {
@@ -116,14 +126,25 @@ impl VectorForms {
         self.forms.get(std::slice::from_ref(facts), add)
     }
 
-    fn weigh(&'static self, policy: Policy, kernel: &'static Kernel, items: u64, mut facts: Facts) -> Result<Choice> {
+    fn weigh(
+        &'static self,
+        policy: Policy,
+        kernel: &'static Kernel,
+        items: u64,
+        launch: Launch,
+        mut facts: Facts,
+    ) -> Result<Choice> {
         let form = self.form(&mut facts)?;
         let guess = || guessed_seconds(self.estimate(kernel), items) / *jit::CORES as f64;
         if form.code.get().is_none() {
             let (estimate, spent) = (self.estimate(kernel), Duration::from_nanos(form.native_nanos.load(Relaxed)));
+            let first_guess = || match estimate.is_open_ended {
+                true => guessed_seconds(&Estimate::of_launch(kernel, launch), items) / *jit::CORES as f64,
+                false => guess(),
+            };
             // Only a launch that would outlast the compile waits for it.
             if policy == Policy::Always
-                || form.timings.native_seconds(items).unwrap_or_else(guess) > estimate.compile_seconds
+                || form.timings.native_seconds(items).unwrap_or_else(first_guess) > estimate.compile_seconds
             {
                 Permit::take(usize::MAX).into_iter().for_each(|_permit| form.compile(kernel, &facts));
             } else if spent.as_secs_f64() > PATIENCE * estimate.compile_seconds

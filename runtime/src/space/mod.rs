@@ -101,8 +101,12 @@ impl Space {
     ///
     /// A device may then fuse multiplies with adds, reorder float operations, approximate `f32` division and square
     /// roots, and flush subnormals, so results can differ between backends. The host computes as it always does.
+    /// A [reproducible](Self::reproducible) space stays as it is, so a library cannot undo its caller's choice by chance.
     #[must_use]
     pub fn with_fast_math(&self) -> Self {
+        if self.strictness == Strictness::Reproducible {
+            return self.clone();
+        }
         Self { strictness: Strictness::FastMath, ..*self }
     }
 

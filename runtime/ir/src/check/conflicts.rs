@@ -2,7 +2,7 @@
 
 use super::Watch;
 use super::origins::Origins;
-use crate::{Address, Block, ElementId, Expr, Kernel, Pattern, Scalar, Site, Stmt, Var, ViewId};
+use crate::{Address, Block, ElementId, Kernel, Pattern, Scalar, Site, Stmt, Var, ViewId};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// What an access does to a scalar.
@@ -157,6 +157,7 @@ struct Walk<'a> {
     /// Those whose update has no atomic form.
     inexact: Vec<ElementId>,
     origins: Origins<'a>,
+    is_uniform: Vec<bool>,
     patterns: Vec<(usize, Option<Scalar>)>,
     numbers: usize,
     accesses: usize,
@@ -171,7 +172,20 @@ impl<'a> Walk<'a> {
         });
         let inexact = kernel.clone().make_atomic(|view| watches[view].between_iterations || watches[view].within_teams);
         let (elements, origins, patterns, found) = (located.collect(), Origins::new(kernel), Vec::new(), Vec::new());
-        Self { kernel, watches, repeated, elements, inexact, origins, patterns, numbers: 0, accesses: 0, found }
+        let is_uniform = kernel.uniform_vars();
+        Self {
+            kernel,
+            watches,
+            repeated,
+            elements,
+            inexact,
+            origins,
+            is_uniform,
+            patterns,
+            numbers: 0,
+            accesses: 0,
+            found,
+        }
     }
 
     fn number(&mut self) -> usize {
@@ -233,7 +247,6 @@ impl<'a> Walk<'a> {
                 (true, false) => Touch::Write,
                 (true, true) => Touch::Update,
             };
-            let is_constant = matches!(self.origins.definitions[var.index()], Some(Expr::Const(_) | Expr::Param(_)));
             let is_plain_update = is_update && is_plain;
             self.found.push(Found {
                 position: self.accesses - 1,
@@ -242,7 +255,7 @@ impl<'a> Walk<'a> {
                 size: self.kernel.ty(var).size(),
                 patterns: self.patterns.clone(),
                 run,
-                constant: is_constant.then_some(var),
+                constant: self.is_uniform[var.index()].then_some(var),
             });
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! A trial makes the accesses of the original to *shadow* memory, where each scalar of a watched view remembers two of the
 //! iterations that have read it, two that have written it and two that have updated it. It is valid IR like any other,
-//! so every backend can run it. Whoever launches it gives it origins of the views that it still writes.
+//! so every backend can run it. Whoever launches it gives it copies of the views that it still writes.
 
 mod conflicts;
 mod nan;

@@ -14,7 +14,7 @@ enum Holder {
 }
 
 pub(super) struct Origins<'a> {
-    pub definitions: Vec<Option<&'a Expr>>,
+    definitions: Vec<Option<&'a Expr>>,
     /// None if there are several.
     values: HashMap<Holder, Option<Var>>,
     loads: HashMap<Var, Address>,

@@ -48,7 +48,7 @@ fn disagreements(ranks: &Ranks, space: &Space) -> Result<()> {
     let mut view = View::from_slice(space, "own", [1], &[99 * odd as u32])?;
     expect_error(ranks.all_to_all(space, &view, &view), InvalidArgument, "there is no rank 99");
     expect_error(
-        ranks.all_to_all(space, &view, &*view.subview([odd..1])?),
+        ranks.all_to_all(space, &view, &view.subview([odd..])?),
         InvalidArgument,
         "1 items, but 0 destinations",
     );

@@ -122,7 +122,7 @@ fn bad_halos(ranks: &Ranks, space: &Space) -> Result<()> {
 fn failed_interior(ranks: &Ranks, space: &Space) -> Result<()> {
     let (grid, mut view) = (Grid::new(ranks, [0], [true])?, View::from_slice(space, "field", [3], &[0, 7, 0])?);
     let end = if ranks.rank() == 0 { 4 } else { 3 };
-    let interior = |old: &ViewRef<i32, 1>| old.subview([0..end]).map(drop);
+    let interior = |old: &ViewRef<i32, 1>| old.subview([..end]).map(drop);
     assert_eq!(grid.exchange_halo_during(&mut view, [1], interior).is_err(), ranks.rank() == 0);
     assert_eq!(view.to_vec()?, [7; 3]);
     Ok(())

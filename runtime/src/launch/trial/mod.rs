@@ -25,6 +25,9 @@ use einkorn_ir::{AtomicOp, Scalar, Site};
 use shadow::Shadow;
 use smallvec::SmallVec;
 
+/// A trial that should take one core longer than this says so, or it would look like a hang.
+const SILENT_SECONDS: f64 = 10.0;
+
 #[inline]
 pub(super) fn check(space: &Space, call: &Call) -> Result<()> {
     match checking::chosen() {
@@ -143,6 +146,11 @@ fn execute(trial: &mut Call, must_finish: bool) -> Result<bool> {
     }
     match forms.compiled(kernel, trial.facts())? {
         Some(code) => vector::run(trial, code).map(|_| true),
-        None => interpreted::run(trial, u64::MAX),
+        None => {
+            if forms.seconds_to_interpret(kernel, trial.items) > SILENT_SECONDS {
+                report::warn_of_wait(trial);
+            }
+            interpreted::run(trial, u64::MAX)
+        }
     }
 }

@@ -6,6 +6,7 @@ use crate::{Error, ErrorKind};
 use einkorn_front::site::{Check, Site};
 use einkorn_ir::check::{Meeting, Record, Touch, Trial};
 use einkorn_ir::{Binary, Domain, Expr};
+use std::io::Write;
 use std::sync::Arc;
 
 pub(super) const WHILE_CHECKING: &str = "cannot check for races, which EINKORN_CHECK=0 would skip";
@@ -13,6 +14,15 @@ pub(super) const WHILE_CHECKING: &str = "cannot check for races, which EINKORN_C
 pub(super) fn cannot_check(call: &Call, error: Error) -> Error {
     // A fault is that of earlier work.
     if error.kind() == ErrorKind::Fault { error } else { error.during(WHILE_CHECKING).in_kernel(call.label) }
+}
+
+pub(super) fn warn_of_wait(call: &Call) {
+    let advice = "`einkorn info` shows what LLVM needs, and EINKORN_CHECK=0 skips the check";
+    _ = writeln!(
+        std::io::stderr(),
+        "einkorn: checking kernel `{}` for races will be slow without LLVM; {advice}",
+        call.label
+    );
 }
 
 fn outermost(call: &Call) -> &'static str {
@@ -83,8 +93,7 @@ pub(super) fn race(call: &Call, meeting: &Meeting) -> Error {
             Touch::Write => "writes",
             Touch::Update => "updates",
         };
-        let source = call.program.sites[record.site.index()].source.as_ref();
-        (who, does, source.map(|(file, line)| format!(" (at {file}:{line})")).unwrap_or_default())
+        (who, does, races::place(&call.program.sites[record.site.index()]))
     });
     let (view, rank) = (first.view, call.program.kernel().views[first.view].rank);
     let element = unravel(meeting.element, arguments.views[view].extents[..rank.into()].iter().copied());

@@ -98,7 +98,7 @@ impl Shadow {
 
     pub fn header(&self) -> Result<[[u64; 2]; HEADER_PAIRS as usize]> {
         let halves = self.pair_bytes as usize / 8;
-        let words = self.words.subview([0..2 * halves * HEADER_PAIRS as usize])?.to_vec()?;
+        let words = self.words.subview([..2 * halves * HEADER_PAIRS as usize])?.to_vec()?;
         let word =
             |at: usize| words[at * halves..][..halves].iter().rfold(0, |word, &half| word << 32 | u64::from(half));
         Ok(std::array::from_fn(|pair| [word(2 * pair), word(2 * pair + 1)]))
