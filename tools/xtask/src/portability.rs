@@ -1,7 +1,7 @@
 //! `cargo xtask portability`: the slow checks that stand in for hardware that is not at hand.
 
 use crate::workspace::{Profile::Release, Workspace};
-use crate::{mutants, suite};
+use crate::{foreign, mutants, suite};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
@@ -15,6 +15,12 @@ pub enum Part {
     Warps64,
     /// A defect in each operation of the IR in turn, which the suite must catch
     Mutants,
+    /// The suite's OpenCL kernels, compiled for AMD's gfx90a
+    Amd,
+    /// Its wgpu kernels, translated to Metal
+    Metal,
+    /// `cargo check` for Windows and macOS
+    Systems,
 }
 
 fn check(workspace: &Workspace, part: Part) -> Result<String> {
@@ -27,6 +33,9 @@ fn check(workspace: &Workspace, part: Part) -> Result<String> {
         Part::Warps32 => simulated("32"),
         Part::Warps64 => simulated("64"),
         Part::Mutants => return mutants::check(workspace),
+        Part::Amd => return foreign::compile_for_amd(workspace),
+        Part::Metal => return foreign::translate_to_metal(workspace),
+        Part::Systems => return foreign::check_systems(workspace),
     };
     Ok(suite.run().map(|()| "it conforms".into())?)
 }
