@@ -4,9 +4,9 @@ use crate::suite;
 use crate::workspace::{Profile::Release, Workspace};
 use anyhow::{Context, Result, ensure};
 use std::num::NonZero;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use xshell::{Cmd, cmd};
+use xshell::{Cmd, TempDir, cmd};
 
 const SYSTEMS: [&str; 2] = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"];
 
@@ -49,6 +49,20 @@ pub fn translate_to_metal(workspace: &Workspace) -> Result<String> {
     Ok(format!("{count} kernels translated to Metal, and none compiled"))
 }
 
+pub fn check_with_tint(workspace: &Workspace) -> Result<String> {
+    let tools = workspace.target.join("tint");
+    workspace.shell.write_file(tools.join("tint.mjs"), include_str!("tint.mjs"))?;
+    cmd!(workspace.shell, "npm install --silent --prefix {tools} webgpu@0.6")
+        .run()
+        .context("install Node.js and npm")?;
+    // These are wgpu's own additions to the language.
+    let additions = "f64,i64,i64-atomics,f32-atomics,subgroups,immediates";
+    let (folder, sources) =
+        dump(workspace, suite_on(workspace, "wgpu").env("EINKORN_WGPU_DISABLE", additions), "wgsl")?;
+    cmd!(workspace.shell, "node {tools}/tint.mjs").arg(folder.path()).run()?;
+    Ok(format!("Tint accepts {} kernels", sources.len()))
+}
+
 pub fn check_systems(workspace: &Workspace) -> Result<String> {
     for system in SYSTEMS {
         // blake3's build script reads this, and would otherwise need that system's C compiler.
@@ -62,6 +76,16 @@ fn suite_on<'a>(workspace: &'a Workspace, backend: &str) -> Cmd<'a> {
     workspace.program(Release, "einkorn-conformance").args(["--backend", backend])
 }
 
+/// Runs the suite, and gives the source of each kernel that it has launched.
+fn dump(workspace: &Workspace, suite: Cmd, extension: &str) -> Result<(TempDir, Vec<PathBuf>)> {
+    let folder = workspace.shell.create_temp_dir()?;
+    suite::run(workspace, suite.env("EINKORN_DUMP_DIR", folder.path()))?.expect_pass()?;
+    let mut sources = workspace.shell.read_dir(folder.path())?;
+    sources.retain(|path| path.extension().is_some_and(|found| found == extension));
+    ensure!(!sources.is_empty(), "the suite has left no source");
+    Ok((folder, sources))
+}
+
 /// Gives the number of kernels that the suite has launched, if `command` succeeds for the source of each.
 fn each_kernel(
     workspace: &Workspace,
@@ -69,12 +93,7 @@ fn each_kernel(
     extension: &str,
     command: impl Fn(&Path) -> Command + Sync,
 ) -> Result<usize> {
-    let folder = workspace.shell.create_temp_dir()?;
-    suite::run(workspace, suite.env("EINKORN_DUMP_DIR", folder.path()))?.expect_pass()?;
-    let mut sources = workspace.shell.read_dir(folder.path())?;
-    sources.retain(|path| path.extension().is_some_and(|found| found == extension));
-    ensure!(!sources.is_empty(), "the suite has left no source");
-
+    let (_folder, sources) = dump(workspace, suite, extension)?;
     let failure = |source: &Path| match command(source).output() {
         Ok(ended) if ended.status.success() => None,
         Ok(ended) => Some(format!("{}: {}", source.display(), String::from_utf8_lossy(&ended.stderr))),

@@ -19,6 +19,8 @@ pub enum Part {
     Amd,
     /// Its wgpu kernels, translated to Metal
     Metal,
+    /// Those kernels again, checked against WGSL's specification by Tint
+    Wgsl,
     /// `cargo check` for Windows and macOS
     Systems,
 }
@@ -35,6 +37,7 @@ fn check(workspace: &Workspace, part: Part) -> Result<String> {
         Part::Mutants => return mutants::check(workspace),
         Part::Amd => return foreign::compile_for_amd(workspace),
         Part::Metal => return foreign::translate_to_metal(workspace),
+        Part::Wgsl => return foreign::check_with_tint(workspace),
         Part::Systems => return foreign::check_systems(workspace),
     };
     Ok(suite.run().map(|()| "it conforms".into())?)

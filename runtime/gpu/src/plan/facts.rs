@@ -1,6 +1,6 @@
 //! Chooses what a variant may assume of a launch's views and numbers.
 
-use super::{LARGE_RANGE, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, ViewFacts, Word};
+use super::{FLAG_BYTES, LARGE_RANGE, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, ViewFacts, Word};
 use crate::Target;
 use crate::analysis::Analysis;
 use einkorn_abi::{Launch, Memory};
@@ -67,7 +67,7 @@ impl Plan {
         }
         let copies =
             (PRIVATE_COPIES_PER_UNIT * u64::from(target.compute_units)).min(items / u64::from(self.variant.group_size));
-        let mut room = u64::from(target.shared_bytes).min(PRIVATE_BYTES);
+        let mut room = u64::from(target.shared_bytes - FLAG_BYTES).min(PRIVATE_BYTES);
         for (at, view) in launch.views.iter().enumerate() {
             let Some(accumulation) = analysis.accumulations[at] else { continue };
             let bytes = (view.span * u64::from(kernel.views[at].element_size)).next_power_of_two().max(1 << 10);

@@ -3,7 +3,7 @@
 //! Neither can change the bits of a reduction or a scan, so a driver may ask for smaller groups.
 
 use super::{
-    LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, STRIP, Word, rows_of,
+    FLAG_BYTES, LARGE_RANGE, LARGE_SCRATCH_BYTES, PRIVATE_COPIES_PER_UNIT, Plan, RESERVED_BYTES, STRIP, Word, rows_of,
     subgroup_size,
 };
 use crate::Target;
@@ -35,12 +35,12 @@ impl Plan {
             |hint: u32, automatic: u32| if hint == 0 { automatic } else { hint.min(1 << 10).next_power_of_two() };
         let least = subgroup_size(target);
         let (mut size, lanes, budget) = match analysis.kernel.domain {
-            Domain::Range(_) => (256, 1, target.shared_bytes),
+            Domain::Range(_) => (256, 1, target.shared_bytes - FLAG_BYTES),
             Domain::Teams => {
                 let has_lanes = if target.warps { analysis.nesting > 1 } else { analysis.has_rows };
                 let lanes = if has_lanes { hint(launch.lanes, 8).min(target.warp_size) } else { 1 };
                 let threads = if analysis.nesting == 0 { 1 } else { hint(launch.team_size, 128 / lanes) };
-                (threads * lanes, lanes, RESERVED_BYTES - 16)
+                (threads * lanes, lanes, RESERVED_BYTES - FLAG_BYTES)
             }
             other => crate::unknown(other),
         };

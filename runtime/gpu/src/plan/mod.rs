@@ -14,6 +14,8 @@ pub use word::Word;
 pub const STRIP: u32 = 16;
 /// The on-chip bytes that are kept from scratch, for reductions and broadcasts.
 pub const RESERVED_BYTES: u32 = 4 << 10;
+/// Those that are kept from every other use, for a team's fault and for a condition that WGSL must share. wgpu gives each 16.
+const FLAG_BYTES: u32 = 32;
 pub const LARGE_SCRATCH_BYTES: u64 = 64 << 20;
 
 /// A launch of this many indices, or of this many teams, repays a compile of its own.

@@ -2,9 +2,12 @@
 //!
 //! An exit becomes nothing, `return`, `break` or `continue` wherever one of those lands in the right place. Otherwise
 //! its block becomes a loop that runs once. An exit that crosses a loop sets a flag, which is tested after that loop.
+//!
+//! To WGSL, work-items that part in a loop do not meet again before its end, nor after it if it has a `return`. So an exit that
+//! they take each on its own is never the `continue` of a loop that has a barrier, and in a program with barriers no loop has a `return`.
 
 use super::Printer;
-use crate::code::{Expr, Stmt};
+use crate::code::Stmt;
 
 #[derive(Clone, Copy)]
 enum Jump {
@@ -27,6 +30,8 @@ struct Next {
 struct OpenLoop {
     breaks: Vec<u32>,
     continues: Vec<u32>,
+    /// Whether it repeats a barrier, or an exit that skips one.
+    is_collective: bool,
     /// The labels further out that are exited from inside, each with its flag.
     flags: Vec<(u32, String)>,
 }
@@ -65,8 +70,17 @@ impl Printer<'_> {
             Stmt::Store(at, value) => self.store(at, value),
             Stmt::Atomic { old, op, at, value } => self.atomic(*old, *op, at, value),
             Stmt::CompareExchange { old, at, expected, new } => self.compare_exchange(*old, at, expected, new),
-            Stmt::If(condition, then, otherwise) => self.branch(condition, then, otherwise, next),
-            Stmt::Loop(body) => self.repeat(body, next),
+            Stmt::If(condition, then, otherwise) => {
+                let ends_loop =
+                    matches!((&then[..], &otherwise[..]), ([Stmt::Exit(_)], [])) && !self.scopes.loops.is_empty();
+                let condition = match ends_loop {
+                    _ if self.uniformity.is_doubted(stmt) => self.uniform(condition),
+                    true => self.loop_test(condition),
+                    false => self.expr(condition),
+                };
+                self.branch(&condition, then, otherwise, next);
+            }
+            Stmt::Loop(body) => self.repeat(body, next, self.uniformity.is_collective(stmt)),
             Stmt::Block(label, body) => self.labelled(*label, body, next),
             Stmt::Exit(label) => self.exit(*label, next),
             Stmt::Barrier { buffers } => self.barrier(*buffers),
@@ -83,9 +97,7 @@ impl Printer<'_> {
         }
     }
 
-    fn branch(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt], next: &Next) {
-        let ends_loop = matches!((then, otherwise), ([Stmt::Exit(_)], [])) && !self.scopes.loops.is_empty();
-        let condition = if ends_loop { self.loop_test(condition) } else { self.expr(condition) };
+    fn branch(&mut self, condition: &str, then: &[Stmt], otherwise: &[Stmt], next: &Next) {
         self.line(format_args!("if {condition} {{"));
         self.indented(|this| this.block(then, next));
         if !otherwise.is_empty() {
@@ -95,13 +107,13 @@ impl Printer<'_> {
         self.line("}");
     }
 
-    fn repeat(&mut self, body: &[Stmt], next: &Next) {
+    fn repeat(&mut self, body: &[Stmt], next: &Next, is_collective: bool) {
         // With the closing assignments in `continuing`, `continue` exits the block before them.
         let (body, step) = match body.iter().rposition(|stmt| !matches!(stmt, Stmt::Assign(..))) {
             Some(last) if matches!(body[last], Stmt::Block(..)) => body.split_at(last + 1),
             _ => (body, &[][..]),
         };
-        self.wgsl_loop(next, |this| {
+        self.wgsl_loop(next, is_collective, |this| {
             this.block(body, &Next { labels: Vec::new(), jump: Some(Jump::Continue) });
             if !step.is_empty() {
                 this.braces("continuing", |this| this.block(step, &Next::default()));
@@ -115,9 +127,11 @@ impl Printer<'_> {
         match (next.jump, self.scopes.loops.last_mut()) {
             (Some(Jump::Return), _) => self.scopes.returns.push(label),
             (Some(Jump::Break), Some(open)) => open.breaks.push(label),
-            (Some(Jump::Continue), Some(open)) => open.continues.push(label),
+            (Some(Jump::Continue), Some(open)) if !(open.is_collective && self.uniformity.is_divergent(label)) => {
+                open.continues.push(label)
+            }
             _ if exits_early(body, label) => {
-                return self.wgsl_loop(&next, |this| {
+                return self.wgsl_loop(&next, false, |this| {
                     this.block(body, &Next { labels: next.labels.clone(), jump: Some(Jump::Break) });
                     this.line("break;");
                 });
@@ -127,12 +141,14 @@ impl Printer<'_> {
         self.block(body, &next);
     }
 
-    fn wgsl_loop(&mut self, next: &Next, inside: impl FnOnce(&mut Self)) {
+    fn wgsl_loop(&mut self, next: &Next, is_collective: bool, inside: impl FnOnce(&mut Self)) {
         // The flags are declared before the loop, but known only after it.
         let before = std::mem::take(&mut self.text);
-        self.scopes.loops.push(OpenLoop { breaks: next.labels.clone(), ..OpenLoop::default() });
+        self.scopes.loops.push(OpenLoop { breaks: next.labels.clone(), is_collective, ..OpenLoop::default() });
         self.braces("loop", inside);
-        let flags = self.scopes.loops.pop().unwrap_or_default().flags;
+        let mut flags = self.scopes.loops.pop().unwrap_or_default().flags;
+        // Whatever follows a divergent exit is divergent too.
+        flags.sort_by_key(|&(label, _)| self.uniformity.is_divergent(label));
         let printed = std::mem::replace(&mut self.text, before);
         for (_, flag) in &flags {
             self.line(format_args!("var {flag} = false;"));
@@ -147,7 +163,7 @@ impl Printer<'_> {
         if next.labels.contains(&label) {
             return;
         }
-        if self.scopes.returns.contains(&label) {
+        if self.scopes.returns.contains(&label) && (self.scopes.loops.is_empty() || !self.uniformity.has_barriers()) {
             return self.line("return;");
         }
         let mut open = self.scopes.loops.pop().expect("an exit lies inside its block");

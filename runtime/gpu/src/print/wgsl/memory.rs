@@ -59,7 +59,17 @@ impl Printer<'_> {
                 binding += 1;
             }
         }
+        if self.uniformity.has_doubts() {
+            self.line("var<workgroup> group_condition: u32;");
+        }
         binding
+    }
+
+    /// A condition that the whole group has alike, in a form that WGSL knows to be uniform.
+    pub(super) fn uniform(&mut self, condition: &Expr) -> String {
+        let own = self.expr(condition);
+        self.braces("if local_id.x == 0u", |this| this.line(format_args!("group_condition = u32({own});")));
+        self.bind("workgroupUniformLoad(&group_condition) != 0u")
     }
 
     fn place(&mut self, at: &Address) -> String {

@@ -9,11 +9,13 @@ mod flatten;
 mod flow;
 mod library;
 mod memory;
+mod uniformity;
 
 pub use flatten::check_wgsl_depth;
 
 use crate::code::{Program, Scalar, Stmt};
 use std::collections::HashMap;
+use uniformity::Uniformity;
 
 /// A `u32` that is 0, though the driver cannot know it. WGSL has no other way to stop it from fusing or folding.
 const OPAQUE_ZERO: &str = "params.zero";
@@ -51,6 +53,7 @@ pub fn wgsl(program: &Program, options: WgslOptions) -> String {
         program,
         is_real_gpu: options.is_real_gpu,
         memories: memory::Usage::survey(program, options),
+        uniformity: Uniformity::of(program),
         text: String::new(),
         depth: 0,
         names: 0,
@@ -68,6 +71,7 @@ struct Printer<'a> {
     program: &'a Program,
     is_real_gpu: bool,
     memories: Vec<memory::Usage>,
+    uniformity: Uniformity,
     text: String,
     depth: usize,
     names: u32,
