@@ -69,6 +69,11 @@ pub fn divides_f64_exactly(info: &AdapterInfo) -> bool {
     matches!(&*info.driver, "NVIDIA" | "llvmpipe")
 }
 
+/// Mesa, for one, splits an `fma` to regroup its terms.
+pub fn keeps_fma_whole(info: &AdapterInfo) -> bool {
+    info.driver == "NVIDIA"
+}
+
 fn rank(device: DeviceType) -> u32 {
     match device {
         DeviceType::DiscreteGpu => 0,

@@ -30,6 +30,7 @@ impl WgpuDriver {
         let options = WgslOptions {
             immediate_bytes: if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
             fused_mul_add: false,
+            keeps_fma_whole: device::keeps_fma_whole(&adapter.get_info()),
             divides_f64_exactly: !disabled.f64_division && device::divides_f64_exactly(&adapter.get_info()),
             has_i64_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
             is_real_gpu: matches!(

@@ -41,7 +41,7 @@ pub struct Queue {
     params: Vec<u8>,
     uniforms: wgpu::Buffer,
     uniform_alignment: usize,
-    readback: wgpu::Buffer,
+    readbacks: [wgpu::Buffer; 2],
     receipts: Option<Receipts>,
     /// Whether wgpu holds writes that it will send with the next submission.
     has_writes: bool,
@@ -57,7 +57,7 @@ impl Queue {
             device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
         };
         let uniforms = buffer(u64::from(BATCH_COMMANDS * MAX_PARAM_BYTES), BufferUsages::UNIFORM);
-        let readback = buffer(STAGING_BYTES as u64, BufferUsages::MAP_READ);
+        let readbacks = [(); 2].map(|()| buffer(STAGING_BYTES as u64, BufferUsages::MAP_READ));
         let receipts = (device.adapter_info().backend == wgpu::Backend::Metal).then(|| Receipts::new(&device));
         errors.check()?;
         Ok(Self {
@@ -70,7 +70,7 @@ impl Queue {
             commands: 0,
             params: Vec::new(),
             uniforms,
-            readback,
+            readbacks,
             receipts,
             has_writes: false,
             submissions: 0,
@@ -144,29 +144,26 @@ impl Queue {
         self.errors.check()
     }
 
+    /// The device fills one readback buffer while the host empties the other.
     pub fn read(&mut self, buffer: &wgpu::Buffer, offset: u64, bytes: &mut [Byte]) -> Result {
-        let readback = self.readback.clone();
+        let [mut filling, mut full] = self.readbacks.clone();
+        let mut ready = &mut [][..];
         for (chunk, offset) in bytes.chunks_mut(STAGING_BYTES).zip((offset..).step_by(STAGING_BYTES)) {
-            let len = chunk.len() as u64;
-            self.copy((&readback, 0), (buffer, offset), len)?;
-            self.submit()?;
-            let (sender, mapped) = mpsc::sync_channel(1);
-            readback.map_async(wgpu::MapMode::Read, ..len, move |result| drop(sender.send(result)));
-            let result = self.wait().and_then(|()| {
-                mapped.try_recv().map_err(Failure::device)?.map_err(Failure::device)?;
-                let mapped = readback.get_mapped_range(..len).map_err(Failure::device)?;
-                // SAFETY: these are the same bytes, and are only read.
-                copy_in_parallel(
-                    chunk,
-                    unsafe { std::slice::from_raw_parts(mapped.as_ptr().cast(), mapped.len()) },
-                    || (),
-                );
-                Ok(())
-            });
-            readback.unmap();
-            result.and(self.errors.check())?;
+            let fetch = || self.fetch(&filling, (buffer, offset), chunk.len() as u64);
+            empty(&full, ready, fetch)?;
+            (ready, filling, full) = (chunk, full, filling);
         }
-        Ok(())
+        empty(&full, ready, || self.errors.check())
+    }
+
+    /// Copies into a readback buffer, which is left mapped if this succeeds.
+    fn fetch(&mut self, readback: &wgpu::Buffer, from: (&wgpu::Buffer, u64), len: u64) -> Result {
+        self.copy((readback, 0), from, len)?;
+        self.submit()?;
+        let (sender, mapped) = mpsc::sync_channel(1);
+        readback.map_async(wgpu::MapMode::Read, ..len, move |result| drop(sender.send(result)));
+        let outcome = self.wait().and_then(|()| mapped.try_recv().map_err(Failure::device)?.map_err(Failure::device));
+        outcome.inspect_err(|_| readback.unmap())
     }
 
     /// Notes memory that cannot be reused until the queued work is done.
@@ -234,4 +231,17 @@ impl Queue {
         self.errors.check()?;
         polled.map(drop).map_err(Failure::device)
     }
+}
+
+/// Moves a fetched part to the host, if there is one, and runs `meanwhile`.
+fn empty(readback: &wgpu::Buffer, part: &mut [Byte], meanwhile: impl FnOnce() -> Result) -> Result {
+    if part.is_empty() {
+        return meanwhile();
+    }
+    let outcome = readback.get_mapped_range(..part.len() as u64).map_err(Failure::device).and_then(|mapped| {
+        // SAFETY: these are the same bytes, and are only read.
+        copy_in_parallel(part, unsafe { std::slice::from_raw_parts(mapped.as_ptr().cast(), mapped.len()) }, meanwhile)
+    });
+    readback.unmap();
+    outcome
 }

@@ -2,11 +2,17 @@
 
 use crate::case::{Case, F64, case};
 use crate::check::{noise, same, vector};
-use einkorn::Result;
 use einkorn::prelude::*;
+use einkorn::{DeviceKind, Result};
 
 pub fn cases() -> Vec<Case> {
-    vec![case!(runs_of_updates), case!(runs_of_doubles, F64), case!(sweep_of_colours), case!(repeated_scatters)]
+    vec![
+        case!(runs_of_updates),
+        case!(runs_of_doubles, F64),
+        case!(sweep_of_colours),
+        case!(wide_stencil),
+        case!(repeated_scatters),
+    ]
 }
 
 const BINS: usize = 50_000;
@@ -101,6 +107,28 @@ fn sweep_of_colours(space: &Space) -> Result<()> {
         let cross = |at: usize| [at - n, at, at + n, at - 1, at, at + 1].map(|at| start[at]).iter().sum();
         same("to", &to.to_vec()?, (0..n * n).map(|at| if is_red(at) { cross(at) } else { 0 }));
     }
+    Ok(())
+}
+
+/// The box fills the device, and no side is a multiple of the items that a work-item takes along it.
+fn wide_stencil(space: &Space) -> Result<()> {
+    let [l, m, n] = if space.device_kind() == DeviceKind::Gpu { [161, 133, 109] } else { [41, 29, 25] };
+    let start = Vec::from_iter((0..l * m * n).map(|at| noise(at) as u32 % 1000));
+    let around = |at: usize| (0..27).map(|d| start[at + (d / 9 * m + d / 3 % 3) * n + d % 3]).sum();
+    let is_inside = |at: usize| at / (m * n) < l - 2 && at / n % m < m - 2 && at % n < n - 2;
+    let from = View::from_slice(space, "from", [l, m, n], &start)?;
+    let mut to = View::<u32, 3>::zeros(space, "to", [l, m, n])?;
+    let sum = kernel!(|[i, j, k]| {
+        let mut sum = 0;
+        for a in 0..3 {
+            for b in 0..3 {
+                sum += from[[i + a, j + b, k]] + from[[i + a, j + b, k + 1]] + from[[i + a, j + b, k + 2]];
+            }
+        }
+        to[[i, j, k]] += sum;
+    });
+    space.parallel_for("box", [0..l - 2, 0..m - 2, 0..n - 2], sum)?;
+    same("to", &to.to_vec()?, (0..l * m * n).map(|at| if is_inside(at) { around(at) } else { 0 }));
     Ok(())
 }
 

@@ -19,6 +19,8 @@ macro_rules! choices {
                 x.clamp(-1.0, 0.0).is_sign_negative(),
                 x.clamp(0.0, 1.0).is_sign_negative(),
                 (if x < -0.0 { x } else { -0.0 }).is_sign_negative(),
+                (if x < 0.0 { x } else { 0.0 }).is_sign_negative(),
+                (if x > -0.0 { x } else { -0.0 }).is_sign_negative(),
                 (if x <= -0.0 { x } else { -0.0 }).is_sign_negative(),
                 (if x < 0.0 { -0.0 } else { x }).is_sign_negative(),
                 (if x >= 0.0 { -0.0 } else { x }).is_sign_negative(),
@@ -31,6 +33,7 @@ macro_rules! choices {
             }));
             // Alone in a kernel, nothing else uses the comparison.
             all_equal(evaluate!(space, inputs, |x| -> $T { (1.0 as $T).copysign(x.clamp(-1.0, -0.0)), }));
+            all_equal(evaluate!(space, inputs, |x| -> $T { (1.0 as $T).copysign(if x < 0.0 { x } else { 0.0 }), }));
             Ok(())
         }
     };

@@ -30,6 +30,11 @@ impl Usage {
     pub fn is_stencil(&self) -> bool {
         self.types.len() > 2
     }
+
+    /// Whether it touches more than the six faces of a cell, so that neighbours in two directions share much.
+    pub fn is_wide_stencil(&self) -> bool {
+        self.types.len() > 8
+    }
 }
 
 pub struct Analysis {

@@ -1,7 +1,10 @@
 //! Wall-clock timing.
 
-use einkorn::{Result, Space};
-use std::time::Instant;
+use einkorn::prelude::*;
+use einkorn::{DeviceKind, Result};
+use std::time::{Duration, Instant};
+
+const CLOCK_RISE: Duration = Duration::from_millis(500);
 
 // Tests need only the results, and a second round to show that none is left over from the first.
 const WARM_UPS: usize = if cfg!(test) { 1 } else { 3 };
@@ -16,7 +19,18 @@ pub fn median_micros(batch: usize, fence: impl Fn() -> Result<()>, run: impl FnM
 
 /// The rounds are those of the peer. Their number is odd, which `gups` needs.
 pub fn application_micros(space: &Space, run: impl FnMut() -> Result<()>) -> Result<f64> {
+    raise_clock(space)?;
     median_of_rounds([2, if cfg!(test) { 1 } else { 9 }], 1, || space.fence(), run)
+}
+
+/// Keeps a GPU busy for a moment. A driver may lower its clock while the host checks the last workload's result.
+fn raise_clock(space: &Space) -> Result<()> {
+    let start = Instant::now();
+    while space.device_kind() == DeviceKind::Gpu && start.elapsed() < CLOCK_RISE {
+        let churn = kernel!(|i: u32| (0..4096).fold(i, |x, k| x.rotate_left(5) ^ x.wrapping_add(k)));
+        space.parallel_reduce("raise the clock", 0..1 << 22, Max, churn)?;
+    }
+    Ok(())
 }
 
 fn median_of_rounds(

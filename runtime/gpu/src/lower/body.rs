@@ -1,7 +1,7 @@
 //! The statements of a kernel's closures. A closure is lowered anew for each place that runs it.
 
 use super::builder::intern;
-use super::schedule::loads_first;
+use super::schedule::{has_slow_path, loads_first};
 use super::{Array, Lowering};
 use crate::code::{Expr, Node, Scalar, Stmt};
 use crate::plan::Word;
@@ -41,11 +41,19 @@ impl Lowering<'_> {
         };
         let (reading, writing) =
             closure.body.split_at(closure.body.iter().take_while(|stmt| !stmt.contains(writes)).count());
-        let mut begun = Vec::new();
-        for index in indices {
-            self.bind(closure, &index);
-            self.statements(reading, false);
-            begun.push((self.values.clone(), self.elements.clone()));
+        let bound = |index: &Vec<Expr>| {
+            self.bind(closure, index);
+            (self.values.clone(), self.elements.clone())
+        };
+        let mut begun = Vec::from_iter(indices.iter().map(bound));
+        // No compiler moves a load up past a branch, so the copies take each stretch between branches together.
+        let kernel = self.kernel;
+        for stretch in self.order_of(reading).chunk_by(|_, &next| !has_slow_path(kernel, &reading[next])) {
+            for state in &mut begun {
+                (self.values, self.elements) = std::mem::take(state);
+                self.statements_at(reading, stretch, false);
+                *state = (std::mem::take(&mut self.values), std::mem::take(&mut self.elements));
+            }
         }
         for state in begun {
             (self.values, self.elements) = state;
@@ -60,8 +68,16 @@ impl Lowering<'_> {
 
     /// `is_whole` says that these are all of a closure, which ends with them.
     pub(super) fn statements(&mut self, block: &[ir::Stmt], is_whole: bool) {
+        self.statements_at(block, &self.order_of(block), is_whole);
+    }
+
+    fn order_of(&self, block: &[ir::Stmt]) -> Vec<usize> {
         let has_checks = block.iter().any(|stmt| self.faults_itself(stmt));
-        for position in if has_checks { loads_first(self.kernel, block) } else { (0..block.len()).collect() } {
+        if has_checks { loads_first(self.kernel, block) } else { (0..block.len()).collect() }
+    }
+
+    fn statements_at(&mut self, block: &[ir::Stmt], positions: &[usize], is_whole: bool) {
+        for &position in positions {
             self.order_within_team(&block[position]);
             self.statement(&block[position], is_whole.then(|| &block[position + 1..]));
         }

@@ -11,6 +11,7 @@ mod gathers;
 mod memory;
 mod neighbours;
 mod nested;
+mod nested_totals;
 mod patterns;
 mod private;
 mod reduce;
@@ -136,7 +137,7 @@ pub fn lower(
     let program = Program {
         name: identifier(label),
         group_size: variant.group_size,
-        least_groups: marches_stencil.then_some(STENCIL_GROUPS),
+        least_groups: marches_stencil.then_some(STENCIL_GROUPS.div_ceil(variant.abreast)),
         params,
         memories,
         vars,

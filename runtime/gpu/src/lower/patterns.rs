@@ -5,10 +5,13 @@ use super::faults::padded_words;
 use super::scan::Scan;
 use super::{Binding, Lowering};
 use crate::analysis::Joins;
-use crate::code::{Expr, Scalar, Stmt};
+use crate::code::{Binary, Expr, Scalar, Stmt};
 use crate::control::{RESULT, SEQUENCE};
 use crate::plan::Word;
 use einkorn_ir::{Closure, Domain, Pattern};
+
+/// Runs a closure at some places together. A place is its steps along each dimension.
+type Visit<'a, L> = dyn FnMut(&mut L, &[Vec<Expr>]) + 'a;
 
 impl Lowering<'_> {
     pub(super) fn kernel(&mut self) {
@@ -47,9 +50,10 @@ impl Lowering<'_> {
     pub(super) fn steps_at(&mut self, position: &Expr) -> (Vec<Expr>, Expr) {
         let (mut steps, mut rest) = (Vec::new(), position.clone());
         for dimension in 0..self.kernel.domain.rank() - 1 {
-            let len = self.position_argument(Word::Len(dimension));
+            let abreast = if dimension + 2 == self.kernel.domain.rank() { self.variant.abreast } else { 1 };
+            let len = (self.position_argument(Word::Len(dimension)) + (abreast - 1)) / abreast;
             let outer = self.held(&rest / &len);
-            steps.push(self.held(rest - &outer * len));
+            steps.push(self.held((rest - &outer * len) * abreast));
             rest = outer;
         }
         (steps, rest)
@@ -77,22 +81,46 @@ impl Lowering<'_> {
             this.count(&(group * tile + id), &positions, &(groups * tile), |this, position| {
                 let (steps, rest) = this.steps_at(position);
                 let first = if rank == 1 { rest } else { this.held(rest * unroll) };
-                let mut visit = |this: &mut Self, last_steps: &[Expr]| {
-                    let index =
-                        |step: &Expr| this.index_at(closure, &[&steps[..], std::slice::from_ref(step)].concat());
-                    let indices = last_steps.iter().map(index).collect();
+                let mut visit = |this: &mut Self, places: &[Vec<Expr>]| {
+                    let indices = places.iter().map(|steps| this.index_at(closure, steps)).collect();
                     this.call_for_each(closure, indices, then);
                 };
+                let corner = [steps, vec![first]].concat();
                 if unroll == 1 {
-                    return visit(this, &[first]);
+                    return visit(this, &[corner]);
                 }
-                let (len, step) = (this.position_argument(Word::Len(rank - 1)), Expr::constant(ty, stride.into()));
-                let whole =
-                    this.inner(|this| visit(this, &Vec::from_iter((0..unroll).map(|item| &first + item * stride))));
-                let part = this
-                    .inner(|this| this.count(&first, &len, &step, |this, one| visit(this, std::slice::from_ref(one))));
-                this.push(Stmt::If((&first + (unroll - 1) * stride).below(&len), whole, part));
+                let sides = [(rank - 1, unroll), (rank.saturating_sub(2), this.variant.abreast)];
+                let sides = Vec::from_iter(sides.into_iter().filter(|&(_, items)| items > 1));
+                this.visit_block(corner, &sides, stride, &mut visit);
             });
+        });
+    }
+
+    /// Visits the items from `corner` on, `stride` apart, where each of `sides` is a dimension and the items along it.
+    /// They run together if the range has them all, and otherwise one by one.
+    fn visit_block(&mut self, corner: Vec<Expr>, sides: &[(usize, u32)], stride: u32, visit: &mut Visit<Self>) {
+        let (mut places, mut is_whole) = (vec![corner.clone()], Expr::constant(Scalar::Bool, 1));
+        for &(dimension, items) in sides {
+            let moved = |mut place: Vec<Expr>, item: u32| {
+                place[dimension] = &place[dimension] + item * stride;
+                place
+            };
+            places = places.iter().flat_map(|place| (0..items).map(|item| moved(place.clone(), item))).collect();
+            let last = &corner[dimension] + (items - 1) * stride;
+            is_whole = is_whole & last.below(self.position_argument(Word::Len(dimension)));
+        }
+        let whole = self.inner(|this| visit(this, &places));
+        let part = self.inner(|this| this.visit_singly(corner, sides, stride, visit));
+        self.push(Stmt::If(is_whole, whole, part));
+    }
+
+    fn visit_singly(&mut self, mut place: Vec<Expr>, sides: &[(usize, u32)], stride: u32, visit: &mut Visit<Self>) {
+        let Some((&(dimension, items), others)) = sides.split_first() else { return visit(self, &[place]) };
+        let (first, len) = (place[dimension].clone(), self.position_argument(Word::Len(dimension)));
+        let end = self.held(len.binary(Binary::Min, &first + items * stride));
+        self.count(&first, &end, &Expr::constant(first.ty, stride.into()), |this, step| {
+            place[dimension] = step.clone();
+            this.visit_singly(place, others, stride, visit);
         });
     }
 

@@ -35,7 +35,13 @@ impl Lowering<'_> {
         self.labelled(|this, stop| {
             this.count(first, end, &(step * ITEMS), |this, first| {
                 let totals = vec![total.to_vec(); ITEMS as usize];
-                let round = Round { first: first.clone(), end: end.clone(), step: step.clone(), leaves: totals };
+                let round = Round {
+                    first: first.clone(),
+                    end: end.clone(),
+                    step: step.clone(),
+                    is_whole: false,
+                    leaves: totals,
+                };
                 this.speculate(reducer, &round, (&missed, stop), &run);
             })
         });
@@ -68,7 +74,11 @@ impl Lowering<'_> {
         let values = Vec::from_iter((0..round.leaves.len()).map(|row| {
             let position = round.position(row);
             // Past the end the first item is loaded again, and not counted.
-            let exists = if row == 0 { Expr::constant(Scalar::Bool, 1) } else { self.held(position.below(&round.end)) };
+            let exists = if row == 0 || round.is_whole {
+                Expr::constant(Scalar::Bool, 1)
+            } else {
+                self.held(position.below(&round.end))
+            };
             let position = self.held(exists.select(&position, &round.first));
             (exists, run(self, &position))
         }));

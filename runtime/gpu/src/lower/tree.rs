@@ -30,6 +30,8 @@ pub(super) struct Round {
     pub first: Expr,
     pub end: Expr,
     pub step: Expr,
+    /// Whether every position is known to lie before the end.
+    pub is_whole: bool,
     /// For each position, variables that start as the identity.
     pub leaves: Vec<Tuple>,
 }
@@ -111,7 +113,8 @@ impl Lowering<'_> {
         let (spacing, step) = if in_runs { (rows, 1) } else { (1, subgroups.width) };
         let first = self.held(corner + (Expr::local_id() / subgroups.lanes % subgroups.width * spacing).to(corner.ty));
         let leaves = (0..rows).map(|_| self.accumulator(&joins)).collect();
-        let round = Round { first, end: end.clone(), step: Expr::constant(end.ty, step.into()), leaves };
+        let round =
+            Round { first, end: end.clone(), step: Expr::constant(end.ty, step.into()), is_whole: false, leaves };
         // A worker that faults must still trade with the others.
         if subgroups.width > 1 {
             self.guarded(|this| fill(this, &round));

@@ -7,7 +7,7 @@ use super::{
     subgroup_size,
 };
 use crate::Target;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Usage};
 use einkorn_abi::{Failure, Launch, Memory, Result, STRIPPED_RANGE};
 use einkorn_ir::{Domain, Pattern};
 
@@ -72,7 +72,8 @@ impl Plan {
         Ok(())
     }
 
-    pub(super) fn lay_out_grid(&mut self, analysis: &Analysis, target: &Target, launch: &Launch, items: u64) {
+    /// Chooses the items that a work-item takes at once.
+    fn size_tiles(&mut self, analysis: &Analysis, target: &Target, launch: &Launch, items: u64) {
         let (kernel, size, units) =
             (&analysis.kernel, u64::from(self.variant.group_size), u64::from(target.compute_units));
         let slowest = launch.range[launch.range.len() - 1].len;
@@ -90,23 +91,36 @@ impl Plan {
         let looks_back =
             matches!(kernel.pattern, Pattern::Scan { .. }) && target.warps && analysis.is_light && is_exact;
         self.variant.one_pass = looks_back && items >= LARGE_RANGE && items / (4 * size) < target.max_groups.into();
-        let has_copies = self.variant.views.iter().any(|view| view.private);
         let unroll = match (analysis.is_light && unrolls, self.variant.one_pass && fills_device) {
             (false, _) => 1,
             // The few groups that keep private copies need more loads in flight each.
-            (true, false) if has_copies && kernel.domain == Domain::Range(1) => 8,
+            (true, false) if self.has_private_copies() && kernel.domain == Domain::Range(1) => 8,
             (true, false) => 4,
             (true, true) => 32 / u64::from(analysis.reducer_words).next_power_of_two().max(2),
         };
+        let is_sweep = matches!((&kernel.pattern, kernel.domain), (Pattern::For(_), Domain::Range(3..)));
+        let abreast = if is_sweep && unroll > 1 && analysis.usage.iter().any(Usage::is_wide_stencil) { 2 } else { 1 };
+        (self.variant.unroll, self.variant.abreast) = (unroll as u32, abreast);
         let commutes = matches!((&kernel.pattern, kernel.domain), (Pattern::Reduce { .. }, Domain::Range(_)));
         self.variant.has_strips =
             is_tree && commutes && (analysis.is_light || analysis.is_reproducible) && items >= STRIPPED_RANGE;
+    }
+
+    pub(super) fn lay_out_grid(&mut self, analysis: &Analysis, target: &Target, launch: &Launch, items: u64) {
+        self.size_tiles(analysis, target, launch, items);
+        let (kernel, size, units) =
+            (&analysis.kernel, u64::from(self.variant.group_size), u64::from(target.compute_units));
+        let (unroll, abreast) = (u64::from(self.variant.unroll), u64::from(self.variant.abreast));
+        let is_tree = kernel.pattern.is_reduction() && !analysis.is_free;
         let (positions, tile) = match kernel.domain {
             Domain::Teams => (items, 1),
             _ if self.variant.has_strips => (items.div_ceil((STRIP * STRIP).into()) * u64::from(STRIP), size),
             _ if is_tree => (items, size * unroll),
             Domain::Range(1) => (items, size * unroll),
-            Domain::Range(_) => (items / slowest * slowest.div_ceil(unroll), size),
+            Domain::Range(rank) => {
+                let [next, slowest] = [2, 1].map(|back| launch.range[usize::from(rank) - back].len);
+                (items / slowest / next * next.div_ceil(abreast) * slowest.div_ceil(unroll), size)
+            }
             other => crate::unknown(other),
         };
         let tiles = positions.div_ceil(tile);
@@ -117,7 +131,7 @@ impl Plan {
                 (4 * units).min(LARGE_SCRATCH_BYTES.min(target.max_allocation_bytes) / large_scratch)
             }
             _ if self.variant.one_pass => tiles,
-            _ if has_copies => PRIVATE_COPIES_PER_UNIT * units,
+            _ if self.has_private_copies() => PRIVATE_COPIES_PER_UNIT * units,
             // WGSL zeroes the stacks of every work-item that starts.
             (Pattern::For(_), Domain::Teams) if target.typed_memory && analysis.stack_words > 0 => 16 * units,
             (Pattern::For(_), Domain::Teams) => 128 * units,
@@ -151,7 +165,11 @@ impl Plan {
         self.set(kernel, Word::Items, items);
         self.set(kernel, Word::Positions, positions);
         self.set(kernel, Word::Groups, groups);
-        (self.variant.unroll, self.groups) = (unroll as u32, groups as u32);
+        self.groups = groups as u32;
+    }
+
+    fn has_private_copies(&self) -> bool {
+        self.variant.views.iter().any(|view| view.private)
     }
 
     /// A reduction over a range knows its most rounds. It has one of three sizes of stack, so that it has few variants.

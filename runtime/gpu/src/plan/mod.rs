@@ -60,6 +60,8 @@ pub struct Variant {
     pub row_lanes: u32,
     /// The items of one work-item in one tile.
     pub unroll: u32,
+    /// In a wide stencil, the rows of such items that it takes side by side, along the second slowest dimension.
+    pub abreast: u32,
     /// Whether positions and coordinates fit 32 bits.
     pub narrow: bool,
     pub can_fault: bool,

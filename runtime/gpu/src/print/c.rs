@@ -10,27 +10,15 @@ pub struct Dialect {
     pub prelude: &'static str,
     /// Whether atomics and `f32` functions have CUDA's names and not OpenCL's, and `KERNEL` may get a number of groups too.
     pub is_like_cuda: bool,
-    /// Whether one side of each float comparison goes through `compared_f32` or `compared_f64`.
-    pub hides_comparisons: bool,
     /// Whether a number that is cut to 16 bits first goes through `opaque_u32`.
     pub hides_narrowing: bool,
 }
 
 impl Dialect {
     /// For NVRTC with `--fmad=false`. Shared memory is dynamic, so that it can pass 48 KiB.
-    pub const CUDA: Self = Self {
-        prelude: include_str!("prelude.cuh"),
-        is_like_cuda: true,
-        hides_comparisons: false,
-        hides_narrowing: true,
-    };
+    pub const CUDA: Self = Self { prelude: include_str!("prelude.cuh"), is_like_cuda: true, hides_narrowing: true };
     /// OpenCL C 1.2.
-    pub const OPENCL: Self = Self {
-        prelude: include_str!("prelude.cl"),
-        is_like_cuda: false,
-        hides_comparisons: true,
-        hides_narrowing: false,
-    };
+    pub const OPENCL: Self = Self { prelude: include_str!("prelude.cl"), is_like_cuda: false, hides_narrowing: false };
     /// The same, where NVIDIA's inline assembly supplies warps and float atomics.
     pub const OPENCL_WITH_PTX: Self =
         Self { prelude: concat!("#define PTX\n", include_str!("prelude.cl")), is_like_cuda: false, ..Self::CUDA };
@@ -60,6 +48,10 @@ fn constant(ty: Scalar, word: u64) -> String {
         Scalar::U64 => format!("(u64){word}ul"),
         _ => format!("({ty}){}", constant(ty.unsigned(), word)),
     }
+}
+
+fn may_be_zero(float: &Expr) -> bool {
+    !matches!(*float.node, Node::Const(word) if word << (65 - float.ty.bits()) != 0)
 }
 
 fn math_name(function: Math) -> &'static str {
@@ -242,7 +234,7 @@ impl Printer<'_> {
             Binary::Mul if ty.is_float() && !self.program.fast_math => {
                 return format!("multiply_{ty}({}, {})", self.expr(a), self.expr(b));
             }
-            Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le if ty.is_float() && self.dialect.hides_comparisons => {
+            Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le if ty.is_float() && may_be_zero(a) && may_be_zero(b) => {
                 return format!("(compared_{ty}({}) {} {})", self.expr(a), super::spelling(op), self.expr(b));
             }
             _ => super::spelling(op),

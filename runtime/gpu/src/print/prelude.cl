@@ -33,14 +33,24 @@ typedef float f32;
 #ifdef POCL_DEVICE_ADDRESS_BITS
 // PoCL 3.1 takes a branch that directly follows a barrier to be the same for the whole group. The store parts them.
 #define group_barrier() do { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); volatile u32 own = LOCAL_ID; } while (0)
-// It also takes a choice between two compared floats for a minimum or maximum, in which a zero may have either sign. The
-// group's third number is 0, but it cannot know that.
+#else
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
+// Compilers take a choice between two compared floats for a minimum or maximum, in which a zero may have either sign.
+#ifdef PTX
+static inline f32 compared_f32(f32 value) {
+  asm("mov.b32 %0, %1;" : "=f"(value) : "f"(value));
+  return value;
+}
+static inline f64 compared_f64(f64 value) {
+  asm("mov.b64 %0, %1;" : "=d"(value) : "d"(value));
+  return value;
+}
+#else
+// The group's third number is 0, but they cannot know that.
 #define compared_f32(x) as_float(as_uint(x) | (u32)get_group_id(2))
 #define compared_f64(x) as_double(as_ulong(x) | (u64)get_group_id(2))
-#else
-#define compared_f32(x) (x)
-#define compared_f64(x) (x)
-#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 
 #define bits_to_f32 as_float

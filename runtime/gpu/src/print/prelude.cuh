@@ -39,6 +39,16 @@ static __device__ __forceinline__ u32 opaque_u32(u32 value) {
   return value;
 }
 
+// NVRTC takes a choice between a float and a zero for a minimum or maximum, in which a zero may have either sign.
+static __device__ __forceinline__ f32 compared_f32(f32 value) {
+  asm("mov.b32 %0, %1;" : "=f"(value) : "f"(value));
+  return value;
+}
+static __device__ __forceinline__ f64 compared_f64(f64 value) {
+  asm("mov.b64 %0, %1;" : "=d"(value) : "d"(value));
+  return value;
+}
+
 #define count_ones_u32 (u32)__popc
 #define count_ones_u64 (u32)__popcll
 #define leading_zeros_u32 (u32)__clz

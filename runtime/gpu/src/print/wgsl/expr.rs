@@ -150,8 +150,7 @@ impl Printer<'_> {
         let exact = !self.program.fast_math;
         let function = match op {
             Binary::Add if exact => "add",
-            // Drivers fold x - x to 0, even for an infinity or a NaN.
-            Binary::Sub if exact => return format!("sub_{ty}({a}, distinct_{ty}({b}))"),
+            Binary::Sub if exact => "sub",
             Binary::Mul if exact => "mul",
             Binary::Div if exact => "div",
             Binary::Rem => "remainder",

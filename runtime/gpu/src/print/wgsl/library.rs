@@ -34,8 +34,11 @@ pub(super) fn link(module: &str, options: WgslOptions) -> String {
         }
     }
     // The library asks about the device through these constants.
-    for (name, value) in [("FMA_IS_FUSED", options.fused_mul_add), ("DIVIDES_F64_EXACTLY", options.divides_f64_exactly)]
-    {
+    for (name, value) in [
+        ("FMA_IS_FUSED", options.fused_mul_add),
+        ("FMA_STAYS_WHOLE", options.fused_mul_add && options.keeps_fma_whole),
+        ("DIVIDES_F64_EXACTLY", options.divides_f64_exactly),
+    ] {
         if linked.contains(name) {
             linked += &format!("\nconst {name} = {value};\n");
         }

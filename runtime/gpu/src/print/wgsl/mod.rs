@@ -27,6 +27,8 @@ pub struct WgslOptions {
     pub immediate_bytes: u32,
     /// Whether the built-in `fma` rounds once.
     pub fused_mul_add: bool,
+    /// Whether the driver's optimiser never takes an `fma` apart.
+    pub keeps_fma_whole: bool,
     pub divides_f64_exactly: bool,
     pub has_i64_atomics: bool,
     /// If not, the driver may be one that loses deep branches, or rounds a large `u32` twice.

@@ -1,14 +1,25 @@
 // Operators that round one at a time, roots, and rounding to integers.
 
+// An fma with an operand that the driver cannot know is as exact, and as hard to merge, in one instruction instead of two.
 fn add(a: real, b: real) -> real {
+    if FMA_STAYS_WHOLE {
+        return fma(a, opaque(1.0), b);
+    }
     return opaque(a + b);
 }
 
 fn sub(a: real, b: real) -> real {
-    return opaque(a - b);
+    if FMA_STAYS_WHOLE {
+        return fma(b, opaque(-1.0), a);
+    }
+    // Drivers fold x - x to 0, even for an infinity or a NaN.
+    return opaque(a - distinct(b));
 }
 
 fn mul(a: real, b: real) -> real {
+    if FMA_STAYS_WHOLE {
+        return fma(a, b, from_words(SIGN_BIT | params.zero, 0u));
+    }
     return opaque(a * b);
 }
 
