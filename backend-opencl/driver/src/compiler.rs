@@ -8,12 +8,23 @@ use einkorn_gpu::code::Program;
 use ocl::core::{self, Context, DeviceId, Kernel, ProgramInfo, ProgramInfoResult};
 use std::ffi::CString;
 
-fn options(properties: &Properties, fast_math: bool) -> &'static str {
-    match (fast_math, properties.exact_division) {
+/// The registers of one of NVIDIA's compute units.
+const NVIDIA_REGISTERS: u32 = 64 << 10;
+
+fn options(properties: &Properties, program: &Program) -> String {
+    let maths = match (program.fast_math, properties.exact_division) {
         // `-cl-fast-relaxed-math` would also assume that there is no NaN or infinity, which reductions start from.
-        (true, _) => "-w -cl-mad-enable -DFAST_MATH",
-        (false, true) => "-w -cl-fp32-correctly-rounded-divide-sqrt",
-        (false, false) => "-w",
+        (true, _) => "-cl-mad-enable -DFAST_MATH",
+        (false, true) => "-cl-fp32-correctly-rounded-divide-sqrt",
+        (false, false) => "",
+    };
+    // OpenCL C cannot ask for a number of groups at once, but NVIDIA's compiler takes the registers that this leaves.
+    match program.least_groups.filter(|_| properties.target.warps) {
+        Some(groups) => {
+            let registers = (NVIDIA_REGISTERS / (groups * program.group_size)).min(255);
+            format!("-w {maths} -cl-nv-maxrregcount={registers}")
+        }
+        None => format!("-w {maths}"),
     }
 }
 
@@ -24,8 +35,8 @@ pub fn compile(
     program: &Program,
     source: &str,
 ) -> Result<Kernel> {
-    let options = options(properties, program.fast_math);
-    let key = Key::new(&properties.facts, options, source);
+    let options = options(properties, program);
+    let key = Key::new(&properties.facts, &options, source);
     let (source, options) =
         (CString::new(source).map_err(Failure::device)?, CString::new(options).map_err(Failure::device)?);
     let build = |created: core::Result<core::Program>| {

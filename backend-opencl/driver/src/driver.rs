@@ -25,6 +25,9 @@ const NO_EVENT: Option<&mut Event> = None;
 /// A driver may queue without limit, so the queue is drained after this many launches.
 const MAX_IN_FLIGHT: u32 = 4096;
 
+/// A flush starts the queued work, and takes time. So small launches after the first share one.
+const FLUSHED_TOGETHER: u32 = 8;
+
 pub struct OpenClDriver {
     id: DeviceId,
     context: Context,
@@ -219,7 +222,10 @@ unsafe impl Driver for OpenClDriver {
         if self.in_flight == MAX_IN_FLIGHT {
             return self.finish();
         }
-        core::flush(&self.queue).map_err(failure)
+        if self.in_flight % FLUSHED_TOGETHER == 1 || arguments.groups >= self.properties.target.compute_units * 4 {
+            return core::flush(&self.queue).map_err(failure);
+        }
+        Ok(())
     }
 
     fn finish(&mut self) -> Result {
