@@ -135,6 +135,11 @@ impl Ledger {
         Ok(self.clock)
     }
 
+    #[cfg(windows)]
+    pub fn may_yet_fault(&self) -> bool {
+        self.open > 0
+    }
+
     /// Notes memory that the backend may need until the work queued so far is done.
     pub fn hold(&mut self, bytes: u64) {
         self.held_bytes += bytes;

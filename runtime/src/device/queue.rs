@@ -265,4 +265,12 @@ impl Device {
         // An earlier fault is not hidden by a wait that fails.
         self.ledger.lock().report_last().and(settled).err()
     }
+
+    /// As `last_error`, once the driver's threads are gone and nothing can be awaited.
+    #[cfg(windows)]
+    pub fn last_known_error(&self) -> Option<Error> {
+        let unknown = || Error::new(ErrorKind::Device, format_args!("{self} is still busy, and any fault is unknown"));
+        let Some(mut ledger) = self.ledger.try_lock() else { return Some(unknown()) };
+        ledger.report_last().err().or_else(|| ledger.may_yet_fault().then(unknown))
+    }
 }

@@ -23,12 +23,40 @@ pub(super) fn awaited(device: &'static Device) -> &'static Device {
         let errors = last_errors(status != 0);
         crate::profile::finish_at_exit();
         show(&errors);
-        let fails = |error: &Error| matches!(error.kind(), ErrorKind::Fault | ErrorKind::DeviceLost);
         if status == 0 && errors.iter().any(fails) {
             process::exit_at_once(1);
         }
     });
     device
+}
+
+/// On Windows `process::exit` runs no exit handler. It ends the other threads, and then calls the functions in this section.
+#[cfg(windows)]
+#[used]
+#[unsafe(link_section = ".CRT$XLC")]
+static AT_DETACH: extern "system" fn(*mut (), u32, *mut ()) = {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn GetCurrentProcess() -> isize;
+        safe fn TerminateProcess(process: isize, status: u32) -> i32;
+    }
+    extern "system" fn report(_module: *mut (), reason: u32, _reserved: *mut ()) {
+        const PROCESS_DETACH: u32 = 0;
+        if reason != PROCESS_DETACH || IS_EXITING.swap(true, SeqCst) {
+            return;
+        }
+        let devices = QUEUED.try_lock().map(|devices| devices.clone()).unwrap_or_default();
+        let errors = Vec::from_iter(devices.into_iter().filter_map(Device::last_known_error));
+        show(&errors);
+        if errors.iter().any(fails) {
+            TerminateProcess(GetCurrentProcess(), 1);
+        }
+    }
+    report
+};
+
+fn fails(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Fault | ErrorKind::DeviceLost)
 }
 
 /// Prints the errors that no call has returned, for a process that is about to fail without running its exit handlers.

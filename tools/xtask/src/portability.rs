@@ -4,6 +4,7 @@ use crate::workspace::{Profile::Release, Workspace};
 use crate::{foreign, mutants, suite};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use xshell::cmd;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Part {
@@ -15,6 +16,8 @@ pub enum Part {
     Warps64,
     /// A defect in each operation of the IR in turn, which the suite must catch
     Mutants,
+    /// The suite on Intel's OpenCL driver for CPUs
+    Intel,
     /// The suite's OpenCL kernels, compiled for AMD's gfx90a
     Amd,
     /// Its wgpu kernels, translated to Metal
@@ -34,6 +37,13 @@ fn check(workspace: &Workspace, part: Part) -> Result<String> {
         }
         Part::Warps32 => simulated("32"),
         Part::Warps64 => simulated("64"),
+        Part::Intel => {
+            let (prefix, suite) = (workspace.target.join("intel"), workspace.program(Release, "einkorn-conformance"));
+            if !prefix.exists() {
+                cmd!(workspace.shell, "micromamba create -y -q -p {prefix} -c conda-forge intel-opencl-rt").run()?;
+            }
+            suite.env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors")).arg("--backend=opencl")
+        }
         Part::Mutants => return mutants::check(workspace),
         Part::Amd => return foreign::compile_for_amd(workspace),
         Part::Metal => return foreign::translate_to_metal(workspace),

@@ -61,8 +61,8 @@ pub(super) fn wrapped(ty: Scalar, value: i128) -> u64 {
     typed!(ty, T, (value as T).word())
 }
 
-#[allow(clippy::unnecessary_cast, reason = "the two types may be the same")]
 /// Rust's `as`.
+#[allow(clippy::unnecessary_cast, reason = "the two types may be the same")]
 pub fn cast(from: Scalar, to: Scalar, word: u64) -> u64 {
     typed!(from, A, typed!(to, B, (A::from_word(word) as B).word()))
 }

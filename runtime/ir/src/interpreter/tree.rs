@@ -87,6 +87,7 @@ impl Tree {
     }
 
     pub fn total<E>(&self, mut join: impl FnMut(&[u64], &[u64]) -> Result<Value, E>) -> Result<Value, E> {
-        self.subtotals.iter().rev().try_fold(self.identity.clone(), |later, earlier| join(earlier, &later))
+        let (last, others) = self.subtotals.split_last().unwrap_or((&self.identity, &[]));
+        others.iter().rev().try_fold(last.clone(), |later, earlier| join(earlier, &later))
     }
 }
