@@ -11,7 +11,7 @@ pub fn cases() -> Vec<Case> {
         case!(maths, with_floats, F64),
         case!(sums_of_any_length_and_layout, with_floats),
         case!(scans_and_teams, with_floats),
-        case!(nans_sort_last, Need::Reproducible { floats: false }),
+        case!(nans_sort_last),
         case!(atomics_that_could_show_their_order, Need::Reproducible { floats: false }),
     ]
 }
