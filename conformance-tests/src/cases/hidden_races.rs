@@ -75,6 +75,9 @@ fn updates_that_are_not_atomic(space: &Space) -> Result<()> {
     refused(space.parallel_reduce("watched", 0..4, Sum, watched), &["updates element [2]"]);
     let mut z = vector(space, "z", &[Complex::new(1.0_f32, 0.0); 3])?;
     refused(space.parallel_for("turn", 0..4, kernel!(|i| z[cell[i] as usize] *= Complex::i())), &["no atomic form"]);
+    let shared = z.as_atomic();
+    let turn = kernel!(|i| shared[i % 3] = shared[i % 3] * Complex::i());
+    fails(space.parallel_for("atomic", 0..4, turn), ErrorKind::Unsupported, &["no atomic form"]);
     same("top", &top.to_vec()?, [0; 3]);
     Ok(())
 }

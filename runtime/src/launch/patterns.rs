@@ -9,26 +9,33 @@ use crate::policy::{Bounds, Coordinate, Index, Policy, resolve};
 use crate::profile::{self, Activity};
 use crate::reducers::Reduces;
 use crate::slots::{Slot, Slots};
-use crate::types::Arguments;
+use crate::types::{Arguments, Type};
 use crate::{Capture, Element, Reducer, Result, Space, Value, ViewRef};
-use einkorn_front::Request;
+use einkorn_front::{Description, Fact, Request};
+use einkorn_ir::Domain;
 
 type Append<'a, T> = &'a dyn Fn(&mut T);
 
 /// `Extra` is what the launch adds to the captures: nothing, a reducer, or a reducer and the view for its result.
 /// `Checks` may refuse it.
 fn request<K: Compiled, I: Index, Extra: Capture, Checks: Slots>() -> Request {
-    let mut description = K::describe();
+    assembled(K::describe, Checks::append, [K::Captures::ty, Extra::ty, I::Location::ty], I::DOMAIN)
+}
+
+/// The part that is compiled once, not for each kernel.
+#[inline(never)]
+fn assembled(
+    describe: fn() -> Description,
+    checks: fn(&mut Vec<Fact>),
+    types: [fn() -> Type; 3],
+    domain: Domain,
+) -> Request {
+    let mut description = describe();
     let mut facts = description.facts.to_vec();
-    Checks::append(&mut facts);
+    checks(&mut facts);
     description.facts = facts.into();
-    Request {
-        description,
-        captures: K::Captures::ty(),
-        extra: Extra::ty(),
-        domain: I::DOMAIN,
-        location: I::Location::ty(),
-    }
+    let [captures, extra, location] = types.map(|ty| ty());
+    Request { description, captures, extra, domain, location }
 }
 
 impl Space {

@@ -2,6 +2,7 @@
 
 use super::PrivateCopy;
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use std::mem::ManuallyDrop;
 
 /// What a launch needs for one view.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -45,7 +46,7 @@ pub struct Mode {
 
 /// The memory of a chunk's copies of lists. It is freed with the chunk, and nothing in it is dropped.
 #[derive(Default)]
-pub(crate) struct Heap(Vec<(*mut u8, Layout)>);
+pub(crate) struct Heap(ManuallyDrop<Vec<(*mut u8, Layout)>>);
 
 impl Heap {
     /// Room for `len` values, as a `Vec` of that capacity would have.
@@ -63,13 +64,21 @@ impl Heap {
         self.0.push((start, layout));
         start.cast()
     }
+
+    /// Out of line, as every kernel would otherwise compile it.
+    #[inline(never)]
+    fn free(&mut self) {
+        // SAFETY: each came from `alloc` with that layout.
+        std::mem::take(&mut *self.0).into_iter().for_each(|(start, layout)| unsafe { dealloc(start, layout) });
+    }
 }
 
 impl Drop for Heap {
     #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: each came from `alloc` with that layout.
-        self.0.iter().for_each(|&(start, layout)| unsafe { dealloc(start, layout) });
+        if self.0.capacity() > 0 {
+            self.free();
+        }
     }
 }
 

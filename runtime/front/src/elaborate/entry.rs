@@ -2,7 +2,7 @@
 
 use super::draws::SharedDraws;
 use super::emitter::Emitter;
-use super::flow::{Flow, Stop};
+use super::flow::{Flow, Stop, refuse};
 use super::limits::{Budget, STACK_BYTES, check_finished};
 use super::state::{Elaborator, Frame, Prints, source_of, verdict};
 use super::taken_ranges::TakenRanges;
@@ -117,7 +117,12 @@ impl Elaborator {
         narrow_access(&mut kernel);
         let shared_draws = SharedDraws::find(&kernel, &draws);
         kernel.prune();
-        kernel.make_atomic(|_| false);
+        if !kernel.make_atomic(|_| false).is_empty() {
+            return refuse(
+                "an update of an atomic view has no atomic form, as one number that it changes depends on another; use a \
+                 reduction, or if no iterations meet there, drop `as_atomic()`",
+            );
+        }
         Ok(Elaborated {
             kernel,
             sites,

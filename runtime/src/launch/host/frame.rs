@@ -46,14 +46,42 @@ impl<S: Stepping> Row<S> {
     }
 }
 
-/// The row that starts at a position in the range's order, and goes no further than `end`.
-fn row_at(range: &[Dimension], position: u64, end: u64) -> ([u64; MAX_DIMENSIONS], u64) {
-    let (mut first, mut rest) = ([0; MAX_DIMENSIONS], position);
-    for dimension in range {
-        first[dimension.axis as usize] = dimension.start.wrapping_add(rest % dimension.len);
-        rest /= dimension.len;
+/// The rows between two positions in the order of a range of several dimensions.
+struct Walk<'a> {
+    range: &'a [Dimension],
+    first: [u64; MAX_DIMENSIONS],
+    /// The present row's, which is 0 after the last.
+    len: u64,
+    left: u64,
+}
+
+// These are compiled once, not for each kernel.
+impl<'a> Walk<'a> {
+    #[inline(never)]
+    fn new(range: &'a [Dimension], position: u64, end: u64) -> Self {
+        let (mut first, mut rest) = ([0; MAX_DIMENSIONS], position);
+        for dimension in range {
+            first[dimension.axis as usize] = dimension.start.wrapping_add(rest % dimension.len);
+            rest /= dimension.len;
+        }
+        Self { range, first, len: (range[0].len - position % range[0].len).min(end - position), left: end - position }
     }
-    (first, (range[0].len - position % range[0].len).min(end - position))
+
+    #[inline(never)]
+    fn advance(&mut self) {
+        let Some((fastest, others)) = self.range.split_first() else { return };
+        self.left -= self.len;
+        self.len = fastest.len.min(self.left);
+        self.first[fastest.axis as usize] = fastest.start;
+        for dimension in others {
+            let coordinate = &mut self.first[dimension.axis as usize];
+            *coordinate = coordinate.wrapping_add(1);
+            if coordinate.wrapping_sub(dimension.start) < dimension.len {
+                break;
+            }
+            *coordinate = dimension.start;
+        }
+    }
 }
 
 impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
@@ -80,9 +108,26 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
     /// The form suits the launch, `private` is this thread's, and `work` uses one copy of the captures at a time.
     #[inline(always)]
     pub unsafe fn localized<const FORM: u8>(&self, private: PrivateCopy, work: impl FnOnce(Captures<K::Captures>)) {
-        let has_teams = const { matches!(I::DOMAIN, Domain::Teams) };
-        let chunk_scratch = if has_teams { Some(self.scratch.lend()) } else { None };
-        let scratch = chunk_scratch.as_ref().map(ChunkScratch::start);
+        if const { matches!(I::DOMAIN, Domain::Teams) } {
+            let chunk_scratch = self.scratch.lend();
+            // SAFETY: the contracts are the same.
+            unsafe { self.with_scratch::<FORM>(private, Some(&chunk_scratch), work) }
+        } else {
+            // SAFETY: as above.
+            unsafe { self.with_scratch::<FORM>(private, None, work) }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for `localized`.
+    #[inline(always)]
+    unsafe fn with_scratch<const FORM: u8>(
+        &self,
+        private: PrivateCopy,
+        chunk_scratch: Option<&ChunkScratch>,
+        work: impl FnOnce(Captures<K::Captures>),
+    ) {
         let mut outer = MaybeUninit::<Aligned<<K::Captures as Capture>::Storage>>::uninit();
         let mut middle = MaybeUninit::<Aligned<<K::Captures as Capture>::Storage>>::uninit();
         let mut inner = MaybeUninit::<Aligned<<K::Captures as Capture>::Storage>>::uninit();
@@ -95,7 +140,7 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
             views_seen: 0,
             writable: true,
             fallbacks: if FORM != GENERAL { 0 } else { self.fallbacks },
-            scratch,
+            scratch: chunk_scratch.map(ChunkScratch::start),
             private,
             levels,
             is_in_list: false,
@@ -105,36 +150,21 @@ impl<'a, K: Compiled, I: Index, S: Stepping> Frame<'a, K, I, S> {
         // SAFETY: the storage, the levels, the heap and the scratch outlive `work`, and nothing drops the copy.
         let captures =
             MaybeUninit::new(unsafe { self.kernel.captures(Private).localize(storage.as_mut_ptr(), &mut mode) });
-        work(Captures(&captures, chunk_scratch.as_ref()));
+        work(Captures(&captures, chunk_scratch));
     }
 
     #[inline(always)]
     pub fn rows<const FORM: u8>(&self, first: u64, end: u64, mut each: impl FnMut(Row<S>)) {
-        let axis = if FORM != GENERAL || Self::RANK == 1 { Self::RANK - 1 } else { self.range[0].axis as usize };
-        let mut row = Row { stepping: self.stepping, first: [0; MAX_DIMENSIONS], axis, len: 0, items: self.items };
-        let mut position = first;
-        let mut next = if Self::RANK == 1 {
-            ([self.range[0].start.wrapping_add(first); MAX_DIMENSIONS], end - first)
-        } else {
-            row_at(self.range, first, end)
-        };
-        while position < end {
-            (row.first, row.len) = next;
-            each(row);
-            if Self::RANK == 1 {
-                break;
-            }
-            position += row.len;
-            next.1 = self.range[0].len.min(end - position);
-            next.0[axis] = self.range[0].start;
-            for dimension in &self.range[1..Self::RANK] {
-                let coordinate = &mut next.0[dimension.axis as usize];
-                *coordinate = coordinate.wrapping_add(1);
-                if coordinate.wrapping_sub(dimension.start) < dimension.len {
-                    break;
-                }
-                *coordinate = dimension.start;
-            }
+        let (stepping, items) = (self.stepping, self.items);
+        if const { Self::RANK == 1 } {
+            let start = [self.range[0].start.wrapping_add(first); MAX_DIMENSIONS];
+            return each(Row { stepping, first: start, axis: 0, len: end - first, items });
+        }
+        let axis = if const { FORM != GENERAL } { Self::RANK - 1 } else { self.range[0].axis as usize };
+        let mut walk = Walk::new(self.range, first, end);
+        while walk.len > 0 {
+            each(Row { stepping, first: walk.first, axis, len: walk.len, items });
+            walk.advance();
         }
     }
 }

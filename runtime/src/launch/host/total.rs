@@ -4,6 +4,7 @@
 
 use super::frame::{Frame, Row};
 use crate::launch::kernel::Compiled;
+use crate::launch::variants::GENERAL;
 use crate::native::pairwise::{Subtotals, collapse, with_copies};
 use crate::policy::Stepping;
 use crate::reducers::joining;
@@ -76,7 +77,9 @@ fn in_strips<const FORM: u8, K: Compiled, I: Index, V, R: Reducer<V, I::Location
             let mut step = 0;
             while step < row.len {
                 let whole = room.min(row.len - step) / lanes;
-                if const { vectorises::<I, R::Output>() } && room.is_multiple_of(lanes) && whole > 0 {
+                // With unknown strides, the longer build would gain little.
+                if const { FORM != GENERAL && vectorises::<I, R::Output>() } && room.is_multiple_of(lanes) && whole > 0
+                {
                     join_side_by_side(strips, row, step..step + whole * lanes, &value, join);
                     (step, room) = (step + whole * lanes, room - whole * lanes);
                 } else {
