@@ -1,6 +1,6 @@
 //! Enums with fields, in views and in patterns.
 
-use crate::case::{Case, F64, case};
+use crate::case::{Case, F64, I64, case};
 use crate::check::{all_equal, evaluate, same, vector};
 use einkorn::Result;
 use einkorn::prelude::*;
@@ -10,8 +10,8 @@ pub fn cases() -> Vec<Case> {
         case!(variants_overlap_in_views),
         case!(wide_variants_overlap_in_views, F64),
         case!(references_reach_a_variant),
-        case!(races_leave_valid_variants),
-        case!(updates_count_in_and_beside_a_variant),
+        case!(races_leave_valid_variants, I64),
+        case!(updates_count_in_and_beside_a_variant, I64),
         case!(alternatives_bind_names),
     ]
 }

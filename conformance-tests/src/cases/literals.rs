@@ -1,6 +1,6 @@
 //! Literals have the types and the values that rustc gives them.
 
-use crate::case::{Case, F64, I64, case};
+use crate::case::{Case, I64, case};
 use crate::check::{all_equal, evaluate, same, vector};
 use einkorn::Result;
 use einkorn::prelude::*;
@@ -8,11 +8,11 @@ use einkorn::prelude::*;
 pub fn cases() -> Vec<Case> {
     vec![
         case!(under_casts, I64),
-        case!(rounded_once_or_twice, F64),
+        case!(rounded_once_or_twice),
         case!(in_patterns),
         case!(as_an_index),
         case!(a_bool_becomes_a_float_by_its_value),
-        case!(a_lone_variant_keeps_its_whole_discriminant, I64),
+        case!(a_lone_variant_keeps_its_whole_discriminant),
     ]
 }
 

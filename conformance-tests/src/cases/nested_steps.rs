@@ -1,12 +1,12 @@
 //! `step_by` on a team's nested range.
 
-use crate::case::{Case, case};
+use crate::case::{Case, I64, case};
 use crate::check::{faults, same, vector};
 use einkorn::Result;
 use einkorn::prelude::*;
 
 pub fn cases() -> Vec<Case> {
-    vec![case!(patterns_get_the_indices_of_the_iterator), case!(a_step_of_zero_faults)]
+    vec![case!(patterns_get_the_indices_of_the_iterator, I64), case!(a_step_of_zero_faults)]
 }
 
 fn patterns_get_the_indices_of_the_iterator(space: &Space) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Marked `impl`s of std's traits, where a kernel reaches them without naming them.
 
-use crate::case::{Case, case};
+use crate::case::{Case, I64, case};
 use crate::check::{all_equal, evaluate, fails, same, vector};
 use einkorn::prelude::*;
 use einkorn::{ErrorKind, Result};
@@ -11,10 +11,10 @@ pub fn cases() -> Vec<Case> {
     vec![
         case!(comparisons_use_those_of_the_parts),
         case!(a_part_is_compared_only_after_equal_ones),
-        case!(a_default_uses_those_of_the_parts),
+        case!(a_default_uses_those_of_the_parts, I64),
         case!(an_update_reads_through_index),
         case!(equal_indices_may_mean_two_elements),
-        case!(updates_through_index_mut_all_count),
+        case!(updates_through_index_mut_all_count, I64),
         case!(an_operator_that_changes_nothing_is_still_an_update),
     ]
 }

@@ -1,6 +1,6 @@
 //! References whose target is chosen at run time.
 
-use crate::case::{Case, case};
+use crate::case::{Case, I64, case};
 use crate::check::{faults, same, vector};
 use einkorn::Result;
 use einkorn::prelude::*;
@@ -15,7 +15,7 @@ pub fn cases() -> Vec<Case> {
         case!(a_search_gives_a_reference),
         case!(a_helper_gives_a_constant_by_reference),
         case!(an_item_that_is_a_reference_is_written_through),
-        case!(updates_count_however_the_view_was_named),
+        case!(updates_count_however_the_view_was_named, I64),
     ]
 }
 

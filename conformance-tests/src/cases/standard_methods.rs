@@ -1,11 +1,16 @@
 //! `Result`, parts of arrays and conversions, against the same text in plain Rust.
 
-use crate::case::{Case, case};
+use crate::case::{Case, I64, case};
 use crate::check::{faults, same, vector};
 use einkorn::prelude::*;
 
 pub fn cases() -> Vec<Case> {
-    vec![case!(results_and_options), case!(parts_of_arrays), case!(flattened_chains), case!(conversions_and_midpoints)]
+    vec![
+        case!(results_and_options),
+        case!(parts_of_arrays, I64),
+        case!(flattened_chains, I64),
+        case!(conversions_and_midpoints),
+    ]
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Capture)]
@@ -140,6 +145,7 @@ fn results_and_options(space: &Space) -> einkorn::Result<()> {
 fn parts_of_arrays(space: &Space) -> einkorn::Result<()> {
     let mut results = View::<[i32; 6], 1>::zeros(space, "results", [8])?;
     let mut run = |end: usize| space.parallel_for("parts", 0..end, kernel!(|n| results[n] = parts(n)));
+    run(1)?;
     faults(space, run(8), &["3..8", "length of 7"]);
     run(7)?;
     same("results", &results.to_vec()?[..7], (0..7).map(plain::parts));

@@ -73,7 +73,7 @@ pub struct Analysis {
 #[derive(Clone, Copy)]
 pub struct Joins<'a> {
     reducer: &'a Reducer,
-    /// The 32-bit words in a value.
+    /// The most 32-bit words in a value.
     pub words: u32,
     /// Whether the grouping can show in the result's bits.
     pub rounds: bool,

@@ -1,7 +1,7 @@
 //! Compiles, and does not run, for GPUs and operating systems that are not at hand.
 
-use crate::suite;
 use crate::workspace::{Profile::Release, Workspace};
+use crate::{plain_wgpu, suite};
 use anyhow::{Context, Result, ensure};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -55,10 +55,7 @@ pub fn check_with_tint(workspace: &Workspace) -> Result<String> {
     cmd!(workspace.shell, "npm install --silent --prefix {tools} webgpu@0.6")
         .run()
         .context("install Node.js and npm")?;
-    // These are wgpu's own additions to the language.
-    let additions = "f64,i64,i64-atomics,f32-atomics,subgroups,immediates";
-    let (folder, sources) =
-        dump(workspace, suite_on(workspace, "wgpu").env("EINKORN_WGPU_DISABLE", additions), "wgsl")?;
+    let (folder, sources) = dump(workspace, plain_wgpu::suite(workspace), "wgsl")?;
     cmd!(workspace.shell, "node {tools}/tint.mjs").arg(folder.path()).run()?;
     Ok(format!("Tint accepts {} kernels", sources.len()))
 }

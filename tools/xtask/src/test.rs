@@ -3,15 +3,15 @@
 use crate::backends::Backends;
 use crate::check::Check;
 use crate::workspace::{Profile::Debug, Profile::Release, Workspace};
-use crate::{applications, defects, forms, maths, mpi, nvrtc, oclgrind, outside, vector_code};
+use crate::{applications, defects, forms, maths, mpi, nvrtc, oclgrind, outside, plain_wgpu, vector_code};
 use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
 
-fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 8]> {
+fn checks(workspace: &Workspace, backends: &Backends) -> Result<Vec<Check>> {
     let no_opencl = (!backends.is_available("opencl")).then(|| "it needs the opencl backend".to_owned());
     let always = |name, run| Check { name, tool: None, obstacle: None, verdict: "passed", run };
-    Ok([
+    Ok(vec![
         always("conformance in each host form", forms::conformance),
         always("random kernels in each host form", forms::random_kernels),
         Check {
@@ -34,6 +34,13 @@ fn checks(workspace: &Workspace, backends: &Backends) -> Result<[Check; 8]> {
             obstacle: if no_opencl.is_some() { no_opencl.clone() } else { nvrtc::obstacle(workspace)? },
             verdict: "compiled",
             run: nvrtc::check,
+        },
+        Check {
+            name: "wgpu with no optional feature",
+            tool: None,
+            obstacle: (!backends.is_available("wgpu")).then(|| "it needs the wgpu backend".to_owned()),
+            verdict: "passed",
+            run: plain_wgpu::check_reductions,
         },
         Check {
             name: "backends broken on purpose",

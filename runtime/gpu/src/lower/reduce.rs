@@ -171,12 +171,13 @@ impl Lowering<'_> {
         self.reduce_subtree(joins, &subgroups, subtree, self.variant.partial_rows, |this, round| {
             for (row, leaf) in round.leaves.iter().enumerate() {
                 this.when(round.position(row).below(&round.end), |this| {
+                    // Without 64-bit integers, a `usize` has fewer words here than in the IR.
+                    let words = words_of(leaf).len() as u32;
                     let load = |word| {
-                        let at =
-                            this.control_word(Binding::Partials, (first + round.position(row)) * joins.words + word);
+                        let at = this.control_word(Binding::Partials, (first + round.position(row)) * words + word);
                         this.read(at)
                     };
-                    let partial = tuple_from(leaf, (0..joins.words).map(load).collect());
+                    let partial = tuple_from(leaf, (0..words).map(load).collect());
                     this.assign_all(leaf, &partial);
                 });
             }
