@@ -78,8 +78,21 @@ fn updates_that_are_not_atomic(space: &Space) -> Result<()> {
     let shared = z.as_atomic();
     let turn = kernel!(|i| shared[i % 3] = shared[i % 3] * Complex::i());
     fails(space.parallel_for("atomic", 0..4, turn), ErrorKind::Unsupported, &["no atomic form"]);
+    let mut sums = vector(space, "sums", &[[0_u32; 3]; 2])?;
+    let shared = sums.as_atomic();
+    space.parallel_for("apart", 0..64, kernel!(|i| shared[i % 2] = plus(shared[i % 2], [1, 2, 3])))?;
+    same("sums", &sums.to_vec()?, [[32, 64, 96]; 2]);
     same("top", &top.to_vec()?, [0; 3]);
     Ok(())
+}
+
+/// Its numbers pass through one array, and none depends on another.
+#[kernel_fn]
+fn plus(mut total: [u32; 3], term: [u32; 3]) -> [u32; 3] {
+    for axis in 0..3 {
+        total[axis] += term[axis];
+    }
+    total
 }
 
 fn between_teams_and_within_them(space: &Space) -> Result<()> {

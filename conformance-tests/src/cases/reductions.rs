@@ -7,6 +7,7 @@ use einkorn::{Complex, Result};
 
 pub fn cases() -> Vec<Case> {
     vec![
+        case!(logarithms_of_indices),
         case!(no_stale_result),
         case!(integers_and_bits),
         case!(float_identities_and_skipped_nan),
@@ -166,5 +167,12 @@ fn same_bits_every_run(space: &Space) -> Result<()> {
             assert_eq!(sum()?.to_bits(), first.to_bits());
         }
     }
+    Ok(())
+}
+
+/// An index has 32 bits on a device without 64-bit integers.
+fn logarithms_of_indices(space: &Space) -> Result<()> {
+    let total = space.parallel_reduce("logarithms", 1..70_000, Sum, kernel!(|i: usize| i.ilog2() as usize))?;
+    assert_eq!(total, (1..70_000_usize).map(|i| i.ilog2() as usize).sum::<usize>());
     Ok(())
 }

@@ -269,6 +269,9 @@ impl Device {
     /// As `last_error`, once the driver's threads are gone and nothing can be awaited.
     #[cfg(windows)]
     pub fn last_known_error(&self) -> Option<Error> {
+        if let Some(unheard) = self.unheard_loss() {
+            return unheard;
+        }
         let unknown = || Error::new(ErrorKind::Device, format_args!("{self} is still busy, and any fault is unknown"));
         let Some(mut ledger) = self.ledger.try_lock() else { return Some(unknown()) };
         ledger.report_last().err().or_else(|| ledger.may_yet_fault().then(unknown))

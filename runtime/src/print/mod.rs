@@ -12,4 +12,6 @@ pub use format::Format;
 pub(crate) use format::append;
 pub(crate) use records::{join, register, replay};
 pub use stream::Stream;
+#[cfg(windows)]
+pub(crate) use stream::warn_alone;
 pub(crate) use stream::{flush_program_output, warn};

@@ -52,3 +52,9 @@ pub(crate) fn flush_program_output() {
 pub(crate) fn warn(message: impl std::fmt::Display) {
     _ = Stream::Error.write(&format!("einkorn: {message}\n"));
 }
+
+/// For a process's last thread, as one that was ended in mid-print never gives up its turn.
+#[cfg(windows)]
+pub(crate) fn warn_alone(message: impl std::fmt::Display) {
+    _ = Stream::Error.write_directly(format!("einkorn: {message}\n").as_bytes());
+}

@@ -47,7 +47,7 @@ static AT_DETACH: extern "system" fn(*mut (), u32, *mut ()) = {
         }
         let devices = QUEUED.try_lock().map(|devices| devices.clone()).unwrap_or_default();
         let errors = Vec::from_iter(devices.into_iter().filter_map(Device::last_known_error));
-        show(&errors);
+        errors.iter().for_each(|error| print::warn_alone(format_args!("unreported at exit: {error}")));
         if errors.iter().any(fails) {
             TerminateProcess(GetCurrentProcess(), 1);
         }

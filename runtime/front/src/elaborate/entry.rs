@@ -117,7 +117,12 @@ impl Elaborator {
         narrow_access(&mut kernel);
         let shared_draws = SharedDraws::find(&kernel, &draws);
         kernel.prune();
-        if !kernel.make_atomic(|_| false).is_empty() {
+        let has_atomic_views = kernel.views.iter().any(|view| view.access == Access::Atomic);
+        let written = has_atomic_views.then(|| kernel.clone());
+        // A local array counts as one number, so the items of a short one are told apart by unrolling.
+        if !kernel.make_atomic(|_| false).is_empty()
+            && written.is_some_and(|written| !written.unrolled().make_atomic(|_| false).is_empty())
+        {
             return refuse(
                 "an update of an atomic view has no atomic form, as one number that it changes depends on another; use a \
                  reduction, or if no iterations meet there, drop `as_atomic()`",

@@ -195,7 +195,9 @@ impl<T: Integer> T {
 
     fn ilog2(self) -> u32 {
         assert!(self > T::ZERO, "`ilog2` needs a positive number, but has {}", self);
-        T::BITS - 1 - self.leading_zeros()
+        // On some devices a `usize` has fewer bits than its constant says.
+        let bits = if T::BITS == 64 { self.count_ones() + (!self).count_ones() } else { T::BITS };
+        bits - 1 - self.leading_zeros()
     }
 
     fn ilog(self, base: T) -> u32 {
