@@ -1,0 +1,1 @@
+//! Hash maps, bit sets, dual views and further algorithms for Einkorn.

@@ -1,0 +1,1 @@
+//! Saves and loads Einkorn's views as NumPy and VTK files.
