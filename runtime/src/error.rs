@@ -24,6 +24,8 @@ pub enum ErrorKind {
     Device,
     /// The device has stopped working, and its views are gone. Every later call on it fails in the same way.
     DeviceLost,
+    /// A file cannot be read or written, or does not hold what it should.
+    File,
 }
 
 /// An error, whose message names the kernel, the views and the numbers involved.
@@ -40,7 +42,7 @@ impl Error {
         self.kind
     }
 
-    #[doc(hidden)]
+    /// An error of a library that is built on Einkorn.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
         Self { kind, message: message.to_string() }
     }

@@ -41,6 +41,7 @@ mod reducers;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod slots;
 mod space;
+mod strictness;
 #[allow(missing_docs, reason = "only the macros reach what has none")]
 mod types;
 mod view;
@@ -61,7 +62,7 @@ pub use space::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile
 pub use types::{All, Any, BitAnd, BitOr, BitXor, Max, MaxLoc, Min, MinLoc, Prod, Sum};
 pub use types::{Capture, Element, Integer, Number, Real, Value};
 pub use view::{AtomicView, IntoLayout, Layout, OneLess, Pinned, Ranges, Rank, Scratch, Slice, Subview, SubviewMut};
-pub use view::{Unmanaged, UnmanagedMut, View, ViewIndex, ViewRef, deep_copy};
+pub use view::{Reshaped, Unmanaged, UnmanagedMut, View, ViewIndex, ViewRef, deep_copy};
 
 /// Makes a kernel from a closure, or from the two closures of a scan.
 ///

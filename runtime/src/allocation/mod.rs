@@ -6,6 +6,7 @@ pub(crate) use budget::Claim;
 
 use crate::device::{self, Device, Marks, Usage, Use};
 use crate::profile::{self, Place};
+use crate::strictness::Strictness;
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{Buffer, DeviceKind, PinnedMemory};
 use std::fmt;
@@ -29,6 +30,8 @@ pub(crate) struct Allocation {
     pub buffer: Buffer,
     ownership: Ownership,
     pub marks: Marks,
+    /// That of the handle through which its view was made.
+    pub strictness: Strictness,
 }
 
 /// Whose memory an allocation has.
@@ -98,7 +101,13 @@ impl Allocation {
     }
 
     fn new(device: &'static Device, label: &str, buffer: Buffer, marks: Marks, ownership: Ownership) -> Self {
-        Self { label: label.into(), backing: Backing::Device(device), buffer, ownership, marks }
+        let strictness = Strictness::default();
+        Self { label: label.into(), backing: Backing::Device(device), buffer, ownership, marks, strictness }
+    }
+
+    pub fn with_strictness(mut self, strictness: Strictness) -> Self {
+        self.strictness = strictness;
+        self
     }
 
     /// What all scratch without a label shares.
@@ -115,6 +124,7 @@ impl Allocation {
             buffer: Buffer::default(),
             ownership: Ownership::Borrowed,
             marks: Marks::default(),
+            strictness: Strictness::default(),
         }
     }
 

@@ -12,6 +12,7 @@ mod tests;
 #[cfg(test)]
 mod unreliable;
 
+pub(crate) use crate::strictness::Strictness;
 pub use configuration::{AtomicKind, AtomicRoute, Configuration, Limits};
 pub use discovery::{BackendReport, DeviceKind, DeviceReport, Discovery, RejectedFile, discover, print_configuration};
 pub use exit::print_unreported_errors;
@@ -40,13 +41,6 @@ use std::path::Path;
 pub struct Space {
     pub(crate) device: &'static Device,
     pub(crate) strictness: Strictness,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Strictness {
-    FastMath,
-    Ordinary,
-    Reproducible,
 }
 
 impl Space {

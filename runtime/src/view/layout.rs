@@ -117,6 +117,48 @@ impl<const N: usize> Layout<N> {
         self.span() == self.len()
     }
 
+    /// The same extents and order.
+    pub(super) fn without_gaps(self) -> Self {
+        if self.is_contiguous() { self } else { Self::packed(self.extents, self.order()) }
+    }
+
+    /// The layout that has the same offsets in the same row-major order, if there is one. `extents` have as many elements.
+    pub(super) fn reshaped<const M: usize>(&self, extents: [usize; M]) -> Option<Layout<M>> {
+        let mut layout = Layout::right(extents);
+        if self.is_empty() {
+            return Some(layout);
+        }
+        let mut old_axes = self.extents.into_iter().zip(self.strides).rev().filter(|&(extent, _)| extent > 1);
+        // New dimensions are cut from a run of evenly spaced offsets, which grows by the old ones that continue it.
+        let (mut run, mut stride) = (1_usize, 1_usize);
+        for axis in (0..M).rev() {
+            while !run.is_multiple_of(extents[axis]) {
+                let (old_extent, old_stride) = old_axes.next()?;
+                if run == 1 {
+                    stride = old_stride;
+                } else if stride.checked_mul(run) != Some(old_stride) {
+                    return None;
+                }
+                run *= old_extent;
+            }
+            layout.strides[axis] = stride;
+            (run, stride) = (run / extents[axis], stride.saturating_mul(extents[axis]));
+        }
+        Some(layout)
+    }
+
+    /// Keeps the first index in every `steps`, none of which is 0.
+    pub(super) fn stepped(mut self, steps: [usize; N]) -> Self {
+        for (axis, step) in steps.into_iter().enumerate() {
+            self.extents[axis] = self.extents[axis].div_ceil(step);
+            // A step that is never taken may be of any size.
+            if self.extents[axis] > 1 {
+                self.strides[axis] = self.strides[axis].saturating_mul(step);
+            }
+        }
+        self
+    }
+
     /// The dimensions from the fastest to the slowest.
     pub(super) fn order(&self) -> [usize; N] {
         let mut order = std::array::from_fn(|axis| axis);

@@ -4,15 +4,19 @@
 mod arrays;
 mod atomic;
 mod copy;
+mod display;
+mod elements;
 mod header;
 mod layout;
 mod owned;
 mod pinned;
 mod reference;
+mod reshape;
 mod scratch;
 mod slice;
 mod subview;
 mod unmanaged;
+mod within;
 
 pub use atomic::AtomicView;
 pub(crate) use copy::copy_argument;
@@ -21,6 +25,7 @@ pub use layout::{IntoLayout, Layout};
 pub use owned::View;
 pub use pinned::Pinned;
 pub use reference::{KernelIndex, ViewIndex, ViewRef};
+pub use reshape::Reshaped;
 pub use scratch::Scratch;
 pub use slice::Slice;
 pub use subview::{OneLess, Ranges, Rank, Subview, SubviewMut};

@@ -4,7 +4,6 @@ use super::header::Header;
 use super::reference::view_type;
 use super::{IntoLayout, Layout, ViewRef, deep_copy};
 use crate::allocation::Allocation;
-use crate::device::Device;
 use crate::{Element, Error, ErrorKind, Result, Space};
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -31,28 +30,28 @@ view_type!(mut View);
 impl<T: Element, const N: usize> View<T, N> {
     /// Allocates a view of zeros.
     pub fn zeros(space: &Space, label: &str, layout: impl IntoLayout<N>) -> Result<Self> {
-        Self::allocate(space.device, label, layout.into_layout(space.device.capabilities.prefers_left))
+        Self::allocate(space, label, layout.into_layout(space.device.capabilities.prefers_left))
     }
 
     /// Allocates a view and fills it from `elements`, which are in row-major order whatever the layout.
     pub fn from_slice(space: &Space, label: &str, layout: impl IntoLayout<N>, elements: &[T]) -> Result<Self> {
         let layout = layout.into_layout(space.device.capabilities.prefers_left);
         super::copy::check_len(label, &layout, elements.len())?;
-        let mut view = Self::allocate(space.device, label, layout)?;
+        let mut view = Self::allocate(space, label, layout)?;
         view.copy_from_slice(elements)?;
         Ok(view)
     }
 
-    pub(super) fn allocate(device: &'static Device, label: &str, layout: Layout<N>) -> Result<Self> {
+    pub(super) fn allocate(space: &Space, label: &str, layout: Layout<N>) -> Result<Self> {
         let allocation = layout
             .bytes::<T>()
             .ok_or_else(|| Error::new(ErrorKind::OutOfMemory, "its size in bytes overflows"))
-            .and_then(|bytes| Allocation::allocate(device, label, bytes as u64))
+            .and_then(|bytes| Allocation::allocate(space.device, label, bytes as u64))
             .map_err(|error| {
                 error.during(format_args!("cannot allocate view `{label}` with extents {:?}", layout.extents))
             })?;
         // SAFETY: the allocation has the span's bytes.
-        Ok(unsafe { Self::with_allocation(allocation, layout) })
+        Ok(unsafe { Self::with_allocation(allocation.with_strictness(space.strictness), layout) })
     }
 
     /// # Safety
@@ -68,12 +67,12 @@ impl<T: Element, const N: usize> View<T, N> {
     /// are zero. Bare extents keep the order of the dimensions. Nothing moves if nothing changes, and after an
     /// error the view is as it was.
     pub fn resize(&mut self, layout: impl IntoLayout<N>) -> Result<()> {
-        let device = self.header.allocation().device()?;
-        let layout = layout.replacing(&self.layout(), device.capabilities.prefers_left);
+        let space = self.home()?;
+        let layout = layout.replacing(&self.layout(), space.device.capabilities.prefers_left);
         if layout == self.layout() {
             return Ok(());
         }
-        let mut resized = Self::allocate(device, self.label(), layout)?;
+        let mut resized = Self::allocate(&space, self.label(), layout)?;
         let kept: [_; N] = std::array::from_fn(|axis| 0..self.extent(axis).min(resized.extent(axis)));
         deep_copy(&mut *resized.subview_mut(kept.clone())?, &*self.subview(kept)?)?;
         *self = resized;
@@ -82,6 +81,14 @@ impl<T: Element, const N: usize> View<T, N> {
 }
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
+    /// A copy in the same [space](Self::space), with the same label and the same order in memory, but without gaps.
+    #[doc(alias = "clone")]
+    pub fn try_clone(&self) -> Result<View<T, N>> {
+        let mut copy = View::allocate(&self.home()?, self.label(), self.layout().without_gaps())?;
+        deep_copy(&mut copy, self)?;
+        Ok(copy)
+    }
+
     /// A copy in another space, or the same one, with the order that is best there.
     pub fn to_space(&self, space: &Space) -> Result<View<T, N>> {
         let mut copy = View::zeros(space, self.label(), self.extents())?;

@@ -37,7 +37,10 @@ impl<T: Element, const N: usize> Pinned<T, N> {
         let layout = layout.into_layout(queue.capabilities.prefers_left);
         let Some((pinning, bytes @ 1..)) = queue.space.pinned_memory().zip(layout.bytes::<T>()) else {
             let host = if queue.capabilities.host_memory { queue } else { host };
-            return Ok(Self { on_host: View::allocate(host, label, layout)?, on_device: None });
+            return Ok(Self {
+                on_host: View::allocate(&Space { device: host, ..*space }, label, layout)?,
+                on_device: None,
+            });
         };
         let refused =
             |error: Error| error.during(format_args!("cannot pin view `{label}` with extents {:?}", layout.extents));
@@ -46,10 +49,8 @@ impl<T: Element, const N: usize> Pinned<T, N> {
         // while no queued copy conflicts with it.
         unsafe {
             let on_device = Some(View::with_allocation(allocation, layout));
-            Ok(Self {
-                on_host: View::with_allocation(Allocation::unmanaged(host, label, address, bytes as u64)?, layout),
-                on_device,
-            })
+            let on_host = Allocation::unmanaged(host, label, address, bytes as u64)?.with_strictness(space.strictness);
+            Ok(Self { on_host: View::with_allocation(on_host, layout), on_device })
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Layout;
 use super::header::Header;
 use crate::types::{Arguments, Chosen, HoldsViews, Integer, Mode, Type};
-use crate::{Capture, Element, Error, Result};
+use crate::{Capture, Element, Error, Result, Space};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
@@ -83,6 +83,26 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// The name that errors give this view.
     pub fn label(&self) -> &str {
         &self.header.allocation().label
+    }
+
+    /// The handle through which the view was made: the same [instance](Space::instance), and
+    /// [reproducible](Space::reproducible) or with [fast maths](Space::with_fast_math) if that was. So a library that
+    /// launches there keeps its caller's choice.
+    ///
+    /// # Panics
+    ///
+    /// If the view is scratch, which is in no space.
+    #[track_caller]
+    pub fn space(&self) -> Space {
+        match self.home() {
+            Ok(space) => space,
+            Err(error) => panic!("{error}, so it has no space"),
+        }
+    }
+
+    pub(super) fn home(&self) -> Result<Space> {
+        let allocation = self.header.allocation();
+        Ok(Space { device: allocation.device()?, strictness: allocation.strictness })
     }
 
     /// The extents and strides.
@@ -226,8 +246,9 @@ unsafe impl<T: Element, const N: usize> Capture for &mut ViewRef<T, N> {
 pub struct HeaderStorage<const N: usize>(crate::types::Aligned<Header<N>>);
 
 /// Makes a type with the fields `header` and `marker` a view that dereferences to [`ViewRef`] and can be captured.
+/// An `owner` is one more field, an option, which a kernel's copy does without.
 macro_rules! view_type {
-    ($name:ident $(<$life:lifetime>)?, atomic: $atomic:literal) => {
+    ($name:ident $(<$life:lifetime>)?, atomic: $atomic:literal $(, owner: $owner:ident)?) => {
         #[diagnostic::do_not_recommend]
         impl<T: Element, const N: usize> $crate::types::HoldsViews for $name<$($life,)? T, N> {}
 
@@ -247,12 +268,12 @@ macro_rules! view_type {
 
             #[inline(always)]
             unsafe fn localize(&self, _: *mut (), mode: &mut $crate::types::Mode) -> Self {
-                Self { header: self.header.localize::<T>(mode, $atomic), marker: PhantomData }
+                Self { header: self.header.localize::<T>(mode, $atomic), marker: PhantomData $(, $owner: None)? }
             }
         }
     };
-    ($name:ident $(<$life:lifetime>)?) => {
-        view_type!($name $(<$life>)?, atomic: false);
+    ($name:ident $(<$life:lifetime>)? $(, owner: $owner:ident)?) => {
+        view_type!($name $(<$life>)?, atomic: false $(, owner: $owner)?);
 
         impl<T: Element, const N: usize> std::ops::Deref for $name<$($life,)? T, N> {
             type Target = ViewRef<T, N>;
@@ -266,7 +287,13 @@ macro_rules! view_type {
 
         impl<T: Element, const N: usize> std::fmt::Debug for $name<$($life,)? T, N> {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                (**self).fmt(f)
+                std::fmt::Debug::fmt(&**self, f)
+            }
+        }
+
+        impl<T: Element + std::fmt::Display, const N: usize> std::fmt::Display for $name<$($life,)? T, N> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(&**self, f)
             }
         }
     };

@@ -187,14 +187,3 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         SubviewMut { header: self.header.slice::<T, M>(parts.spans()), marker: PhantomData }
     }
 }
-
-impl<T: Element> ViewRef<T, 1> {
-    /// The elements in order, in a kernel or on the host.
-    ///
-    /// # Panics
-    ///
-    /// Outside a kernel, as indexing does if the view is on a device.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator {
-        (0..self.len()).map(|position| &self[position])
-    }
-}

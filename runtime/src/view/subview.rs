@@ -86,7 +86,7 @@ macro_rules! ranks {
 ranks!(1 2 3 4 5 6 7 8);
 
 impl<const N: usize> Header<N> {
-    fn refuse(&self, request: std::fmt::Arguments) -> Error {
+    pub(super) fn refuse(&self, request: std::fmt::Arguments) -> Error {
         Error::invalid(format_args!(
             "view `{}` with extents {:?} has no {request}",
             self.allocation().label,
@@ -94,8 +94,8 @@ impl<const N: usize> Header<N> {
         ))
     }
 
-    fn window<T>(&self, bounds: [Bounds; N]) -> Result<Self> {
-        let (mut first, mut layout) = ([0; N], self.layout);
+    pub(super) fn corner_and_extents(&self, bounds: [Bounds; N]) -> Result<([usize; N], [usize; N])> {
+        let (mut first, mut extents) = ([0; N], [0; N]);
         for (axis, (start, end)) in bounds.into_iter().enumerate() {
             let extent = self.layout.extents[axis] as u128;
             let edge = |bound, open, past_if_included: bool| match bound {
@@ -107,9 +107,21 @@ impl<const N: usize> Header<N> {
             if start > end || end > extent {
                 return Err(self.refuse(format_args!("range {start}..{end} in dimension {axis}")));
             }
-            (first[axis], layout.extents[axis]) = (start as usize, (end - start) as usize);
+            (first[axis], extents[axis]) = (start as usize, (end - start) as usize);
         }
-        Ok(self.part::<T, N>(first, layout))
+        Ok((first, extents))
+    }
+
+    pub(super) fn window<T>(&self, bounds: [Bounds; N]) -> Result<Self> {
+        let (first, extents) = self.corner_and_extents(bounds)?;
+        Ok(self.part::<T, N>(first, Layout { extents, ..self.layout }))
+    }
+
+    fn stepped<T>(&self, bounds: [Bounds; N], steps: [usize; N]) -> Result<Self> {
+        if let Some(axis) = steps.iter().position(|&step| step == 0) {
+            return Err(self.refuse(format_args!("step of 0 in dimension {axis}")));
+        }
+        self.window::<T>(bounds).map(|window| Self { layout: window.layout.stepped(steps), ..window })
     }
 
     fn slab<T, const M: usize>(&self, axis: usize, index: usize) -> Result<Header<M>> {
@@ -162,6 +174,17 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         Ok(SubviewMut { header: self.header.window::<T>(ranges.bounds())?, marker: PhantomData })
     }
 
+    /// As [`Self::subview`], but each range goes in steps, as with `step_by`. Nothing is copied.
+    #[doc(alias = "step_by")]
+    pub fn stepped(&self, ranges: impl Ranges<N>, steps: [usize; N]) -> Result<Subview<'_, T, N>> {
+        Ok(Subview { header: self.header.stepped::<T>(ranges.bounds(), steps)?, marker: PhantomData })
+    }
+
+    /// As [`Self::stepped`], for writing.
+    pub fn stepped_mut(&mut self, ranges: impl Ranges<N>, steps: [usize; N]) -> Result<SubviewMut<'_, T, N>> {
+        Ok(SubviewMut { header: self.header.stepped::<T>(ranges.bounds(), steps)?, marker: PhantomData })
+    }
+
     /// The elements whose coordinate in the dimension `axis` is `index`, as a view of one rank less.
     pub fn index_axis<const M: usize>(&self, axis: usize, index: usize) -> Result<Subview<'_, T, M>>
     where
@@ -190,6 +213,11 @@ impl<'a, T: Element, const N: usize> Subview<'a, T, N> {
     /// See [`ViewRef::subview`].
     pub fn subview(&self, ranges: impl Ranges<N>) -> Result<Subview<'a, T, N>> {
         Ok(Subview { header: self.header.window::<T>(ranges.bounds())?, marker: PhantomData })
+    }
+
+    /// See [`ViewRef::stepped`].
+    pub fn stepped(&self, ranges: impl Ranges<N>, steps: [usize; N]) -> Result<Subview<'a, T, N>> {
+        Ok(Subview { header: self.header.stepped::<T>(ranges.bounds(), steps)?, marker: PhantomData })
     }
 
     /// See [`ViewRef::index_axis`].

@@ -124,6 +124,7 @@ unsafe fn adopt<T: Element, const N: usize>(
         },
     };
     let allocation = allocation.map_err(|error| error.during(format_args!("cannot make view `{label}`")))?;
+    let allocation = allocation.with_strictness(space.strictness);
     // SAFETY: the allocation holds the elements, and only the view's `drop` frees it.
     Ok(unsafe { Header::new::<T>(NonNull::from(Box::leak(Box::new(allocation))), layout) })
 }
