@@ -26,6 +26,9 @@ mod limits {}
 #[doc = include_str!("algorithms.md")]
 mod algorithms {}
 
+#[doc = include_str!("containers.md")]
+mod containers {}
+
 #[doc = include_str!("from-kokkos.md")]
 mod from_kokkos {}
 
