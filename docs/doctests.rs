@@ -20,6 +20,9 @@ mod profiling {}
 #[doc = include_str!("interoperation.md")]
 mod interoperation {}
 
+#[doc = include_str!("files.md")]
+mod files {}
+
 #[doc = include_str!("limits.md")]
 mod limits {}
 

@@ -6,7 +6,9 @@ use crate::state::{Conserved, Primitive};
 use common::report::progress;
 use einkorn::Result;
 use einkorn::prelude::*;
+use einkorn_files::vtk::Image;
 use std::array;
+use std::path::Path;
 
 /// The cells that the fastest signal crosses in a step. A jump's first waves can be twice as fast as any cell's signal.
 const COURANT: f64 = 0.5;
@@ -144,6 +146,23 @@ impl<G: EquationOfState + Capture> Fluid<G> {
             cells[[x, y]] = cells[[x, y]] + gain;
         });
         space.parallel_for("apply fluxes", [0..nx, 0..ny], apply)
+    }
+
+    /// Writes the state for ParaView.
+    pub fn save(&self, space: &Space, path: &Path, time: f64) -> Result<()> {
+        let Field { gas, cells } = &self.field;
+        let mut density = View::<f64, 2>::zeros(space, "density", cells.extents())?;
+        let mut velocity = View::<[f64; 2], 2>::zeros(space, "velocity", cells.extents())?;
+        let mut pressure = View::<f64, 2>::zeros(space, "pressure", cells.extents())?;
+        let split = kernel!(|[x, y]| {
+            let state = cells[[x, y]].primitive(gas);
+            density[[x, y]] = state.density;
+            velocity[[x, y]] = state.velocity;
+            pressure[[x, y]] = state.pressure;
+        });
+        space.parallel_for("split", cells.extents().map(|extent| 0..extent), split)?;
+        let image = Image::new([1.0 / self.tube.length as f64; 2]).time(time).cell_field("density", &density);
+        image.cell_field("velocity", &velocity).cell_field("pressure", &pressure).save(path)
     }
 
     pub fn densities(&self) -> Result<Vec<f64>> {

@@ -14,6 +14,7 @@ use exact::ShockTube;
 use fluid::{Axis, Boundary, Fluid, Tube};
 use gas::{EquationOfState, IdealGas, StiffenedGas};
 use state::Primitive;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -38,6 +39,9 @@ struct Options {
     /// Gives the same fingerprint on every backend
     #[arg(long)]
     reproducible: bool,
+    /// Writes the tube's last density, velocity and pressure for ParaView
+    #[arg(long, value_name = "FILE.vti")]
+    vtk: Option<PathBuf>,
 }
 
 fn sod<G: EquationOfState + Capture>(space: &Space, tube: Tube, gas: G) -> Result<Fluid<G>> {
@@ -45,7 +49,7 @@ fn sod<G: EquationOfState + Capture>(space: &Space, tube: Tube, gas: G) -> Resul
 }
 
 /// Gives the steps and the seconds that they took.
-fn check_shock_tube<G>(space: &Space, tube: Tube, gas: G, time: f64) -> Result<(usize, f64)>
+fn check_shock_tube<G>(space: &Space, tube: Tube, gas: G, time: f64, vtk: Option<&Path>) -> Result<(usize, f64)>
 where
     G: EquationOfState + Capture + Copy + Into<StiffenedGas>,
 {
@@ -62,6 +66,9 @@ where
     let steps = fluid.run(space, time)?;
     space.fence()?;
     let seconds = start.elapsed().as_secs_f64();
+    if let Some(path) = vtk {
+        fluid.save(space, path, time)?;
+    }
 
     let (error, length) = (fluid.density_error(space, density)?, tube.length as f64);
     let order = (coarse.density_error(space, density)? / error).log(length / coarse_tube.length as f64);
@@ -104,19 +111,19 @@ fn check_smooth_flow(space: &Space) -> Result<()> {
     check("order of convergence", (error(32)? / error(64)?).log2(), 2.0, 0.2)
 }
 
-fn run(Options { length, width, reproducible }: Options) -> Result<()> {
+fn run(Options { length, width, reproducible, vtk }: Options) -> Result<()> {
     let (space, length, width) = (common::open_space(reproducible)?, length as usize, width as usize);
     println!("Sod's tube in {length} x {width} cells, on {}", space.backend());
     let exact = ShockTube::new(AIR.into(), SOD);
     check("exact pressure at the contact", exact.pressure, 0.303_13, 1e-5)?;
     check("exact speed of the contact", exact.contact_speed(), 0.927_45, 1e-5)?;
     let tube = Tube { axis: Axis::X, length, width, ends: [Boundary::Outflow; 2], sides: Boundary::Wall };
-    let (steps, seconds) = check_shock_tube(&space, tube, AIR, 0.2)?;
+    let (steps, seconds) = check_shock_tube(&space, tube, AIR, 0.2, vtk.as_deref())?;
 
     println!("A stiffened gas in a small tube along the other axis");
     let tube =
         Tube { axis: Axis::Y, length: 64, width: 2, ends: SOD.map(Boundary::Reservoir), sides: Boundary::Periodic };
-    check_shock_tube(&space, tube, STIFF, 0.15)?;
+    check_shock_tube(&space, tube, STIFF, 0.15, None)?;
     println!("A closed tube");
     check_closed_tube(&space)?;
     println!("A smooth flow");

@@ -18,6 +18,11 @@ macro_rules! cases {
 
 /// Runs every case on every backend, as `backend::case`. This must be the first thing that `main` does.
 pub fn run(cases: Vec<Case>) -> ExitCode {
+    run_with_ignored(cases, Vec::new())
+}
+
+/// As [`run`]. The `ignored` cases need other tools, so they run only with `--ignored`, as `cargo xtask test` has them do.
+pub fn run_with_ignored(cases: Vec<Case>, ignored: Vec<Case>) -> ExitCode {
     find_plugins_of_this_build();
     let mut trials = Vec::new();
     for backend in BACKENDS {
@@ -26,6 +31,7 @@ pub fn run(cases: Vec<Case>) -> ExitCode {
                 // A fence returns any thread's fault, so the cases of one backend take turns.
                 let space = Arc::new(Mutex::new(space));
                 trials.extend(cases.iter().map(|&case| trial(backend, space.clone(), case)));
+                trials.extend(ignored.iter().map(|&case| trial(backend, space.clone(), case).with_ignored_flag(true)));
             }
             Err(error) => trials.push(Trial::ignorable_test(backend, move || Ok(skipped(error)))),
         }

@@ -3,7 +3,7 @@
 use crate::backends::Backends;
 use crate::check::Check;
 use crate::workspace::{Profile::Debug, Profile::Release, Workspace};
-use crate::{applications, defects, forms, maths, mpi, nvrtc, oclgrind, outside, plain_wgpu, vector_code};
+use crate::{applications, defects, files, forms, maths, mpi, nvrtc, oclgrind, outside, plain_wgpu, vector_code};
 use anyhow::{Result, bail, ensure};
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
@@ -27,6 +27,13 @@ fn checks(workspace: &Workspace, backends: &Backends) -> Result<Vec<Check>> {
             obstacle: maths::obstacle(workspace),
             verdict: "passed",
             run: maths::check,
+        },
+        Check {
+            name: "files against NumPy and VTK",
+            tool: Some("vtk"),
+            obstacle: files::obstacle(workspace),
+            verdict: "passed",
+            run: files::check,
         },
         Check {
             name: "the conformance kernels as CUDA",

@@ -1,4 +1,4 @@
-//! Random views, each with its twin in ndarray.
+//! What the cases share, above all random views with their twins in ndarray.
 
 use einkorn::{Error, ErrorKind, Layout, Result, Space, View};
 use fastrand::Rng;
@@ -37,6 +37,10 @@ pub fn twins(space: &Space, rng: &mut Rng, extents: [usize; 3]) -> Result<(View<
 
 pub fn flat<D: Dimension>(array: &ArrayRef<i32, D>) -> Vec<i32> {
     array.iter().copied().collect()
+}
+
+pub fn folder() -> tempfile::TempDir {
+    tempfile::tempdir().expect("there is a temporary folder")
 }
 
 #[track_caller]

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use xshell::cmd;
 
 /// The crates that promise a stable API.
-const STABLE_CRATES: [&str; 4] = ["einkorn", "einkorn-abi", "einkorn-ir", "einkorn-mpi"];
+const STABLE_CRATES: &[&str] = &["einkorn", "einkorn-abi", "einkorn-files", "einkorn-ir", "einkorn-mpi"];
 
 #[derive(Deserialize)]
 struct Package {

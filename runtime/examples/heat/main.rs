@@ -5,6 +5,7 @@
 use anyhow::{Context, Result};
 use clap::{Parser, value_parser};
 use einkorn::prelude::*;
+use einkorn_files::{npy, vtk};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -29,6 +30,12 @@ struct Options {
     /// Writes the final temperatures as a picture, from dark blue for cold to pale yellow for hot
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
+    /// Writes the final temperatures for NumPy
+    #[arg(long, value_name = "FILE")]
+    npy: Option<PathBuf>,
+    /// Writes the final temperatures for ParaView
+    #[arg(long, value_name = "FILE.vti")]
+    vtk: Option<PathBuf>,
 }
 
 struct Plate {
@@ -60,7 +67,7 @@ impl Plate {
 }
 
 /// The final temperatures, and the seconds that the steps took.
-fn solve(space: &Space, side: usize, steps: usize) -> einkorn::Result<(Vec<f32>, f64)> {
+fn solve(space: &Space, side: usize, steps: usize) -> einkorn::Result<(View<f32, 2>, f64)> {
     // A device compiles a kernel at its first launch, which is kept out of the timing.
     Plate::new(space, side)?.step(space)?;
     let mut plate = Plate::new(space, side)?;
@@ -71,7 +78,7 @@ fn solve(space: &Space, side: usize, steps: usize) -> einkorn::Result<(Vec<f32>,
     }
     space.fence()?;
     let seconds = start.elapsed().as_secs_f64();
-    Ok((plate.now.to_vec()?, seconds))
+    Ok((plate.now, seconds))
 }
 
 /// Each colour is lighter than the last, so the picture also reads in grey.
@@ -83,7 +90,7 @@ fn colour(temperature: f32) -> [u8; 3] {
     [0, 1, 2].map(|channel| (from[channel] + (place - below as f32) * (to[channel] - from[channel])).round() as u8)
 }
 
-fn write_png(path: &Path, field: &[f32], side: u32) -> Result<()> {
+fn write_png(path: &Path, field: &ViewRef<f32, 2>, side: u32) -> Result<()> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, side, side);
     encoder.set_color(png::ColorType::Rgb);
@@ -93,16 +100,28 @@ fn write_png(path: &Path, field: &[f32], side: u32) -> Result<()> {
     Ok(std::fs::write(path, bytes)?)
 }
 
+fn write_files(options: &Options, field: &ViewRef<f32, 2>) -> Result<()> {
+    if let Some(path) = &options.png {
+        write_png(path, field, options.side).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    if let Some(path) = &options.npy {
+        npy::save(path, field)?;
+    }
+    if let Some(path) = &options.vtk {
+        vtk::Image::new([1.0 / f64::from(options.side); 2]).cell_field("temperature", field).save(path)?;
+    }
+    Ok(())
+}
+
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
     let (side, steps) = (options.side as usize, options.steps as usize);
     println!("Heat on a plate of {side} x {side} cells, {steps} steps\n");
     let (reference, _) = solve(&Space::open("serial")?, side, steps)?;
-    if let Some(path) = &options.png {
-        write_png(path, &reference, options.side).with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    write_files(&options, &reference)?;
+    let reference = reference.as_slice()?;
     // A step reads and writes each cell once.
-    let gigabytes = (2 * size_of_val(&reference[..])) as f64 * steps as f64 / 1e9;
+    let gigabytes = (2 * size_of_val(reference)) as f64 * steps as f64 / 1e9;
 
     let found = einkorn::discover();
     let devices = found.backends.iter().filter_map(|backend| backend.devices.first());
@@ -111,9 +130,10 @@ fn main() -> Result<ExitCode> {
     let mut all_agree = true;
     for backend in &found.backends {
         let (name, device) = (backend.name, backend.devices.first().map_or("", |device| &device.name));
-        match backend.space.as_ref().map(|space| solve(space, side, steps)) {
+        let fetch = |(field, seconds): (View<f32, 2>, f64)| Ok((field.to_vec()?, seconds));
+        match backend.space.as_ref().map(|space| solve(space, side, steps).and_then(fetch)) {
             Ok(Ok((field, seconds))) => {
-                let differences = field.iter().zip(&reference).map(|(ours, theirs)| (ours - theirs).abs());
+                let differences = field.iter().zip(reference).map(|(ours, theirs)| (ours - theirs).abs());
                 let worst = differences.max_by(f32::total_cmp).unwrap_or(0.0);
                 let verdict = match worst {
                     0.0 => "identical".to_owned(),
