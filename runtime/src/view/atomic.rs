@@ -1,7 +1,7 @@
 //! Views whose every access is atomic.
 
 use super::header::Header;
-use super::reference::view_type;
+use super::wrappers::view_type;
 use super::{ViewIndex, ViewRef};
 use crate::types::operators::{self, AtomicOperator};
 use crate::{Element, Number};

@@ -17,6 +17,7 @@ mod slice;
 mod subview;
 mod unmanaged;
 mod within;
+mod wrappers;
 
 pub use atomic::AtomicView;
 pub(crate) use copy::copy_argument;

@@ -1,7 +1,7 @@
 //! Views that own their memory.
 
 use super::header::Header;
-use super::reference::view_type;
+use super::wrappers::view_type;
 use super::{IntoLayout, Layout, ViewRef, deep_copy};
 use crate::allocation::Allocation;
 use crate::{Element, Error, ErrorKind, Result, Space};

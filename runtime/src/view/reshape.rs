@@ -1,7 +1,7 @@
 //! The same elements under other indices.
 
 use super::header::Header;
-use super::reference::view_type;
+use super::wrappers::view_type;
 use super::{Layout, Subview, SubviewMut, View, ViewRef, deep_copy};
 use crate::{Element, Error, Result};
 use std::marker::PhantomData;

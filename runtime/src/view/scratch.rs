@@ -1,7 +1,7 @@
 //! Memory that each team has to itself.
 
 use super::header::Header;
-use super::reference::view_type;
+use super::wrappers::view_type;
 use super::{IntoLayout, ViewRef};
 use crate::Element;
 use crate::allocation::{Allocation, Backing};

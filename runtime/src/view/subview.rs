@@ -1,7 +1,7 @@
 //! Views of part of a view.
 
 use super::header::{Access, Header};
-use super::reference::view_type;
+use super::wrappers::view_type;
 use super::{Layout, ViewRef};
 use crate::{Element, Error, Result};
 use std::marker::PhantomData;

@@ -1,7 +1,7 @@
 //! Views of memory that is the user's, and the addresses of views for other libraries.
 
 use super::header::Header;
-use super::reference::view_type;
+use super::wrappers::view_type;
 use super::{IntoLayout, Layout, ViewRef};
 use crate::allocation::Allocation;
 use crate::device::Use;
