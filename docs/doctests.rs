@@ -44,6 +44,9 @@ mod ir {}
 #[doc = include_str!("maths.md")]
 mod maths {}
 
+#[doc = include_str!("numbers.md")]
+mod numbers {}
+
 #[doc = include_str!("races.md")]
 mod races {}
 

@@ -27,6 +27,9 @@ mod error;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod fault;
 mod graph;
+#[cfg(feature = "half")]
+#[allow(missing_docs, reason = "only the macros reach it")]
+mod halves;
 mod instruction_set;
 mod jit;
 mod launch;
@@ -50,6 +53,8 @@ pub use algorithms::{copy_if, sort, sort_by_key};
 pub use arithmetic::Arithmetic;
 pub use error::{Error, ErrorKind, Result};
 pub use graph::Graph;
+#[cfg(feature = "half")]
+pub use half::{bf16, f16};
 pub use launch::{Kernel, KernelFn, ScanKernel};
 pub use num_complex::Complex;
 pub use policy::{Coordinate, Index, Policy, Team, Teams};
@@ -176,6 +181,8 @@ pub mod __kernel {
     /// The traits whose methods a native body calls.
     pub mod traits {
         pub use crate::Real as _;
+        #[cfg(feature = "half")]
+        pub use crate::halves::methods::*;
         pub use crate::launch::calls::*;
         pub use crate::native::methods::*;
     }

@@ -46,6 +46,8 @@ pub enum Intrinsic {
     FromFn(usize),
     /// A tuple of its one argument, which keeps a `&mut` or a closure usable behind a shared reference.
     Wrap,
+    /// The one field of a record.
+    Unwrap,
     /// Calls its first argument, a wrapped closure or a kernel, with the others.
     Call,
     /// A reference to a new `usize` variable, wrapped.
@@ -62,4 +64,8 @@ pub enum Intrinsic {
     Draw,
     SkipNan,
     Commutative,
+    /// What a reducer makes of a value and its location.
+    Lift,
+    /// A reducer's join of an earlier and a later value.
+    Join,
 }

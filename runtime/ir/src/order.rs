@@ -34,8 +34,9 @@ impl Kernel {
             _ => false,
         };
         // A user's join that only chooses may still favour an operand, between two zeros or two NaNs.
-        reducer.identity.results.iter().any(|&var| self.ty(var).is_float())
-            && (!reducer.commutative || reducer.join.body.iter().any(|stmt| stmt.contains(rounds)))
+        let chooses = !reducer.commutative && reducer.identity.results.iter().any(|&var| self.ty(var).is_float());
+        // One that computes may keep its floats as bits, as `f16` does.
+        chooses || reducer.join.body.iter().any(|stmt| stmt.contains(rounds))
     }
 
     /// The first view whose atomic operations could give other results in another order, with the type and the site of one of them.

@@ -53,6 +53,14 @@ pub trait Reducer<V, L>: Capture + Copy + sealed::Sealed<V> {
     /// `earlier` is the identity, or comes from a join or from [`Self::lead`].
     #[doc(hidden)]
     fn join(&self, earlier: Self::Output, later: Self::Output) -> Self::Output;
+
+    // These let `einkorn-numbers` apply any reducer in its own kernels.
+    intrinsics! {
+        fn __lift_marked_kernel_fn(&self, value: V, location: L) -> Self::Output = Intrinsic::Lift => { self.lift(value, location) }
+        fn __join_marked_kernel_fn(&self, earlier: Self::Output, later: Self::Output) -> Self::Output = Intrinsic::Join => {
+            self.join(earlier, later)
+        }
+    }
 }
 
 /// The marker of a reduction or a scan.

@@ -101,7 +101,7 @@ impl Elaborator {
         }
     }
 
-    fn join(&mut self, reducer: &Value, earlier: &Value, later: &Value) -> Flow<Value> {
+    pub(super) fn join(&mut self, reducer: &Value, earlier: &Value, later: &Value) -> Flow<Value> {
         match (split(reducer)?, earlier) {
             ((Kind::Tuple, parts), _) => {
                 self.each(parts, |this, part, at| this.join(part, &earlier.fields()?[at], &later.fields()?[at]))

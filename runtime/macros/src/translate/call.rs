@@ -11,7 +11,8 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Expr, ExprCall, ExprPath, Result, parse_quote, parse_quote_spanned};
 
-const NUMBERS: [&str; 12] = ["i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f32", "f64"];
+const NUMBERS: [&str; 14] =
+    ["i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f16", "bf16", "f32", "f64"];
 
 /// The functions of std that the runtime's `functions` stand for, by their modules.
 const STANDARD: [(&str, &str); 7] = [
