@@ -56,11 +56,18 @@ fn the_largest_capture_and_locals_fit_together() -> Result<()> {
 
 #[test]
 fn the_largest_reduction_fits_a_default_stack() -> Result<()> {
+    const WIDTH: usize = 8192;
+    assert_eq!(host().parallel_reduce("wide", 0..4, Sum, kernel!(|i| ramp::<WIDTH>(i as f64)))?[WIDTH - 1], 6.0);
+    refused(host().parallel_reduce("wider", 0..4, Sum, kernel!(|_| [1_u8; WIDTH + 1])), "combines 8193 numbers");
+    Ok(())
+}
+
+#[test]
+fn the_largest_scan_fits_a_default_stack() -> Result<()> {
     const LEN: usize = 2048;
-    assert_eq!(host().parallel_reduce("wide", 0..4, Sum, kernel!(|i| ramp::<LEN>(i as f64)))?[LEN - 1], 6.0);
     let scan = kernel!(|i| ramp::<LEN>(i as f64), |_, _| {});
     assert_eq!(host().parallel_scan("wide", 0..4, Sum, scan)?[LEN - 1], 6.0);
-    refused(host().parallel_reduce("wider", 0..4, Sum, kernel!(|_| [1.0; LEN + 1])), "combines 2049 numbers");
+    refused(host().parallel_scan("wider", 0..4, Sum, kernel!(|_| [1.0; LEN + 1], |_, _| {})), "combines 2049 numbers");
     Ok(())
 }
 

@@ -2,12 +2,13 @@
 
 use crate::Target;
 use crate::overwrite::Overwrite;
+use crate::spill::Spill;
 use einkorn_abi::{AddressSpace, Failure, Result, RouteKind};
 use einkorn_ir::{
     Accumulation, AtomicOp, Block, Candidate, Closure, ElementId, Expr, Kernel, Math, Pattern, RareOperands, Reducer,
     Scalar, Stmt, ViewId,
 };
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 /// The most bytes that a work-item spends on stacks of subtotals.
 const STACK_BYTES: u64 = 8 << 10;
@@ -59,8 +60,7 @@ pub struct Analysis {
     pub has_rows: bool,
     /// The most 32-bit words in the values of one reducer.
     pub reducer_words: u32,
-    /// The bytes of the local arrays that each work-item needs, where no item has under 4.
-    pub array_bytes: u64,
+    pub spill: Spill,
     /// How the pattern at the top joins its values, as in [`Joins`].
     pub rounds: bool,
     pub is_free: bool,
@@ -158,13 +158,13 @@ fn nesting(block: &Block) -> u32 {
 impl Analysis {
     /// The entries in each stack of subtotals. Only values of hundreds of bytes get fewer than a range can need.
     pub fn stack_capacity(&self, target: &Target) -> u32 {
-        let room = u64::from(target.max_array_bytes).saturating_sub(self.array_bytes).min(STACK_BYTES) as u32;
+        let room = u64::from(target.max_array_bytes).saturating_sub(self.spill.private_bytes).min(STACK_BYTES) as u32;
         (room / (4 * self.stacks * self.stack_words).max(1)).min(u32::BITS)
     }
 
     /// The bytes of a work-item's local arrays and stacks.
     pub fn private_bytes(&self, target: &Target) -> u64 {
-        self.array_bytes + u64::from(4 * self.stacks * self.stack_words * self.stack_capacity(target))
+        self.spill.private_bytes + u64::from(4 * self.stacks * self.stack_words * self.stack_capacity(target))
     }
 
     /// Refuses a kernel whose bits could differ from the host's.
@@ -239,18 +239,14 @@ impl Analysis {
         let indexes = kernel.sources_of(indices.into_iter().chain(bounds.iter().copied()));
         let joins = Vec::from_iter(patterns.iter().filter_map(|pattern| Joins::of(&kernel, pattern)));
         let (top, rounding) = (Joins::of(&kernel, &kernel.pattern), || joins.iter().filter(|joins| joins.rounds));
-        let used = statements.iter().filter_map(|stmt| match **stmt {
-            Stmt::SetItem { array, .. } | Stmt::Let(_, Expr::Item(array, _)) => Some(array),
-            _ => None,
-        });
-        let arrays = used.collect::<HashSet<_>>().into_iter().map(|array| kernel.arrays[array.index()]);
+        let spill = Spill::of(&kernel, target);
         let bodies = || kernel.pattern.indexed_closures().map(|closure| &closure.body);
         let nesting = bodies().map(nesting).max().unwrap_or(0);
         // A scan at the top also reduces the totals of earlier groups.
         let at_top = top.map_or(0, |top| u32::from(top.rounds) << u32::from(!kernel.pattern.is_reduction()));
         Self {
             constant_candidates: written.constant_candidates(),
-            is_light: is_light && !must_be_exact,
+            is_light: is_light && !must_be_exact && spill.words == 0,
             must_be_exact,
             is_reproducible,
             overwrites: (0..kernel.views.len() as u32).map(|view| Overwrite::of(&kernel, ViewId(view))).collect(),
@@ -261,7 +257,7 @@ impl Analysis {
             stacks: at_top + nesting.min(rounding().count() as u32),
             stack_words: rounding().map(|joins| joins.words).max().unwrap_or(0),
             has_rows: patterns[1..].iter().any(|pattern| Row::of(pattern).is_some()),
-            array_bytes: arrays.map(|array| u64::from(array.len) * u64::from(array.item.size().max(4))).sum(),
+            spill,
             usage,
             element_views,
             indexes,

@@ -38,7 +38,7 @@ pub struct Target {
     pub max_buffers: u32,
     /// The most bytes of arguments in one launch, where each parameter word and each buffer counts 8.
     pub max_argument_bytes: u32,
-    /// The most bytes of local arrays in a work-item. A GPU sets them aside for every work-item that it can run at once.
+    /// The most bytes of local arrays in a work-item's private memory. A GPU sets them aside for every work-item that it can run at once.
     pub max_array_bytes: u32,
     pub max_allocation_bytes: u64,
     /// The most bytes of freed buffers to keep for reuse. It is 0 if the driver keeps some itself.

@@ -210,7 +210,9 @@ impl<D: Driver> Engine<D> {
                 (Binding::LargeScratch(at), 8 + groups * view.span * u64::from(analysis.kernel.views[at].element_size))
             },
         );
-        for (binding, bytes) in analysis.kernel.pattern.reducer().map(|_| totals).into_iter().chain(scratch) {
+        let arrays = Some((Binding::Arrays, groups * analysis.spill.group_bytes(self.plan.variant.group_size)));
+        let own = [analysis.kernel.pattern.reducer().map(|_| totals), arrays.filter(|&(_, bytes)| bytes > 0)];
+        for (binding, bytes) in own.into_iter().flatten().chain(scratch) {
             let reserve = |driver: &mut D| self.working.reserve(driver, binding, bytes);
             self.replacements += u64::from(self.buffers.with_room(&mut self.driver, reserve)?);
         }

@@ -22,6 +22,7 @@ mod plan;
 pub mod print;
 mod scheduling;
 mod space;
+mod spill;
 mod staging;
 mod transfer;
 mod transfer_kernels;

@@ -52,8 +52,10 @@ mod order;
 mod proof;
 mod prune;
 mod rewrite;
+mod roll;
 mod scalar;
 mod specialise;
+mod stages;
 mod statement;
 mod stepped;
 mod text;
@@ -76,7 +78,7 @@ pub use text::ParseError;
 #[doc(hidden)]
 pub use proof::{Inputs, Proof, Prover, Race, Sharing};
 #[doc(hidden)]
-pub use {maths::RareOperands, order::AtomicRole, specialise::Candidate};
+pub use {maths::RareOperands, order::AtomicRole, specialise::Candidate, stages::Stages};
 
 /// The most dimensions that a view or a range can have.
 pub const MAX_RANK: usize = 8;

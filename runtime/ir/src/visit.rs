@@ -14,6 +14,21 @@ impl Expr {
             Self::Select(condition, a, b) => vec![*condition, *a, *b],
         }
     }
+
+    /// The same operation on other variables. They are visited in the order of [`Self::operands`].
+    pub(crate) fn with_operands(&self, mut new: impl FnMut(Var) -> Var) -> Self {
+        match *self {
+            Self::Const(_) | Self::Param(_) | Self::Extent(..) | Self::TeamCount => self.clone(),
+            Self::Get(a) => Self::Get(new(a)),
+            Self::Item(array, a) => Self::Item(array, new(a)),
+            Self::Unary(op, a) => Self::Unary(op, new(a)),
+            Self::Binary(op, a, b) => Self::Binary(op, new(a), new(b)),
+            Self::Math(function, ref operands) => Self::Math(function, operands.iter().copied().map(new).collect()),
+            Self::Cast(a) => Self::Cast(new(a)),
+            Self::Bitcast(a) => Self::Bitcast(new(a)),
+            Self::Select(condition, a, b) => Self::Select(new(condition), new(a), new(b)),
+        }
+    }
 }
 
 impl Pattern {

@@ -22,6 +22,7 @@ mod races;
 mod reproducible;
 mod scratch;
 mod selection;
+mod stages;
 mod submit;
 mod timings;
 mod trial;

@@ -68,16 +68,18 @@ impl Space {
         reducer: R,
         kernel: K,
     ) -> Result<R::Output> {
-        let (bounds, stepping) = resolve(&policy);
-        let total = self.launch::<I, Slot<Reduces<R, K::Output, I::Location>>, _, _, _>(
+        let ((bounds, stepping), mut total) = (resolve(&policy), None);
+        self.launch::<I, Slot<Reduces<R, K::Output, I::Location>>, _, _, _>(
             label,
             &bounds,
             &kernel,
             &(reducer,),
             |call| match call {
-                None => Ok(None),
-                Some(call) if call.is_native() => host::run_reduce(call, stepping, &kernel, reducer).map(Some),
-                Some(call) => Ok(Some(Value::from_words(&mut self.run_ir(call)?.iter().copied()))),
+                None => Ok(()),
+                Some(call) if call.is_native() => host::run_reduce(call, stepping, &kernel, reducer, &mut total),
+                Some(call) => {
+                    self.run_ir(call).map(|words| total = Some(Value::from_words(&mut words.iter().copied())))
+                }
             },
         )?;
         total.map_or_else(|| self.await_device().map(|()| reducer.identity()), Ok)
@@ -92,16 +94,19 @@ impl Space {
         result: &mut ViewRef<R::Output, 0>,
         kernel: K,
     ) -> Result<()> {
-        let (bounds, stepping) = resolve(&policy);
-        let unstored = self.launch::<I, Slot<Reduces<R, K::Output, I::Location>>, _, _, _>(
+        let ((bounds, stepping), mut unstored) = (resolve(&policy), None);
+        self.launch::<I, Slot<Reduces<R, K::Output, I::Location>>, _, _, _>(
             label,
             &bounds,
             &kernel,
             &(reducer, &mut *result),
             |call| match call {
-                None => Ok(Some(reducer.identity())),
-                Some(call) if call.is_native() => host::run_reduce(call, stepping, &kernel, reducer).map(Some),
-                Some(call) => self.run_ir(call).map(|_| None),
+                None => {
+                    unstored = Some(reducer.identity());
+                    Ok(())
+                }
+                Some(call) if call.is_native() => host::run_reduce(call, stepping, &kernel, reducer, &mut unstored),
+                Some(call) => self.run_ir(call).map(drop),
             },
         )?;
         unstored.map_or(Ok(()), |total| result.fill(total))

@@ -4,13 +4,34 @@ use super::selection::Selection;
 use crate::device::Device;
 use crate::{Error, Result};
 use einkorn_abi::{AddressSpace, Capabilities, KernelId, RouteKind};
-use einkorn_ir::{Expr, Kernel, Scalar, Stmt};
+use einkorn_ir::{Expr, Kernel, Scalar, Stages, Stmt};
+use std::borrow::Cow;
 
-/// A program as one device has it.
-pub(super) struct Prepared {
+/// A device's compiler copes with shorter runs of stores, and may keep their values in registers.
+const LEAST_ROLLED: usize = 256;
+
+/// A kernel that a device has been given.
+pub(super) struct Entry {
     pub id: KernelId,
     /// None if the device takes all the arguments.
     pub selection: Option<Selection>,
+}
+
+/// The [`Stages`] of a wide reduction, after the first.
+pub(super) struct Staged {
+    pub join: Entry,
+    pub lanes: u64,
+    pub sink: Option<Entry>,
+    pub slot_bytes: u32,
+    pub identity: Vec<Expr>,
+    /// Whether any part of the reducer is from `reducer!`.
+    pub is_users: bool,
+}
+
+/// A program as one device has it.
+pub(super) struct Prepared {
+    pub entry: Entry,
+    pub staged: Option<Staged>,
     /// The name under which a host merges private copies, if the kernel can have any there.
     pub merge_id: Option<KernelId>,
     /// The atomics that the device lacks, which matter if the view turns out to be in that address space.
@@ -21,9 +42,7 @@ pub(super) struct Prepared {
 
 impl Prepared {
     pub fn new(kernel: &Kernel, accumulates: bool, device: &Device, is_reproducible: bool) -> Result<Self> {
-        if let Some(missing) = missing_type(kernel, &device.capabilities) {
-            return Err(Error::unsupported(format_args!("{device} has no {missing}, or choose another backend")));
-        }
+        check_types(kernel, device)?;
         let (views, mut refusals, mut fallbacks) = (kernel.element_views(), Vec::new(), 0);
         for stmt in kernel.statements() {
             let &Stmt::Atomic { old, op, at, .. } = stmt else { continue };
@@ -41,14 +60,40 @@ impl Prepared {
                 fallbacks |= u16::from(is_rerouted) << op as u16;
             }
         }
-        let (selection, selected) = (!device.capabilities.host_memory).then(|| Selection::of(kernel)).flatten().unzip();
-        let ir = selected.as_ref().unwrap_or(kernel).encode();
-        let prepare =
-            || device.ask(|space| if is_reproducible { space.prepare_reproducible(&ir) } else { space.prepare(&ir) });
+        let is_host = device.capabilities.host_memory;
+        let prepare = |kernel: &Kernel| Entry::new(kernel, device, is_reproducible);
+        let (entry, staged) = match (!is_host).then(|| kernel.stages()).flatten() {
+            None => (prepare(kernel)?, None),
+            Some(Stages { map, join, lanes, sink, slot_bytes, identity }) => {
+                check_types(&join, device)?;
+                let (join, sink) = (prepare(&join)?, sink.as_ref().map(prepare).transpose()?);
+                let is_users = kernel.pattern.reducer().is_some_and(|reducer| !reducer.commutative);
+                (prepare(&map)?, Some(Staged { join, lanes, sink, slot_bytes, identity, is_users }))
+            }
+        };
         // Whoever reroutes an operation by hand wants to see that route taken.
-        let merges = device.capabilities.host_memory && fallbacks == 0 && accumulates;
-        Ok(Self { id: prepare()?, selection, merge_id: merges.then(prepare).transpose()?, refusals, fallbacks })
+        let merge = (is_host && fallbacks == 0 && accumulates).then(|| prepare(kernel)).transpose()?;
+        Ok(Self { entry, staged, merge_id: merge.map(|merge| merge.id), refusals, fallbacks })
     }
+}
+
+impl Entry {
+    fn new(kernel: &Kernel, device: &Device, is_reproducible: bool) -> Result<Self> {
+        let (mut selection, mut kernel) = (None, Cow::Borrowed(kernel));
+        if !device.capabilities.host_memory {
+            kernel.to_mut().roll(LEAST_ROLLED);
+            selection = Selection::of(kernel.to_mut());
+        }
+        let ir = kernel.encode();
+        let id =
+            device.ask(|space| if is_reproducible { space.prepare_reproducible(&ir) } else { space.prepare(&ir) })?;
+        Ok(Self { id, selection })
+    }
+}
+
+fn check_types(kernel: &Kernel, device: &Device) -> Result<()> {
+    let refusal = |missing| Error::unsupported(format_args!("{device} has no {missing}, or choose another backend"));
+    missing_type(kernel, &device.capabilities).map(refusal).map_or(Ok(()), Err)
 }
 
 /// Whether a `usize` or `isize` survives on a device where it has 32 bits.

@@ -5,9 +5,8 @@ use crate::allocation::Allocation;
 use crate::device::Device;
 use crate::print::flush_program_output;
 use crate::types::Arguments;
-use einkorn_abi::{Buffer, Memory, ViewArg};
+use einkorn_abi::Buffer;
 use einkorn_front::records::{CAPACITY, HEADER};
-use einkorn_ir::MAX_RANK;
 
 const WORDS: u64 = (HEADER + CAPACITY) as u64;
 
@@ -15,10 +14,7 @@ const WORDS: u64 = (HEADER + CAPACITY) as u64;
 pub(super) fn gather(device: &'static Device, first_tag: u32, into: &mut Arguments) -> Result<()> {
     flush_program_output();
     let buffer = if device.capabilities.host_memory { Buffer::default() } else { buffer_of(device)? };
-    let (mut extents, mut strides) = ([1; MAX_RANK], [0; MAX_RANK]);
-    (extents[0], strides[0]) = (WORDS, 1);
-    let memory = Memory::Global;
-    into.views.push(ViewArg { memory, in_bounds: false, buffer, offset: 0, span: WORDS, extents, strides });
+    into.push_own_view(buffer, WORDS, false);
     into.words.push(first_tag.into());
     Ok(())
 }

@@ -161,13 +161,13 @@ pub(super) fn accumulate(call: &Call, units: u64, work: Work) -> Result<()> {
 }
 
 fn run_shared(call: &Call, units: u64, work: Work) -> Result<()> {
-    dispatch(call, call.prepared.id, units, call.items, &|first, end| work(first, end, PrivateCopy::NONE))
+    dispatch(call, call.prepared.entry.id, units, call.items, &|first, end| work(first, end, PrivateCopy::NONE))
 }
 
 fn run_private(call: &Call, units: u64, work: Work, id: KernelId, store: &mut Store, copies: Copies) -> Result<()> {
     let (views, clean_copies) = (&store.views, std::mem::take(&mut store.clean_copies));
     let claims = Claims { views, copies, clean_copies, owners: [const { AtomicUsize::new(0) }; MAX_COPIES] };
-    dispatch(call, call.prepared.id, units, call.items, &|first, end| work(first, end, claims.own()))?;
+    dispatch(call, call.prepared.entry.id, units, call.items, &|first, end| work(first, end, claims.own()))?;
     let longest = views.iter().map(|view| view.scalars).max().unwrap_or(0);
     // SAFETY: a host backend returns when every unit has run, and the call borrows the views.
     dispatch(call, id, longest.div_ceil(BLOCK) as u64, longest as u64, &|first, end| unsafe {

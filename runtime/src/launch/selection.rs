@@ -19,14 +19,11 @@ pub(super) struct Selected {
 }
 
 impl Selection {
-    /// Also gives the kernel that takes the selected arguments. There is none if it would keep every view.
-    pub fn of(whole: &Kernel) -> Option<(Self, Kernel)> {
-        let is_indexed = whole.indexed_views();
+    /// Makes the kernel take the selected arguments. There is none if it would keep every view.
+    pub fn of(kernel: &mut Kernel) -> Option<Self> {
+        let is_indexed = kernel.indexed_views();
         let views = Vec::from_iter((0..is_indexed.len()).filter(|&view| is_indexed[view]));
-        (views.len() < is_indexed.len()).then(|| {
-            let mut kernel = whole.clone();
-            (Self { views, extents: kernel.drop_unindexed_views() }, kernel)
-        })
+        (views.len() < is_indexed.len()).then(|| Self { views, extents: kernel.drop_unindexed_views() })
     }
 
     pub fn apply<'a>(&self, all: &Arguments, into: &'a mut Selected) -> (&'a [u64], &'a [ViewArg]) {

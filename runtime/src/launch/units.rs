@@ -18,7 +18,7 @@ fn meets_in_a_reference(call: &Call) -> bool {
 /// Runs each unit once, with its thread's own copy.
 pub(super) fn run_units(call: &Call, units: u64, work: Work) -> Result<()> {
     if meets_in_a_reference(call) {
-        return dispatch(call, call.prepared.id, 1, call.items, &|_, _| work(0, units, PrivateCopy::NONE));
+        return dispatch(call, call.prepared.entry.id, 1, call.items, &|_, _| work(0, units, PrivateCopy::NONE));
     }
     private::accumulate(call, units, work)
 }

@@ -2,8 +2,9 @@
 
 use super::{Aligned, Mode};
 use crate::allocation::Allocation;
-use einkorn_abi::ViewArg;
+use einkorn_abi::{Buffer, Memory, ViewArg};
 use einkorn_front::Type;
+use einkorn_ir::MAX_RANK;
 use parking_lot::Mutex;
 use std::ops::Range;
 
@@ -121,6 +122,13 @@ impl Arguments {
     /// Stands for the scalars of a variant that a value is not.
     pub fn push_zeros(&mut self, count: Option<usize>) {
         self.words.extend(std::iter::repeat_n(0, count.unwrap_or(0)));
+    }
+
+    /// Appends a whole buffer as a view of rank 1. It is the runtime's own, so no allocation stands for it.
+    pub(crate) fn push_own_view(&mut self, buffer: Buffer, len: u64, in_bounds: bool) {
+        let (mut extents, mut strides) = ([1; MAX_RANK], [0; MAX_RANK]);
+        (extents[0], strides[0]) = (len, 1);
+        self.views.push(ViewArg { memory: Memory::Global, in_bounds, buffer, offset: 0, span: len, extents, strides });
     }
 
     /// Gathers the captures of a kernel that other launches may use too.

@@ -13,12 +13,8 @@ impl Elaborator {
             (Intrinsic::Wrap, [inner]) => Value::Record(Kind::Tuple, vec![self.ir.callable(inner)?]),
             (Intrinsic::Call, [callee, args @ ..]) => self.invoke(referent(callee), args)?,
             (Intrinsic::FromFn(len), [closure]) => {
-                let closure = self.ir.callable(closure)?;
-                let item = |position| {
-                    let position = Value::Scalar(self.ir.size(position));
-                    self.invoke(referent(&closure), &[position])
-                };
-                Value::Record(Kind::Array, (0..len).map(item).collect::<Flow<_>>()?)
+                let closure = referent(&self.ir.callable(closure)?);
+                self.array_from(len, |this, position| this.invoke(closure.clone(), &[Value::Scalar(position)]))?
             }
             (Intrinsic::Borrow { mutable }, [wrapped, index]) => {
                 let items = self.ir.part(&referent(wrapped), 0)?.referent();

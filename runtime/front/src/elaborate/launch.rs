@@ -5,7 +5,7 @@ use super::blocks::Emits;
 use super::call::unnest;
 use super::entry::Request;
 use super::flow::{Flow, ill_typed, reached, refuse};
-use super::limits::MAX_COMBINED;
+use super::limits::{MAX_REDUCED, MAX_SCANNED};
 use super::nested_range::Stepping;
 use super::reducer::is_ordered;
 use super::state::Elaborator;
@@ -24,7 +24,7 @@ impl Elaborator {
         }
         let (extra, index) = (self.ir.captured(&request.extra, shape)?, self.ir.zeros(&request.location)?);
         let (reducer, result) = (extra.fields()?.first(), extra.fields()?.get(1));
-        let (pattern, total) = self.pattern(&unit.functions, &index, &[], request.domain == Domain::Teams, reducer)?;
+        let (pattern, total) = self.pattern(&unit.functions, &index, &[], Some(request.domain), reducer)?;
         let Some(view) = result else { return Ok((pattern, None)) };
         let total = self.ir.fresh(&total);
         let (sink, _) = self.closure(total.leaves(), |this| {
@@ -57,16 +57,16 @@ impl Elaborator {
         }
     }
 
-    /// `like` has the shape of the index. Also gives the shape of the pattern's result.
+    /// `like` has the shape of the index, and a nested pattern has no `domain`. Also gives the shape of the pattern's result.
     fn pattern(
         &mut self,
         functions: &[Function],
         like: &Value,
         steppings: &[Stepping],
-        is_team: bool,
+        domain: Option<Domain>,
         reducer: Option<&Value>,
     ) -> Flow<(Pattern, Value)> {
-        let location = self.ir.fresh(like);
+        let (location, is_top, is_team) = (self.ir.fresh(like), domain.is_some(), domain == Some(Domain::Teams));
         let earlier_prints = self.prints.formats.len();
         let (map, total) = self.closure(location.leaves(), |this| {
             let location = this.ir.stepped(&location, steppings);
@@ -78,10 +78,11 @@ impl Elaborator {
         if total.leaves().is_empty() {
             return refuse("its closure gives no value to combine; remove a trailing `;`, or use `parallel_for`");
         }
-        let count = total.leaves().len();
-        if count > MAX_COMBINED {
+        let (count, most) =
+            (total.leaves().len(), if is_top && functions.len() == 1 { MAX_REDUCED } else { MAX_SCANNED });
+        if count > most {
             return refuse(format_args!(
-                "its reducer combines {count} numbers, and the most is {MAX_COMBINED}; add them to an atomic view"
+                "its reducer combines {count} numbers, and the most is {most}; add them to an atomic view"
             ));
         }
         let prints = self.prints.formats.len();
@@ -121,7 +122,7 @@ impl Elaborator {
             Value::Scalar(ranges[0].0)
         };
         let outer = std::mem::replace(&mut self.ir.outside_pattern, (self.ir.vars.len(), self.ir.arrays.len()));
-        let (pattern, total) = self.pattern(closures, &like, &steppings, false, args.get(2))?;
+        let (pattern, total) = self.pattern(closures, &like, &steppings, None, args.get(2))?;
         self.ir.outside_pattern = outer;
         let pattern = match pattern {
             // A team's few threads would otherwise be free to add long runs of floats one after another.

@@ -7,8 +7,10 @@ use einkorn_ir::{Kernel, MAX_DEPTH};
 /// The most scalars in one value. A device keeps them in each work-item's registers and stack.
 const MAX_SCALARS: usize = 16 << 10;
 
-/// The most scalars in a reducer's value, of which the host's loops keep many copies on the stack.
-pub(super) const MAX_COMBINED: usize = 2 << 10;
+/// The most scalars in a reducer's value, of which the host's loops keep many copies on the stack. A scan keeps more, as does
+/// a pattern in a team.
+pub(super) const MAX_REDUCED: usize = 8 << 10;
+pub(super) const MAX_SCANNED: usize = 2 << 10;
 
 /// The most items in a list.
 pub(super) const MAX_LISTED: usize = 256;

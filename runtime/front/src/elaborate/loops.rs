@@ -5,7 +5,7 @@ use super::emitter::Emitter;
 use super::flow::{Flow, ill_typed};
 use super::limits::MAX_LISTED;
 use super::state::Elaborator;
-use super::value::Value;
+use super::value::{Place, Storage, Value};
 use crate::syntax::{Adaptor, Expr, Pat};
 use crate::{Kind, site};
 use einkorn_ir::{Binary, Scalar, Steps, Stmt, Var};
@@ -37,6 +37,32 @@ fn is_short_and_straight(body: &[Stmt]) -> bool {
 }
 
 impl Elaborator {
+    /// An array of the items that `make` gives for each position. A long one of plain data is filled by a loop.
+    pub(super) fn array_from(&mut self, len: usize, make: impl Fn(&mut Self, Var) -> Flow<Value>) -> Flow<Value> {
+        if len > MAX_LISTED {
+            let (index, start, end) = (self.ir.var(Scalar::Usize), self.ir.size(0), self.ir.size(len));
+            self.ir.loop_ends.insert(index, end);
+            let (body, array) = self.block(|this| {
+                let item = make(this, index)?;
+                if !item.is_data() {
+                    return Ok(None);
+                }
+                let items = this.ir.storage(&item, Some(len));
+                this.ir.store(&Place::local(items.clone(), Some(index)), &item)?;
+                Ok(Some(Place::local(Storage::Array(len, items.into()), None)))
+            })?;
+            if let Some(array) = array.flatten() {
+                self.ir.push(Stmt::For { index, steps: Steps::Below { start, end }, body });
+                return self.ir.load(&array);
+            }
+        }
+        let item = |position| {
+            let position = self.ir.size(position);
+            make(self, position)
+        };
+        Ok(Value::Record(Kind::Array, (0..len).map(item).collect::<Flow<_>>()?))
+    }
+
     pub(super) fn for_loop(&mut self, pat: &Pat, range: &Expr, adaptors: &[Adaptor], body: &Expr) -> Flow<()> {
         let range = self.value(range)?;
         let &Value::Record(Kind::Range { inclusive }, _) = &range else { return ill_typed() };

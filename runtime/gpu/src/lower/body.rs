@@ -1,8 +1,7 @@
 //! The statements of a kernel's closures. A closure is lowered anew for each place that runs it.
 
-use super::builder::intern;
+use super::Lowering;
 use super::schedule::{has_slow_path, loads_first};
-use super::{Array, Lowering};
 use crate::code::{Expr, Node, Scalar, Stmt};
 use crate::plan::Word;
 use einkorn_ir::{self as ir, Closure, Steps, Var};
@@ -102,10 +101,7 @@ impl Lowering<'_> {
                 self.set(*var, variable);
             }
             ir::Stmt::Set { target, value } => self.assign(&self.get(*target), self.get(*value)),
-            ir::Stmt::SetItem { array, index, value } => {
-                let array = intern(&mut self.arrays, Array::Local(*array));
-                self.push(Stmt::AssignItem(array, self.get(*index).to(Scalar::U32), self.get(*value)));
-            }
+            ir::Stmt::SetItem { array, index, value } => self.set_item(*array, &self.get(*index), self.get(*value)),
             ir::Stmt::Locate { element, view, indices, site } => {
                 let position = self.locate(view.index(), &self.get_all(indices), *site);
                 self.elements.insert(*element, position);
@@ -193,10 +189,7 @@ impl Lowering<'_> {
             ir::Expr::Extent(view, axis) => self.extent(view.index(), axis.into()),
             ir::Expr::TeamCount => self.argument(Word::Len(0), self.position_type()).to(holder),
             ir::Expr::Get(var) => self.get(var),
-            ir::Expr::Item(array, index) => Expr::new(
-                holder,
-                Node::Item(intern(&mut self.arrays, Array::Local(array)), self.get(index).to(Scalar::U32)),
-            ),
+            ir::Expr::Item(array, index) => self.item(array, &self.get(index)),
             ir::Expr::Unary(op, a) => self.unary(op, self.kernel.ty(a), &self.get(a)),
             ir::Expr::Binary(op @ (ir::Binary::Div | ir::Binary::Rem), a, b) if holder == Scalar::U64 => {
                 self.divide_wide(op, &self.get(a), &self.get(b))

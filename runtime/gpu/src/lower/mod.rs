@@ -1,6 +1,7 @@
 //! From a kernel and one variant of it to work-group code.
 
 mod arithmetic;
+mod arrays;
 mod atomics;
 mod body;
 mod builder;
@@ -38,6 +39,8 @@ const STENCIL_GROUPS: u32 = 3;
 pub enum Binding {
     View(usize),
     LargeScratch(usize),
+    /// The local arrays that private memory cannot hold.
+    Arrays,
     Records,
     Partials,
     /// What the tiles of a one-pass scan tell each other.

@@ -44,12 +44,7 @@ impl Plan {
             }
             other => crate::unknown(other),
         };
-        if analysis.array_bytes > target.max_array_bytes.into() {
-            return Err(Failure::unsupported(format_args!(
-                "its local arrays have {} bytes, and this device gives a work-item {}; use a view or scratch",
-                analysis.array_bytes, target.max_array_bytes
-            )));
-        }
+        size = size.min(analysis.spill.max_group_size());
         if !target.warps {
             size = size.min(1 << (GROUP_ARRAY_BYTES / analysis.private_bytes(target).max(1)).ilog2());
         }
@@ -145,7 +140,8 @@ impl Plan {
             (Pattern::Scan { .. }, _) => 16 * units,
             (other, _) => crate::unknown(other),
         };
-        let mut groups = tiles.min(wanted).clamp(1, target.max_groups.into());
+        let room = analysis.spill.max_groups(target, self.variant.group_size);
+        let mut groups = tiles.min(wanted).min(room).clamp(1, target.max_groups.into());
         let rows = rows_of(analysis.reducer_words);
         self.variant.partial_rows =
             if self.variant.has_strips && analysis.reducer_words <= 2 { 4 * rows } else { rows };

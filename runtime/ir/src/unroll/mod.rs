@@ -148,17 +148,7 @@ impl Copier<'_> {
             Expr::Item(array, index) => held(Place::Array(array), self.values.constant(self.get(index))),
             _ => None,
         };
-        let renamed = match *expr {
-            Expr::Get(a) => Expr::Get(self.get(a)),
-            Expr::Item(array, a) => Expr::Item(array, self.get(a)),
-            Expr::Unary(op, a) => Expr::Unary(op, self.get(a)),
-            Expr::Binary(op, a, b) => Expr::Binary(op, self.get(a), self.get(b)),
-            Expr::Math(function, ref operands) => Expr::Math(function, self.get_all(operands)),
-            Expr::Cast(a) => Expr::Cast(self.get(a)),
-            Expr::Bitcast(a) => Expr::Bitcast(self.get(a)),
-            Expr::Select(condition, a, b) => Expr::Select(self.get(condition), self.get(a), self.get(b)),
-            Expr::Const(_) | Expr::Param(_) | Expr::Extent(..) | Expr::TeamCount => expr.clone(),
-        };
+        let renamed = expr.with_operands(|operand| self.get(operand));
         known.unwrap_or_else(|| self.values.of(self.kernel.ty(var), renamed))
     }
 

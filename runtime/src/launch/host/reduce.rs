@@ -14,7 +14,7 @@ use crate::native::pairwise::Subtotals;
 use crate::policy::Stepping;
 use crate::reducers::joining;
 use crate::types::PrivateCopy;
-use crate::{Index, Kernel, Reducer, Result, Value};
+use crate::{Error, ErrorKind, Index, Kernel, Reducer, Result, Value};
 
 struct ReduceJob<'a, K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S> {
     frame: Frame<'a, K, I, S>,
@@ -56,7 +56,37 @@ impl<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>, S: Stepping> Jo
     }
 }
 
+/// A debug build keeps dozens of copies of a value on the stack. For a larger one than this, a thread's default is too small.
+const LARGE_VALUE_BYTES: usize = 16 << 10;
+
+/// Runs `work` on a thread that has as much stack as a worker, and waits for it.
+fn on_large_stack(call: &Call, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    struct Lent<'a>(&'a mut dyn FnMut() -> Result<()>);
+    // SAFETY: the work holds only a call and its kernel, which workers share anyway, and this thread does nothing meanwhile.
+    unsafe impl Send for Lent<'_> {}
+
+    let (lent, thread) = (Lent(work), std::thread::Builder::new().stack_size(8 << 20));
+    let refusal =
+        |error| Error::new(ErrorKind::OutOfMemory, error).during("cannot start a thread").in_kernel(call.label);
+    std::thread::scope(|scope| {
+        let thread = thread.spawn_scoped(scope, || ({ lent }.0)()).map_err(refusal)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// The total comes back through a reference, which spares the caller's stack.
 pub fn run_reduce<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>>(
+    call: &Call,
+    stepping: impl Stepping,
+    kernel: &K,
+    reducer: R,
+    total: &mut Option<R::Output>,
+) -> Result<()> {
+    let mut work = || total_of_blocks(call, stepping, kernel, reducer).map(|value| *total = Some(value));
+    if const { size_of::<R::Output>() > LARGE_VALUE_BYTES } { on_large_stack(call, &mut work) } else { work() }
+}
+
+fn total_of_blocks<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>>(
     call: &Call,
     stepping: impl Stepping,
     kernel: &K,

@@ -29,7 +29,7 @@ pub(super) fn run(call: &Call, steps: u64) -> Result<bool> {
     let (sites, items, is_finished) = (&call.program.sites, call.items, AtomicBool::new(true));
     // A run with a limit is short, and any but a plain loop needs its values in order.
     let is_shared = steps == u64::MAX && matches!(kernel.pattern, Pattern::For(_));
-    dispatch(call, call.prepared.id, if is_shared { items } else { 1 }, items, &|first, end| {
+    dispatch(call, call.prepared.entry.id, if is_shared { items } else { 1 }, items, &|first, end| {
         let part = Some(if is_shared { (first, end) } else { (0, items) });
         let options = Options { steps, part, stops_at_fault: true, ..Options::default() };
         // SAFETY: the interpreter asks only for aligned scalars inside the views, which the trial borrows. It stores only
