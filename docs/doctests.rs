@@ -32,6 +32,9 @@ mod algorithms {}
 #[doc = include_str!("containers.md")]
 mod containers {}
 
+#[doc = include_str!("solvers.md")]
+mod solvers {}
+
 #[doc = include_str!("from-kokkos.md")]
 mod from_kokkos {}
 

@@ -26,6 +26,8 @@ pub enum ErrorKind {
     DeviceLost,
     /// A file cannot be read or written, or does not hold what it should.
     File,
+    /// A solver broke down or did not converge.
+    NoSolution,
 }
 
 /// An error, whose message names the kernel, the views and the numbers involved.

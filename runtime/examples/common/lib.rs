@@ -2,7 +2,6 @@
 
 pub mod grid;
 pub mod report;
-pub mod sparse;
 pub mod vector;
 
 /// The space that an application runs on.

@@ -1,10 +1,10 @@
 //! The stiffness matrix of a bilinear form, by trilinear shape functions and 2 x 2 x 2 Gauss points.
 
 use crate::mesh::Mesh;
-use common::sparse::{Matrix, Pattern};
 use common::vector::Vector;
 use einkorn::Result;
 use einkorn::prelude::*;
+use einkorn_linalg::Csr;
 use std::array;
 
 /// Half the distance between the Gauss points of the interval from 0 to 1, which is 1 / sqrt(12).
@@ -35,24 +35,11 @@ fn reference_gradient(corner: usize, point: usize) -> Vector {
     Vector([dx * y * z, x * dy * z, x * y * dz])
 }
 
-/// Where a row keeps a column, by bisection.
-#[kernel_fn]
-pub fn find_entry(pattern: &Pattern, row: usize, column: u32) -> usize {
-    let entries = pattern.entries(row);
-    let (mut entry, mut left) = (entries.start, entries.len());
-    while left > 1 {
-        let half = left / 2;
-        entry += if pattern.columns[entry + half] <= column { half } else { 0 };
-        left -= half;
-    }
-    assert!(pattern.columns[entry] == column, "row {row} has no column {column}");
-    entry
-}
-
 /// Replaces the matrix's values by the sum of the elements' matrices, and gives the mesh's volume.
-pub fn assemble(space: &Space, mesh: &Mesh, form: &(impl Form + Capture), matrix: &mut Matrix) -> Result<f64> {
-    matrix.values.fill(0.0)?;
-    let (pattern, values) = (&matrix.pattern, matrix.values.as_atomic());
+pub fn assemble(space: &Space, mesh: &Mesh, form: &(impl Form + Capture), matrix: &mut Csr<f64>) -> Result<f64> {
+    let (pattern, values) = matrix.pattern_and_values_mut();
+    values.fill(0.0)?;
+    let values = values.as_atomic();
     let mut corners = Scratch::<Vector, 1>::new([8]).labelled("corners");
     let mut inverses = Scratch::<[Vector; 3], 1>::new([8]).labelled("inverses");
     // By corner and point. The gap after each corner's points puts the corners in different banks of a GPU's memory.
@@ -85,7 +72,8 @@ pub fn assemble(space: &Space, mesh: &Mesh, form: &(impl Form + Capture), matrix
             let (tests, trials) = (gradients.slice((a, ..)), gradients.slice((b, ..)));
             let stiffness: f64 = (0..8).map(|point| form.integrand(tests[point], trials[point])).sum();
             let nodes = mesh.nodes.slice((element, ..));
-            values[find_entry(pattern, nodes[a] as usize, nodes[b])] += stiffness;
+            let entry = pattern.find(nodes[a] as usize, nodes[b] as usize);
+            values[entry.expect("the nodes of an element are coupled")] += stiffness;
         });
         volume
     });

@@ -19,6 +19,10 @@ impl Mesh {
     pub fn corner(&self, element: usize, corner: usize) -> Vector {
         self.positions[self.nodes[[element, corner]]]
     }
+
+    pub fn is_on_surface(&self, node: usize) -> bool {
+        self.grid.point(node).iter().zip(self.grid.sides).any(|(&place, side)| place == 0 || place == side - 1)
+    }
 }
 
 impl Mesh {
@@ -36,6 +40,13 @@ impl Mesh {
         });
         space.parallel_for("connect", [0..elements.points(), 0..8], connect)?;
         Ok(Self { grid, positions, nodes })
+    }
+
+    pub fn linear_field(&self, space: &Space, gradient: Vector) -> Result<View<f64, 1>> {
+        let mut field = View::zeros(space, "field", [self.grid.points()])?;
+        let sample = kernel!(|node| field[node] = gradient.dot(self.positions[node]));
+        space.parallel_for("linear field", 0..self.grid.points(), sample)?;
+        Ok(field)
     }
 
     /// Moves the inner nodes, so that the elements differ in shape and still fill the cube.

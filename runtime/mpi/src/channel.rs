@@ -10,9 +10,9 @@ use mpi::traits::{Communicator, Destination, Equivalence, Source};
 use serde::{Deserialize, Serialize};
 
 /// An error's kind travels as its position here. Any other counts as the first.
-const KINDS: [ErrorKind; 8] = {
+const KINDS: [ErrorKind; 9] = {
     use ErrorKind::*;
-    [Device, Unavailable, Unsupported, InvalidArgument, OutOfMemory, Fault, DeviceLost, File]
+    [Device, Unavailable, Unsupported, InvalidArgument, OutOfMemory, Fault, DeviceLost, File, NoSolution]
 };
 
 #[derive(Serialize, Deserialize)]

@@ -5,6 +5,7 @@ mod halos;
 mod launcher;
 mod messages;
 mod reductions;
+mod solvers;
 
 use einkorn::prelude::*;
 use einkorn::{ErrorKind, Result};
@@ -16,7 +17,7 @@ use std::process::ExitCode;
 type Case = fn(&Ranks, &Space) -> Result<()>;
 
 /// They share a job, since starting one takes longer than they do.
-const CASES: [&[Case]; 4] = [messages::CASES, collectives::CASES, reductions::CASES, halos::CASES];
+const CASES: [&[Case]; 5] = [messages::CASES, collectives::CASES, reductions::CASES, halos::CASES, solvers::CASES];
 
 #[track_caller]
 fn expect_error<T: std::fmt::Debug>(outcome: Result<T>, kind: ErrorKind, words: &str) {
