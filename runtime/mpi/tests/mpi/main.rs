@@ -17,7 +17,7 @@ use std::process::ExitCode;
 type Case = fn(&Ranks, &Space) -> Result<()>;
 
 /// They share a job, since starting one takes longer than they do.
-const CASES: [&[Case]; 5] = [messages::CASES, collectives::CASES, reductions::CASES, halos::CASES, solvers::CASES];
+const CASES: [&[Case]; 4] = [messages::CASES, collectives::CASES, reductions::CASES, halos::CASES];
 
 #[track_caller]
 fn expect_error<T: std::fmt::Debug>(outcome: Result<T>, kind: ErrorKind, words: &str) {
@@ -38,6 +38,7 @@ fn play(role: &str) -> ExitCode {
             let space = Space::auto()?;
             Ok(CASES.concat().iter().try_for_each(|case| case(ranks, &space))?)
         }),
+        "solvers" => einkorn_mpi::run(|ranks| Ok(solvers::poisson_on_a_line(ranks, &Space::auto()?)?)),
         "huge" => einkorn_mpi::run(|ranks| Ok(messages::above_two_gibibytes(ranks)?)),
         "error" | "panic" => einkorn_mpi::run(|ranks| match ranks.rank() {
             0 => Ok(ranks.all_reduce_value(1, Sum).map(drop)?),
@@ -87,13 +88,14 @@ fn main() -> ExitCode {
         return play(&role);
     }
     // Only the tests named `backend::` depend on the backend.
-    let tests: [(&str, fn()); 11] = [
+    let tests: [(&str, fn()); 12] = [
         ("backend::heat_is_identical_on_1_2_and_4_ranks", heat_is_identical_on_1_2_and_4_ranks),
         ("backend::cases_on_4_ranks", || drop(expect_success(4, "cases"))),
         ("backend::a_failure_shows_an_unreported_fault", || one_rank_ends_the_job("fault", "kernel `overrun`")),
         ("cases_on_1_rank", || drop(expect_success(1, "cases"))),
         ("cases_on_2_ranks", || drop(expect_success(2, "cases"))),
         ("cases_on_7_ranks", || drop(expect_success(7, "cases"))),
+        ("solvers_on_3_ranks", || drop(expect_success(3, "solvers"))),
         ("a_message_above_two_gibibytes", || drop(expect_success(2, "huge"))),
         ("calls_outside_mpi_are_errors", || drop(expect_success(1, "lifetime"))),
         ("an_error_ends_the_job", || one_rank_ends_the_job("error", "rank 1 ends the job: backend `nonesuch`")),

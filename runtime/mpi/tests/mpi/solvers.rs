@@ -1,12 +1,10 @@
 //! The solvers of `einkorn-linalg`, on vectors of which each rank holds a part.
 
-use crate::{Case, expect_error};
+use crate::expect_error;
 use einkorn::prelude::*;
 use einkorn::{Error, ErrorKind, Result};
 use einkorn_linalg::{Jacobi, Operator, Solver};
 use einkorn_mpi::{Grid, Ranks};
-
-pub const CASES: &[Case] = &[poisson_on_a_line];
 
 const POINTS: usize = 16;
 
@@ -31,7 +29,7 @@ impl Operator<f64> for Laplacian<'_> {
     }
 }
 
-fn poisson_on_a_line(ranks: &Ranks, space: &Space) -> Result<()> {
+pub fn poisson_on_a_line(ranks: &Ranks, space: &Space) -> Result<()> {
     let laplacian = Laplacian { ranks, grid: Grid::new(ranks, [0], [false])? };
     let [own] = laplacian.grid.block(ranks.rank(), [POINTS]);
     let vector = |value: &dyn Fn(usize) -> f64| {
