@@ -99,7 +99,8 @@ impl Header {
             Err(format!("the size {size} is too large; the limit is {MOST_INDICES} rows, columns and entries"))
         } else if side > FREE_ROWS.max(ROWS_PER_ENTRY * entries) {
             Err(format!(
-                "the size {size} is too large; over {FREE_ROWS} rows or columns need an entry for every {ROWS_PER_ENTRY}"
+                "the size {size} is too large; over {FREE_ROWS} rows or columns \
+                 need an entry for every {ROWS_PER_ENTRY}"
             ))
         } else if rows != columns && self.symmetry != Symmetry::General {
             Err(format!("a matrix with a symmetry must be square, not {rows} x {columns}"))

@@ -103,7 +103,8 @@ impl MatrixMarket {
             return Err("a Hermitian matrix has only real numbers on its diagonal".to_owned());
         } else if row != column && symmetry != Symmetry::General && triangles.has_mirror_image(self, [row, column]) {
             return Err(format!(
-                "the entry in row {} and column {} is also given across the diagonal; keep one triangle, or call the matrix `general`",
+                "the entry in row {} and column {} is also given across the diagonal; \
+                 keep one triangle, or call the matrix `general`",
                 row + 1,
                 column + 1
             ));

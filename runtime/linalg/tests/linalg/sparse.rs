@@ -19,7 +19,7 @@ pub type Triplet<T> = ([u32; 2], T);
 pub fn assemble<T: Scalar>(space: &Space, extents: [usize; 2], triplets: &[Triplet<T>]) -> Result<Csr<T>> {
     let indices = |axis: usize| vector(space, &Vec::from_iter(triplets.iter().map(|(place, _)| place[axis])));
     let values = vector(space, &Vec::from_iter(triplets.iter().map(|&(_, value)| value)))?;
-    Csr::from_triplets(space, extents, &*indices(0)?, &*indices(1)?, &values)
+    Csr::from_triplets(space, extents, &indices(0)?, &indices(1)?, &values)
 }
 
 pub fn entries<T: Scalar>(matrix: &Csr<T>) -> Result<Vec<Triplet<T>>> {
