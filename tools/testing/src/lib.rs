@@ -24,16 +24,19 @@ pub fn run(cases: Vec<Case>) -> ExitCode {
 /// As [`run`]. The `ignored` cases need other tools, so they run only with `--ignored`, as `cargo xtask test` has them do.
 pub fn run_with_ignored(cases: Vec<Case>, ignored: Vec<Case>) -> ExitCode {
     find_plugins_of_this_build();
-    let mut trials = Vec::new();
+    let (mut trials, mut spaces) = (Vec::new(), Vec::new());
     for backend in BACKENDS {
         match Space::open(backend) {
-            Ok(space) => {
-                // A fence returns any thread's fault, so the cases of one backend take turns.
-                let space = Arc::new(Mutex::new(space));
-                trials.extend(cases.iter().map(|&case| trial(backend, space.clone(), case)));
-                trials.extend(ignored.iter().map(|&case| trial(backend, space.clone(), case).with_ignored_flag(true)));
-            }
+            // A fence returns any thread's fault, so the cases of one backend take turns.
+            Ok(space) => spaces.push((backend, Arc::new(Mutex::new(space)))),
             Err(error) => trials.push(Trial::ignorable_test(backend, move || Ok(skipped(error)))),
+        }
+    }
+    for (cases, is_ignored) in [(cases, false), (ignored, true)] {
+        for case in cases {
+            let on =
+                |(backend, space): &(&str, Arc<_>)| trial(backend, space.clone(), case).with_ignored_flag(is_ignored);
+            trials.extend(spaces.iter().map(on));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -54,11 +54,21 @@ impl Workspace {
         cmd!(self.shell, "cargo {command} --workspace {apart...} {opencl...}")
     }
 
-    /// Builds the plugins, the heat example and some programs.
+    /// Builds the plugins and some programs, and in a debug build the heat example.
     pub fn build(&self, profile: Profile, programs: &[&str]) -> Result<()> {
+        let more: &[_] = match profile {
+            // An example brings in the dev-dependencies' features, as `cargo test` does.
+            Profile::Debug => &["--example=heat"],
+            // No plugin or tool uses these.
+            Profile::Release => &[
+                "--exclude=einkorn-containers",
+                "--exclude=einkorn-files",
+                "--exclude=einkorn-linalg",
+                "--exclude=einkorn-numbers",
+            ],
+        };
         let programs = programs.iter().flat_map(|name| ["--bin", name]);
-        // An example brings in the dev-dependencies' features, as `cargo test` does.
-        Ok(self.cargo("build").args(profile.flag()).args(["--lib", "--example", "heat"]).args(programs).run()?)
+        Ok(self.cargo("build").args(profile.flag()).arg("--lib").args(more).args(programs).run()?)
     }
 
     pub fn output(&self, profile: Profile) -> PathBuf {

@@ -8,7 +8,16 @@ use std::path::PathBuf;
 use xshell::cmd;
 
 /// The crates that promise a stable API.
-const STABLE_CRATES: &[&str] = &["einkorn", "einkorn-abi", "einkorn-files", "einkorn-ir", "einkorn-mpi"];
+const STABLE_CRATES: &[&str] = &[
+    "einkorn",
+    "einkorn-abi",
+    "einkorn-containers",
+    "einkorn-files",
+    "einkorn-ir",
+    "einkorn-linalg",
+    "einkorn-mpi",
+    "einkorn-numbers",
+];
 
 #[derive(Deserialize)]
 struct Package {
