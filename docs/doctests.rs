@@ -50,6 +50,12 @@ mod maths {}
 #[doc = include_str!("numbers.md")]
 mod numbers {}
 
+#[doc = include_str!("linear-algebra.md")]
+mod linear_algebra {}
+
+#[doc = include_str!("fft.md")]
+mod fft {}
+
 #[doc = include_str!("races.md")]
 mod races {}
 

@@ -1,6 +1,7 @@
 //! Hands units of work to a host backend, and turns their first fault into an error.
 
 use super::call::Call;
+use crate::device::Device;
 use crate::fault;
 use crate::{Error, ErrorKind, Result};
 use einkorn_abi::{HostTask, KernelId};
@@ -10,6 +11,17 @@ use std::ffi::c_void;
 /// Runs each unit once. The backend learns from `kernel` and `items` how long such work takes.
 pub(super) fn dispatch(
     call: &Call,
+    kernel: KernelId,
+    units: u64,
+    items: u64,
+    work: &(dyn Fn(u64, u64) + Sync),
+) -> Result<()> {
+    dispatch_on(call.device, call.label, kernel, units, items, work)
+}
+
+pub(super) fn dispatch_on(
+    device: &Device,
+    label: &str,
     kernel: KernelId,
     units: u64,
     items: u64,
@@ -26,10 +38,10 @@ pub(super) fn dispatch(
     let context: Context = (work, Mutex::new(None));
     let task = HostTask { kernel, units, items, context: (&raw const context).cast(), run };
     // SAFETY: the kernel was prepared on this device, and the context lives until the call returns.
-    call.device.ask(|space| unsafe { space.run(&task) }).map_err(|error| error.in_kernel(call.label))?;
-    context.1.into_inner().map_or(Ok(()), |message| Err(faulted(call, message)))
+    device.ask(|space| unsafe { space.run(&task) }).map_err(|error| error.in_kernel(label))?;
+    context.1.into_inner().map_or(Ok(()), |message| Err(faulted(label, message)))
 }
 
-pub(super) fn faulted(call: &Call, message: String) -> Error {
-    Error::new(ErrorKind::Fault, message).in_kernel(call.label)
+pub(super) fn faulted(label: &str, message: String) -> Error {
+    Error::new(ErrorKind::Fault, message).in_kernel(label)
 }

@@ -24,6 +24,7 @@ mod scratch;
 mod selection;
 mod stages;
 mod submit;
+mod threads;
 mod timings;
 mod trial;
 mod turns;

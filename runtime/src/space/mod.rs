@@ -95,10 +95,11 @@ impl Space {
     ///
     /// A device may then fuse multiplies with adds, reorder float operations, approximate `f32` division and square
     /// roots, and flush subnormals, so results can differ between backends. The host computes as it always does.
-    /// A [reproducible](Self::reproducible) space stays as it is, so a library cannot undo its caller's choice by chance.
+    /// A [reproducible](Self::reproducible) or [portable](Self::portable) space stays as it is, so a library cannot undo its
+    /// caller's choice by chance.
     #[must_use]
     pub fn with_fast_math(&self) -> Self {
-        if self.strictness == Strictness::Reproducible {
+        if self.strictness > Strictness::Ordinary {
             return self.clone();
         }
         Self { strictness: Strictness::FastMath, ..*self }
@@ -121,7 +122,26 @@ impl Space {
         Self { strictness: Strictness::Reproducible, ..*self }
     }
 
-    /// A handle to the same space that is neither [reproducible](Self::reproducible) nor has [fast maths](Self::with_fast_math).
+    /// Whether this handle is [reproducible](Self::reproducible).
+    pub fn is_reproducible(&self) -> bool {
+        self.strictness == Strictness::Reproducible
+    }
+
+    /// A handle to the same space on which libraries run their own kernels, and never a vendor's library or a tuned crate.
+    /// Its floats are exact. A [reproducible](Self::reproducible) space is portable already.
+    #[must_use]
+    pub fn portable(&self) -> Self {
+        Self { strictness: self.strictness.max(Strictness::Portable), ..*self }
+    }
+
+    /// Whether a library may hand this space's work to code that is no kernel, such as cuBLAS. It may not on a
+    /// [portable](Self::portable) space, or while this thread records a [`Graph`](crate::Graph), which holds only kernels.
+    pub fn allows_foreign_code(&self) -> bool {
+        self.strictness < Strictness::Portable && !crate::device::is_recording()
+    }
+
+    /// A handle to the same space that is not [reproducible](Self::reproducible) or [portable](Self::portable), and has no
+    /// [fast maths](Self::with_fast_math).
     #[must_use]
     pub fn ordinary(&self) -> Self {
         Self::on(self.device)

@@ -1,4 +1,4 @@
-//! Exchanges files with NumPy, and has VTK's own reader open ours.
+//! Exchanges files and Fourier transforms with NumPy, and has VTK's own reader open ours.
 
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -10,6 +10,6 @@ pub fn obstacle(workspace: &Workspace) -> Option<String> {
 }
 
 pub fn check(workspace: &Workspace) -> Result<String> {
-    workspace.cargo("test").args(["--test", "files", "--", "--ignored"]).run()?;
-    Ok("both read what each backend writes".to_owned())
+    workspace.cargo("test").args(["--test", "files", "--test", "linalg", "--", "--ignored"]).run()?;
+    Ok("both read what each backend writes, and NumPy has the same spectra".to_owned())
 }

@@ -105,6 +105,6 @@ fn total_of_blocks<K: Kernel<I>, I: Index, R: Reducer<K::Output, I::Location>>(
             unsafe { partials.push_all(&mut subtotals, joining(reducer)) };
             subtotals.total(reducer.identity(), joining(reducer))
         };
-        fault::contain(|| Subtotals::with(join_partials)).map_err(|message| faulted(call, message))
+        fault::contain(|| Subtotals::with(join_partials)).map_err(|message| faulted(call.label, message))
     })
 }

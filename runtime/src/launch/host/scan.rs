@@ -157,6 +157,6 @@ where
         let job = ScanJob { frame: Frame::new(call, stepping, kernel), reducer, block_len, order, subtotals };
         execute(call, &job, call.items.div_ceil(block_len))?;
         fault::contain(|| job.subtotals.lock().total(reducer.identity(), joining(reducer)))
-            .map_err(|message| faulted(call, message))
+            .map_err(|message| faulted(call.label, message))
     })
 }

@@ -58,7 +58,7 @@ fn reduce(call: &Call, code: &Code) -> Result<Total> {
             unsafe { partials.push_all(&mut subtotals, worker.joining()) };
             worker.finish(&subtotals)
         };
-        fault::contain(|| Subtotals::with(join_partials)).map_err(|message| faulted(call, message))
+        fault::contain(|| Subtotals::with(join_partials)).map_err(|message| faulted(call.label, message))
     })
 }
 
@@ -88,6 +88,6 @@ fn scan(call: &Call, code: &Code) -> Result<Total> {
             std::mem::forget(abandon);
         })?;
         let finish = || shared.worker(PrivateCopy::NONE).finish(&subtotals.lock());
-        fault::contain(finish).map_err(|message| faulted(call, message))
+        fault::contain(finish).map_err(|message| faulted(call.label, message))
     })
 }
