@@ -120,15 +120,15 @@ fn a_wide_reducer_is_joined_in_order_into_a_view(space: &Space) -> Result<()> {
 }
 
 fn teams_give_wide_values_and_their_faults(space: &Space) -> Result<()> {
-    let bins = vector(space, "bins", &[7_u32, 99, 7, 100])?;
+    let bins = vector(space, "bins", &[7_u32, 299, 7, 300])?;
     let count = kernel!(|team: Team| {
-        let mut counts = [0_u32; 100];
+        let mut counts = [0_u32; 300];
         counts[bins[team.index()] as usize] = team.reduce(0..team.count(), Sum, |k| k as u32);
         counts
     });
-    fails(space.parallel_reduce("count", Teams::new(4), Sum, &count), ErrorKind::Fault, &["`count`", "100"]);
+    fails(space.parallel_reduce("count", Teams::new(4), Sum, &count), ErrorKind::Fault, &["`count`", "300"]);
     let counts = space.parallel_reduce("count", Teams::new(3), Sum, &count)?;
-    same("counts", &counts, (0..100).map(|k| 6 * u32::from(k == 7) + 3 * u32::from(k == 99)));
+    same("counts", &counts, (0..300).map(|k| 6 * u32::from(k == 7) + 3 * u32::from(k == 299)));
     Ok(())
 }
 

@@ -34,8 +34,9 @@ impl Kernel {
             _ => false,
         };
         // A user's join that only chooses may still favour an operand, between two zeros or two NaNs.
-        let chooses = !reducer.commutative && reducer.identity.results.iter().any(|&var| self.ty(var).is_float());
-        // One that computes may keep its floats as bits, as `f16` does.
+        // An `f16` is kept as the bits of a `u16`.
+        let may_be_float = |&var: &Var| self.ty(var).is_float() || self.ty(var) == Scalar::U16;
+        let chooses = !reducer.commutative && reducer.identity.results.iter().any(may_be_float);
         chooses || reducer.join.body.iter().any(|stmt| stmt.contains(rounds))
     }
 

@@ -8,7 +8,9 @@ use crate::{Access, Address, Binary, Closure, Domain, ElementId, Expr, Kernel, P
 use crate::{Steps, Stmt, Var, ViewId, ViewParam};
 
 /// A device joins values of up to this size in its registers, with a copy of the code for each scalar.
-const NARROW_BYTES: u32 = 256;
+const NARROW_BYTES: u32 = 1 << 10;
+/// Up to this size it also has room for every level of the tree.
+const NARROW_REPRODUCIBLE_BYTES: u32 = 256;
 
 /// Even a short run in a row is worth a loop.
 const LEAST_RUN: usize = 16;
@@ -36,15 +38,16 @@ pub struct Stages {
 impl Kernel {
     /// Whether this is a reduction that a device should run in [`Stages`].
     #[doc(hidden)]
-    pub fn is_wide_reduction(&self) -> bool {
+    pub fn is_wide_reduction(&self, is_reproducible: bool) -> bool {
+        let most = if is_reproducible { NARROW_REPRODUCIBLE_BYTES } else { NARROW_BYTES };
         let bytes = |&var: &Var| self.ty(var).size().max(4);
-        self.pattern.is_reduction() && self.pattern.map().results.iter().map(bytes).sum::<u32>() > NARROW_BYTES
+        self.pattern.is_reduction() && self.pattern.map().results.iter().map(bytes).sum::<u32>() > most
     }
 
     /// There are none unless it is a wide reduction, whose identity needs no computing.
     #[doc(hidden)]
-    pub fn stages(&self) -> Option<Stages> {
-        let reducer = self.pattern.reducer().filter(|_| self.is_wide_reduction())?;
+    pub fn stages(&self, is_reproducible: bool) -> Option<Stages> {
+        let reducer = self.pattern.reducer().filter(|_| self.is_wide_reduction(is_reproducible))?;
         let (definitions, scalars) = (self.definitions(), &reducer.identity.results);
         let known = |var: &Var| definitions[var.index()].filter(|expr| matches!(expr, Expr::Const(_) | Expr::Param(_)));
         let identity = scalars.iter().map(|var| known(var).cloned()).collect::<Option<_>>()?;

@@ -8,6 +8,7 @@
 use super::thread::Thread;
 use crate::{Error, ErrorKind};
 use parking_lot::Mutex;
+use std::cell::Cell;
 use std::fmt::Write;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
@@ -18,6 +19,22 @@ const LISTED_CAUSES: usize = 8;
 
 /// Set when the process starts to end. An error that a call returns after that may never be looked at.
 pub(crate) static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static IS_PEEKING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs calls whose errors the program will not get, so that a fault which they meet is still due afterwards.
+pub(crate) fn peeking<T>(calls: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_PEEKING.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_PEEKING.replace(true));
+    calls()
+}
 
 /// The failures of one thread's work on one queue.
 pub(super) struct Fault {
@@ -100,10 +117,6 @@ impl Fault {
     /// The error, which the caller returns to `thread`.
     pub fn tell(&self, thread: &Thread) -> Error {
         let mut state = self.state.lock();
-        state.told.retain(|other| !other.has_ended());
-        state.told.push(thread.clone());
-        state.is_reported |= !IS_EXITING.load(SeqCst);
-        state.is_over |= *thread == self.launcher;
         let mut message = state.causes.join("; then ");
         if state.unlisted > 0 {
             _ = write!(message, "; and {} more launches faulted", state.unlisted);
@@ -113,6 +126,13 @@ impl Fault {
             Some((first, 0)) => write!(message, "; so {first} did not run"),
             Some((first, more)) => write!(message, "; so {first} did not run, nor did {more} later launches or copies"),
         };
+        if IS_PEEKING.get() {
+            return Error::new(ErrorKind::Fault, message);
+        }
+        state.told.retain(|other| !other.has_ended());
+        state.told.push(thread.clone());
+        state.is_reported |= !IS_EXITING.load(SeqCst);
+        state.is_over |= *thread == self.launcher;
         let sources = Vec::from_iter(state.sources.iter().filter_map(Weak::upgrade));
         drop(state);
         let unknown = sources.iter().filter(|source| source.is_active() && !source.is_known_to(thread));

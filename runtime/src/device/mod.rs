@@ -10,7 +10,7 @@ mod queue;
 mod recording;
 mod thread;
 
-pub(crate) use fault::IS_EXITING;
+pub(crate) use fault::{IS_EXITING, peeking};
 pub(crate) use ledger::{Checks, Work};
 pub(crate) use marks::{Marks, Usage, Use};
 pub(crate) use nesting::{inside_a_launch, outside_a_launch, run_deferred};

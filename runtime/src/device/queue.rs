@@ -238,11 +238,6 @@ impl Device {
         launchers.iter().for_each(|launcher| ledger.add_failure(launcher, message));
     }
 
-    /// Takes back a fault that this thread had no way to return, so that its next wait returns it.
-    pub fn keep_fault(&self, fault: &Error) {
-        self.add_failure(&[Thread::current()], &fault.to_string());
-    }
-
     /// Writes the prints, which may fail too, and then reports.
     fn end_wait(&self, mut ledger: LockedLedger, which: WhichFaults) -> Result<()> {
         if self.records.is_allocated() {

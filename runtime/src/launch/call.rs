@@ -172,7 +172,7 @@ impl<'a> Call<'a> {
         let (kernel, must_match_devices) =
             (self.program.kernel(), self.strictness == Strictness::Reproducible && self.program.rounds);
         matches!((&kernel.pattern, kernel.domain), (Pattern::Reduce { .. }, Domain::Range(_)))
-            && (!must_match_devices || (self.items >= STRIPPED_RANGE && !kernel.is_wide_reduction()))
+            && (!must_match_devices || (self.items >= STRIPPED_RANGE && !kernel.is_wide_reduction(true)))
     }
 
     pub fn is_native(&self) -> bool {

@@ -62,10 +62,11 @@ impl Prepared {
         }
         let is_host = device.capabilities.host_memory;
         let prepare = |kernel: &Kernel| Entry::new(kernel, device, is_reproducible);
-        let (entry, staged) = match (!is_host).then(|| kernel.stages()).flatten() {
+        // A device whose `usize` has 32 bits cannot keep one in a row.
+        let stages = (!is_host).then(|| kernel.stages(is_reproducible)).flatten();
+        let (entry, staged) = match stages.filter(|stages| check_types(&stages.join, device).is_ok()) {
             None => (prepare(kernel)?, None),
             Some(Stages { map, join, lanes, sink, slot_bytes, identity }) => {
-                check_types(&join, device)?;
                 let (join, sink) = (prepare(&join)?, sink.as_ref().map(prepare).transpose()?);
                 let is_users = kernel.pattern.reducer().is_some_and(|reducer| !reducer.commutative);
                 (prepare(&map)?, Some(Staged { join, lanes, sink, slot_bytes, identity, is_users }))

@@ -1,8 +1,9 @@
 //! Views as text, in the form that ndarray gives its arrays.
 
 use super::{Layout, View, ViewRef, deep_copy};
+use crate::device::peeking;
 use crate::space::{Strictness, staging_device};
-use crate::{Element, ErrorKind, Result, Space};
+use crate::{Element, Result, Space};
 use std::array::from_fn;
 use std::fmt::{self, Display, Formatter};
 
@@ -63,17 +64,12 @@ impl<T: Element + Display, const N: usize> Display for ViewRef<T, N> {
             return write!(f, "{}{}", "[".repeat(N), "]".repeat(N));
         }
         let ends: [_; N] = from_fn(|axis| self.ends(axis).filter(|_| !f.alternate()));
-        match self.corners(ends) {
+        match peeking(|| self.corners(ends)) {
             Ok(shown) => {
                 let axes: [_; N] = from_fn(|axis| (shown.extent(axis), ends[axis]));
                 write_nested(f, shown.as_slice().expect("a new host view has no gaps"), N, &axes)
             }
-            Err(error) => {
-                if let (ErrorKind::Fault, Ok(space)) = (error.kind(), self.home()) {
-                    space.device.keep_fault(&error);
-                }
-                write!(f, "<cannot show view `{}`: {error}>", self.label())
-            }
+            Err(error) => write!(f, "<cannot show view `{}`: {error}>", self.label()),
         }
     }
 }

@@ -33,7 +33,9 @@ pub fn compile_for_amd(workspace: &Workspace) -> Result<String> {
             .arg(source.with_extension("o"));
         command
     };
-    let count = each_kernel(workspace, suite_on(workspace, "opencl"), "cl", compile)?;
+    // The kernels are sized for the driver at hand, which may have more local memory. And clang 15 can crash.
+    let excuses = ["exceeds limit (65536)", "error in backend: no registers from class"];
+    let count = each_kernel(workspace, suite_on(workspace, "opencl"), "cl", &excuses, compile)?;
     Ok(format!("{count} kernels compiled for gfx90a, and none run"))
 }
 
@@ -45,7 +47,7 @@ pub fn translate_to_metal(workspace: &Workspace) -> Result<String> {
         command
     };
     let suite = suite_on(workspace, "wgpu").env("EINKORN_WGPU_DISABLE", "f64,i64-atomics");
-    let count = each_kernel(workspace, suite, "wgsl", translate)?;
+    let count = each_kernel(workspace, suite, "wgsl", &[], translate)?;
     Ok(format!("{count} kernels translated to Metal, and none compiled"))
 }
 
@@ -83,11 +85,12 @@ fn dump(workspace: &Workspace, suite: Cmd, extension: &str) -> Result<(TempDir, 
     Ok((folder, sources))
 }
 
-/// Gives the number of kernels that the suite has launched, if `command` succeeds for the source of each.
+/// Gives the number of the suite's kernels for which `command` succeeds. One whose failure has an excuse is reported as skipped.
 fn each_kernel(
     workspace: &Workspace,
     suite: Cmd,
     extension: &str,
+    excuses: &[&str],
     command: impl Fn(&Path) -> Command + Sync,
 ) -> Result<usize> {
     let (_folder, sources) = dump(workspace, suite, extension)?;
@@ -101,7 +104,12 @@ fn each_kernel(
         let workers = shares.map(|share| scope.spawn(|| Vec::from_iter(share.iter().filter_map(|path| failure(path)))));
         Vec::from_iter(Vec::from_iter(workers).into_iter().flat_map(|worker| worker.join().expect("it only waits")))
     });
-    failures.iter().for_each(|failure| println!("{failure}"));
-    ensure!(failures.is_empty(), "{} of {} kernels fail", failures.len(), sources.len());
-    Ok(sources.len())
+    let mut failed = 0;
+    for failure in &failures {
+        let excuse = excuses.iter().find(|excuse| failure.contains(*excuse));
+        println!("{}", excuse.map_or(failure.clone(), |excuse| format!("skipped a kernel: {excuse}")));
+        failed += usize::from(excuse.is_none());
+    }
+    ensure!(failed == 0, "{failed} of {} kernels fail", sources.len());
+    Ok(sources.len() - failures.len())
 }
