@@ -15,7 +15,7 @@ pub fn replace(path: &Path, write: impl FnOnce(Sink) -> Result<()>) -> Result<()
     let old_permissions = match fs::metadata(path) {
         Ok(old) if !old.is_file() => return Err(bad_file("it is not a regular file")),
         Ok(old) if old.permissions().readonly() => return Err(bad_file("it is read-only")),
-        Ok(old) => Some(old.permissions()),
+        Ok(old) => Some(OpenOptions::new().write(true).open(path).map(|_| old.permissions()).map_err(bad_file)?),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => return Err(bad_file(error)),
     };

@@ -130,12 +130,14 @@ impl<T: Elementary, const N: usize> Elementary for Dual<T, N> {
 
     fn powi(self, exponent: i32) -> Self {
         // Products need no number for the exponent, which `T::of` could make only from an `f64`.
-        let (mut base, mut power, mut rest) = (self, Self::ONE, exponent.unsigned_abs());
+        // The reciprocal comes first, as an overflow would make the slope of a tiny result NaN.
+        let base = if exponent < 0 { Self::ONE / self } else { self };
+        let (mut base, mut power, mut rest) = (base, Self::ONE, exponent.unsigned_abs());
         while rest > 0 {
             power = if rest & 1 == 1 { power * base } else { power };
             (base, rest) = (base * base, rest >> 1);
         }
-        if exponent < 0 { Self::ONE / power } else { power }
+        power
     }
 
     fn powf(self, exponent: Self) -> Self {

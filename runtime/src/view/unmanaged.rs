@@ -135,7 +135,8 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     ///
     /// Work that the library puts on the [queue](Space::native_queue) of `space` sees all earlier writes to the view.
     /// Queue it before any view of the same allocation is next used, dropped or asked for an address on another
-    /// instance, and ask again for later work.
+    /// instance, and ask again for later work. If another thread may use a part of the allocation meanwhile, also ask again
+    /// once the work is queued.
     pub fn as_ptr(&self, space: &Space) -> Result<*const T> {
         self.export(space, Use::Read).map(<*mut T>::cast_const)
     }

@@ -1,4 +1,4 @@
-// Times cuSPARSE on the matrices of einkorn-linalg's example `spmv_speed`, and prints the same check values.
+// Times cuSPARSE on the matrices of einkorn-linalg's example `spmv-speed`, and prints the same check values.
 // nvcc -O3 -std=c++17 cusparse_spmv.cu -lcusparse -o cusparse_spmv && ./cusparse_spmv [SIDE]
 #include <cuda_runtime.h>
 #include <cusparse.h>

@@ -170,17 +170,20 @@ pub(super) fn gemm<T: Scalar>(
     let Some((b_op, b_leading)) = describe(&b) else {
         return gemm(space, weights, a, Operand::new(&*b.packed(space)?, Op::Plain)?, c);
     };
-    let (a, b, c) = (a.view.as_ptr(space)?, b.view.as_ptr(space)?, c.as_mut_ptr(space)?);
+    let mut addresses = || -> Result<_> { Ok((a.view.as_ptr(space)?, b.view.as_ptr(space)?, c.as_mut_ptr(space)?)) };
+    let (a, b, c) = addresses()?;
     if !are_aligned([a, b, c]) {
         return Ok(false);
     }
     let (factors, (gemm, _)) = ([weights.alpha, weights.beta].map(Factor), cublas.products[type_number::<T>()]);
     let ([alpha, beta], a, b, c) = (factors.each_ref().map(Factor::address), a.cast(), b.cast(), c.cast());
-    // SAFETY: the function is that for `T`, the numbers describe the views, and the work is queued before their next use.
+    // SAFETY: the function is that for `T`, the numbers describe the views, and their addresses are asked for again.
     let call = |handle| unsafe {
         gemm(handle, a_op, b_op, rows, columns, depth, alpha, a, a_leading, b, b_leading, beta, c, c_leading)
     };
-    cublas.queue(space, "cuBLAS's gemm", call).map(|()| true)
+    cublas.queue(space, "cuBLAS's gemm", call)?;
+    // Another instance may have used a part of the same allocation meanwhile, and taken this queue for done with it.
+    addresses().map(|_| true)
 }
 
 pub(super) fn gemv<T: Scalar>(
@@ -198,7 +201,8 @@ pub(super) fn gemv<T: Scalar>(
     };
     // These are the extents before the operation. They fit, as the vectors' spans do.
     let [rows, columns] = if op == PLAIN { [y.len(), x.len()] } else { [x.len(), y.len()] }.map(|len| len as c_int);
-    let (a, x, y) = (a.view.as_ptr(space)?, x.as_ptr(space)?, y.as_mut_ptr(space)?);
+    let mut addresses = || -> Result<_> { Ok((a.view.as_ptr(space)?, x.as_ptr(space)?, y.as_mut_ptr(space)?)) };
+    let (a, x, y) = addresses()?;
     if !are_aligned([a, x, y]) {
         return Ok(false);
     }
@@ -206,5 +210,6 @@ pub(super) fn gemv<T: Scalar>(
     let ([alpha, beta], a, x, y) = (factors.each_ref().map(Factor::address), a.cast(), x.cast(), y.cast());
     // SAFETY: as in `gemm`.
     let call = |handle| unsafe { gemv(handle, op, rows, columns, alpha, a, leading, x, x_step, beta, y, y_step) };
-    cublas.queue(space, "cuBLAS's gemv", call).map(|()| true)
+    cublas.queue(space, "cuBLAS's gemv", call)?;
+    addresses().map(|_| true)
 }

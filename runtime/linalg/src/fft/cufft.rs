@@ -169,9 +169,11 @@ impl<T: Real> ComplexStep<T> for CufftComplex {
         let sign = if direction == Direction::Forward { -1 } else { 1 };
         self.plan.enter(space, work)?;
         (0..self.slabs).map(|slab| first.wrapping_add(slab * self.slab_len).cast()).try_for_each(|slab| {
-            // SAFETY: the view is as planned, and the work is queued before its next use.
+            // SAFETY: the view is as planned, and its address is asked for again.
             check("cuFFT's transform", unsafe { execute(self.plan.handle, slab, slab, sign) })
-        })
+        })?;
+        // Another instance may have used a part of the same allocation meanwhile, and taken this queue for done with it.
+        data.as_mut_ptr(space).map(drop)
     }
 }
 
@@ -208,8 +210,9 @@ impl<T: Real> RealStep<T> for CufftReal {
         let (from, to, plan) = (signal.as_ptr(space)?.cast_mut(), spectrum.as_mut_ptr(space)?, &self.forward);
         let execute = for_type::<T, _>(plan.cufft.real_to_complex);
         plan.enter(space, work)?;
-        // SAFETY: the views are as planned, the work is queued before their next use, and it only reads the signal.
-        check("cuFFT's transform", unsafe { execute(plan.handle, from.cast(), to.cast()) })
+        // SAFETY: the views are as planned, their addresses are asked for again, and it only reads the signal.
+        check("cuFFT's transform", unsafe { execute(plan.handle, from.cast(), to.cast()) })?;
+        signal.as_ptr(space).and(spectrum.as_mut_ptr(space)).map(drop)
     }
 
     fn inverse(
@@ -222,7 +225,8 @@ impl<T: Real> RealStep<T> for CufftReal {
         let (from, to, plan) = (spectrum.as_mut_ptr(space)?, signal.as_mut_ptr(space)?, &self.inverse);
         let execute = for_type::<T, _>(plan.cufft.complex_to_real);
         plan.enter(space, work)?;
-        // SAFETY: the views are as planned, and the work is queued before their next use.
-        check("cuFFT's transform", unsafe { execute(plan.handle, from.cast(), to.cast()) })
+        // SAFETY: the views are as planned, and their addresses are asked for again.
+        check("cuFFT's transform", unsafe { execute(plan.handle, from.cast(), to.cast()) })?;
+        spectrum.as_mut_ptr(space).and(signal.as_mut_ptr(space)).map(drop)
     }
 }

@@ -15,7 +15,7 @@ const PRODUCTS_IN_A_RUN: u32 = 10;
 
 /// Times products of sparse matrices with a vector
 #[derive(Parser)]
-#[command(name = "spmv_speed")]
+#[command(name = "spmv-speed")]
 struct Options {
     /// Each matrix has the cube of this many rows
     #[arg(default_value_t = 160, value_parser = value_parser!(u32).range(2..=400))]
