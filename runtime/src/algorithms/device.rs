@@ -1,150 +1,197 @@
 //! A pass on a device. A team orders its tile in scratch, so that neighbouring threads write neighbouring keys.
 //!
-//! What it orders are *tickets*, which hold a key's place in the tile above its digit, whatever the key's type. Two
-//! counting sorts do that, one for each nibble of the digit. In each, a thread counts its own run of tickets, so there
-//! is no atomic and the order is kept. An index that comes from memory is clamped, though it is always in range, as
-//! the launch can then prove every access and needs no barriers for faults.
+//! An index that comes from memory is clamped, though it is always in range, as the launch can then prove every access and
+//! needs no barriers for faults.
 
-use super::digits::{RADIX, digit};
+use super::digits::{RADIX, digit, greatest, lower_digits};
+use super::nibbles::{ROWS, RUN, order_by_nibble};
 use super::tiles::{Pairs, Tiles};
-use crate::{Element, Limits, Number, Result, Scratch, Sum, Team, Teams, ViewRef, kernel, kernel_fn};
+use crate::{AtomicView, Element, Limits, Number, Result, Scratch, Sum, Team, Teams, ViewRef, kernel, kernel_fn};
 
-/// The tickets of one thread. Their count fits 4 bits, and an odd stride keeps threads in different banks.
-const RUN: usize = 15;
+/// The threads of a team, if its scratch fits. This is a power of two.
+const MOST_THREADS: usize = 256;
 
-/// The counters of one thread. Row `r` counts nibble `r` in its low half and `r + 8` in its high half. The last row
-/// stays empty, and makes the stride of the scan odd.
-const ROWS: usize = 9;
+/// The tiles of a *block*, which one team counts. Only the blocks' totals are scanned, as that goes across memory.
+pub(super) const BLOCK: usize = 4;
 
-/// What `shmem_size` adds to the five scratch views of the scatter.
-const PADDING: usize = 5 * 8;
+/// A tile of lone keys that needs more rounds is ordered by nibbles.
+const MOST_ROUNDS: u32 = 6;
+
+/// What `shmem_size` adds to the six scratch views of a scatter.
+const PADDING: usize = 6 * 8;
 
 /// A run for each of the most threads whose scratch fits a team's.
 pub(super) fn tile_len(limits: &Limits, key_bytes: usize) -> usize {
-    let bytes = |threads: usize| threads * (RUN * (key_bytes + 8) + 4 * ROWS) + 4 * RADIX + PADDING;
+    // Pairs need a key and two tickets for each place, and lone keys no more.
+    let bytes = |threads: usize| threads * (RUN * (key_bytes + 8) + 4 * ROWS) + 8 * RADIX + PADDING;
     let fits = |&threads: &usize| threads <= limits.max_team_size && bytes(threads) <= limits.scratch_bytes;
-    RUN * [256, 128, 64, 32].into_iter().find(fits).unwrap_or(16)
+    RUN * (5..=MOST_THREADS.ilog2()).rev().map(|power| 1 << power).find(fits).unwrap_or(16)
 }
 
-/// A key and its digit. Past the end is padding, which has the greatest digit and so sorts after every key.
+/// Past the end is padding, which has the greatest digits and so sorts after every key.
 #[kernel_fn]
-fn read_padded<K: Number>(keys: &ViewRef<K, 1>, position: u32, shift: u32) -> (K, u32) {
+fn read_padded<K: Number>(keys: &ViewRef<K, 1>, position: u32, padding: K) -> K {
     // With no branch around it, a work-item's loads are in flight together.
     let last = (keys.len() - 1) as u32;
     let key = keys[position.min(last) as usize];
-    (key, digit(key, shift) | if position > last { 0xff } else { 0 })
+    if position > last { padding } else { key }
 }
 
 pub(super) fn count<K: Number>(tiles: &mut Tiles, shift: u32, keys: &ViewRef<K, 1>) -> Result<()> {
-    let (tile_len, mut tally) = (tiles.len as u32, Scratch::<u32, 1>::new([RADIX]));
+    let (tile_len, blocks, padding) = (tiles.len as u32, tiles.count.div_ceil(BLOCK), greatest::<K>());
+    let mut tally = Scratch::<u32, 1>::new([BLOCK * RADIX]);
     let bins = tally.as_atomic();
     let count = kernel!(|team: Team| {
-        let start = team.index() as u32 * tile_len;
-        team.for_each(0..tile_len, |i: u32| bins[read_padded(keys, start + i, shift).1 as usize] += 1);
-        team.for_each(0..RADIX, |bin| tiles.offsets[bin * tiles.count + team.index()] = bins[bin]);
+        let (block, block_len) = (team.index(), BLOCK as u32 * tile_len);
+        team.for_each(0..block_len, |i: u32| {
+            let key = read_padded(keys, block as u32 * block_len + i, padding);
+            bins[(i / tile_len * RADIX as u32 + digit(key, shift)) as usize] += 1;
+        });
+        team.for_each(0..RADIX, |bin| {
+            let mut sum = 0;
+            for tile in 0..BLOCK {
+                sum += bins[tile * RADIX + bin];
+                tiles.in_block[(block * (BLOCK + 1) + tile + 1) * RADIX + bin] = sum;
+            }
+            tiles.offsets[[bin, block]] = sum;
+        });
     });
-    tiles.space.parallel_for("sort: count", Teams::new(tiles.count).size(tiles.len / RUN), count)
+    tiles.space.parallel_for("sort: count", Teams::new(blocks).size(tiles.len / RUN), count)
 }
 
-/// Copies the tickets in the order of the nibble at `shift`.
+/// Finds where each digit starts in the ordered tile, and how far its keys move from there to the output.
 #[kernel_fn]
-fn order_by_nibble(
+fn plan_moves(
     team: Team,
-    threads: usize,
-    shift: u32,
-    from: &ViewRef<u32, 1>,
-    to: &mut ViewRef<u32, 1>,
-    counters: &mut ViewRef<u32, 1>,
+    offsets: &ViewRef<u32, 2>,
+    in_block: &ViewRef<u32, 1>,
+    starts: AtomicView<'_, u32, 1>,
+    moves: &mut ViewRef<u32, 1>,
 ) {
-    team.for_each(0..threads, |thread| {
-        // Each of these has 4 bits for each row.
-        let (mut both, mut high) = (0_u32, 0_u32);
-        for k in 0..RUN {
-            let nibble = from[thread * RUN + k] >> shift;
-            let one = 1 << (4 * (nibble & 7));
-            both += one;
-            high += if nibble & 8 == 0 { 0 } else { one };
-        }
-        for row in 0..ROWS - 1 {
-            counters[row * threads + thread] = ((both - high) >> (4 * row) & 15) | (high >> (4 * row) & 15) << 16;
-        }
-        counters[(ROWS - 1) * threads + thread] = 0;
+    let block = team.index() / BLOCK;
+    let row = (team.index() + block) * RADIX;
+    // These loads come before any barrier, so they wait for memory together with those of the keys.
+    team.for_each(0..RADIX, |bin| {
+        let earlier = in_block[row + bin];
+        starts[bin] = in_block[row + RADIX + bin] - earlier;
+        moves[bin] = offsets[[bin, block]] + earlier;
     });
-    let totals = team.scan(
-        0..threads,
+    team.scan(
+        0..RADIX,
         Sum,
-        |thread| {
-            let mut sum = 0;
-            for k in 0..ROWS {
-                sum += counters[thread * ROWS + k];
-            }
-            sum
-        },
-        |thread, before| {
-            let mut sum = before;
-            for k in 0..ROWS {
-                let count = counters[thread * ROWS + k];
-                counters[thread * ROWS + k] = sum;
-                sum += count;
-            }
+        |bin| starts[bin],
+        |bin, before| {
+            starts[bin] = before;
+            moves[bin] -= before;
         },
     );
-    team.for_each(0..threads, |thread| {
-        let mut own = [0; RUN];
-        for k in 0..RUN {
-            own[k] = from[thread * RUN + k];
-        }
-        for k in 0..RUN {
-            let nibble = own[k] >> shift;
-            let (counter, half) = ((nibble & 7) as usize * threads + thread, 2 * (nibble & 8));
-            let places = counters[counter];
-            counters[counter] = places + (1 << half);
-            // The high nibbles come after all the low ones.
-            let place = (places + (totals << 16)) >> half & 0xffff;
-            to[place.min((threads * RUN - 1) as u32) as usize] = own[k];
+}
+
+/// Moves the keys of an ordered tile to the output.
+#[kernel_fn]
+fn write_keys<K: Number>(
+    team: Team,
+    tile_len: u32,
+    shift: u32,
+    ordered: &ViewRef<K, 1>,
+    moves: &ViewRef<u32, 1>,
+    to: &mut ViewRef<K, 1>,
+) {
+    let last = (to.len() - 1) as u32;
+    team.for_each(0..tile_len, |i: u32| {
+        let key = ordered[i as usize];
+        let target = i + moves[digit(key, shift) as usize];
+        if target <= last {
+            to[target as usize] = key;
         }
     });
 }
 
-pub(super) fn scatter<K: Number, V: Element>(
+/// Keys that have no values are ordered themselves.
+///
+/// A pass keeps the order of equal digits only so that the lower digits stay sorted. So keys with the same lower digits can
+/// take their places from atomic counters, in one *round*. In the early passes most tiles need few rounds.
+pub(super) fn scatter_keys<K: Number>(
+    tiles: &Tiles,
+    shift: u32,
+    from: &Pairs<K, K>,
+    to: &mut Pairs<K, K>,
+) -> Result<()> {
+    let (threads, offsets, in_block) = (tiles.len / RUN, &*tiles.offsets, &*tiles.in_block);
+    let (keys, new_keys, padding) = (&*from.keys, &mut *to.keys, greatest::<K>());
+    let [mut staged, mut other] = [tiles.len; 2].map(|len| Scratch::<K, 1>::new([len]));
+    let [mut counters, mut starts, mut moves] = [threads * ROWS, RADIX, RADIX].map(|len| Scratch::<u32, 1>::new([len]));
+    let next = starts.as_atomic();
+    let scatter = kernel!(|team: Team| {
+        let tile_len = (threads * RUN) as u32;
+        let start = team.index() as u32 * tile_len;
+        team.for_each(0..tile_len, |i: u32| {
+            staged[i as usize] = read_padded(keys, start + i, padding);
+            // Storing all of scratch spares it a slower loop of zeros.
+            other[i as usize] = padding;
+        });
+        plan_moves(team, offsets, in_block, next, &mut moves);
+        let is_whole = start + tile_len <= keys.len() as u32;
+        let (least, most) = (lower_digits(staged[0], shift), lower_digits(staged[threads * RUN - 1], shift));
+        if is_whole & (least.1 == most.1) & (most.0 - least.0 < MOST_ROUNDS) {
+            for round in 0..most.0 - least.0 + 1 {
+                team.for_each(0..threads, |thread| {
+                    // All loads come first, as none can pass an atomic operation.
+                    let own: [K; RUN] = std::array::from_fn(|k| staged[k * threads + thread]);
+                    for key in own {
+                        if lower_digits(key, shift).0 == least.0 + round {
+                            let place = next.fetch_add(digit(key, shift) as usize, 1);
+                            other[place.min(tile_len - 1) as usize] = key;
+                        }
+                    }
+                });
+            }
+            write_keys(team, tile_len, shift, &other, &moves, new_keys);
+        } else {
+            team.for_each(0..threads * ROWS, |k| counters[k] = 0);
+            order_by_nibble(team, threads, &staged, &mut other, &mut counters, |key: K| digit(key, shift));
+            order_by_nibble(team, threads, &other, &mut staged, &mut counters, |key: K| digit(key, shift + 4));
+            write_keys(team, tile_len, shift, &staged, &moves, new_keys);
+        }
+    });
+    tiles.space.parallel_for("sort: scatter", Teams::new(tiles.count).size(threads), scatter)
+}
+
+/// For pairs it orders *tickets*, which hold a key's place in the tile above its digit.
+pub(super) fn scatter_pairs<K: Number, V: Element>(
     tiles: &Tiles,
     shift: u32,
     from: &Pairs<K, V>,
     to: &mut Pairs<K, V>,
 ) -> Result<()> {
-    let (threads, offsets) = (tiles.len / RUN, &*tiles.offsets);
+    let (threads, offsets, in_block) = (tiles.len / RUN, &*tiles.offsets, &*tiles.in_block);
     let (keys, values, new_keys, new_values) = (&*from.keys, &*from.values, &mut *to.keys, &mut *to.values);
-    let mut staged = Scratch::<K, 1>::new([tiles.len]);
-    let [mut tickets, mut halfway, mut counters, mut moves] =
-        [tiles.len, tiles.len, threads * ROWS, RADIX].map(|len| Scratch::<u32, 1>::new([len]));
+    let (mut staged, padding) = (Scratch::<K, 1>::new([tiles.len]), greatest::<K>());
+    let [mut tickets, mut halfway, mut counters, mut starts, mut moves] =
+        [tiles.len, tiles.len, threads * ROWS, RADIX, RADIX].map(|len| Scratch::<u32, 1>::new([len]));
+    let starts = starts.as_atomic();
     let scatter = kernel!(|team: Team| {
-        let (tile, tile_len, last) = (team.index(), (threads * RUN) as u32, (keys.len() - 1) as u32);
-        let start = tile as u32 * tile_len;
+        let (tile_len, last) = ((threads * RUN) as u32, (keys.len() - 1) as u32);
+        let start = team.index() as u32 * tile_len;
         team.for_each(0..tile_len, |i: u32| {
-            let (key, digit) = read_padded(keys, start + i, shift);
+            let key = read_padded(keys, start + i, padding);
             staged[i as usize] = key;
-            tickets[i as usize] = i << 8 | digit;
+            tickets[i as usize] = i << 8 | digit(key, shift);
+            halfway[i as usize] = 0;
         });
-        // How far each digit's keys move, from the ordered tile to the output.
-        team.scan(
-            0..RADIX,
-            Sum,
-            |bin| offsets[bin * tiles.count + tile + 1] - offsets[bin * tiles.count + tile],
-            |bin, before| moves[bin] = offsets[bin * tiles.count + tile] - before,
-        );
-        order_by_nibble(team, threads, 0, &tickets, &mut halfway, &mut counters);
-        order_by_nibble(team, threads, 4, &halfway, &mut tickets, &mut counters);
+        team.for_each(0..threads * ROWS, |k| counters[k] = 0);
+        plan_moves(team, offsets, in_block, starts, &mut moves);
+        order_by_nibble(team, threads, &tickets, &mut halfway, &mut counters, |ticket: u32| ticket);
+        order_by_nibble(team, threads, &halfway, &mut tickets, &mut counters, |ticket: u32| ticket >> 4);
         team.for_each(0..tile_len, |i: u32| {
             let ticket = tickets[i as usize];
             let (source, target) = ((ticket >> 8).min(tile_len - 1), i + moves[(ticket & 0xff) as usize]);
             let key = staged[source as usize];
             if target <= last {
                 new_keys[target as usize] = key;
-                if !values.is_empty() {
-                    new_values[target as usize] = values[(start + source).min(last) as usize];
-                }
+                new_values[target as usize] = values[(start + source).min(last) as usize];
             }
         });
     });
-    tiles.space.parallel_for("sort: scatter", Teams::new(tiles.count).size(threads), scatter)
+    tiles.space.parallel_for("sort: scatter pairs", Teams::new(tiles.count).size(threads), scatter)
 }

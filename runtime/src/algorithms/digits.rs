@@ -5,6 +5,11 @@ use crate::{BitOr, Number, Result, Space, ViewRef, kernel, kernel_fn};
 /// The values that a digit can have.
 pub(super) const RADIX: usize = 256;
 
+/// If every digit varies among this many keys, the others need no look.
+const SAMPLE: usize = 512;
+/// Fewer keys are read in about the time that one more launch takes.
+const SAMPLED_FROM: usize = 1 << 22;
+
 /// The low and high words of an unsigned number that orders as the key does. Only 64-bit keys need 64-bit integers.
 #[kernel_fn]
 fn ordered_words<K: Number>(key: K) -> (u32, u32) {
@@ -31,13 +36,29 @@ pub(super) fn digit<K: Number>(key: K, shift: u32) -> u32 {
     word >> (shift % 32) & 0xff
 }
 
+/// The low and high words of the digits below `shift`.
+#[kernel_fn]
+pub(super) fn lower_digits<K: Number>(key: K, shift: u32) -> (u32, u32) {
+    let ((low, high), mask) = (ordered_words(key), (1 << (shift % 32)) - 1);
+    if const { size_of::<K>() == 8 } && shift >= 32 { (low, high & mask) } else { (low & mask, 0) }
+}
+
+/// The key that sorts last. Of floats it is a NaN.
+pub(super) fn greatest<K: Number>() -> K {
+    if K::HAS_FLOAT { K::from_word(u64::MAX >> (65 - 8 * size_of::<K>())) } else { K::MAX }
+}
+
 /// The shifts of the digits in which any two keys differ, from the lowest. The other digits need no pass.
 pub(super) fn varying_shifts<K: Number>(space: &Space, keys: &ViewRef<K, 1>) -> Result<Vec<u32>> {
     let differences = kernel!(|i| {
         let (first, own) = (ordered_words(keys[0]), ordered_words(keys[i]));
         (first.0 ^ own.0, first.1 ^ own.1)
     });
-    let (low, high) = space.parallel_reduce("sort: survey", 0..keys.len(), BitOr, differences)?;
-    let varying = u64::from(high) << 32 | u64::from(low);
-    Ok((0..64).step_by(8).filter(|shift| varying >> shift & 0xff != 0).collect())
+    let survey = |len: usize| -> Result<Vec<u32>> {
+        let (low, high) = space.parallel_reduce("sort: survey", 0..len, BitOr, &differences)?;
+        let varying = u64::from(high) << 32 | u64::from(low);
+        Ok((0..64).step_by(8).filter(|shift| varying >> shift & 0xff != 0).collect())
+    };
+    let sampled = if keys.len() < SAMPLED_FROM { Vec::new() } else { survey(SAMPLE)? };
+    if sampled.len() == size_of::<K>() { Ok(sampled) } else { survey(keys.len()) }
 }

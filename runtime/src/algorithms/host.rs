@@ -19,7 +19,7 @@ pub(super) fn count<K: Number>(tiles: &mut Tiles, shift: u32, keys: &ViewRef<K, 
             bins[digit(keys[source], shift) as usize] += 1;
         }
         for bin in 0..RADIX {
-            tiles.offsets[bin * tiles.count + tile] = bins[bin];
+            tiles.offsets[[bin, tile]] = bins[bin];
         }
     });
     tiles.space.parallel_for("sort: count", 0..tiles.count, count)
@@ -35,7 +35,7 @@ pub(super) fn scatter<K: Number, V: Element>(
     let scatter = kernel!(|tile| {
         let mut next = [0; RADIX];
         for bin in 0..RADIX {
-            next[bin] = tiles.offsets[bin * tiles.count + tile];
+            next[bin] = tiles.offsets[[bin, tile]];
         }
         for source in tile * tiles.len..keys.len().min((tile + 1) * tiles.len) {
             let key = keys[source];

@@ -4,6 +4,7 @@ mod copy_if;
 mod device;
 mod digits;
 mod host;
+mod nibbles;
 mod pass;
 mod sort;
 mod tiles;

@@ -1,7 +1,9 @@
 //! A stable radix sort, from the lowest digit to the highest.
 
 use super::check_space;
+use super::device::{scatter_keys, scatter_pairs};
 use super::digits::varying_shifts;
+use super::pass::Scatter;
 use super::tiles::{Pairs, Tiles};
 use crate::space::Strictness;
 use crate::{Element, Error, Number, Result, Space, View, ViewRef, deep_copy, kernel};
@@ -26,7 +28,7 @@ const MAX_KEYS: usize = 4_000_000_000;
 /// ```
 pub fn sort<K: Number>(space: &Space, keys: &mut ViewRef<K, 1>) -> Result<()> {
     let mut no_values = View::<K, 1>::zeros(space, "sort values", [0])?;
-    sort_pairs(space, Pairs { keys, values: &mut no_values })
+    sort_pairs(space, Pairs { keys, values: &mut no_values }, scatter_keys)
         .map_err(|error| error.during(format_args!("cannot sort view `{}`", keys.label())))
 }
 
@@ -48,7 +50,7 @@ pub fn sort_by_key<K: Number, V: Element>(
     values: &mut ViewRef<V, 1>,
 ) -> Result<()> {
     let outcome = if keys.len() == values.len() {
-        sort_pairs(space, Pairs { keys, values })
+        sort_pairs(space, Pairs { keys, values }, scatter_pairs)
     } else {
         Err(Error::invalid(format_args!("there are {} keys and {} values", keys.len(), values.len())))
     };
@@ -63,7 +65,7 @@ fn check_len(len: usize) -> Result<()> {
 }
 
 /// Everything that can be refused comes before the first move in `pairs`, as the first pass writes the spare views.
-fn sort_pairs<K: Number, V: Element>(space: &Space, mut pairs: Pairs<K, V>) -> Result<()> {
+fn sort_pairs<K: Number, V: Element>(space: &Space, mut pairs: Pairs<K, V>, scatter: Scatter<K, V>) -> Result<()> {
     check_space(space, pairs.keys)?;
     check_space(space, pairs.values)?;
     check_len(pairs.keys.len())?;
@@ -87,9 +89,9 @@ fn sort_pairs<K: Number, V: Element>(space: &Space, mut pairs: Pairs<K, V>) -> R
     let mut spare_values = View::zeros(space, "sort values", [pairs.values.len()])?;
     let mut spare = Pairs { keys: &mut spare_keys, values: &mut spare_values };
     for both in shifts.chunks(2) {
-        tiles.pass(both[0], &pairs, &mut spare)?;
+        tiles.pass(both[0], &pairs, &mut spare, scatter)?;
         if let Some(&shift) = both.get(1) {
-            tiles.pass(shift, &spare, &mut pairs)?;
+            tiles.pass(shift, &spare, &mut pairs, scatter)?;
         } else {
             deep_copy(pairs.keys, spare.keys)?;
             deep_copy(pairs.values, spare.values)?;

@@ -14,7 +14,9 @@ pub(super) struct Tiles<'a> {
     /// The keys of each tile but the last.
     pub len: usize,
     pub count: usize,
-    /// At `digit * count + tile`, the number of that tile's keys with that digit, and after the scan where the first
-    /// of them goes. One more entry ends the last.
-    pub offsets: View<u32, 1>,
+    /// At `[digit, block]`, the number of that block's keys with that digit, and after the scan where the first of them
+    /// goes. On the host a block is one tile.
+    pub offsets: View<u32, 2>,
+    /// On a device, a row for each tile of a block and one for its end, with the number of its earlier keys of each digit.
+    pub in_block: View<u32, 1>,
 }
