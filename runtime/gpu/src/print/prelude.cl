@@ -22,7 +22,13 @@ typedef long i64;
 typedef ulong u64;
 typedef float f32;
 
-#define KERNEL(group_size) __kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void
+#ifdef cl_intel_vec_len_hint
+// Intel's driver for CPUs can mix up work-items that have branched apart, if it runs them as vector lanes.
+#define ONE_BY_ONE __attribute__((intel_vec_len_hint(1)))
+#else
+#define ONE_BY_ONE
+#endif
+#define KERNEL(group_size) __kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) ONE_BY_ONE void
 #define GLOBAL __global
 #define LOCAL __local
 #define RESTRICT restrict
