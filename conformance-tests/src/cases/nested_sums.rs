@@ -12,7 +12,32 @@ pub fn cases() -> Vec<Case> {
         case!(ties),
         case!(one_index_too_far),
         case!(a_rows_identity_comes_from_its_head),
+        case!(a_store_between_two_ragged_sums),
     ]
+}
+
+/// Each sum can fault, so the team asks whether to go on just before its leader stores.
+fn a_store_between_two_ragged_sums(space: &Space) -> Result<()> {
+    let lens = [3, 0, 200, 1, 129, 7];
+    let ends = Vec::from_iter((0..=lens.len()).map(|row| lens[..row].iter().sum::<u32>()));
+    let all = ends[lens.len()];
+    let (starts, x) = (vector(space, "starts", &ends)?, vector(space, "x", &[1.0_f32, 2.0])?);
+    let columns = vector(space, "columns", &Vec::from_iter((0..all).map(|entry| entry % 2)))?;
+    let (mut sums, mut squares) = (marked(space, "sums", [lens.len()])?, marked(space, "squares", [lens.len()])?);
+    space.parallel_for(
+        "two sums",
+        Teams::new(lens.len()),
+        kernel!(|team: Team| {
+            let row = team.index();
+            let (first, end) = (starts[row] as usize, starts[row + 1] as usize);
+            sums[row] = team.reduce(first..end, Sum, |k| x[columns[k]]);
+            squares[row] = team.reduce(first..end, Sum, |k| x[columns[k]] * x[columns[k]]);
+        }),
+    )?;
+    let totals = |power| ends.windows(2).map(move |row| (row[0]..row[1]).map(|k| (1 + k % 2).pow(power)).sum::<u32>());
+    same("sums", &sums.to_vec()?, totals(1).map(|total| total as f32));
+    same("squares", &squares.to_vec()?, totals(2).map(|total| total as f32));
+    Ok(())
 }
 
 /// The range's check and the identity both need the greatest `usize`, which the kernel computes once.

@@ -5,8 +5,8 @@ use crate::overwrite::Overwrite;
 use crate::spill::Spill;
 use einkorn_abi::{AddressSpace, Failure, Result, RouteKind};
 use einkorn_ir::{
-    Accumulation, AtomicOp, Block, Candidate, Closure, ElementId, Expr, Kernel, Math, Pattern, RareOperands, Reducer,
-    Scalar, Stmt, ViewId,
+    Accumulation, AtomicOp, Binary, Block, Candidate, Closure, ElementId, Expr, Kernel, Math, Pattern, RareOperands,
+    Reducer, Scalar, Stmt, ViewId,
 };
 use std::collections::HashMap;
 
@@ -54,6 +54,8 @@ pub struct Analysis {
     pub constant_candidates: Vec<Candidate>,
     /// Whether the body is short and has no loop, so that several items for each work-item pay.
     pub is_light: bool,
+    /// The operations that [have a slow path](has_slow_path).
+    pub slow_paths: usize,
     /// The levels of nested patterns.
     pub nesting: u32,
     /// Whether a nested pattern is a [`Row`].
@@ -108,6 +110,15 @@ impl std::ops::Deref for Joins<'_> {
 
 pub fn repeats(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Loop(_) | Stmt::For { .. } | Stmt::Nested { .. })
+}
+
+/// Whether a device is likely to do this operation by a routine that branches on rare operands.
+pub fn has_slow_path(kernel: &Kernel, stmt: &Stmt) -> bool {
+    match *stmt {
+        Stmt::Let(var, Expr::Binary(Binary::Div | Binary::Rem, ..)) => kernel.ty(var).is_float(),
+        Stmt::Let(_, Expr::Math(function, _)) => function == Math::Sqrt || function.is_in_library(),
+        _ => false,
+    }
 }
 
 /// Whether some closures have no loop, and fewer statements than `limit`.
@@ -247,6 +258,7 @@ impl Analysis {
         Self {
             constant_candidates: written.constant_candidates(),
             is_light: is_light && !must_be_exact && spill.words == 0,
+            slow_paths: statements.iter().filter(|stmt| has_slow_path(&kernel, stmt)).count(),
             must_be_exact,
             is_reproducible,
             overwrites: (0..kernel.views.len() as u32).map(|view| Overwrite::of(&kernel, ViewId(view))).collect(),

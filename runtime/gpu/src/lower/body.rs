@@ -1,7 +1,8 @@
 //! The statements of a kernel's closures. A closure is lowered anew for each place that runs it.
 
 use super::Lowering;
-use super::schedule::{has_slow_path, loads_first};
+use super::schedule::loads_first;
+use crate::analysis::has_slow_path;
 use crate::code::{Expr, Node, Scalar, Stmt};
 use crate::plan::Word;
 use einkorn_ir::{self as ir, Closure, Steps, Var};

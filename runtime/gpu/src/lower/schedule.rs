@@ -2,7 +2,7 @@
 //!
 //! A device's compiler does so itself, but not past a bounds check. A sum of checked loads would wait for each in turn.
 
-use einkorn_ir::{Binary, Expr, Kernel, Math, Stmt};
+use einkorn_ir::{Expr, Kernel, Stmt};
 use std::collections::HashSet;
 
 /// More values than this would not stay in registers.
@@ -43,13 +43,4 @@ pub fn loads_first(kernel: &Kernel, block: &[Stmt]) -> Vec<usize> {
     }
     order.append(&mut delayed);
     order
-}
-
-/// Whether a device is likely to do this operation by a routine that branches on rare operands.
-pub fn has_slow_path(kernel: &Kernel, stmt: &Stmt) -> bool {
-    match *stmt {
-        Stmt::Let(var, Expr::Binary(Binary::Div | Binary::Rem, ..)) => kernel.ty(var).is_float(),
-        Stmt::Let(_, Expr::Math(function, _)) => function == Math::Sqrt || function.is_in_library(),
-        _ => false,
-    }
 }

@@ -94,7 +94,10 @@ impl Plan {
             (true, true) => 32 / u64::from(analysis.reducer_words).next_power_of_two().max(2),
         };
         let is_sweep = matches!((&kernel.pattern, kernel.domain), (Pattern::For(_), Domain::Range(3..)));
-        let abreast = if is_sweep && unroll > 1 && analysis.usage.iter().any(Usage::is_wide_stencil) { 2 } else { 1 };
+        // Eight copies of a body with many branches take seconds to compile, and share little.
+        let is_straight = !self.variant.can_fault && analysis.slow_paths <= 1;
+        let shares = is_sweep && is_straight && unroll > 1 && analysis.usage.iter().any(Usage::is_wide_stencil);
+        let abreast = if shares { 2 } else { 1 };
         (self.variant.unroll, self.variant.abreast) = (unroll as u32, abreast);
         let commutes = matches!((&kernel.pattern, kernel.domain), (Pattern::Reduce { .. }, Domain::Range(_)));
         self.variant.has_strips =

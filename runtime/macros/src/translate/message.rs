@@ -86,6 +86,12 @@ impl Translator {
             }
             "print" | "println" | "eprint" | "eprintln" => return self.print(&name, call),
             "cfg" => return refuse(&call.path, "a kernel takes `cfg!` only as a constant; write `const { cfg!(..) }`"),
+            "reducer" => {
+                return refuse(
+                    &call.path,
+                    "a kernel cannot make a reducer; write `let r = reducer!(..)` before the launch",
+                );
+            }
             "vec" | "format" => return refuse(&call.path, "kernels have no heap; use an array, scratch or a view"),
             _ => {
                 return refuse(
