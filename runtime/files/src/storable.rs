@@ -4,6 +4,8 @@ use einkorn::{Complex, Element};
 use std::fmt;
 
 /// An element that a file can hold: an integer, `f32`, `f64`, `bool`, a [`Complex`] number, or an array of those.
+///
+/// With the feature `half`, a `.npy` file can hold `f16` too.
 #[diagnostic::on_unimplemented(
     message = "a file cannot hold `{Self}`",
     note = "files hold numbers, `bool`, `Complex` and arrays of them; copy each field of a struct to a view of its own"
@@ -84,6 +86,11 @@ numbers! {
     Signed: i8, i16, i32, i64, isize;
     Unsigned: u8, u16, u32, u64, usize;
     Float: f32, f64;
+}
+
+#[cfg(feature = "half")]
+numbers! {
+    Float: einkorn::f16;
 }
 
 impl Storable for bool {}

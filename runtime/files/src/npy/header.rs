@@ -81,7 +81,7 @@ fn number(name: &str) -> Option<Number> {
         (kind, bytes),
         (Kind::Bool, 1)
             | (Kind::Signed | Kind::Unsigned, 1 | 2 | 4 | 8)
-            | (Kind::Float, 4 | 8)
+            | (Kind::Float, 2 | 4 | 8)
             | (Kind::Complex, 8 | 16)
     );
     exists.then_some(Number { kind, bytes })

@@ -54,6 +54,11 @@ impl<'a> Field<'a> {
                 "field `{name}` has the extents {extents:?}, and needs a rank of {rank}, or one more dimension for its components"
             )));
         }
+        if self.number == (Number { kind: Kind::Float, bytes: 2 }) {
+            return Err(invalid(format_args!(
+                "field `{name}` holds `f16`, which VTK lacks; copy it to a view of `f32`"
+            )));
+        }
         Ok(&extents[..*rank])
     }
 

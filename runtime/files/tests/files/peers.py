@@ -21,6 +21,7 @@ ARRAYS: dict[str, NDArray[Any]] = {
     "int16": (K - 9).astype(np.int16),
     "int32": (K - 9).astype(np.int32),
     "uint64": K.astype(np.uint64),
+    "float16": (K / 8).astype(np.float16),
     "float32": K.astype(np.float32) / np.float32(7),
     "float64": K / 7,
     "complex128": K - 0.5j,

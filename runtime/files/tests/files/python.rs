@@ -2,7 +2,7 @@
 
 use crate::samples::folder;
 use einkorn::prelude::*;
-use einkorn::{Complex, Result};
+use einkorn::{Complex, Result, f16};
 use einkorn_files::vtk::{Image, Particles};
 use einkorn_files::{Storable, npy};
 use std::fmt::Debug;
@@ -47,6 +47,7 @@ pub fn numpy_agrees(space: &Space) -> Result<()> {
     exchange(place, "int16", extents, |k| i16::from(k) - 9)?;
     exchange(place, "int32", extents, |k| i32::from(k) - 9)?;
     exchange(place, "uint64", extents, |k| k as u64)?;
+    exchange(place, "float16", extents, |k| f16::from_f32(f32::from(k) / 8.0))?;
     exchange(place, "float32", extents, |k| f32::from(k) / 7.0)?;
     exchange(place, "float64", extents, |k| f64::from(k) / 7.0)?;
     exchange(place, "complex128", extents, |k| Complex::new(f64::from(k), -0.5))?;

@@ -53,6 +53,7 @@ pub fn fields_that_do_not_fit_are_refused(space: &Space) -> Result<()> {
     let folder = folder();
     let [vti, vtp, vtk] = ["a.vti", "a.vtp", "a.vtk"].map(|name| folder.path().join(name));
     let (table, line) = (View::<f32, 2>::zeros(space, "table", [3, 4])?, View::<f32, 1>::zeros(space, "line", [4])?);
+    let halves = View::<einkorn::f16, 2>::zeros(space, "halves", [3, 4])?;
     let image = || Image::new([1.0; 2]).cell_field("a", &table);
     for (outcome, cause) in [
         (image().save(&vtk), "must end in `.vti`"),
@@ -61,6 +62,7 @@ pub fn fields_that_do_not_fit_are_refused(space: &Space) -> Result<()> {
         (image().cell_field("a", &table).save(&vti), "two fields have the name `a`"),
         (image().cell_field("", &table).save(&vti), "is blank"),
         (image().cell_field("b\nc", &table).save(&vti), "the name \"b\\nc\""),
+        (image().cell_field("b", &halves).save(&vti), "holds `f16`, which VTK lacks"),
         (image().origin([0.0, f64::NAN]).save(&vti), "must be finite"),
         (image().time(f64::INFINITY).save(&vti), "the time inf"),
         (Image::new([0.0]).cell_field("a", &line).save(&vti), "must be above 0"),
