@@ -38,7 +38,7 @@ fn products_that_wrap(space: &Space) -> Result<()> {
 }
 
 fn wide_ends(space: &Space) -> Result<()> {
-    let across_zero = kernel!(|team: Team| team.reduce(-3..5_i64, Sum, |k| k));
+    let across_zero = kernel!(|team: Team| team.reduce(-3..5_i64, Sum, |k: i64| k));
     assert_eq!(space.parallel_reduce("short", Teams::new(1), Sum, across_zero)?, 4);
     for (start, end) in [(i64::MIN, i64::MAX), (0, 1 << 62), (-1 << 61, 1 << 61)] {
         let idle = kernel!(|team: Team| team.for_each(start..end, |_: i64| {}));

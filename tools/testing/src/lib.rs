@@ -34,8 +34,9 @@ pub fn run_with_ignored(cases: Vec<Case>, ignored: Vec<Case>) -> ExitCode {
     }
     for (cases, is_ignored) in [(cases, false), (ignored, true)] {
         for case in cases {
-            let on =
-                |(backend, space): &(&str, Arc<_>)| trial(backend, space.clone(), case).with_ignored_flag(is_ignored);
+            let on = |(backend, space): &(&str, Arc<Mutex<Space>>)| {
+                trial(backend, space.clone(), case).with_ignored_flag(is_ignored)
+            };
             trials.extend(spaces.iter().map(on));
         }
     }

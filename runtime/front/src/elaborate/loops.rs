@@ -40,7 +40,7 @@ impl Elaborator {
     /// An array of the items that `make` gives for each position. A long one of plain data is filled by a loop.
     pub(super) fn array_from(&mut self, len: usize, make: impl Fn(&mut Self, Var) -> Flow<Value>) -> Flow<Value> {
         let number = self.ir.loops;
-        self.ir.loops += u32::from(len > MAX_LISTED);
+        self.ir.loops += usize::from(len > MAX_LISTED);
         if len > MAX_LISTED && !self.ir.unrolled.contains(&number) {
             let (index, start, end) = (self.ir.var(Scalar::Usize), self.ir.size(0), self.ir.size(len));
             self.ir.loop_ends.insert(index, end);
