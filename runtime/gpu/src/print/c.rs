@@ -7,6 +7,7 @@ use std::fmt::Write;
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     /// It defines the types and macros that `prelude.cuh` does, and `LANE_ID` if the target has shuffles and no warps.
+    /// One that is not like CUDA also defines `begin_block()`, which may do nothing.
     pub prelude: &'static str,
     /// Whether atomics and `f32` functions have CUDA's names and not OpenCL's, and `KERNEL` may get a number of groups too.
     pub is_like_cuda: bool,
@@ -27,13 +28,17 @@ impl Dialect {
 struct Printer<'a> {
     program: &'a Program,
     dialect: Dialect,
+    /// Whether each run of straight code begins with `begin_block()`, which PoCL needs where there are barriers.
+    marks_blocks: bool,
     text: String,
     depth: usize,
 }
 
 /// The kernel takes the program's buffers, and then one struct that holds its parameter words.
 pub fn c(program: &Program, dialect: Dialect) -> String {
-    let mut printer = Printer { program, dialect, text: dialect.prelude.into(), depth: 0 };
+    let has_barriers = program.body.iter().any(|stmt| stmt.contains(&|inner| matches!(inner, Stmt::Barrier { .. })));
+    let marks_blocks = has_barriers && !dialect.is_like_cuda;
+    let mut printer = Printer { program, dialect, marks_blocks, text: dialect.prelude.into(), depth: 0 };
     printer.kernel();
     printer.text
 }
@@ -116,8 +121,18 @@ impl Printer<'_> {
 
     fn block(&mut self, block: &Block) {
         self.depth += 1;
-        block.iter().for_each(|stmt| self.statement(stmt));
+        self.statements(block, true);
         self.depth -= 1;
+    }
+
+    fn statements(&mut self, block: &Block, mut is_start: bool) {
+        for stmt in block {
+            if self.marks_blocks && is_start && !matches!(stmt, Stmt::Exit(_) | Stmt::Barrier { .. }) {
+                self.line("begin_block();");
+            }
+            self.statement(stmt);
+            is_start = matches!(stmt, Stmt::If(..) | Stmt::Block(..) | Stmt::Barrier { .. });
+        }
     }
 
     fn space(&self, at: &Address) -> &'static str {
@@ -172,7 +187,7 @@ impl Printer<'_> {
                 "}".to_owned()
             }
             Stmt::Block(label, body) => {
-                body.iter().for_each(|stmt| self.statement(stmt));
+                self.statements(body, false);
                 format!("after{label}:;")
             }
             Stmt::Exit(label) => format!("goto after{label};"),

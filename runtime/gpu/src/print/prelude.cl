@@ -35,12 +35,14 @@ typedef float f32;
 #define SHARED(name, first, words) __local u64 name[words]
 #define LOCAL_ID ((u32)get_local_id(0))
 #define GROUP_ID ((u32)get_group_id(0))
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #ifdef POCL_DEVICE_ADDRESS_BITS
-// PoCL 3.1 takes a branch that directly follows a barrier to be the same for the whole group. The store parts them.
-#define group_barrier() do { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); volatile u32 own = LOCAL_ID; } while (0)
+// PoCL 3.1 takes a branch that directly follows a barrier to be the same for the whole group, and it adds barriers of its
+// own at the starts of blocks. The store parts them.
+#define begin_block() do { volatile u32 own = 0; } while (0)
 #else
-#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define begin_block()
 #endif
 
 // Compilers take a choice between two compared floats for a minimum or maximum, in which a zero may have either sign.
