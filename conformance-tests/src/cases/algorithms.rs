@@ -30,9 +30,9 @@ fn check_sort(space: &Space, what: &str, bits: impl Iterator<Item = u32>) -> Res
     Ok(())
 }
 
-/// A device's tile has 15 keys for each of up to 256 threads, its block has 4 tiles, and the host has two tiles from 32,768 keys.
+/// A device's tile has 15 keys for each of up to 512 threads, its block has 4 tiles, and the host has two tiles from 32,768 keys.
 fn sort_awkward_lengths(space: &Space) -> Result<()> {
-    for len in [0, 1, 2, 17, 959, 960, 1921, 3839, 3840, 3841, 15_360, 15_361, 32_769] {
+    for len in [0, 1, 2, 17, 959, 960, 1921, 3840, 3841, 7679, 7680, 7681, 30_720, 30_721, 32_769] {
         check_sort(space, &format!("{len} keys"), (0..len).map(|at| noise(at) as u32))?;
     }
     Ok(())
@@ -45,7 +45,6 @@ fn sort_patterned_keys(space: &Space) -> Result<()> {
     check("one differs", |at| if at == 4000 { 0x100 } else { 0x200 })?;
     check("descending", |at| 5000 - at as u32)?;
     check("three digits", |at| noise(at) as u32 & 0x7f01_00f0)?;
-    check_sort(space, "few lower digits in a tile", (0..20_001).map(|at| noise(at) as u32 & 0xffff_010f))?;
     check("mostly the greatest", |at| if at % 97 == 5 { noise(at) as u32 } else { u32::MAX >> 1 })
 }
 

@@ -183,14 +183,16 @@ pub(super) struct CufftReal {
 }
 
 impl CufftReal {
-    pub fn new<T>(space: &Space, lines: Lines) -> Result<Option<Self>> {
+    /// It also transforms along the `joined` axes, which come just before the lines in memory.
+    pub fn new<T>(space: &Space, lines: Lines, joined: &[usize]) -> Result<Option<Self>> {
         // A later slab of real numbers might not be aligned as a complex number is, which cuFFT needs.
         if lines.len == 1 || (lines.outer > 1 && lines.inner > 1) {
             return Ok(None);
         }
-        let (whole, half) = (&[lines.len][..], &[lines.halved().len][..]);
-        let forward = Plan::new::<T>(space, REAL_TO_COMPLEX, lines, whole, [whole, half])?;
-        let inverse = Plan::new::<T>(space, COMPLEX_TO_REAL, lines, whole, [half, whole])?;
+        let [whole, half] = [lines.len, lines.halved().len].map(|len| [joined, &[len]].concat());
+        let lines = Lines { outer: lines.outer / joined.iter().product::<usize>(), ..lines };
+        let forward = Plan::new::<T>(space, REAL_TO_COMPLEX, lines, &whole, [&whole, &half])?;
+        let inverse = Plan::new::<T>(space, COMPLEX_TO_REAL, lines, &whole, [&half, &whole])?;
         Ok(forward.zip(inverse).map(|(forward, inverse)| Self { forward, inverse }))
     }
 }

@@ -33,11 +33,18 @@ pub(super) struct Dimension {
 /// Those of a packed view, from the slowest to the fastest.
 type Dimensions = [Dimension];
 
+struct RealStage<T> {
+    lines: Lines,
+    /// The extents of the slower axes that the step transforms too, and 1 for those that it lacks.
+    joined: [usize; cufft::MAX_RANK - 1],
+    step: Box<dyn RealStep<T>>,
+}
+
 pub(super) struct Sequence<T> {
     pub space: Space,
     /// What the address of a view must be a multiple of, if that matters.
     pub alignment: Option<usize>,
-    real: Option<(Lines, Box<dyn RealStep<T>>)>,
+    real: Option<RealStage<T>>,
     complex: Vec<Box<dyn ComplexStep<T>>>,
     work: Vec<View<Complex<T>, 1>>,
 }
@@ -60,19 +67,30 @@ fn lines_of(dimensions: &Dimensions, at: usize, count: usize) -> Lines {
     Lines { outer, len, inner }
 }
 
+/// Leaves in `dimensions` the spectrum's extents, and the roles that remain for complex steps.
+fn plan_real<T: Real + FftNum>(space: &Space, dimensions: &mut Dimensions, at: usize) -> Result<RealStage<T>> {
+    let (lines, mut joined) = (lines_of(dimensions, at, 1), [1; cufft::MAX_RANK - 1]);
+    let slower = dimensions[..at].iter().rev().take(joined.len());
+    let count = slower.take_while(|dimension| dimension.role == Role::Complex && dimension.extent > 1).count();
+    let lens = Vec::from_iter(dimensions[at - count..at].iter().map(|dimension| dimension.extent));
+    let step: Box<dyn RealStep<T>> = match CufftReal::new::<T>(space, lines, &lens)? {
+        Some(step) => {
+            joined[..count].copy_from_slice(&lens);
+            dimensions[at - count..at].iter_mut().for_each(|dimension| dimension.role = Role::Batch);
+            Box::new(step)
+        }
+        None if host::serves(space) => Box::new(HostReal::new(lines)),
+        None => Box::new(Halved::new(space, lines)?),
+    };
+    dimensions[at].extent = lines.halved().len;
+    Ok(RealStage { lines, joined, step })
+}
+
 fn plan<T: Real + FftNum>(space: &Space, dimensions: &Dimensions) -> Result<Sequence<T>> {
     let is_empty = dimensions.iter().any(|dimension| dimension.extent == 0);
     let mut dimensions = if is_empty { Vec::new() } else { dimensions.to_vec() };
-    let mut real = None;
-    if let Some(at) = dimensions.iter().position(|dimension| dimension.role == Role::Real) {
-        let lines = lines_of(&dimensions, at, 1);
-        let step: Box<dyn RealStep<T>> = match CufftReal::new::<T>(space, lines)? {
-            Some(step) => Box::new(step),
-            None if host::serves(space) => Box::new(HostReal::new(lines)),
-            None => Box::new(Halved::new(space, lines)?),
-        };
-        (real, dimensions[at].extent) = (Some((lines, step)), lines.halved().len);
-    }
+    let at = dimensions.iter().position(|dimension| dimension.role == Role::Real);
+    let real = at.map(|at| plan_real::<T>(space, &mut dimensions, at)).transpose()?;
 
     dimensions.retain(|dimension| dimension.extent > 1);
     let (mut complex, mut next) = (BTreeMap::new(), 0);
@@ -92,7 +110,7 @@ fn plan<T: Real + FftNum>(space: &Space, dimensions: &Dimensions) -> Result<Sequ
     // In the order of the axes, so that the layout cannot show in a reproducible result.
     let complex = Vec::from_iter(complex.into_values());
 
-    let needs = complex.iter().map(|step| step.work_lens()).chain(real.iter().map(|(_, step)| step.work_lens()));
+    let needs = complex.iter().map(|step| step.work_lens()).chain(real.iter().map(|real| real.step.work_lens()));
     let needs = Vec::from_iter(needs);
     let lens = (0..).map_while(|buffer| needs.iter().filter_map(|lens| lens.get(buffer)).max());
     let work = lens.map(|&len| View::zeros(space, "fft: work", [len])).collect::<Result<_>>()?;
@@ -116,7 +134,7 @@ impl<T: Real> Sequence<T> {
     }
 
     pub fn real_forward(&mut self, signal: &Flat<T>, spectrum: &mut Flat<Complex<T>>, factor: T) -> Result<()> {
-        let Some((_, step)) = &self.real else { return Ok(()) };
+        let Some(RealStage { step, .. }) = &self.real else { return Ok(()) };
         step.forward(&self.space, signal, spectrum, &mut self.work)?;
         self.transform(Direction::Forward, spectrum, factor)
     }
@@ -131,15 +149,35 @@ impl<T: Real> Sequence<T> {
     ) -> Result<()> {
         self.space.parallel_for("fft: copy", 0..copy.len(), kernel!(|i| copy[i] = spectrum[i] * factor))?;
         self.transform(Direction::Inverse, copy, T::ONE)?;
-        let Some((lines, step)) = &self.real else { return Ok(()) };
-        // NumPy ignores the imaginary parts that a real signal cannot have. cuFFT's result would be undefined.
-        let (halved, highest) = (lines.halved(), if lines.len.is_multiple_of(2) { lines.len / 2 } else { 0 });
-        let make_real = kernel!(|line| {
-            let (outer, inner) = (line / halved.inner, line % halved.inner);
-            copy[halved.position(outer, 0, inner)].im = T::ZERO;
-            copy[halved.position(outer, highest, inner)].im = T::ZERO;
-        });
-        self.space.parallel_for("fft: make real", 0..lines.count(), make_real)?;
+        let Some(RealStage { lines, joined, step }) = &self.real else { return Ok(()) };
+        make_symmetric(&self.space, *lines, *joined, copy)?;
         step.inverse(&self.space, copy, signal, &mut self.work)
     }
+}
+
+/// In a real signal's spectrum, the first element of a line is the conjugate of that of the line with the opposite
+/// wavenumbers, and so is the last if the length is even. NumPy ignores what differs, and cuFFT's result would be undefined.
+fn make_symmetric<T: Real>(
+    space: &Space,
+    lines: Lines,
+    [rows, columns]: [usize; 2],
+    spectrum: &mut Flat<Complex<T>>,
+) -> Result<()> {
+    let (halved, ends) = (lines.halved(), if lines.len.is_multiple_of(2) { 2 } else { 1 });
+    let mut spectrum = spectrum.as_disjoint();
+    let mirror = kernel!(|task| {
+        let (line, at) = (task / ends, task % ends * (halved.len - 1));
+        let (outer, inner) = (line / halved.inner, line % halved.inner);
+        let (slab, row, column) = (outer / columns / rows, outer / columns % rows, outer % columns);
+        let opposite = (slab * rows + (rows - row) % rows) * columns + (columns - column) % columns;
+        let (own, other) = (halved.position(outer, at, inner), halved.position(opposite, at, inner));
+        if own == other {
+            spectrum[own].im = T::ZERO;
+        } else if own < other {
+            let mean = spectrum[own] * T::of(0.5) + spectrum[other].conj() * T::of(0.5);
+            spectrum[own] = mean;
+            spectrum[other] = mean.conj();
+        }
+    });
+    space.parallel_for("fft: make symmetric", 0..lines.count() * ends, mirror)
 }

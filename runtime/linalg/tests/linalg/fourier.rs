@@ -11,6 +11,7 @@ pub fn cases() -> Vec<Case> {
         fft_of_any_length,
         fft_along_any_axes,
         fft_in_double_precision,
+        inverse_of_any_spectrum_is_a_real_part,
         long_ffts_stay_accurate,
         fft_has_numpys_conventions,
         fft_is_reproducible,
@@ -114,6 +115,29 @@ fn fft_along_any_axes(space: &Space) -> Result<()> {
     // A library shares this among threads, or takes it in slabs.
     let large = Layout::right([2, 4, if fft_library(space) == Some("cuFFT") { 1 << 14 } else { 2051 }]);
     check::<f32>(space, large, large, &[1])
+}
+
+/// Each element stands for its mirror image too, unless that is in the spectrum as well.
+fn inverse_of_any_spectrum_is_a_real_part(space: &Space) -> Result<()> {
+    for (space, len) in paths(space).flat_map(|space| [5, 6].map(|len| (space.clone(), len))) {
+        for axes in [&[0, 1, 2][..], &[1, 2], &[0, 2]] {
+            let (extents, half) = ([6, 11, len], len / 2 + 1);
+            let mut signal = View::<f32, 3>::zeros(&space, "signal", Layout::right(extents))?;
+            let mut fft = RealFft::new(&space, &signal, axes)?.with_normalization(Normalization::Forward);
+            let (mut spectrum, values) = (fft.new_spectrum("spectrum")?, noise::<Complex<f32>>(66 * half));
+            spectrum.copy_from_slice(&values)?;
+            fft.inverse(&spectrum, &mut signal)?;
+            let values = exact(&values);
+            let weighted = (0..66 * len).map(|at| match at % len {
+                k if k >= half => Exact::default(),
+                k => values[at / len * half + k].conj() * if k == 0 || 2 * k == len { 1.0 } else { 2.0 },
+            });
+            let sums = direct(weighted.collect(), &extents, axes, len);
+            let expected = Vec::from_iter(sums.iter().map(|sum| Complex::from(sum.re)));
+            assert_close(&signal.to_vec()?, &expected, (fft_library(&space), len, axes));
+        }
+    }
+    Ok(())
 }
 
 fn fft_in_double_precision(space: &Space) -> Result<()> {
