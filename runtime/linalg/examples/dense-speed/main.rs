@@ -35,7 +35,7 @@ fn noise<T: Scalar, const N: usize>(space: &Space, extents: [usize; N]) -> Resul
 fn time<T: Scalar, const N: usize>(start: &ViewRef<T, N>, way: &mut Way<T, N>) -> Result<f64> {
     const CALLS: u32 = 4;
     let (mut result, began, mut least, mut batches) = (start.try_clone()?, Instant::now(), Duration::MAX, 0);
-    while batches < 2 || began.elapsed() < Duration::from_millis(500) {
+    while batches < 2 || began.elapsed() < Duration::from_millis(100) {
         deep_copy(&mut result, start)?;
         start.space().fence()?;
         let batch = Instant::now();
