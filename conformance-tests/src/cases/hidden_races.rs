@@ -8,6 +8,7 @@ use einkorn::{Complex, ErrorKind, Result};
 pub fn cases() -> Vec<Case> {
     vec![
         case!(packing_in_place),
+        case!(a_scans_load_counts_where_it_is_used),
         case!(both_iterations_are_named),
         case!(updates_that_are_not_atomic),
         case!(between_teams_and_within_them),
@@ -34,6 +35,25 @@ fn packing_in_place(space: &Space) -> Result<()> {
         refused(space.parallel_scan("pack", 0..start.len(), Sum, pack), &["`pack`", "view `y`", "a second view"]);
     }
     same("y", &y.to_vec()?, start);
+    Ok(())
+}
+
+/// Every iteration loads from the next one's element. Those that store are neighbours only if all do.
+fn a_scans_load_counts_where_it_is_used(space: &Space) -> Result<()> {
+    let next = vector(space, "next", &[1_u32, 2, 3, 0])?;
+    let shift = |y: &mut View<u32, 1>, every: u32| {
+        let scan = kernel!(|_| 1_u32, |i, before| {
+            let later = y[next[i]];
+            if before % every == 0 {
+                y[i] = later;
+            }
+        });
+        space.parallel_scan("shift", 0..4, Sum, scan)
+    };
+    let mut y = vector(space, "y", &[10, 11, 12, 13])?;
+    refused(shift(&mut y, 1), &["`shift`", "view `y`"]);
+    shift(&mut y, 2)?;
+    same("y", &y.to_vec()?, [11, 11, 13, 13]);
     Ok(())
 }
 

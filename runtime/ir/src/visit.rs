@@ -49,14 +49,14 @@ impl Pattern {
         self.indexed_closures().chain(self.reducer().into_iter().flat_map(|r| [&r.identity, &r.join]))
     }
 
-    /// The first closure, a reducer's identity and its join, and a scan's second closure.
+    /// In the order of [`Self::closures`], as passes count blocks with one and change them with the other.
     pub(crate) fn closures_mut(&mut self) -> Vec<&mut Closure> {
         match self {
             Self::For(closure) => vec![closure],
             Self::Reduce { map, reducer } | Self::OrderedReduce { map, reducer } => {
                 vec![map, &mut reducer.identity, &mut reducer.join]
             }
-            Self::Scan { map, reducer, apply } => vec![map, &mut reducer.identity, &mut reducer.join, apply],
+            Self::Scan { map, reducer, apply } => vec![map, apply, &mut reducer.identity, &mut reducer.join],
         }
     }
 

@@ -139,4 +139,8 @@ fn cfg() {
     _ = kernel!(|_| cfg!(debug_assertions));
 }
 
+fn a_new_reducer() {
+    _ = kernel!(|team: Team| team.reduce(0..4, reducer!(0, |a, b| a ^ b), |k| k));
+}
+
 fn main() {}

@@ -3,6 +3,9 @@
 use crate::workspace::Workspace;
 use anyhow::Result;
 
+/// A step's name, and its line in the summary or its failure.
+pub type Outcome = (&'static str, Result<String>);
+
 /// A step that may have to be skipped, and says what it found.
 pub struct Check {
     pub name: &'static str,
@@ -13,4 +16,14 @@ pub struct Check {
     /// What the summary calls a success.
     pub verdict: &'static str,
     pub run: fn(&Workspace) -> Result<String>,
+}
+
+impl Check {
+    pub fn outcome(&self, workspace: &Workspace) -> Outcome {
+        let &Self { name, verdict, run, .. } = self;
+        match &self.obstacle {
+            Some(obstacle) => (name, Ok(format!("skipped    {name}: {obstacle}"))),
+            None => (name, run(workspace).map(|detail| format!("{verdict:10} {name}: {detail}"))),
+        }
+    }
 }

@@ -22,7 +22,6 @@ pub fn check(workspace: &Workspace) -> Result<String> {
         };
         run("none")?.expect_pass().with_context(|| format!("{feature}::{case}, with no defect"))?;
         run(defect)?.expect_wrong_answer_in(feature).context(defect)?;
-        println!("{defect} is caught by {feature}::{case}");
     }
     let shrunk = suite::on_fixture(workspace, Release, "broken").env("EINKORN_DEFECT", "small-groups");
     suite::run(workspace, shrunk.arg("broken::tree::"))?

@@ -29,7 +29,6 @@ pub fn check(workspace: &Workspace) -> Result<String> {
     let log = folder.path().join("findings");
     // Each process starts the log afresh, so a case that has a child process would erase the findings of others.
     for case in &cases {
-        println!("{case}");
         let oclgrind = cmd!(workspace.shell, "oclgrind --data-races --max-errors 10 --log {log}").args(DEVICE);
         let run = suite::run(workspace, oclgrind.arg(&program).arg("--plugin").arg(&plugin).args(["--exact", case]))?;
         // Findings leave the exit status alone.

@@ -1,40 +1,19 @@
 //! `cargo xtask test`.
 
 use crate::backends::Backends;
-use crate::check::Check;
+use crate::check::{Check, Outcome};
 use crate::workspace::{Profile::Debug, Profile::Release, Workspace};
 use crate::{applications, defects, files, forms, maths, mpi, nvrtc, oclgrind, outside, plain_wgpu, vector_code};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+
+const CONFORMANCE: &str = "conformance, optimised";
 
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
 
-fn checks(workspace: &Workspace, backends: &Backends) -> Result<Vec<Check>> {
+/// The runs of the suite on devices. They build nothing, print only on failure, and keep one core busy.
+fn device_checks(workspace: &Workspace, backends: &Backends) -> Result<Vec<Check>> {
     let no_opencl = (!backends.is_available("opencl")).then(|| "it needs the opencl backend".to_owned());
-    let always = |name, run| Check { name, tool: None, obstacle: None, verdict: "passed", run };
     Ok(vec![
-        always("conformance in each host form", forms::conformance),
-        always("random kernels in each host form", forms::random_kernels),
-        Check {
-            name: "host kernels as vector code",
-            tool: Some("llvm"),
-            obstacle: vector_code::obstacle(workspace)?,
-            verdict: "passed",
-            run: vector_code::check,
-        },
-        Check {
-            name: "maths against mpmath",
-            tool: Some("mpmath"),
-            obstacle: maths::obstacle(workspace),
-            verdict: "passed",
-            run: maths::check,
-        },
-        Check {
-            name: "files against NumPy and VTK",
-            tool: Some("vtk"),
-            obstacle: files::obstacle(workspace),
-            verdict: "passed",
-            run: files::check,
-        },
         Check {
             name: "the conformance kernels as CUDA",
             tool: Some("nvrtc"),
@@ -63,6 +42,35 @@ fn checks(workspace: &Workspace, backends: &Backends) -> Result<Vec<Check>> {
             verdict: "passed",
             run: oclgrind::check,
         },
+    ])
+}
+
+fn checks(workspace: &Workspace) -> Result<Vec<Check>> {
+    let always = |name, run| Check { name, tool: None, obstacle: None, verdict: "passed", run };
+    Ok(vec![
+        always("conformance in each host form", forms::conformance),
+        always("random kernels in each host form", forms::random_kernels),
+        Check {
+            name: "host kernels as vector code",
+            tool: Some("llvm"),
+            obstacle: vector_code::obstacle(workspace)?,
+            verdict: "passed",
+            run: vector_code::check,
+        },
+        Check {
+            name: "maths against mpmath",
+            tool: Some("mpmath"),
+            obstacle: maths::obstacle(workspace),
+            verdict: "passed",
+            run: maths::check,
+        },
+        Check {
+            name: "files against NumPy and VTK",
+            tool: Some("vtk"),
+            obstacle: files::obstacle(workspace),
+            verdict: "passed",
+            run: files::check,
+        },
         Check {
             name: "views across MPI ranks",
             tool: Some("mpi"),
@@ -78,14 +86,27 @@ fn turn_off_cache(workspace: &Workspace) {
     workspace.shell.set_var("EINKORN_CACHE_DIR", "off");
 }
 
+/// Runs the suite on every backend and then the `checks`, beside the other steps. It gives the suite's output too.
+fn run_on_devices(require: Option<String>, checks: &[Check]) -> Result<(String, Vec<Outcome>)> {
+    let workspace = Workspace::open().inspect(turn_off_cache)?;
+    // The checks find the suite's kernels there. Processes that fill one such cache at the same time can fail to build.
+    workspace.shell.set_var("POCL_CACHE_DIR", workspace.target.join("pocl"));
+    let ended = workspace.program(Release, "einkorn-conformance").args(require).ignore_status().output()?;
+    let passed = ended.status.success().then(|| format!("passed     {CONFORMANCE}"));
+    let mut outcomes = vec![(CONFORMANCE, passed.with_context(|| format!("the suite ended with {}", ended.status)))];
+    outcomes.extend(checks.iter().map(|check| check.outcome(&workspace)));
+    Ok((String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()).into_owned(), outcomes))
+}
+
 pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     turn_off_cache(workspace);
     workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-soak"])?;
     let backends = Backends::find(workspace)?;
-    let checks = Vec::from_iter(checks(workspace, &backends)?.into_iter().chain(outside::checks(workspace)));
+    let checks = Vec::from_iter(checks(workspace)?.into_iter().chain(outside::checks(workspace)));
+    let device_checks = device_checks(workspace, &backends)?;
     let mut required_backends = Vec::new();
     for name in required {
-        match checks.iter().find(|check| check.tool == Some(name)).map(|check| &check.obstacle) {
+        match checks.iter().chain(&device_checks).find(|check| check.tool == Some(name)).map(|check| &check.obstacle) {
             Some(Some(obstacle)) => bail!("`{name}` is required, but unavailable: {obstacle}\n{}", backends.summary()),
             Some(None) => {}
             None => {
@@ -101,7 +122,6 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     let optimised = |name| workspace.program(Release, name);
     let require = (!required_backends.is_empty()).then(|| format!("--require={}", required_backends.join(",")));
     let steps: &[Step] = &[
-        ("conformance, optimised", &|| Ok(optimised("einkorn-conformance").args(&require).run()?)),
         ("unit, integration and doc tests", &|| Ok(workspace.cargo("test").arg("--no-fail-fast").run()?)),
         ("xtask's own tests", &|| Ok(workspace.shell.cmd("cargo").args(["test", "--package", "xtask"]).run()?)),
         ("conformance of the host in a debug build", &|| {
@@ -115,28 +135,21 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         ("the cg, md, fem and hydro examples", &|| applications::check(workspace, &backends, &required_backends)),
     ];
 
-    // The suite keeps one core busy on a device, so its silent run as CUDA goes beside the first step.
-    let as_cuda = checks.iter().find(|check| check.tool == Some("nvrtc") && check.obstacle.is_none());
-    let mut as_cuda = as_cuda.map(|&Check { name, run, .. }| {
-        (name, std::thread::spawn(move || run(&Workspace::open().inspect(turn_off_cache)?)))
-    });
+    let on_devices = std::thread::spawn(move || run_on_devices(require, &device_checks));
 
     // A failure does not stop the later steps, so that one run shows everything that is wrong.
     let mut outcomes = Vec::from_iter(steps.iter().map(|&(name, step)| {
         println!("\n== {name}");
         (name, step().map(|()| format!("passed     {name}")))
     }));
-    outcomes.extend(checks.iter().map(|&Check { name, ref obstacle, verdict, run, .. }| match obstacle {
-        Some(obstacle) => (name, Ok(format!("skipped    {name}: {obstacle}"))),
-        None => {
-            println!("\n== {name}");
-            let outcome = match as_cuda.take_if(|(started, _)| *started == name) {
-                Some((_, thread)) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                None => run(workspace),
-            };
-            (name, outcome.map(|detail| format!("{verdict:10} {name}: {detail}")))
-        }
+    outcomes.extend(checks.iter().map(|check| {
+        println!("\n== {}", check.name);
+        check.outcome(workspace)
     }));
+    println!("\n== {CONFORMANCE}");
+    let (output, on_devices) = on_devices.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    print!("{output}");
+    outcomes.extend(on_devices);
     println!("\n== summary\n{}\n", backends.summary());
     for (name, outcome) in &outcomes {
         match outcome {

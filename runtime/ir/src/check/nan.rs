@@ -45,9 +45,9 @@ impl Kernel {
             });
         };
         let writer = &mut Writer { vars: &mut self.vars, block: Vec::new() };
+        let indexed = self.pattern.indexed_closures().count();
         for (position, closure) in self.pattern.closures_mut().into_iter().enumerate() {
-            let is_reducers = matches!(position, 1 | 2);
-            add(writer, &mut closure.body, if is_reducers { &[] } else { &closure.params[..rank] });
+            add(writer, &mut closure.body, if position < indexed { &closure.params[..rank] } else { &[] });
         }
         sources
     }
