@@ -9,6 +9,7 @@ pub fn cases() -> Vec<Case> {
     vec![
         case!(logarithms_of_indices),
         case!(no_stale_result),
+        case!(a_while_loop_keeps_to_the_range),
         case!(integers_and_bits),
         case!(float_identities_and_skipped_nan),
         case!(locations_and_ties),
@@ -18,6 +19,20 @@ pub fn cases() -> Vec<Case> {
         case!(into_a_view),
         case!(same_bits_every_run),
     ]
+}
+
+/// A complex division scales its operands in such loops. The items of a group that lie past the range must not run them.
+fn a_while_loop_keeps_to_the_range(space: &Space) -> Result<()> {
+    let (values, two) = (vector(space, "values", &[Complex::new(2.0_f32, 0.0); 300])?, Complex::new(2.0, 0.0));
+    let mut inverses = vector(space, "inverses", &[two; 300])?;
+    let invert = kernel!(|i| {
+        inverses[i] = Complex::new(1.0, 0.0) / values[i];
+        i as u32
+    });
+    assert_eq!(space.parallel_reduce("invert", 0..30, Max, invert)?, 29);
+    let expected = (0..300).map(|i| if i < 30 { Complex::new(0.5, 0.0) } else { two });
+    assert_eq!(inverses.to_vec()?, Vec::from_iter(expected));
+    Ok(())
 }
 
 fn no_stale_result(space: &Space) -> Result<()> {

@@ -82,7 +82,7 @@ fn solve<T: Scalar>(space: &Space, file: &MatrixMarket, options: &Options) -> Re
             }
             Err(SolveError::Other(error)) => return Err(error.into()),
             Err(failure) => {
-                failures.push(failure.to_string());
+                failures.push(format!("{name}: {failure}"));
                 continue;
             }
         };

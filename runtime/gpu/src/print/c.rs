@@ -7,7 +7,7 @@ use std::fmt::Write;
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     /// It defines the types and macros that `prelude.cuh` does, and `LANE_ID` if the target has shuffles and no warps.
-    /// One that is not like CUDA also defines `begin_block()`, which may do nothing.
+    /// One that is not like CUDA also defines `begin_block()`, which may do nothing, and `always()`, which is true.
     pub prelude: &'static str,
     /// Whether atomics and `f32` functions have CUDA's names and not OpenCL's, and `KERNEL` may get a number of groups too.
     pub is_like_cuda: bool,
@@ -28,7 +28,7 @@ impl Dialect {
 struct Printer<'a> {
     program: &'a Program,
     dialect: Dialect,
-    /// Whether each run of straight code begins with `begin_block()`, which PoCL needs where there are barriers.
+    /// Whether blocks and loops get the marks that PoCL needs in a kernel with barriers.
     marks_blocks: bool,
     text: String,
     depth: usize,
@@ -36,11 +36,14 @@ struct Printer<'a> {
 
 /// The kernel takes the program's buffers, and then one struct that holds its parameter words.
 pub fn c(program: &Program, dialect: Dialect) -> String {
-    let has_barriers = program.body.iter().any(|stmt| stmt.contains(&|inner| matches!(inner, Stmt::Barrier { .. })));
-    let marks_blocks = has_barriers && !dialect.is_like_cuda;
+    let marks_blocks = !dialect.is_like_cuda && has_barrier(&program.body);
     let mut printer = Printer { program, dialect, marks_blocks, text: dialect.prelude.into(), depth: 0 };
     printer.kernel();
     printer.text
+}
+
+fn has_barrier(block: &Block) -> bool {
+    block.iter().any(|stmt| stmt.contains(&|inner| matches!(inner, Stmt::Barrier { .. })))
 }
 
 fn constant(ty: Scalar, word: u64) -> String {
@@ -182,7 +185,7 @@ impl Printer<'_> {
                 "}".to_owned()
             }
             Stmt::Loop(body) => {
-                self.line("for (;;) {");
+                self.line(if self.marks_blocks && !has_barrier(body) { "while (always()) {" } else { "for (;;) {" });
                 self.block(body);
                 "}".to_owned()
             }

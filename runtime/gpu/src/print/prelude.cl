@@ -41,8 +41,14 @@ typedef float f32;
 // PoCL 3.1 takes a branch that directly follows a barrier to be the same for the whole group, and it adds barriers of its
 // own at the starts of blocks. The store parts them.
 #define begin_block() do { volatile u32 own = 0; } while (0)
+// If its optimiser finds a way for a loop never to end, it adds a barrier that only some reach. This keeps a way out.
+static inline bool always(void) {
+  volatile bool truth = true;
+  return truth;
+}
 #else
 #define begin_block()
+#define always() true
 #endif
 
 // Compilers take a choice between two compared floats for a minimum or maximum, in which a zero may have either sign.

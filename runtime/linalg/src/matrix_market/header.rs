@@ -68,8 +68,14 @@ impl Header {
         };
         choose("object", object, &[("matrix", ())])?;
         let is_array = choose("format", format, &[("coordinate", false), ("array", true)])?;
-        let fields =
-            [("real", Real), ("double", Real), ("integer", Integer), ("complex", Complex), ("pattern", Pattern)];
+        let fields = [
+            ("real", Real),
+            ("double", Real),
+            ("integer", Integer),
+            ("unsigned-integer", Integer),
+            ("complex", Complex),
+            ("pattern", Pattern),
+        ];
         let field = choose("field", field, &fields)?;
         let symmetries =
             [("general", General), ("symmetric", Symmetric), ("skew-symmetric", Skew), ("hermitian", Hermitian)];

@@ -99,4 +99,8 @@ impl<T: Scalar> Operator<T> for BlockJacobi<T> {
         });
         space.parallel_for("block jacobi", 0..side, multiply)
     }
+
+    fn overwrites(&self) -> bool {
+        true
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::jacobi::Jacobi;
 use crate::error::{check_extents, invalid};
+use crate::operator::OnZeros;
 use crate::{Csr, Operator, Scalar};
 use einkorn::Result;
 use einkorn::prelude::*;
@@ -73,7 +74,7 @@ impl<T: Scalar> Operator<T> for Chebyshev<'_, T> {
 
         let mut rho = radius / centre;
         for _ in 0..self.degree {
-            self.operator.apply(space, y, image)?;
+            OnZeros(self.operator).apply(space, y, image)?;
             let next_rho = (2.0 * centre / radius - rho).recip();
             let (kept, added): (T::Real, T::Real) = (Real::of(next_rho * rho), Real::of(2.0 * next_rho / radius));
             let advance = kernel!(|i| {
@@ -85,5 +86,9 @@ impl<T: Scalar> Operator<T> for Chebyshev<'_, T> {
             rho = next_rho;
         }
         Ok(())
+    }
+
+    fn overwrites(&self) -> bool {
+        true
     }
 }

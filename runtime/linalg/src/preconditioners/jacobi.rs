@@ -50,4 +50,8 @@ impl<T: Scalar> Operator<T> for Jacobi<T> {
         [x, y].into_iter().try_for_each(|view| check_extents("Jacobi", view, self.inverses.extents()))?;
         space.parallel_for("jacobi", 0..x.len(), kernel!(|i| y[i] = self.inverses[i] * x[i]))
     }
+
+    fn overwrites(&self) -> bool {
+        true
+    }
 }

@@ -1,4 +1,4 @@
-//! Gaussian elimination with partial pivoting, and the determinant and the inverse that it gives.
+//! Gaussian elimination with scaled partial pivoting, and the determinant and the inverse that it gives.
 
 use super::matrix::Matrix;
 use crate::Scalar;
@@ -20,6 +20,18 @@ pub struct Lu<T, const N: usize> {
 #[kernel_fn]
 fn size<T: Scalar>(value: T) -> T::Real {
     if T::IS_COMPLEX { value.real().abs() + value.imaginary().abs() } else { value.real().abs() }
+}
+
+#[kernel_fn]
+fn greatest<R: Real, const N: usize>(sizes: [R; N]) -> R {
+    (0..N).fold(R::MIN_POSITIVE, |most, j| most.max(sizes[j]))
+}
+
+/// Each is a size and its row's. Their quotients can both underflow.
+#[kernel_fn]
+fn is_better<R: Real>(new: (R, R), old: (R, R)) -> bool {
+    let (new_share, old_share) = (new.0 / new.1, old.0 / old.1);
+    new_share > old_share || (new_share == old_share && new.0 > old.0)
 }
 
 #[kernel_fn]
@@ -46,11 +58,14 @@ impl<T: Scalar, const N: usize> Lu<T, N> {
     fn of(matrix: Matrix<T, N, N>) -> Self {
         let (mut a, mut sign) = (matrix.0, T::ONE);
         let mut rows: [u32; N] = array::from_fn(|i| i as u32);
+        // A pivot is judged beside the rest of its row, so that an equation's units cannot make it win.
+        let mut scales: [T::Real; N] = array::from_fn(|i| greatest(a[i].map(|value| size(value))));
         for k in 0..N {
             // Swapping in each better pivot keeps every index a constant.
             for i in 0..N {
-                if i > k && size(a[i][k]) > size(a[k][k]) {
+                if i > k && is_better((size(a[i][k]), scales[i]), (size(a[k][k]), scales[k])) {
                     a.swap(i, k);
+                    scales.swap(i, k);
                     rows.swap(i, k);
                     sign = -sign;
                 }

@@ -1,7 +1,7 @@
 //! Van der Vorst's stabilised biconjugate gradients, preconditioned from the right.
 
 use super::cycle::{Breakdown, Cycle, NOT_FINITE, magnitude, quotient};
-use crate::Scalar;
+use crate::{Operator, Scalar};
 use einkorn::Result;
 use einkorn::prelude::*;
 

@@ -1,7 +1,7 @@
 //! Conjugate gradients.
 
 use super::cycle::{Breakdown, Cycle, NOT_FINITE, real_part};
-use crate::Scalar;
+use crate::{Operator, Scalar};
 use einkorn::Result;
 use einkorn::prelude::*;
 

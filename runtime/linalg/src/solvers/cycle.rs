@@ -4,6 +4,7 @@
 //! overflow nor underflow, whatever the units of `b`.
 
 use super::outcome::Report;
+use crate::operator::OnZeros;
 use crate::vector::{root_of_squares, squares};
 use crate::{Operator, Scalar, dot};
 use einkorn::prelude::*;
@@ -16,8 +17,8 @@ pub(super) const NOT_FINITE: &str = "a number became infinite or NaN";
 
 pub(super) struct Cycle<'a, T: Scalar> {
     pub space: &'a Space,
-    pub operator: &'a dyn Operator<T>,
-    pub preconditioner: Option<&'a dyn Operator<T>>,
+    pub operator: OnZeros<'a, T>,
+    pub preconditioner: Option<OnZeros<'a, T>>,
     pub monitor: Option<&'a dyn Fn(Report)>,
     pub x: &'a mut ViewRef<T, 1>,
     pub iterations: usize,

@@ -5,7 +5,7 @@
 
 use super::cycle::{Breakdown, Cycle, NOT_FINITE};
 use super::least_squares::LeastSquares;
-use crate::{Scalar, axpy};
+use crate::{Operator, Scalar, axpy};
 use einkorn::Result;
 use einkorn::prelude::*;
 use std::array;

@@ -4,6 +4,7 @@ use super::cycle::{Breakdown, Cycle, NOT_FINITE, epsilon};
 use super::outcome::{Report, SolveError};
 use super::{bicgstab, cg, gmres};
 use crate::error::{check_extents, invalid};
+use crate::operator::OnZeros;
 use crate::{Operator, Scalar, scale};
 use einkorn::Result;
 use einkorn::prelude::*;
@@ -79,6 +80,7 @@ impl<'a, T: Scalar> Solver<'a, T> {
     ) -> Result<Report, SolveError> {
         self.check(b, x)?;
         let Self { name: method, tolerance, most_iterations, preconditioner, monitor, .. } = *self;
+        let (operator, preconditioner) = (OnZeros(operator), preconditioner.map(OnZeros));
         let (iterations, unit, relative_unit) = (0, 1.0, 1.0);
         let mut cycle = Cycle {
             space,
@@ -92,15 +94,16 @@ impl<'a, T: Scalar> Solver<'a, T> {
             unit,
             relative_unit,
         };
-        let b_length = cycle.norm(b)?;
+        let (b_length, mut residual) = (cycle.norm(b)?, cycle.zeros("residual")?);
         if !b_length.is_finite() {
-            return Err(invalid(format_args!("{method}: the length of view `{}` is {b_length}", b.label())).into());
+            return Err(invalid(format_args!("{method}: the norm of view `{}` is {b_length}", b.label())).into());
         } else if b_length == 0.0 {
+            // The operator still gets to refuse vectors of the wrong size.
+            operator.apply(space, b, &mut residual)?;
             cycle.x.fill(T::ZERO)?;
             return Ok(Report { iterations, residual: 0.0 });
         }
 
-        let mut residual = cycle.zeros("residual")?;
         let (mut least, mut idle, mut breakdown) = (f64::INFINITY, 0, None);
         loop {
             operator.apply(space, cycle.x, &mut residual)?;

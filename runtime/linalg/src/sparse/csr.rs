@@ -121,6 +121,10 @@ impl<T: Scalar> Operator<T> for Csr<T> {
         self.check_vectors(x, y)?;
         self.plan.multiply_and_dot(space, (&self.pattern, &self.values), x, y)
     }
+
+    fn overwrites(&self) -> bool {
+        true
+    }
 }
 
 impl<T: Scalar> fmt::Debug for Csr<T> {

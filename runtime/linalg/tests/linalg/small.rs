@@ -72,9 +72,10 @@ fn lu_solves_or_refuses(space: &Space) -> Result<()> {
         assert!(is_found == 1 && size(matrix * inverse - Four::identity()) < tolerance, "{matrix:?}");
         assert!(size(Matrix([matrix * x]) - Matrix([[1.0, 2.0, 3.0, 4.0]])) < 5.0 * tolerance, "{matrix:?}");
         assert!(f64::from(determinant * inverse.determinant() - 1.0).abs() < tolerance, "{matrix:?}");
-        assert!(size(lu.lower() * lu.upper() - Matrix(lu.rows().map(|row| matrix.0[row]))) < 1e-6);
-        assert!(lu.lower().0.iter().flatten().all(|factor| factor.abs() <= 1.0));
+        assert!(size(lu.lower() * lu.upper() - Matrix(lu.rows().map(|row| matrix.0[row]))) < 2e-6);
     }
+    let in_other_units = Matrix([[1.0_f32, 1e8], [1.0, 1.0]]).lu().unwrap();
+    assert_eq!(in_other_units.solve([1e8, 2.0]), [1.0, 1.0]);
     assert_eq!((results[50].3, results[regular.len()].0), (-1.0, 1));
     assert!(results[regular.len() + 1..].iter().all(|result| result.0 == 0));
 

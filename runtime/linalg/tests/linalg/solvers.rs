@@ -12,6 +12,7 @@ pub fn cases() -> Vec<Case> {
         solvers_find_known_solutions,
         solvers_take_complex_numbers,
         solvers_take_any_units_and_operators,
+        operators_may_add_into_zeros,
         solvers_say_why_they_fail,
         preconditioners_save_iterations,
         preconditioners_invert_blocks,
@@ -83,6 +84,24 @@ fn solvers_take_any_units_and_operators(space: &Space) -> Result<()> {
     Ok(())
 }
 
+fn operators_may_add_into_zeros(space: &Space) -> Result<()> {
+    let adding = |space: &Space, x: &ViewRef<f32, 1>, y: &mut ViewRef<f32, 1>| {
+        space.parallel_for("add", 0..x.len(), kernel!(|i| y[i] += (i + 1) as f32 * x[i]))
+    };
+    let (b, ones) = (vector(space, &[1.0_f32, 2.0, 3.0, 4.0])?, vector(space, &[1.0_f32; 4])?);
+    let polynomial = Chebyshev::with_eigenvalues(space, &adding, Jacobi::from_diagonal(space, &ones)?, 2, 1.0..=4.0)?;
+    for solver in [Solver::cg(), Solver::bicgstab(), Solver::gmres(4)] {
+        for solver in [solver, solver.preconditioner(&adding), solver.preconditioner(&polynomial)] {
+            let mut x = View::zeros(space, "x", [4])?;
+            solver.tolerance(1e-6).solve(space, &adding, &b, &mut x)?;
+            assert!(x.to_vec()?.iter().all(|element| (element - 1.0).abs() < 1e-5), "{x}");
+        }
+    }
+    let (zeros, mut x) = (View::zeros(space, "zeros", [5])?, View::zeros(space, "x", [5])?);
+    assert!(Solver::cg().solve(space, &Jacobi::from_diagonal(space, &ones)?, &zeros, &mut x).is_err());
+    Ok(())
+}
+
 fn solvers_say_why_they_fail(space: &Space) -> Result<()> {
     let attempt = |solver: Solver<f64>, triplets: &[Triplet<f64>], load: f64| {
         let (b, mut x) = (vector(space, &[load; SIDE])?, vector(space, &[0.0; SIDE])?);
@@ -99,7 +118,7 @@ fn solvers_say_why_they_fail(space: &Space) -> Result<()> {
         assert!(matches!(error, SolveError::NotConverged { report: Report { iterations: 3, .. }, .. }), "{error}");
         assert_eq!(einkorn::Error::from(error).kind(), ErrorKind::NoSolution);
         assert_refused(attempt(solver, &[([0, 0], f64::NAN)], 1.0), "infinite or NaN");
-        assert_refused(attempt(solver, &laplacian, f64::INFINITY), "the length of view `sample` is inf");
+        assert_refused(attempt(solver, &laplacian, f64::INFINITY), "the norm of view `sample` is inf");
         assert_refused(attempt(solver.tolerance(f64::NAN), &laplacian, 1.0), "the tolerance is NaN");
     }
     // The method's own estimate would pass this tolerance.
