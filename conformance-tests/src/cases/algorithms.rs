@@ -45,6 +45,7 @@ fn sort_patterned_keys(space: &Space) -> Result<()> {
     check("one differs", |at| if at == 4000 { 0x100 } else { 0x200 })?;
     check("descending", |at| 5000 - at as u32)?;
     check("three digits", |at| noise(at) as u32 & 0x7f01_00f0)?;
+    check_sort(space, "few lower digits in a tile", (0..20_001).map(|at| noise(at) as u32 & 0xffff_010f))?;
     check("mostly the greatest", |at| if at % 97 == 5 { noise(at) as u32 } else { u32::MAX >> 1 })
 }
 

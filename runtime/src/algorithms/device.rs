@@ -3,13 +3,16 @@
 //! An index that comes from memory is clamped, though it is always in range, as the launch can then prove every access and
 //! needs no barriers for faults.
 
-use super::digits::{RADIX, digit, greatest};
+use super::digits::{RADIX, digit, greatest, lower_digits};
 use super::nibbles::{ROWS, RUN, order_by_nibble};
 use super::tiles::{Pairs, Tiles};
-use crate::{Element, Limits, Number, Result, Scratch, Sum, Team, Teams, ViewRef, kernel, kernel_fn};
+use crate::{AtomicView, Element, Limits, Number, Result, Scratch, Sum, Team, Teams, ViewRef, kernel, kernel_fn};
 
 /// The tiles of a *block*, which one team counts. Only the blocks' totals are scanned, as that goes across memory.
 pub(super) const BLOCK: usize = 4;
+
+/// A tile of lone keys that needs more rounds is ordered by nibbles.
+const MOST_ROUNDS: u32 = 6;
 
 /// What `shmem_size` adds to the six scratch views of a scatter.
 const PADDING: usize = 6 * 8;
@@ -55,13 +58,13 @@ pub(super) fn count<K: Number>(tiles: &mut Tiles, shift: u32, keys: &ViewRef<K, 
     tiles.space.parallel_for("sort: count", Teams::new(blocks).size(tiles.len / RUN), count)
 }
 
-/// Finds how far the keys of each digit move from the ordered tile to the output.
+/// Finds where each digit starts in the ordered tile, and how far its keys move from there to the output.
 #[kernel_fn]
 fn plan_moves(
     team: Team,
     offsets: &ViewRef<u32, 2>,
     in_block: &ViewRef<u32, 1>,
-    counts: &mut ViewRef<u32, 1>,
+    starts: AtomicView<'_, u32, 1>,
     moves: &mut ViewRef<u32, 1>,
 ) {
     let block = team.index() / BLOCK;
@@ -69,13 +72,44 @@ fn plan_moves(
     // These loads come before any barrier, so they wait for memory together with those of the keys.
     team.for_each(0..RADIX, |bin| {
         let earlier = in_block[row + bin];
-        counts[bin] = in_block[row + RADIX + bin] - earlier;
+        starts[bin] = in_block[row + RADIX + bin] - earlier;
         moves[bin] = offsets[[bin, block]] + earlier;
     });
-    team.scan(0..RADIX, Sum, |bin| counts[bin], |bin, before| moves[bin] -= before);
+    team.scan(
+        0..RADIX,
+        Sum,
+        |bin| starts[bin],
+        |bin, before| {
+            starts[bin] = before;
+            moves[bin] -= before;
+        },
+    );
+}
+
+/// Moves the keys of an ordered tile to the output.
+#[kernel_fn]
+fn write_keys<K: Number>(
+    team: Team,
+    tile_len: u32,
+    shift: u32,
+    ordered: &ViewRef<K, 1>,
+    moves: &ViewRef<u32, 1>,
+    to: &mut ViewRef<K, 1>,
+) {
+    let last = (to.len() - 1) as u32;
+    team.for_each(0..tile_len, |i: u32| {
+        let key = ordered[i as usize];
+        let target = i + moves[digit(key, shift) as usize];
+        if target <= last {
+            to[target as usize] = key;
+        }
+    });
 }
 
 /// Keys that have no values are ordered themselves.
+///
+/// A pass keeps the order of equal digits only so that the lower digits stay sorted. So keys with the same lower digits can
+/// take their places from atomic counters, in one *round*. In the early passes most tiles need few rounds.
 pub(super) fn scatter_keys<K: Number>(
     tiles: &Tiles,
     shift: u32,
@@ -84,27 +118,40 @@ pub(super) fn scatter_keys<K: Number>(
 ) -> Result<()> {
     let (threads, offsets, in_block) = (tiles.len / RUN, &*tiles.offsets, &*tiles.in_block);
     let (keys, new_keys, padding) = (&*from.keys, &mut *to.keys, greatest::<K>());
-    let [mut staged, mut halfway] = [tiles.len; 2].map(|len| Scratch::<K, 1>::new([len]));
-    let [mut counters, mut counts, mut moves] = [threads * ROWS, RADIX, RADIX].map(|len| Scratch::<u32, 1>::new([len]));
+    let [mut staged, mut other] = [tiles.len; 2].map(|len| Scratch::<K, 1>::new([len]));
+    let [mut counters, mut starts, mut moves] = [threads * ROWS, RADIX, RADIX].map(|len| Scratch::<u32, 1>::new([len]));
+    let next = starts.as_atomic();
     let scatter = kernel!(|team: Team| {
-        let (tile_len, last) = ((threads * RUN) as u32, (new_keys.len() - 1) as u32);
+        let tile_len = (threads * RUN) as u32;
         let start = team.index() as u32 * tile_len;
         team.for_each(0..tile_len, |i: u32| {
             staged[i as usize] = read_padded(keys, start + i, padding);
             // Storing all of scratch spares it a slower loop of zeros.
-            halfway[i as usize] = padding;
+            other[i as usize] = padding;
         });
-        team.for_each(0..threads * ROWS, |k| counters[k] = 0);
-        plan_moves(team, offsets, in_block, &mut counts, &mut moves);
-        order_by_nibble(team, threads, &staged, &mut halfway, &mut counters, |key: K| digit(key, shift));
-        order_by_nibble(team, threads, &halfway, &mut staged, &mut counters, |key: K| digit(key, shift + 4));
-        team.for_each(0..tile_len, |i: u32| {
-            let key = staged[i as usize];
-            let target = i + moves[digit(key, shift) as usize];
-            if target <= last {
-                new_keys[target as usize] = key;
+        plan_moves(team, offsets, in_block, next, &mut moves);
+        let is_whole = start + tile_len <= keys.len() as u32;
+        let (least, most) = (lower_digits(staged[0], shift), lower_digits(staged[threads * RUN - 1], shift));
+        if is_whole & (least.1 == most.1) & (most.0 - least.0 < MOST_ROUNDS) {
+            for round in 0..most.0 - least.0 + 1 {
+                team.for_each(0..threads, |thread| {
+                    // All loads come first, as none can pass an atomic operation.
+                    let own: [K; RUN] = std::array::from_fn(|k| staged[k * threads + thread]);
+                    for key in own {
+                        if lower_digits(key, shift).0 == least.0 + round {
+                            let place = next.fetch_add(digit(key, shift) as usize, 1);
+                            other[place.min(tile_len - 1) as usize] = key;
+                        }
+                    }
+                });
             }
-        });
+            write_keys(team, tile_len, shift, &other, &moves, new_keys);
+        } else {
+            team.for_each(0..threads * ROWS, |k| counters[k] = 0);
+            order_by_nibble(team, threads, &staged, &mut other, &mut counters, |key: K| digit(key, shift));
+            order_by_nibble(team, threads, &other, &mut staged, &mut counters, |key: K| digit(key, shift + 4));
+            write_keys(team, tile_len, shift, &staged, &moves, new_keys);
+        }
     });
     tiles.space.parallel_for("sort: scatter", Teams::new(tiles.count).size(threads), scatter)
 }
@@ -119,8 +166,9 @@ pub(super) fn scatter_pairs<K: Number, V: Element>(
     let (threads, offsets, in_block) = (tiles.len / RUN, &*tiles.offsets, &*tiles.in_block);
     let (keys, values, new_keys, new_values) = (&*from.keys, &*from.values, &mut *to.keys, &mut *to.values);
     let (mut staged, padding) = (Scratch::<K, 1>::new([tiles.len]), greatest::<K>());
-    let [mut tickets, mut halfway, mut counters, mut counts, mut moves] =
+    let [mut tickets, mut halfway, mut counters, mut starts, mut moves] =
         [tiles.len, tiles.len, threads * ROWS, RADIX, RADIX].map(|len| Scratch::<u32, 1>::new([len]));
+    let starts = starts.as_atomic();
     let scatter = kernel!(|team: Team| {
         let (tile_len, last) = ((threads * RUN) as u32, (keys.len() - 1) as u32);
         let start = team.index() as u32 * tile_len;
@@ -131,7 +179,7 @@ pub(super) fn scatter_pairs<K: Number, V: Element>(
             halfway[i as usize] = 0;
         });
         team.for_each(0..threads * ROWS, |k| counters[k] = 0);
-        plan_moves(team, offsets, in_block, &mut counts, &mut moves);
+        plan_moves(team, offsets, in_block, starts, &mut moves);
         order_by_nibble(team, threads, &tickets, &mut halfway, &mut counters, |ticket: u32| ticket);
         order_by_nibble(team, threads, &halfway, &mut tickets, &mut counters, |ticket: u32| ticket >> 4);
         team.for_each(0..tile_len, |i: u32| {

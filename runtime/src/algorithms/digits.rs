@@ -36,6 +36,13 @@ pub(super) fn digit<K: Number>(key: K, shift: u32) -> u32 {
     word >> (shift % 32) & 0xff
 }
 
+/// The low and high words of the digits below `shift`.
+#[kernel_fn]
+pub(super) fn lower_digits<K: Number>(key: K, shift: u32) -> (u32, u32) {
+    let ((low, high), mask) = (ordered_words(key), (1 << (shift % 32)) - 1);
+    if const { size_of::<K>() == 8 } && shift >= 32 { (low, high & mask) } else { (low & mask, 0) }
+}
+
 /// The key that sorts last. Of floats it is a NaN.
 pub(super) fn greatest<K: Number>() -> K {
     if K::HAS_FLOAT { K::from_word(u64::MAX >> (65 - 8 * size_of::<K>())) } else { K::MAX }
