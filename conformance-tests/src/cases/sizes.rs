@@ -77,7 +77,7 @@ fn tree(leaves: &[f32]) -> f32 {
 /// A device takes 2,048 of these values at a time. The host would take long over several such batches, and has none.
 fn a_wide_sum_follows_the_tree(space: &Space) -> Result<()> {
     const WIDTH: usize = 5000;
-    let len = if matches!(space.backend(), "serial" | "threads") { 300 } else { 2 * 2048 + 300 };
+    let len = if space.limits().host_memory { 300 } else { 2 * 2048 + 300 };
     let terms = Vec::from_iter((0..len).map(|i| 1.0 / (i + 3) as f32));
     let x = vector(space, "x", &terms)?;
     let row = kernel!(|i| {

@@ -212,6 +212,8 @@ fn constant(ty: Scalar, bits: u64) -> String {
     let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
     let literal = match ty {
         Scalar::Bool => (bits != 0).to_string(),
+        // Its shortest digits lie above it, which WGSL forbids.
+        Scalar::F32 if single.abs() == f32::MAX => format!("{:e}f", f64::from(single)),
         Scalar::F32 if single.is_normal() => format!("{single:e}f"),
         Scalar::F64 if double.is_normal() => format!("{double:e}lf"),
         Scalar::F32 => format!("bitcast<f32>({bits:#x}u ^ {OPAQUE_ZERO})"),
