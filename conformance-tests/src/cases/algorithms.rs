@@ -32,7 +32,8 @@ fn check_sort(space: &Space, what: &str, bits: impl Iterator<Item = u32>) -> Res
 
 /// A device's tile has 15 keys for each of up to 512 threads, its block has 4 tiles, and the host has two tiles from 32,768 keys.
 fn sort_awkward_lengths(space: &Space) -> Result<()> {
-    for len in [0, 1, 2, 17, 959, 960, 1921, 3840, 3841, 7679, 7680, 7681, 30_720, 30_721, 32_769] {
+    for len in [0, 1, 2, 17, 959, 960, 1921, 3839, 3840, 3841, 7679, 7680, 7681, 15_360, 15_361, 30_720, 30_721, 32_769]
+    {
         check_sort(space, &format!("{len} keys"), (0..len).map(|at| noise(at) as u32))?;
     }
     Ok(())

@@ -72,7 +72,11 @@ fn lu_solves_or_refuses(space: &Space) -> Result<()> {
         assert!(is_found == 1 && size(matrix * inverse - Four::identity()) < tolerance, "{matrix:?}");
         assert!(size(Matrix([matrix * x]) - Matrix([[1.0, 2.0, 3.0, 4.0]])) < 5.0 * tolerance, "{matrix:?}");
         assert!(f64::from(determinant * inverse.determinant() - 1.0).abs() < tolerance, "{matrix:?}");
-        assert!(size(lu.lower() * lu.upper() - Matrix(lu.rows().map(|row| matrix.0[row]))) < 2e-6);
+        assert!(size(lu.lower() * lu.upper() - Matrix(lu.rows().map(|row| matrix.0[row]))) < 1e-6);
+        let scales = lu.rows().map(|row| matrix.0[row].map(f32::abs).into_iter().fold(0.0, f32::max));
+        for (factors, own) in lu.lower().0.into_iter().zip(scales) {
+            assert!(factors.iter().zip(scales).all(|(factor, pivots)| factor.abs() * pivots <= own), "{matrix:?}");
+        }
     }
     let in_other_units = Matrix([[1.0_f32, 1e8], [1.0, 1.0]]).lu().unwrap();
     assert_eq!(in_other_units.solve([1e8, 2.0]), [1.0, 1.0]);
