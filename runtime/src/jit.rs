@@ -1,7 +1,7 @@
 //! Whether host kernels may run as vector code, the LLVM that compiles it, and the threads on which that runs.
 
 use crate::device::process;
-use crate::{Error, Result};
+use crate::{Error, Result, embedding};
 use einkorn_abi::settings;
 use einkorn_cpu::Llvm;
 use einkorn_host::forks;
@@ -31,8 +31,9 @@ static POLICY: LazyLock<Result<Policy>> = LazyLock::new(|| {
 
 static LLVM: LazyLock<Result<&Llvm, String>> = LazyLock::new(|| {
     process::before_each_fork(skip_destructors_in_orphan);
-    // SAFETY: the file is the toolchain's LLVM or the one that the user has named, and only this opens it.
-    let opened = Llvm::path().and_then(|path| unsafe { Llvm::open(&path) });
+    let (own, cache) = embedding::get().map(|package| (&*package.llvm, package.cache)).unzip();
+    // SAFETY: the file is the toolchain's LLVM, or one that the user or a package has named, and only this opens it.
+    let opened = Llvm::path(own).and_then(|path| unsafe { Llvm::open(&path, cache) });
     get_ahead_of_destructors();
     opened.map_err(|reason| format!("{reason}; set {} to a libLLVM file", settings::LLVM))
 });
@@ -52,9 +53,12 @@ pub(crate) fn policy() -> Policy {
     *POLICY.as_ref().unwrap_or(&Policy::Never)
 }
 
+/// Why there is no [`Permit`].
+pub(crate) const TOO_LATE: &str = "this process is ending, or was forked during a compile";
+
 /// It is loaded at the first call. The error has the remedy.
 pub(crate) fn llvm() -> Result<&'static Llvm, &'static str> {
-    let _permit = Permit::take(usize::MAX).ok_or("this process is ending, or was forked during a compile")?;
+    let _permit = Permit::take(usize::MAX).ok_or(TOO_LATE)?;
     LLVM.as_ref().copied().map_err(String::as_str)
 }
 

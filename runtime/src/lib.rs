@@ -23,6 +23,8 @@ mod allocation;
 mod arithmetic;
 mod checking;
 mod device;
+#[allow(missing_docs, reason = "only the Python package reaches it")]
+mod embedding;
 mod error;
 #[allow(missing_docs, reason = "only the macros reach it")]
 mod fault;
@@ -161,6 +163,14 @@ pub mod prelude {
 macro_rules! kernel_functions_cannot_be_recursive {
     ($also:ident; $($generic:tt),*) => { impl $crate::__kernel::Callee + $crate::__kernel::$also + use<$($generic),*> };
     ($($generic:tt),*) => { impl $crate::__kernel::Callee + use<$($generic),*> };
+}
+
+/// Kernels and views whose types are known only at run time, for the Python package. It is no part of the API.
+#[doc(hidden)]
+pub mod __dynamic {
+    pub use crate::embedding::{Embedding, embed};
+    pub use crate::launch::dynamic::{Argument, DynamicKernel, Span, print_format, words_of};
+    pub use crate::view::dynamic::{Geometry, Lent, Memory, Window};
 }
 
 /// What the macros' output refers to. It is no part of the API, and using it by hand can be unsound.

@@ -9,7 +9,7 @@ use crate::pool::Pool;
 use cudarc::driver::result::{self, stream::StreamKind};
 use cudarc::driver::sys::{self, CUdeviceptr, CUresult};
 use einkorn_abi::{Fact, Failure, Result};
-use einkorn_gpu::cache::{Key, cached};
+use einkorn_cache::{Key, cached};
 use einkorn_gpu::code::Program;
 use einkorn_gpu::print::{self, Dialect};
 use einkorn_gpu::{Arguments, Byte, Driver, EventCalls, GraphCalls, Handles, Pinned, PinningCalls, Target};

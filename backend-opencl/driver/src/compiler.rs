@@ -3,7 +3,7 @@
 use crate::device::Properties;
 use crate::errors::failure;
 use einkorn_abi::{Failure, Result};
-use einkorn_gpu::cache::{Key, cached};
+use einkorn_cache::{Key, cached};
 use einkorn_gpu::code::Program;
 use ocl::core::{self, Context, DeviceId, Kernel, ProgramInfo, ProgramInfoResult};
 use std::ffi::CString;

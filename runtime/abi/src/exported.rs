@@ -4,7 +4,7 @@
 
 use crate::extensions::{DEPENDENCIES, DependenciesTable, HandlesTable, NATIVE_HANDLES, QUEUES, QueuesTable};
 use crate::extensions::{EVENTS, EventsTable, GRAPHS, GraphsTable, PINNED_MEMORY, PinnedTable};
-use crate::extensions::{REPRODUCIBLE, ReproducibleTable};
+use crate::extensions::{RELEASE, REPRODUCIBLE, ReleaseTable, ReproducibleTable};
 use crate::failure::guard;
 use crate::tables::{self, BackendTable, BackendTableRef, Reply, SpaceObject};
 use crate::{AddressSpace, Buffer, Capabilities, Device, Fact, Failure, Fault, HostTask, KernelId, Launch, Plugin};
@@ -124,7 +124,9 @@ fn find_extension(space: &dyn ExecutionSpace, name: &str) -> *const c_void {
     static QUEUES_TABLE: QueuesTable = QueuesTable { open_queue };
     static DEPENDENCIES_TABLE: DependenciesTable = DependenciesTable { launch: launch_dependent, copy: copy_dependent };
     static REPRODUCIBLE_TABLE: ReproducibleTable = ReproducibleTable { prepare: prepare_reproducible };
+    static RELEASE_TABLE: ReleaseTable = ReleaseTable { release_kernel };
     match name {
+        RELEASE => (&raw const RELEASE_TABLE).cast(),
         REPRODUCIBLE => (&raw const REPRODUCIBLE_TABLE).cast(),
         DEPENDENCIES => (&raw const DEPENDENCIES_TABLE).cast(),
         QUEUES => (&raw const QUEUES_TABLE).cast(),
@@ -139,6 +141,14 @@ fn find_extension(space: &dyn ExecutionSpace, name: &str) -> *const c_void {
 unsafe extern "C" fn prepare_reproducible(object: &SpaceObject, ir: RSlice<u8>) -> Reply<KernelId> {
     // SAFETY: a table gets the object that gave it.
     reply(|| unsafe { Exported::inside(object) }.prepare_reproducible(&ir))
+}
+
+unsafe extern "C" fn release_kernel(object: &SpaceObject, kernel: KernelId) -> Reply {
+    reply(|| {
+        // SAFETY: a table gets the object that gave it, and the caller's promise carries over.
+        unsafe { Exported::inside(object).release_kernel(kernel) };
+        Ok(())
+    })
 }
 
 unsafe extern "C" fn open_queue(object: &SpaceObject) -> Reply<ROption<SpaceObject>> {

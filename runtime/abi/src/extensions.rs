@@ -16,6 +16,7 @@ pub(crate) const EVENTS: &str = "einkorn.events.1";
 pub(crate) const PINNED_MEMORY: &str = "einkorn.pinned-memory.1";
 pub(crate) const GRAPHS: &str = "einkorn.graphs.1";
 pub(crate) const REPRODUCIBLE: &str = "einkorn.reproducible.1";
+pub(crate) const RELEASE: &str = "einkorn.release.1";
 
 /// Every table, for the test that holds them to their frozen copies.
 pub const EXTENSIONS: &[(&str, &TypeLayout)] = &[
@@ -26,6 +27,7 @@ pub const EXTENSIONS: &[(&str, &TypeLayout)] = &[
     (PINNED_MEMORY, PinnedTable::LAYOUT),
     (GRAPHS, GraphsTable::LAYOUT),
     (REPRODUCIBLE, ReproducibleTable::LAYOUT),
+    (RELEASE, ReleaseTable::LAYOUT),
 ];
 
 /// Each function of a table takes the object that gave the table.
@@ -86,4 +88,10 @@ pub(crate) struct GraphsTable {
 #[repr(C)]
 pub(crate) struct ReproducibleTable {
     pub prepare: for<'a> unsafe extern "C" fn(&SpaceObject, RSlice<'a, u8>) -> Reply<KernelId>,
+}
+
+#[derive(StableAbi)]
+#[repr(C)]
+pub(crate) struct ReleaseTable {
+    pub release_kernel: unsafe extern "C" fn(&SpaceObject, KernelId) -> Reply,
 }

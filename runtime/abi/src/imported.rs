@@ -4,7 +4,7 @@
 
 use crate::extensions::{DEPENDENCIES, DependenciesTable, HandlesTable, NATIVE_HANDLES, QUEUES, QueuesTable};
 use crate::extensions::{EVENTS, EventsTable, GRAPHS, GraphsTable, PINNED_MEMORY, PinnedTable};
-use crate::extensions::{REPRODUCIBLE, ReproducibleTable};
+use crate::extensions::{RELEASE, REPRODUCIBLE, ReleaseTable, ReproducibleTable};
 use crate::tables::SpaceObject;
 use crate::{AddressSpace, Buffer, Capabilities, Fact, Failure, Fault, HostTask, KernelId, Launch};
 use crate::{Dependency, Events, ExecutionSpace, Graphs, NativeHandles, PinnedMemory, Region, Result, Route, Shape};
@@ -107,6 +107,11 @@ unsafe impl ExecutionSpace for Imported {
             || Err(Failure::unsupported("its plugin has no reproducible launches; upgrade it")),
             Into::into,
         )
+    }
+
+    unsafe fn release_kernel(&self, kernel: KernelId) {
+        // SAFETY: the type is that of the name, the table gets the object that gave it, and the contracts are the same.
+        unsafe { self.table::<ReleaseTable>(RELEASE).map(|table| (table.release_kernel)(&self.object, kernel)) };
     }
 
     fn native_handles(&self) -> Option<&dyn NativeHandles> {

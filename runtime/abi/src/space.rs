@@ -141,6 +141,13 @@ pub unsafe trait ExecutionSpace: Send + Sync {
         Err(Failure::unsupported("this backend has no reproducible launches; choose another"))
     }
 
+    /// Frees a kernel that the program has dropped, as Python's programs do. By default it is kept.
+    ///
+    /// # Safety
+    ///
+    /// This queue prepared the kernel, which is not used again. Its launches may still be running.
+    unsafe fn release_kernel(&self, _kernel: KernelId) {}
+
     /// Optional: opens another in-order queue on the same device, whose work may overlap this one's.
     ///
     /// The two share buffers, and nothing else: each prepares its own kernels and reports its own faults. The runtime

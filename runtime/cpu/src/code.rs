@@ -70,12 +70,18 @@ pub struct Code {
 impl Code {
     /// The kernel must be valid.
     pub fn compile(llvm: &'static Llvm, kernel: &Kernel, facts: &Facts) -> Result<Self, Error> {
-        let linked = llvm.compile(&Self::source(kernel, facts)?, facts.instruction_set).map_err(Error::Llvm)?;
+        let module = Self::module(kernel, facts)?;
+        let parts = Vec::from_iter(Part::ALL.into_iter().filter(|part| part.is_in(kernel)));
+        let names = Vec::from_iter([emit::CALLEES].into_iter().chain(parts.iter().map(|part| part.name())));
+        let linked = llvm.compile(&module.text, facts.instruction_set, &names).map_err(Error::Llvm)?;
+        let address =
+            |position: usize| std::ptr::with_exposed_provenance_mut::<usize>(linked.addresses[position] as usize);
+        // SAFETY: the table is printed with room for them, and no code runs yet.
+        unsafe { address(0).copy_from_nonoverlapping(module.callees.as_ptr(), module.callees.len()) };
         let mut entries = [None; Part::ALL.len()];
-        for part in Part::ALL.into_iter().filter(|part| part.is_in(kernel)) {
-            let address = linked.address_of(part.name()).map_err(Error::Llvm)?;
+        for (position, part) in (1..).zip(parts) {
             // SAFETY: each part is printed with this signature, and lives as long as `linked`.
-            entries[part as usize] = Some(unsafe { std::mem::transmute::<*const (), Entry>(address) });
+            entries[part as usize] = Some(unsafe { std::mem::transmute::<*mut usize, Entry>(address(position)) });
         }
         let width = kernel.pattern.reducer().map_or(0, |reducer| reducer.identity.results.len());
         Ok(Self { entries, width, _linked: linked })
@@ -83,6 +89,10 @@ impl Code {
 
     /// The text that LLVM is given.
     pub fn source(kernel: &Kernel, facts: &Facts) -> Result<String, Error> {
+        Self::module(kernel, facts).map(|module| module.text)
+    }
+
+    fn module(kernel: &Kernel, facts: &Facts) -> Result<emit::Module, Error> {
         let mut kernel = kernel.clone();
         kernel.fix_params(&facts.params);
         kernel = kernel.unrolled();

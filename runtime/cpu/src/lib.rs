@@ -17,7 +17,7 @@ pub use code::{Arguments, Code, Fault, Total, ViewAddress};
 pub use estimate::Estimate;
 pub use facts::{Facts, InstructionSet};
 pub use launch::{Launch, Words};
-pub use llvm::Llvm;
+pub use llvm::{Cache, Llvm};
 
 /// The strips of a reduction that are filled side by side, as in `docs/reductions.md`.
 pub const STRIPS: u32 = 16;

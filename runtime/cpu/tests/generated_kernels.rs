@@ -161,7 +161,7 @@ fn vector_code_does_what_the_interpreter_does() {
         |setting: settings::Setting, usual| setting.get().map_or(usual, |value| value.number(0..=u32::MAX).unwrap());
     let (kernels, seed) = (number(settings::FUZZ_KERNELS, 300), number(settings::FUZZ_SEED, 1).into());
     // SAFETY: the file is LLVM, and this is the only test.
-    let llvm = unsafe { Llvm::open(&Llvm::path().unwrap()) }.unwrap();
+    let llvm = unsafe { Llvm::open(&Llvm::path(None).unwrap(), None) }.unwrap();
     let (mut compared, mut failures) = (0, Vec::new());
     for number in 0..kernels.into() {
         match compare(llvm, generate(seed, number), &mut fastrand::Rng::with_seed(seed << 32 | number)) {

@@ -16,6 +16,8 @@ pub enum Intrinsic {
     /// Those that count bits give a `u32`.
     Unary(Unary),
     Math(Math),
+    /// Its second argument if the first holds, or else its third.
+    Select,
     /// Rust's `as`.
     Cast(Scalar),
     /// The same bits, between a float and an unsigned integer.

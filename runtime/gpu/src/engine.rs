@@ -12,6 +12,7 @@ use crate::variants::Variants;
 use crate::{Byte, Driver, Target};
 use einkorn_abi::{Buffer, Dependency, Failure, Fault, KernelId, Launch, Memory, Result};
 use einkorn_ir::Pattern;
+use slab::Slab;
 use smallvec::SmallVec;
 use std::collections::HashMap;
 use std::ptr::NonNull;
@@ -46,7 +47,7 @@ pub struct Engine<D: Driver> {
     pub lost_recording: Option<Failure>,
     /// How often a working buffer has been replaced.
     pub replacements: u64,
-    kernels: Vec<Variants<D::Module>>,
+    kernels: Slab<Variants<D::Module>>,
     plan: Plan,
     pub working: WorkingBuffers<D::Buffer>,
     mapping: Option<Mapping>,
@@ -72,7 +73,7 @@ impl<D: Driver> Engine<D> {
             recording: None,
             lost_recording: None,
             replacements: 0,
-            kernels: Vec::new(),
+            kernels: Slab::new(),
             plan: Plan::default(),
             working: WorkingBuffers(vec![
                 (Binding::Mailbox, mailbox, MAILBOX_BYTES),
@@ -85,8 +86,12 @@ impl<D: Driver> Engine<D> {
     }
 
     pub fn prepare(&mut self, analysis: Analysis) -> KernelId {
-        self.kernels.push(Variants::new(analysis));
-        KernelId(self.kernels.len() as u64 - 1)
+        KernelId(self.kernels.insert(Variants::new(analysis)) as u64)
+    }
+
+    /// A module outlives the launches that are running it.
+    pub fn release(&mut self, kernel: KernelId) {
+        self.kernels.remove(kernel.0 as usize);
     }
 
     /// Queues what a recording has held back, and gives that recording up.

@@ -6,7 +6,6 @@
 
 mod analysis;
 mod buffer;
-pub mod cache;
 pub mod code;
 mod control;
 mod dispatch;

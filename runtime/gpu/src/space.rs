@@ -100,6 +100,10 @@ unsafe impl<D: Driver> ExecutionSpace for GpuSpace<D> {
         analysis.check_reproducible(&self.target).map(|()| self.engine.lock().prepare(analysis))
     }
 
+    unsafe fn release_kernel(&self, kernel: KernelId) {
+        self.engine.lock().release(kernel);
+    }
+
     unsafe fn launch(&self, launch: &Launch, results: &mut [u64]) -> Result<bool> {
         unsafe { self.engine.lock().launch(None, launch, results) }
     }

@@ -119,8 +119,12 @@ unsafe impl ExecutionSpace for HostSpace {
     }
 
     fn prepare(&self, _: &[u8]) -> Result<KernelId> {
-        // A program has a fixed set of kernels, and each lives as long as it does.
         Ok(KernelId(Box::into_raw(Box::<History>::default()) as u64))
+    }
+
+    unsafe fn release_kernel(&self, kernel: KernelId) {
+        // SAFETY: `prepare` leaked this box, and no run outlasts its call.
+        drop(unsafe { Box::from_raw(kernel.0 as *mut History) });
     }
 
     unsafe fn run(&self, task: &HostTask) -> Result {

@@ -43,6 +43,8 @@ enum Ownership {
     Pinned { address: usize, _on_host: Claim },
     /// The user's, who frees it once the device has finished with it.
     Adopted,
+    /// Another allocation's, for which this is a second label.
+    Relabelled,
     /// The user's on the host, or there is none.
     #[default]
     Borrowed,
@@ -103,6 +105,11 @@ impl Allocation {
     fn new(device: &'static Device, label: &str, buffer: Buffer, marks: Marks, ownership: Ownership) -> Self {
         let strictness = Strictness::default();
         Self { label: label.into(), backing: Backing::Device(device), buffer, ownership, marks, strictness }
+    }
+
+    /// The same memory under another label. It must not be used once this is dropped.
+    pub fn relabelled(&self, label: Arc<str>) -> Self {
+        Self { label, ownership: Ownership::Relabelled, marks: self.marks.clone(), ..*self }
     }
 
     pub fn with_strictness(mut self, strictness: Strictness) -> Self {
@@ -167,6 +174,9 @@ impl fmt::Display for Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         let Backing::Device(device) = self.backing else { return };
+        if matches!(self.ownership, Ownership::Relabelled) {
+            return;
+        }
         self.marks.release_known_faults();
         let ownership = std::mem::take(&mut self.ownership);
         if !matches!(ownership, Ownership::Borrowed) {
@@ -182,7 +192,7 @@ impl Drop for Allocation {
 /// The arguments are the parts of an allocation that is gone.
 unsafe fn release(device: &'static Device, label: &str, buffer: Buffer, marks: &Marks, ownership: Ownership) {
     let released = device.unheard(|| match ownership {
-        Ownership::Borrowed => Ok(()),
+        Ownership::Borrowed | Ownership::Relabelled => Ok(()),
         Ownership::Owned { bytes, .. } => {
             profile::freeing(Place { device, label, buffer }, bytes);
             // SAFETY: the buffer came from this queue with this size, and every view of it has ended.

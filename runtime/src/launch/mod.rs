@@ -6,6 +6,8 @@ mod call;
 mod chain;
 mod checks;
 mod dispatch;
+#[allow(missing_docs, reason = "only the Python package reaches it")]
+pub mod dynamic;
 mod form;
 mod function;
 mod guide;

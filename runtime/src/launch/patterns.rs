@@ -146,7 +146,7 @@ impl Space {
     }
 
     /// Gives the words of the result, if it has one.
-    fn run_ir<'a>(&self, call: &'a mut Call) -> Result<&'a [u64]> {
+    pub(super) fn run_ir<'a>(&self, call: &'a mut Call) -> Result<&'a [u64]> {
         match call.choice.code {
             Some(code) => vector::run(call, code),
             None => call.submit(),
@@ -154,7 +154,7 @@ impl Space {
     }
 
     /// An empty reduction or scan still waits for a device, so that it returns an earlier fault as any other does.
-    fn await_device(&self) -> Result<()> {
+    pub(super) fn await_device(&self) -> Result<()> {
         if self.device.capabilities.host_memory { Ok(()) } else { self.fence() }
     }
 

@@ -1,9 +1,9 @@
 //! Checks a kernel against what a device can do, and hands it over.
 
 use super::selection::Selection;
-use crate::device::Device;
+use crate::device::{self, Device};
 use crate::{Error, Result};
-use einkorn_abi::{AddressSpace, Capabilities, KernelId, RouteKind};
+use einkorn_abi::{AddressSpace, Capabilities, ExecutionSpace, KernelId, RouteKind};
 use einkorn_ir::{Expr, Kernel, Scalar, Stages, Stmt};
 use std::borrow::Cow;
 
@@ -12,6 +12,7 @@ const LEAST_ROLLED: usize = 256;
 
 /// A kernel that a device has been given.
 pub(super) struct Entry {
+    device: &'static Device,
     pub id: KernelId,
     /// None if the device takes all the arguments.
     pub selection: Option<Selection>,
@@ -33,7 +34,7 @@ pub(super) struct Prepared {
     pub entry: Entry,
     pub staged: Option<Staged>,
     /// The name under which a host merges private copies, if the kernel can have any there.
-    pub merge_id: Option<KernelId>,
+    pub merge: Option<Entry>,
     /// The atomics that the device lacks, which matter if the view turns out to be in that address space.
     pub refusals: Vec<(usize, AddressSpace, Error)>,
     /// A bit for each atomic operation that has been rerouted to its fallback.
@@ -41,7 +42,7 @@ pub(super) struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(kernel: &Kernel, accumulates: bool, device: &Device, is_reproducible: bool) -> Result<Self> {
+    pub fn new(kernel: &Kernel, accumulates: bool, device: &'static Device, is_reproducible: bool) -> Result<Self> {
         check_types(kernel, device)?;
         let (views, mut refusals, mut fallbacks) = (kernel.element_views(), Vec::new(), 0);
         for stmt in kernel.statements() {
@@ -74,12 +75,12 @@ impl Prepared {
         };
         // Whoever reroutes an operation by hand wants to see that route taken.
         let merge = (is_host && fallbacks == 0 && accumulates).then(|| prepare(kernel)).transpose()?;
-        Ok(Self { entry, staged, merge_id: merge.map(|merge| merge.id), refusals, fallbacks })
+        Ok(Self { entry, staged, merge, refusals, fallbacks })
     }
 }
 
 impl Entry {
-    fn new(kernel: &Kernel, device: &Device, is_reproducible: bool) -> Result<Self> {
+    fn new(kernel: &Kernel, device: &'static Device, is_reproducible: bool) -> Result<Self> {
         let (mut selection, mut kernel) = (None, Cow::Borrowed(kernel));
         if !device.capabilities.host_memory {
             kernel.to_mut().roll(LEAST_ROLLED);
@@ -88,7 +89,20 @@ impl Entry {
         let ir = kernel.encode();
         let id =
             device.ask(|space| if is_reproducible { space.prepare_reproducible(&ir) } else { space.prepare(&ir) })?;
-        Ok(Self { id, selection })
+        Ok(Self { device, id, selection })
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        let (device, id) = (self.device, self.id);
+        let release = move |space: &dyn ExecutionSpace| {
+            // SAFETY: this queue prepared it, and only the entry had its id.
+            unsafe { space.release_kernel(id) };
+            Ok(())
+        };
+        // A device that is lost, or is a parent process's, has nothing to free.
+        device::outside_a_launch(move || _ = device.unheard(|| device.ask(release)));
     }
 }
 

@@ -148,7 +148,7 @@ impl Claims<'_> {
 
 /// Runs each unit once, with private copies where they are allowed and pay. After a fault they are not merged.
 pub(super) fn accumulate(call: &Call, units: u64, work: Work) -> Result<()> {
-    let Some(merge_id) = call.prepared.merge_id.filter(|_| call.items >= MIN_ITEMS) else {
+    let Some(merge_id) = call.prepared.merge.as_ref().map(|merge| merge.id).filter(|_| call.items >= MIN_ITEMS) else {
         return run_shared(call, units, work);
     };
     let mut store = STORE.try_with(Cell::take).unwrap_or_default();

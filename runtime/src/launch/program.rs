@@ -78,9 +78,16 @@ impl Choice {
         Ok(match elaborate(&request(), shape, answers) {
             Ok(Outcome::Kernel(built)) => Program::new(*built).map(|program| Self::Made(program.into())),
             Ok(Outcome::Question { index, len }) => Ok(Self::Open { index, len, by_answer: Chain::new() }),
-            Err(einkorn_front::Error::Refused(reason)) => Err(Error::unsupported(reason)),
-            Err(other) => return Err(Error::new(ErrorKind::OutOfMemory, other)),
+            Err(refusal @ einkorn_front::Error::Refused(_)) => Err(build_error(refusal)),
+            Err(other) => return Err(build_error(other)),
         })
+    }
+}
+
+pub(super) fn build_error(error: einkorn_front::Error) -> Error {
+    match error {
+        einkorn_front::Error::Refused(reason) => Error::unsupported(reason),
+        other => Error::new(ErrorKind::OutOfMemory, other),
     }
 }
 
@@ -123,7 +130,7 @@ pub(super) struct BuiltTrial {
 }
 
 impl Program {
-    fn new(
+    pub fn new(
         Elaborated { kernel, sites, origins, prints, shared_draws, lent, atomic_scalars }: Elaborated,
     ) -> Result<Self> {
         kernel.validate().map_err(Error::unsupported)?;

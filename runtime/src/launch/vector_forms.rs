@@ -6,6 +6,7 @@ use super::chain::Chain;
 use super::timings::Timings;
 use crate::jit::{self, Permit, Policy};
 use crate::{Error, ErrorKind, Result};
+use einkorn_abi::settings;
 use einkorn_cpu::{Code, Estimate, Facts, Launch};
 use einkorn_ir::{Candidate, Kernel};
 use std::sync::OnceLock;
@@ -37,8 +38,8 @@ pub(super) struct VectorForms {
 
 #[derive(Default)]
 struct VectorForm {
-    /// It holds none if the kernel can have no such code.
-    code: OnceLock<Result<Option<Code>>>,
+    /// The error is `Unsupported` if the kernel can have no such code.
+    code: OnceLock<Result<Code>>,
     is_requested: AtomicBool,
     native_nanos: AtomicU64,
     timings: Timings,
@@ -108,14 +109,16 @@ impl VectorForms {
         self.estimate(kernel).statements as f64 * items as f64 * STEP_SECONDS
     }
 
-    /// Waits for the code, if there can be any.
-    pub fn compiled(&'static self, kernel: &Kernel, mut facts: Facts) -> Result<Option<&'static Code>> {
+    /// Waits for the code. The error says why there is none.
+    pub fn compiled(&'static self, kernel: &Kernel, mut facts: Facts) -> Result<&'static Code> {
         if jit::policy() == Policy::Never {
-            return Ok(None);
+            return Err(Error::unsupported(format_args!("{} is off", settings::JIT)));
         }
         let form = self.form(&mut facts)?;
-        Permit::take(usize::MAX).into_iter().for_each(|_permit| form.compile(kernel, &facts));
-        Ok(form.code.get().and_then(|code| code.as_ref().ok()?.as_ref()))
+        if form.code.get().is_none() {
+            Permit::take(usize::MAX).into_iter().for_each(|_permit| form.compile(kernel, &facts));
+        }
+        form.code.get().ok_or_else(|| Error::unsupported(jit::TOO_LATE))?.as_ref().map_err(Error::clone)
     }
 
     fn form(&self, facts: &mut Facts) -> Result<&VectorForm> {
@@ -156,14 +159,14 @@ impl VectorForms {
             }
         }
         Ok(match form.code.get() {
-            Some(code) if policy == Policy::Always => {
-                Choice { code: code.as_ref().map_err(Error::clone)?.as_ref(), timed: None }
+            Some(Ok(code)) if policy == Policy::Always => Choice { code: Some(code), timed: None },
+            Some(Err(error)) if policy == Policy::Always && error.kind() != ErrorKind::Unsupported => {
+                return Err(error.clone());
             }
-            Some(Ok(None) | Err(_)) => Choice::default(),
+            Some(Err(_)) => Choice::default(),
             code => {
-                let code = code
-                    .and_then(|code| code.as_ref().ok()?.as_ref())
-                    .filter(|_| form.timings.favour_vector(items, guess()));
+                let code =
+                    code.and_then(|code| code.as_ref().ok()).filter(|_| form.timings.favour_vector(items, guess()));
                 Choice { code, timed: Some((form, Instant::now())) }
             }
         })
@@ -181,10 +184,10 @@ impl VectorForm {
             let _span = tracing::debug_span!("compile").entered();
             let compile = |llvm| Code::compile(llvm, kernel, facts).inspect(|_| jit::get_ahead_of_destructors());
             match jit::llvm().map_err(einkorn_cpu::Error::Refused).and_then(compile) {
-                Ok(code) => Ok(Some(code)),
+                Ok(code) => Ok(code),
                 Err(einkorn_cpu::Error::Refused(reason)) => {
                     tracing::debug!(reason, "the kernel has no vector code");
-                    Ok(None)
+                    Err(Error::unsupported(reason))
                 }
                 Err(error) => {
                     tracing::warn!(%error, "the kernel has no vector code");

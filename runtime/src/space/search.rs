@@ -48,7 +48,9 @@ fn resolved(folder: &Path) -> PathBuf {
 pub(super) fn folders() -> Vec<PathBuf> {
     let listed = settings::PLUGIN_PATH.get().map(|value| value.paths()).unwrap_or_default();
     let mut folders = Vec::from_iter(listed.into_iter().filter_map(|folder| std::path::absolute(folder).ok()));
-    if let Some(own) = std::env::current_exe().ok().as_deref().and_then(Path::parent) {
+    if let Some(package) = crate::embedding::get() {
+        folders.push(package.plugins.clone());
+    } else if let Some(own) = std::env::current_exe().ok().as_deref().and_then(Path::parent) {
         folders.push(own.to_owned());
         folders.extend(own.parent().map(|prefix| prefix.join(UNDER_PREFIX)));
     }

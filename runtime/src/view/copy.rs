@@ -70,6 +70,18 @@ pub(crate) unsafe fn copy_argument(
     unsafe { copy(shape, to, from) }
 }
 
+/// Copies between two allocations of any devices.
+///
+/// # Safety
+///
+/// Each region lies in its allocation. Nothing else writes the second or uses the first meanwhile, and they share no element.
+pub(super) unsafe fn copy_regions(shape: Shape, to: (&Allocation, Region), from: (&Allocation, Region)) -> Result<()> {
+    let [to, from] = [to, from]
+        .map(|(allocation, region)| Ok(Side { device: allocation.device()?, allocation: Some(allocation), region }));
+    // SAFETY: the contracts are the same.
+    unsafe { watched_copy(shape, to?, from?) }
+}
+
 pub(super) fn check_len<const N: usize>(label: &str, layout: &Layout<N>, len: usize) -> Result<()> {
     if layout.len() == len {
         return Ok(());

@@ -5,6 +5,8 @@ mod arrays;
 mod atomic;
 mod copy;
 mod display;
+#[allow(missing_docs, reason = "only the Python package reaches it")]
+pub mod dynamic;
 mod elements;
 mod header;
 mod layout;

@@ -2,7 +2,7 @@
 
 use super::function::Function;
 use super::value::{Slope, Type, Value, WORD};
-use super::writer::Slot;
+use super::writer::{CALLEES, Slot};
 use crate::maths;
 use einkorn_ir::{Binary, Math, Scalar, Unary};
 
@@ -260,9 +260,12 @@ impl Function<'_> {
 
     fn call_for_each_lane(&mut self, address: usize, operands: &[Value]) -> Value {
         let ty = Type { lanes: 1, ..operands[0].ty };
+        let (table, entry) = (CALLEES.to_string_lossy(), self.out.globals.callees.len());
+        self.out.globals.callees.push(address);
         let call = |this: &mut Self, operands: &[Value]| {
             let [a, b, c] = [0, 1, 2].map(|position| operands.get(position).unwrap_or(&operands[0]));
-            let callee = format_args!("inttoptr (i64 {address} to ptr)");
+            let load = format_args!("load ptr, ptr getelementptr (ptr, ptr @{table}, i64 {entry})");
+            let callee = this.out.define(WORD, load).text;
             this.out.define(ty, format_args!("call {ty} {callee}({a}, {b}, {c}) nounwind readnone willreturn"))
         };
         if operands.iter().all(Value::is_uniform) {

@@ -21,9 +21,11 @@ use crate::{Facts, InstructionSet, STRIPS};
 use einkorn_ir::{Access, Domain, Kernel, Pattern};
 use function::{Function, Group};
 use patterns::Earlier;
+use std::ffi::CStr;
 use std::fmt::Write;
 use value::{Value, WORD};
 use walk::{Dimension, Walk};
+pub use writer::CALLEES;
 use writer::Globals;
 
 /// A quarter of a thread's default stack.
@@ -59,9 +61,15 @@ impl Part {
         }
     }
 
-    pub fn name(self) -> &'static str {
-        ["einkorn_run", "einkorn_apply", "einkorn_identity", "einkorn_join", "einkorn_sink"][self as usize]
+    pub fn name(self) -> &'static CStr {
+        [c"einkorn_run", c"einkorn_apply", c"einkorn_identity", c"einkorn_join", c"einkorn_sink"][self as usize]
     }
+}
+
+pub struct Module {
+    pub text: String,
+    /// What goes into the table [`CALLEES`].
+    pub callees: Vec<usize>,
 }
 
 /// Whether the leaves of a kernel's reduction are strips.
@@ -69,8 +77,8 @@ fn has_strips(kernel: &Kernel) -> bool {
     matches!(kernel.pattern, Pattern::Reduce { .. }) && kernel.domain != Domain::Teams
 }
 
-/// The text of a module, or why the kernel cannot have one.
-pub fn module(kernel: &Kernel, facts: &Facts) -> Result<String, &'static str> {
+/// The error says why the kernel cannot have one.
+pub fn module(kernel: &Kernel, facts: &Facts) -> Result<Module, &'static str> {
     let (plan, mut globals, mut text) = (Plan::new(kernel, facts), Globals::default(), String::new());
     // Each view is a parameter of an inner function, as only a parameter can be declared to alias nothing.
     let (mut params, mut loads) = (String::new(), String::new());
@@ -84,7 +92,7 @@ pub fn module(kernel: &Kernel, facts: &Facts) -> Result<String, &'static str> {
     }
     let common = "ptr noalias %words, i64 %first, i64 %end, ptr noalias %state, i64 %count, ptr noalias %fault";
     for part in Part::ALL.into_iter().filter(|part| part.is_in(kernel)) {
-        let (mut function, name) = (Function::new(&plan, &mut globals), part.name());
+        let (mut function, name) = (Function::new(&plan, &mut globals), part.name().to_string_lossy());
         function.part(part);
         if let Some(reason) = function.refusal {
             return Err(reason);
@@ -98,10 +106,12 @@ pub fn module(kernel: &Kernel, facts: &Facts) -> Result<String, &'static str> {
         _ = writeln!(text, "define i32 @{name}(ptr %views, {common}) #0 {{\n{loads}  {call}\n  ret i32 %status\n}}");
     }
     globals.declarations.iter().for_each(|declaration| _ = writeln!(text, "{declaration}"));
+    let (table, len) = (CALLEES.to_string_lossy(), globals.callees.len().max(1));
+    _ = writeln!(text, "@{table} = dso_local global [{len} x ptr] zeroinitializer");
     let width = if facts.instruction_set == InstructionSet::Avx512 { 512 } else { 256 };
     let vectors = format_args!(r#""min-legal-vector-width"="{width}" "prefer-vector-width"="{width}""#);
     _ = writeln!(text, r#"attributes #0 = {{ nounwind "probe-stack"="inline-asm" {vectors} }}"#);
-    Ok(text)
+    Ok(Module { text, callees: globals.callees })
 }
 
 impl Function<'_> {

@@ -21,10 +21,14 @@ pub struct Slot {
     pub address: String,
 }
 
+/// The table of the host's functions that a module calls. It is filled after linking, so that the code suits any process.
+pub const CALLEES: &std::ffi::CStr = c"einkorn_callees";
+
 /// What the functions of a module share.
 #[derive(Default)]
 pub struct Globals {
     pub declarations: BTreeSet<String>,
+    pub callees: Vec<usize>,
 }
 
 pub struct Writer<'a> {

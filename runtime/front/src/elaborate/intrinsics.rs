@@ -57,6 +57,7 @@ impl Elaborator {
                 let ty = ir.ty(*args.first().map_or_else(ill_typed, Ok)?);
                 Value::Scalar(ir.define(ty, Expr::Math(function, args)))
             }
+            (Intrinsic::Select, [condition, a, b]) => ir.choose(condition.scalar()?, a, b)?,
             (Intrinsic::Cast(to), [value]) => Value::Scalar(ir.cast(value.scalar()?, to)),
             (Intrinsic::Bitcast(to), [value]) => Value::Scalar(ir.bitcast(value.scalar()?, to)),
             (Intrinsic::Complex, [_, _]) => Value::Record(Kind::Complex, args.to_vec()),

@@ -4,7 +4,7 @@ use super::emitter::Emitter;
 use super::flow::{Flow, ill_typed, reached};
 use super::state::Elaborator;
 use super::value::Value;
-use crate::Kind;
+use crate::{Description, Fact, Kind};
 use einkorn_ir::{self as ir, Binary, Math, Scalar, Var};
 
 fn split(reducer: &Value) -> Flow<(Kind, &[Value])> {
@@ -21,7 +21,7 @@ fn all_parts(reducer: &Value, test: fn(Kind) -> bool) -> bool {
 
 /// Whether a reduction must join its values in the order of their indices.
 pub(super) fn is_ordered(reducer: &Value) -> bool {
-    !all_parts(reducer, |kind| !matches!(kind, Kind::Custom(_)))
+    !all_parts(reducer, |kind| !matches!(kind, Kind::Custom(_) | Kind::CustomInSlot(_)))
 }
 
 fn located(counts: Var, value: &Value, location: &Value) -> Value {
@@ -37,7 +37,8 @@ impl Elaborator {
         let (join, _) =
             self.closure([earlier.leaves(), later.leaves()].concat(), |this| this.join(reducer, &earlier, &later))?;
         // Work-items that swap operands must agree on every bit or miss a barrier, so a user's word is not enough.
-        let commutative = all_parts(reducer, |kind| !matches!(kind, Kind::Custom(_) | Kind::Commutative));
+        let commutative =
+            all_parts(reducer, |kind| !matches!(kind, Kind::Custom(_) | Kind::CustomInSlot(_) | Kind::Commutative));
         Ok(ir::Reducer { identity, join, commutative })
     }
 
@@ -72,7 +73,7 @@ impl Elaborator {
         match (split(reducer)?, like) {
             ((Kind::Tuple, parts), _) => self.each(parts, |this, part, at| this.identity(part, &like.fields()?[at])),
             ((Kind::SkipNan | Kind::Commutative, [inner]), _) => self.identity(inner, like),
-            ((Kind::Custom(_), [identity]), _) => Ok(identity.clone()),
+            ((Kind::Custom(_) | Kind::CustomInSlot(_), [identity]), _) => Ok(identity.clone()),
             ((Kind::Fold(op), _), &Value::Scalar(var)) => Ok(Value::Scalar(self.neutral(op, self.ir.ty(var)))),
             ((Kind::Fold(Binary::Mul), _), Value::Record(Kind::Complex, parts)) => {
                 let ty = self.ir.ty(parts[0].scalar()?);
@@ -101,15 +102,20 @@ impl Elaborator {
         }
     }
 
+    fn users_join(&mut self, helper: Description, earlier: &Value, later: &Value) -> Flow<Value> {
+        Ok(reached(self.inline(helper, &[earlier.clone(), later.clone()], None))?.unwrap_or_else(|| earlier.clone()))
+    }
+
     pub(super) fn join(&mut self, reducer: &Value, earlier: &Value, later: &Value) -> Flow<Value> {
         match (split(reducer)?, earlier) {
             ((Kind::Tuple, parts), _) => {
                 self.each(parts, |this, part, at| this.join(part, &earlier.fields()?[at], &later.fields()?[at]))
             }
-            ((Kind::Custom(describe), _), _) => {
-                let (helper, args) = (describe(), [earlier.clone(), later.clone()]);
-                Ok(reached(self.inline(helper, &args, None))?.unwrap_or_else(|| earlier.clone()))
-            }
+            ((Kind::Custom(describe), _), _) => self.users_join(describe(), earlier, later),
+            ((Kind::CustomInSlot(slot), _), _) => match self.frame.fact(slot)? {
+                Fact::Helper(describe) => self.users_join(describe(), earlier, later),
+                _ => ill_typed(),
+            },
             ((Kind::SkipNan, [Value::Record(Kind::Fold(op), _)]), _) => {
                 Ok(earlier.zip(later, |a, b| self.ir.extreme(*op, a, b, true)))
             }

@@ -60,6 +60,8 @@ pub enum Kind {
     Located(Binary),
     /// A user's reducer. Its field is the identity.
     Custom(fn() -> Description),
+    /// The same, where the join is the helper in this slot of the body that has the pattern.
+    CustomInSlot(crate::syntax::Slot),
     /// The reducer in its field, made to leave out NaN.
     SkipNan,
     /// The user's reducer in its field, declared to commute.

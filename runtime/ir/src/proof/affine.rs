@@ -194,6 +194,7 @@ impl Reader<'_> {
             Expr::Cast(a) if !self.ty(a).is_integer() => return None,
             Expr::Cast(a) if self.ty(a).bits() >= bits => self.sum(a),
             Expr::Cast(a) => self.exact(a),
+            Expr::Select(condition, a, b) => self.sum(if value(condition)? == 1 { a } else { b }),
             Expr::Unary(Unary::Neg, a) => zero.plus(-1, &self.sum(a), bits),
             Expr::Unary(Unary::Not, a) => Sum::constant(-1).plus(-1, &self.sum(a), bits),
             Expr::Binary(op, a, b) => match op {

@@ -279,7 +279,10 @@ impl Pass<'_> {
                 Interval::binary(op, self.ty(a), self.get(a), self.get(b))
             }
             Expr::Cast(a) if !self.ty(a).is_float() => self.get(a).wrapped(ty),
-            Expr::Select(_, a, b) => self.get(a).hull(self.get(b)),
+            Expr::Select(condition, a, b) => match self.get(condition).single() {
+                Some(holds) => self.get(if holds == 1 { a } else { b }),
+                None => self.get(a).hull(self.get(b)),
+            },
             _ => Interval::full(ty),
         }
     }

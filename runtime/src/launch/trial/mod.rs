@@ -144,9 +144,9 @@ fn execute(trial: &mut Call, must_finish: bool) -> Result<bool> {
     if !must_finish && let Some(steps) = steps {
         return interpreted::run(trial, steps);
     }
-    match forms.compiled(kernel, trial.facts())? {
-        Some(code) => vector::run(trial, code).map(|_| true),
-        None => {
+    match forms.compiled(kernel, trial.facts()) {
+        Ok(code) => vector::run(trial, code).map(|_| true),
+        Err(_) => {
             if forms.seconds_to_interpret(kernel, trial.items) > SILENT_SECONDS {
                 report::warn_of_wait(trial);
             }

@@ -1,0 +1,101 @@
+"""`parallel_for`, `parallel_reduce` and `parallel_scan`. The first launch compiles a plan, and later ones reuse it."""
+
+import weakref
+from contextvars import ContextVar
+from typing import Any
+
+from . import _native
+from ._policies import ExecutionPolicy, bound
+from ._reducers import Reducer, Sum
+from ._spaces import ExecutionSpace, opened
+
+# A workunit keeps plans for this many kinds of arguments.
+KEPT_PLANS = 64
+
+# By the identity of a workunit's code, until that is freed, and then by pattern and rank. The newest comes first.
+_plans: dict[int, dict[tuple[str, int], list[_native.Plan]]] = {}
+
+# The workload whose `main` is running.
+workload: ContextVar[object] = ContextVar("workload", default=None)
+
+_DEFAULT = ExecutionSpace.Default
+
+
+def _plans_of(code: Any, kind: str, rank: int) -> list[_native.Plan]:
+    if id(code) not in _plans:
+        weakref.finalize(code, _plans.pop, id(code), None).atexit = False  # type: ignore[misc]
+    return _plans.setdefault(id(code), {}).setdefault((kind, rank), [])
+
+
+def _run_each(kind: str, head: tuple[Any, ...], workunits: list[Any], arguments: dict[str, Any], reducer: Any) -> Any:
+    """A list of workunits, which take `args_0`, `args_1` and so on."""
+    names = [f"args_{position}" for position in range(len(workunits))]
+    if not arguments.keys() <= set(names) or kind == "scan" or (kind == "reduce" and reducer is not Sum):
+        raise TypeError(f"a list of workunits runs as a `parallel_for` or a sum, and takes dictionaries as {', '.join(names)}")
+    results = [_launch(kind, (*head, one), arguments.get(name, {}), reducer) for one, name in zip(workunits, names, strict=True)]
+    return sum(results) if kind == "reduce" else None
+
+
+def _launch(kind: str, args: tuple[Any, ...], arguments: dict[str, Any], reducer: Any) -> Any:
+    label = last = None
+    if len(args) > 2 and (args[0] is None or type(args[0]) is str):
+        label, args = args[0], args[1:]
+    if len(args) == 2:
+        policy, workunit = args
+    elif len(args) == 3:
+        policy, workunit, last = args
+    else:
+        raise TypeError(f"`parallel_{kind}` takes a label if any, a policy or a count, a workunit, and arguments by name")
+    if last is not None and kind != "for":
+        if not isinstance(last, int | float) or (last != 0 and (reducer is not Sum or kind == "scan")):
+            raise TypeError("a workunit's arguments go by name, and only a sum takes an initial value after it")
+        result = _launch(kind, (label, policy, workunit), arguments, reducer)
+        return result + last if reducer is Sum else result
+    try:
+        code = workunit.__code__
+    except AttributeError:
+        if isinstance(workunit, list | tuple):
+            return _run_each(kind, (label, policy), list(workunit), arguments, reducer)
+        raise TypeError(f"`parallel_{kind}` needs a function or a functor's method, and not {workunit!r}") from None
+    if type(policy) is not int and isinstance(policy, ExecutionPolicy):
+        space, (rank, members, numbers) = opened(policy.space), policy._span()
+    else:
+        space, rank, members, numbers = opened(_DEFAULT), 1, None, (0, 0, 0, policy if type(policy) is int else bound(policy))
+    roots, label = (workunit, arguments, reducer, members, last, workload.get()), label or code.co_name
+    try:
+        plans = _plans[id(code)][kind, rank]
+    except KeyError:
+        plans = _plans_of(code, kind, rank)
+    result = _native.launch(plans, roots, space, label, numbers)
+    if result is NotImplemented:
+        # It takes longer to import than the rest of the package.
+        from ._compiler.kernel import compile_plan
+
+        plan = compile_plan(kind, rank, label, roots)
+        plans[:] = [plan, *plans[: KEPT_PLANS - 1]]
+        result = _native.launch([plan], roots, space, label, numbers)
+    if result is NotImplemented:
+        raise RuntimeError(f"what kernel `{label}` captures is another object at each read; keep its arrays in variables")
+    return result
+
+
+def parallel_for(*args: Any, **arguments: Any) -> None:
+    """`parallel_for(label, policy, workunit, name=value, ..)` runs the workunit once for each index, in parallel.
+
+    The label can be left out, and a count can stand for the policy. On a device, a launch that uses only views returns
+    before it is done, and its fault is raised by a later `fence`, reduction or read.
+    """
+    _launch("for", args, arguments, None)
+
+
+def parallel_reduce(*args: Any, reducer: Reducer | tuple[Reducer, ...] = Sum, **arguments: Any) -> Any:
+    """As `parallel_for`, where the workunit takes an accumulator for each reducer after its index. Gives the totals."""
+    return _launch("reduce", args, arguments, reducer)
+
+
+def parallel_scan(*args: Any, reducer: Reducer | tuple[Reducer, ...] = Sum, **arguments: Any) -> Any:
+    """As `parallel_reduce`, where the workunit also takes whether this is its last pass.
+
+    In that pass, its accumulator starts as the total of all earlier indices.
+    """
+    return _launch("scan", args, arguments, reducer)
