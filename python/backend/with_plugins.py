@@ -4,6 +4,7 @@
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,8 @@ import maturin
 
 PLUGINS = Path(__file__).parents[1] / "einkorn" / "plugins"
 BACKENDS = ("cuda", "wgpu", "opencl")
+
+os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
 
 get_requires_for_build_wheel = maturin.get_requires_for_build_wheel
 prepare_metadata_for_build_wheel = maturin.prepare_metadata_for_build_wheel
@@ -34,7 +37,9 @@ def _built() -> list[Path]:
         return _build(BACKENDS[:-1])
 
 
-def build_wheel(folder: str, config_settings: dict[str, Any] | None = None, metadata_directory: str | None = None) -> str:
+def build_wheel(
+    folder: str, config_settings: dict[str, Any] | None = None, metadata_directory: str | None = None
+) -> str:
     given = (config_settings or {}).get("plugins")
     files = list(Path(given).iterdir()) if given else _built()
     shutil.rmtree(PLUGINS, ignore_errors=True)

@@ -1,5 +1,6 @@
 """`parallel_for`, `parallel_reduce` and `parallel_scan`. The first launch compiles a plan, and later ones reuse it."""
 
+import re
 import weakref
 from contextvars import ContextVar
 from typing import Any
@@ -19,6 +20,7 @@ _plans: dict[int, dict[tuple[str, int], list[_native.Plan]]] = {}
 workload: ContextVar[object] = ContextVar("workload", default=None)
 
 _DEFAULT = ExecutionSpace.Default
+_PLACE = re.compile(r"\(at .*:\d+\)")
 
 
 def _plans_of(code: Any, kind: str, rank: int) -> list[_native.Plan]:
@@ -27,12 +29,30 @@ def _plans_of(code: Any, kind: str, rank: int) -> list[_native.Plan]:
     return _plans.setdefault(id(code), {}).setdefault((kind, rank), [])
 
 
+def _compile(kind: str, rank: int, label: str, roots: tuple[Any, ...]) -> _native.Plan:
+    # It takes longer to import than the rest of the package.
+    from ._compiler.kernel import compile_plan
+
+    try:
+        return compile_plan(kind, rank, label, roots)
+    except Exception as mistake:
+        if not _PLACE.search(str(mistake)):
+            raise
+        # The compiler's frames would tell the user nothing.
+        raise mistake.with_traceback(None) from None
+
+
 def _run_each(kind: str, head: tuple[Any, ...], workunits: list[Any], arguments: dict[str, Any], reducer: Any) -> Any:
     """A list of workunits, which take `args_0`, `args_1` and so on."""
     names = [f"args_{position}" for position in range(len(workunits))]
     if not arguments.keys() <= set(names) or kind == "scan" or (kind == "reduce" and reducer is not Sum):
-        raise TypeError(f"a list of workunits runs as a `parallel_for` or a sum, and takes dictionaries as {', '.join(names)}")
-    results = [_launch(kind, (*head, one), arguments.get(name, {}), reducer) for one, name in zip(workunits, names, strict=True)]
+        raise TypeError(
+            f"a list of workunits runs as a `parallel_for` or a sum, and takes dictionaries as {', '.join(names)}"
+        )
+    results = [
+        _launch(kind, (*head, one), arguments.get(name, {}), reducer)
+        for one, name in zip(workunits, names, strict=True)
+    ]
     return sum(results) if kind == "reduce" else None
 
 
@@ -45,7 +65,9 @@ def _launch(kind: str, args: tuple[Any, ...], arguments: dict[str, Any], reducer
     elif len(args) == 3:
         policy, workunit, last = args
     else:
-        raise TypeError(f"`parallel_{kind}` takes a label if any, a policy or a count, a workunit, and arguments by name")
+        raise TypeError(
+            f"`parallel_{kind}` takes a label if any, a policy or a count, a workunit, and arguments by name"
+        )
     if last is not None and kind != "for":
         if not isinstance(last, int | float) or (last != 0 and (reducer is not Sum or kind == "scan")):
             raise TypeError("a workunit's arguments go by name, and only a sum takes an initial value after it")
@@ -60,22 +82,30 @@ def _launch(kind: str, args: tuple[Any, ...], arguments: dict[str, Any], reducer
     if type(policy) is not int and isinstance(policy, ExecutionPolicy):
         space, (rank, members, numbers) = opened(policy.space), policy._span()
     else:
-        space, rank, members, numbers = opened(_DEFAULT), 1, None, (0, 0, 0, policy if type(policy) is int else bound(policy))
+        space, rank, members, numbers = (
+            opened(_DEFAULT),
+            1,
+            None,
+            (0, 0, 0, policy if type(policy) is int else bound(policy)),
+        )
     roots, label = (workunit, arguments, reducer, members, last, workload.get()), label or code.co_name
     try:
         plans = _plans[id(code)][kind, rank]
     except KeyError:
         plans = _plans_of(code, kind, rank)
-    result = _native.launch(plans, roots, space, label, numbers)
+    try:
+        result = _native.launch(plans, roots, space, label, numbers)
+        if result is NotImplemented:
+            plans[:] = [plan := _compile(kind, rank, label, roots), *plans[: KEPT_PLANS - 1]]
+            result = _native.launch([plan], roots, space, label, numbers)
+    except (NotImplementedError, ValueError) as refusal:
+        if _PLACE.search(str(refusal)):
+            raise
+        raise type(refusal)(f"{refusal} (at {code.co_filename}:{code.co_firstlineno})") from None
     if result is NotImplemented:
-        # It takes longer to import than the rest of the package.
-        from ._compiler.kernel import compile_plan
-
-        plan = compile_plan(kind, rank, label, roots)
-        plans[:] = [plan, *plans[: KEPT_PLANS - 1]]
-        result = _native.launch([plan], roots, space, label, numbers)
-    if result is NotImplemented:
-        raise RuntimeError(f"what kernel `{label}` captures is another object at each read; keep its arrays in variables")
+        raise RuntimeError(
+            f"what kernel `{label}` captures is another object at each read; keep its arrays in variables"
+        )
     return result
 
 

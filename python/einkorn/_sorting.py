@@ -66,7 +66,9 @@ def sort_by_key(keys: Any, values: Any) -> None:
     """Sorts a vector in place, and moves each row of `values` with its key. Equal keys keep their order."""
     shape, other = description(keys)[1], description(values)[1]
     if shape[:1] != other[:1] or not 1 <= len(other) <= 3 or math.prod(shape) >= 2**31:
-        raise ValueError(f"under 2**31 keys can move as many rows of up to 3 dimensions, but the shapes are {shape} and {other}")
+        raise ValueError(
+            f"under 2**31 keys can move as many rows of up to 3 dimensions, but the shapes are {shape} and {other}"
+        )
     _native.check_apart(opened(ExecutionSpace.Default), keys, values)
     order: View[Any] = View(shape[:1], "int32")
     _sort(keys, order)
@@ -100,8 +102,12 @@ class BinOp1D(BinOp):
 class BinOp3D(BinOp):
     """For keys that are rows of three coordinates. The last one's bins are neighbours."""
 
-    def __init__(self, keys: Any, max_bins: Sequence[int], min_value: Sequence[float], max_value: Sequence[float]) -> None:
-        super().__init__(max_bins, min_value, [_scale(*one) for one in zip(max_bins, min_value, max_value, strict=True)])
+    def __init__(
+        self, keys: Any, max_bins: Sequence[int], min_value: Sequence[float], max_value: Sequence[float]
+    ) -> None:
+        super().__init__(
+            max_bins, min_value, [_scale(*one) for one in zip(max_bins, min_value, max_value, strict=True)]
+        )
 
 
 def _find_bin(i: int, keys: Any, bins: Any, order: Any, tally: Any, counts: Any, lows: Any, scales: Any) -> None:
@@ -137,8 +143,8 @@ class BinSort:
         count, rank = len(keys), len(op._counts)
         if keys.ndim != (1 if rank == 1 else 2):
             raise ValueError(f"keys of the shape {keys.shape} do not suit bins with {rank} dimensions")
-        order: View[Any]
-        bins, order, tally, offsets = (View([length], "int32", layout=Layout.LayoutRight) for length in (count, count, op.max_bins(), op.max_bins()))
+        lengths = (count, count, op.max_bins(), op.max_bins())
+        bins, order, tally, offsets = (View[int]([length], "int32", layout=Layout.LayoutRight) for length in lengths)
         parallel_for("bin order", count, _count_up, order=order)
         for axis in reversed(range(rank if self._sorts_within else 0)):
             column: View[Any] = View([count], "float64" if keys.dtype.__name__[0] == "f" else "int64")

@@ -80,15 +80,22 @@ def _is_text_of(text: str, code: CodeType) -> bool:
 def _holds(node: ast.Lambda, code: CodeType) -> bool:
     body = node.body
     places = ((line, column) for line, _, column, end in code.co_positions() if line and column is not None and end)
-    return all((body.lineno, body.col_offset) <= place <= (body.end_lineno or 0, body.end_col_offset or 0) for place in places)
+    return all(
+        (body.lineno, body.col_offset) <= place <= (body.end_lineno or 0, body.end_col_offset or 0) for place in places
+    )
 
 
 def _find(text: str, code: CodeType) -> FunctionNode | None:
-    nodes = [node for node in _functions(text).get(code.co_firstlineno, []) if getattr(node, "name", "<lambda>") == code.co_name]
+    nodes = [
+        node
+        for node in _functions(text).get(code.co_firstlineno, [])
+        if getattr(node, "name", "<lambda>") == code.co_name
+    ]
     if len(nodes) > 1:
         # Of the lambdas around its instructions, it is the innermost. Without columns there is no telling.
         has_columns = any(end for *_, end in code.co_positions())
-        nodes = [node for node in nodes if has_columns and isinstance(node, ast.Lambda) and _holds(node, code)][-1:]
+        around = [node for node in nodes if has_columns and isinstance(node, ast.Lambda) and _holds(node, code)]
+        return around[-1] if around else None
     return nodes[0] if nodes else None
 
 

@@ -64,7 +64,9 @@ def _folders(package: str) -> list[Path]:
 def prepare() -> None:
     """Tells the runtime where the plugins and llvmlite's library are, without importing llvmlite."""
     name = {"win32": "llvmlite.dll", "darwin": "libllvmlite.dylib"}.get(sys.platform, "libllvmlite.so")
-    _native.embed(Path(__file__).parent / "plugins", next(iter(_folders("llvmlite")), Path("llvmlite")) / "binding" / name)
+    _native.embed(
+        Path(__file__).parent / "plugins", next(iter(_folders("llvmlite")), Path("llvmlite")) / "binding" / name
+    )
 
 
 @cache
@@ -131,7 +133,11 @@ def set_device_id(number: int) -> None:
 def get_default_space() -> ExecutionSpace | str:
     """Unless one has been set, it is that of `EINKORN_BACKEND`, or else a GPU, or else `OpenMP`."""
     space, name = _executing.get() or _default, backend()
-    return next((kind for kind, own in _BACKENDS.items() if own == name), name) if space is ExecutionSpace.Default else space
+    return (
+        next((kind for kind, own in _BACKENDS.items() if own == name), name)
+        if space is ExecutionSpace.Default
+        else space
+    )
 
 
 def backend(space: Space = ExecutionSpace.Default) -> str:

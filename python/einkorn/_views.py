@@ -11,9 +11,10 @@ from typing import Any, Generic, Self, SupportsIndex, TypeVar
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from . import _native, _types
+from . import _dtypes, _native
+from ._dtypes import DataTypeClass
 from ._spaces import ExecutionSpace, opened
-from ._types import DataTypeClass, Layout, MemorySpace, Trait
+from ._types import Layout, MemorySpace, Trait
 
 T = TypeVar("T")
 Numbers = np.ndarray[Any, Any]
@@ -47,10 +48,14 @@ class _Elements:
 
     def sliced(self, key: tuple[Any, ...]) -> "_Elements | None":
         """None unless the key has only integers and slices that go forwards."""
-        if len(key) > len(self.shape) or not all(isinstance(part, int | np.integer | slice) and not isinstance(part, bool) for part in key):
+        if len(key) > len(self.shape) or not all(
+            isinstance(part, int | np.integer | slice) and not isinstance(part, bool) for part in key
+        ):
             return None
         offset, shape, strides = self.offset, [], []
-        for part, extent, stride in zip((*key, *[slice(None)] * len(self.shape)), self.shape, self.strides, strict=False):
+        for part, extent, stride in zip(
+            (*key, *[slice(None)] * len(self.shape)), self.shape, self.strides, strict=False
+        ):
             try:
                 chosen = range(extent)[part]
             except IndexError:
@@ -76,13 +81,13 @@ class View(_native.ViewBase, NDArrayOperatorsMixin, Generic[T]):
     def __init__(
         self,
         shape: Sequence[SupportsIndex] | SupportsIndex,
-        dtype: Any = _types.real,
+        dtype: Any = _dtypes.real,
         space: MemorySpace = MemorySpace.MemorySpaceDefault,
         layout: Layout = Layout.LayoutDefault,
         trait: Trait = Trait.TraitDefault,
     ) -> None:
         extents = tuple(map(operator.index, shape if isinstance(shape, Sequence | np.ndarray) else [shape]))
-        own = np.dtype(_types.required_name(dtype))
+        own = np.dtype(_dtypes.required_name(dtype))
         for given, kind in ((space, MemorySpace), (layout, Layout), (trait, Trait)):
             if not isinstance(given, kind):
                 raise TypeError(f"a view takes a `{kind.__name__}` there, and not {given!r}")
@@ -94,7 +99,9 @@ class View(_native.ViewBase, NDArrayOperatorsMixin, Generic[T]):
         if layout is Layout.LayoutDefault:
             is_on_host = space is MemorySpace.HostSpace or (space is MemorySpace.MemorySpaceDefault and default.is_host)
             layout = Layout.LayoutRight if is_on_host else Layout.LayoutLeft
-        faster = [extents[:axis] if layout is Layout.LayoutLeft else extents[axis + 1 :] for axis in range(len(extents))]
+        faster = [
+            extents[:axis] if layout is Layout.LayoutLeft else extents[axis + 1 :] for axis in range(len(extents))
+        ]
         strides = tuple(math.prod(max(extent, 1) for extent in some) for some in faster)
         self.space, self.layout, self._is_atomic = space, layout, trait is Trait.Atomic
         self._trait = trait
@@ -102,7 +109,9 @@ class View(_native.ViewBase, NDArrayOperatorsMixin, Generic[T]):
 
     def _place(self, elements: _Elements) -> None:
         self._elements = elements
-        self._source = _native.Part(elements.storage, elements.dtype.name, elements.offset, elements.shape, elements.strides)
+        self._source = _native.Part(
+            elements.storage, elements.dtype.name, elements.offset, elements.shape, elements.strides
+        )
 
     def _sibling(self, source: Any, trait: Trait | None = None) -> "View[T]":
         """A view of some `_Elements`, or of another library's array."""
@@ -123,7 +132,7 @@ class View(_native.ViewBase, NDArrayOperatorsMixin, Generic[T]):
     @property
     def dtype(self) -> type[DataTypeClass]:
         """NumPy takes it as a type too."""
-        return _types.BY_NAME[self._elements.dtype.name if self._elements else description(self)[0]]
+        return _dtypes.BY_NAME[self._elements.dtype.name if self._elements else description(self)[0]]
 
     @property
     def trait(self) -> Trait:
@@ -259,7 +268,9 @@ class View(_native.ViewBase, NDArrayOperatorsMixin, Generic[T]):
         space = opened(ExecutionSpace.Default)
         return (CUDA, space.device_number) if space.backend == "cuda" else (HOST, 0)
 
-    def __dlpack__(self, *, stream: Any = None, max_version: Any = None, dl_device: Any = None, copy: Any = None) -> Any:
+    def __dlpack__(
+        self, *, stream: Any = None, max_version: Any = None, dl_device: Any = None, copy: Any = None
+    ) -> Any:
         """While another library has a view on CUDA, each launch that uses it waits for all streams, and is waited for."""
         options = {"stream": stream, "max_version": max_version, "dl_device": dl_device, "copy": copy}
         if self._elements is None:
@@ -310,4 +321,4 @@ def array(numbers: Any, space: MemorySpace | None = None, layout: Layout | None 
 
 def asarray(numbers: Any, /, *, dtype: Any = None) -> View[Any]:
     """As `array`, after converting to a type."""
-    return array(numbers if dtype is None else np.asarray(numbers, _types.required_name(dtype)))
+    return array(numbers if dtype is None else np.asarray(numbers, _dtypes.required_name(dtype)))

@@ -103,15 +103,21 @@ def _with_habits(function: FunctionType, workload: object) -> Callable[[object],
     if code is None:
         return function
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-    return FunctionType(code, function.__globals__, None, function.__defaults__, tuple(cells[name] for name in code.co_freevars))
+    return FunctionType(
+        code, function.__globals__, None, function.__defaults__, tuple(cells[name] for name in code.co_freevars)
+    )
 
 
 def execute(space: Space, workload: object) -> None:
     """Runs a workload's `main` with this as the default space, waits for it, and then runs its callbacks."""
     methods = {name: value for class_ in reversed(type(workload).__mro__) for name, value in vars(class_).items()}
-    mains, callbacks = ([one for one in methods.values() if getattr(one, ROLE, None) == role] for role in ("main", "callback"))
+    mains, callbacks = (
+        [one for one in methods.values() if getattr(one, ROLE, None) == role] for role in ("main", "callback")
+    )
     if len(mains) != 1:
-        raise TypeError(f"`execute` needs an object with one method that is marked `main`, and {workload!r} has {len(mains)}")
+        raise TypeError(
+            f"`execute` needs an object with one method that is marked `main`, and {workload!r} has {len(mains)}"
+        )
     token = _launches.workload.set(workload)
     try:
         with as_default(space):

@@ -73,9 +73,18 @@ class Solution(NamedTuple):
     residual: float
 
 
-def _solve(method: tuple[str, int], a: Any, b: Any, x: Any, limits: tuple[float | None, int | None], preconditioner: Preconditioner) -> Solution:
+def _solve(
+    method: tuple[str, int],
+    a: Any,
+    b: Any,
+    x: Any,
+    limits: tuple[float | None, int | None],
+    preconditioner: Preconditioner,
+) -> Solution:
     if not isinstance(preconditioner, Preconditioner):
-        raise TypeError(f"{preconditioner!r} is no preconditioner; use `Jacobi()`, `BlockJacobi(size)` or `Chebyshev(degree)`")
+        raise TypeError(
+            f"{preconditioner!r} is no preconditioner; use `Jacobi()`, `BlockJacobi(size)` or `Chebyshev(degree)`"
+        )
     a = a if isinstance(a, Csr) else Csr(a)
     b = a._vector(b)
     x = a._zeros(a.shape[1], b) if x is None else x
@@ -83,7 +92,15 @@ def _solve(method: tuple[str, int], a: Any, b: Any, x: Any, limits: tuple[float 
     return Solution(x, *a._matrix.solve((method, *limits, named), b, x))
 
 
-def cg(a: Any, b: Any, x: Any = None, *, tolerance: float | None = None, max_iterations: int | None = None, preconditioner: Preconditioner = None) -> Solution:
+def cg(
+    a: Any,
+    b: Any,
+    x: Any = None,
+    *,
+    tolerance: float | None = None,
+    max_iterations: int | None = None,
+    preconditioner: Preconditioner = None,
+) -> Solution:
     """Solves `a x = b`, where `a` is a `Csr` or SciPy's matrix, and is symmetric or Hermitian and positive definite.
 
     An `x` has the first guess, and gets the solution. It raises `ArithmeticError` if it does not reach the tolerance.
@@ -91,11 +108,28 @@ def cg(a: Any, b: Any, x: Any = None, *, tolerance: float | None = None, max_ite
     return _solve(("cg", 0), a, b, x, (tolerance, max_iterations), preconditioner)
 
 
-def bicgstab(a: Any, b: Any, x: Any = None, *, tolerance: float | None = None, max_iterations: int | None = None, preconditioner: Preconditioner = None) -> Solution:
+def bicgstab(
+    a: Any,
+    b: Any,
+    x: Any = None,
+    *,
+    tolerance: float | None = None,
+    max_iterations: int | None = None,
+    preconditioner: Preconditioner = None,
+) -> Solution:
     """As `cg`, for any square matrix. It can break down."""
     return _solve(("bicgstab", 0), a, b, x, (tolerance, max_iterations), preconditioner)
 
 
-def gmres(a: Any, b: Any, x: Any = None, *, restart: int = 30, tolerance: float | None = None, max_iterations: int | None = None, preconditioner: Preconditioner = None) -> Solution:
+def gmres(
+    a: Any,
+    b: Any,
+    x: Any = None,
+    *,
+    restart: int = 30,
+    tolerance: float | None = None,
+    max_iterations: int | None = None,
+    preconditioner: Preconditioner = None,
+) -> Solution:
     """As `cg`, for any square matrix. It starts afresh after `restart` iterations."""
     return _solve(("gmres", restart), a, b, x, (tolerance, max_iterations), preconditioner)

@@ -241,7 +241,7 @@ impl Plan {
                 View::Array(_) => windows.next().copied().map(Argument::View),
                 View::Scratch { geometry, large } => Some(Argument::Scratch { geometry, large }),
             });
-            let views = SmallVec::<[_; 4]>::from_iter(views);
+            let views = Vec::from_iter(views);
             // SAFETY: `with_windows` has checked the views against each other, and waits before it gives up memory that is
             // not a view's own. What other Python threads do to them meanwhile is their race, as it is with NumPy.
             let results = unsafe { kernel.inner.launch(&space.inner, label, span, &gathered.words, &views) }?;

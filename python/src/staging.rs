@@ -26,7 +26,7 @@ struct Staged {
     /// What the space uses.
     own: Located,
     /// The host's array, if that is a copy of it.
-    original: Option<Located>,
+    original: Option<Box<Located>>,
 }
 
 fn window((memory, geometry): &Located) -> Result<Window<'_>> {
@@ -54,11 +54,11 @@ impl Staged {
         let size = u64::from(place.element_size);
         let irregular =
             || bad_value(format_args!("`{name}` is misaligned or has a negative stride; pass a copy of it"));
+        if let (Owner::Storage(storage, geometry), false) = (&array.owner, place.region == Region::Host) {
+            return Ok(Self { own: (storage.on(device)?, *geometry), original: None });
+        }
         let on_host = match (&array.owner, place.region, place.geometry()) {
-            (Owner::Storage(storage, geometry), Region::Host, _) => (storage.on(None)?, *geometry),
-            (Owner::Storage(storage, geometry), ..) => {
-                return Ok(Self { own: (storage.on(device)?, *geometry), original: None });
-            }
+            (Owner::Storage(storage, geometry), ..) => (storage.on(None)?, *geometry),
             (_, Region::Host, Some(geometry)) if place.address.is_multiple_of(array.dtype.part().size().into()) => {
                 // SAFETY: the owner keeps these bytes alive, and outlives what is staged.
                 (
@@ -93,7 +93,7 @@ impl Staged {
         let mut packed = Geometry { extents: on_host.1.extents, ..without_repeats(&on_host).1.packed() };
         packed.strides.iter_mut().zip(on_host.1.strides).for_each(|(stride, given)| *stride *= u64::from(given != 0));
         let own = (Memory::zeros(device, name, packed.span().saturating_mul(size))?.into(), packed);
-        copy(&own, &on_host).map(|()| Self { own, original: Some(on_host) })
+        copy(&own, &on_host).map(|()| Self { own, original: Some(on_host.into()) })
     }
 }
 
@@ -149,8 +149,16 @@ pub fn with_windows<T: Send>(
 }
 
 fn staged<T>(space: &Space, uses: &[Use], work: impl FnOnce(&[Window]) -> Result<T>) -> Result<T> {
-    let all = uses.iter().map(|&one| Staged::new(one, space)).collect::<Result<SmallVec<[_; 4]>>>()?;
-    let mut outcome = work(&all.iter().map(|one| window(&one.own)).collect::<Result<SmallVec<[_; 4]>>>()?);
+    // Collecting into a result would move each of these large values several times.
+    let mut all = Vec::with_capacity(uses.len());
+    for &one in uses {
+        all.push(Staged::new(one, space)?);
+    }
+    let mut windows = Vec::with_capacity(uses.len());
+    for one in &all {
+        windows.push(window(&one.own)?);
+    }
+    let mut outcome = work(&windows);
     let is_view = |one: &Use| matches!(one.array.place.region, Region::Storage(_));
     if outcome.is_ok() && !space.is_host && !uses.iter().all(is_view) {
         outcome = space.inner.fence().map_err(Into::into).and(outcome);

@@ -44,21 +44,25 @@ def fitted(cx: Context, accumulator: Accumulator, value: Value) -> Value:
     try:
         _widen(cx, accumulator, unify(accumulator.like, value))
     except Mismatch as kinds:
-        raise cx.error(TypeError, f"a reducer's identity is {kinds.args[0]}, so it cannot join {kinds.args[1]}") from None
+        raise cx.error(
+            TypeError, f"a reducer's identity is {kinds.args[0]}, so it cannot join {kinds.args[1]}"
+        ) from None
     return value
 
 
 def assign(cx: Context, accumulator: Accumulator, value: Value) -> None:
     like, reducer = accumulator.like, accumulator.reducer
     if accumulator.level < cx.level:
-        raise cx.error(TypeError, "nested iterations run at once, so they need an accumulator of their own `parallel_reduce`")
+        raise cx.error(
+            TypeError, "nested iterations run at once, so they need an accumulator of their own `parallel_reduce`"
+        )
     if accumulator.level == 1 and not (reducer and reducer.chooses):
         cx.note_effect()
     if accumulator.is_users:
         cx.variables[accumulator.key] = fitted(cx, accumulator, value)
         return
     given, own = number(cx, value, "an accumulator"), number(cx, like)
-    mark = reducer and Running(accumulator.key, reducer)
+    mark = Running(accumulator.key, reducer) if reducer else None
     if mark and given.running != mark and not (given.running is None and mark.reducer.chooses):
         raise misuse(cx, mark)
     if reducer and not accumulator.declared and own.type != "bool":

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable
 
-from .. import _types
+from .. import _dtypes
 from . import host
 from .captures import fixed
 from .context import Context
@@ -18,10 +18,10 @@ def number_type(cx: Context, value: Value) -> str | None:
     """As a variable holds it, so `int` has 32 bits."""
     if not isinstance(value, Host):
         return None
-    if value.value is _types.real:
-        precision = fixed(_types.settings).attribute("precision")
+    if value.value is _dtypes.real:
+        precision = fixed(_dtypes.settings).attribute("precision")
         cx.captures.require_same(precision)
-    return _types.name_of(value.value)
+    return _dtypes.name_of(value.value)
 
 
 def last_name(node: ast.expr | None) -> str:
@@ -70,4 +70,6 @@ def inner_type(cx: Context, node: ast.expr | None, evaluated: Callable[[], Value
 def check_rank(cx: Context, node: ast.expr | None, name: str, value: Value) -> None:
     written = re.fullmatch(r"View(\d)D", last_name(node))
     if written and (not isinstance(value, Array) or max(len(value.kept), 1) != int(written[1])):
-        raise cx.error(TypeError, f"`{name}` is annotated as a `{written[0]}`, and is {value.describe()}; make them agree")
+        raise cx.error(
+            TypeError, f"`{name}` is annotated as a `{written[0]}`, and is {value.describe()}; make them agree"
+        )

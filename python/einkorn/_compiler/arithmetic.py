@@ -114,7 +114,9 @@ def binary(cx: Context, op: str, a: Number, b: Number) -> Number:
     if op == "Pow":
         result = _power(cx, a, b, like)
     elif op == "Div" and is_complex(b):
-        result = make_complex(cx, *from_prelude(cx, prelude.complex_quotient, *[convert(cx, x, like.type) for x in (a, b)]))
+        result = make_complex(
+            cx, *from_prelude(cx, prelude.complex_quotient, *[convert(cx, x, like.type) for x in (a, b)])
+        )
     elif op == "Div" and is_complex(a):
         result = make_complex(cx, *[binary(cx, op, part, b) for part in parts(cx, a)])
     elif op in ("FloorDiv", "Mod"):

@@ -54,7 +54,9 @@ def _span(cx: Context, array: Array, axis: int, given: Slice) -> tuple[Number, N
         if isinstance(end, Number) and end.constant is None:
             is_negative = tree(cx, compare(cx, "Lt", position, constant(0)))
             name = array.views[0].name
-            cx.fail_if(is_negative, IndexError, f"a slice of `{name}` cannot have the computed end ", tree(cx, position))
+            cx.fail_if(
+                is_negative, IndexError, f"a slice of `{name}` cannot have the computed end ", tree(cx, position)
+            )
         ends.append(extreme(cx, "Max", extreme(cx, "Min", position, extent), constant(0)))
     return ends[0], extreme(cx, "Max", binary(cx, "Sub", ends[1], ends[0]), constant(0))
 
@@ -66,17 +68,33 @@ def subscript(cx: Context, array: Array, index: Value) -> Array:
     if not axes and getattr(index, "constant", None) == 0:
         return array
     if len(given) > len(array.kept):
-        raise cx.error(IndexError, f"`{name}` has {len(array.kept)} dimensions here, so it cannot take {len(given)} indices")
+        raise cx.error(
+            IndexError, f"`{name}` has {len(array.kept)} dimensions here, so it cannot take {len(given)} indices"
+        )
     for axis, part in zip(array.kept, given, strict=False):
         outer = axes[axis]
         if isinstance(part, Slice) and part.start is NONE and part.stop is NONE:
             continue
-        start, extent = _span(cx, array, axis, part) if isinstance(part, Slice) else (_from_end(cx, array, axis, part), None)
+        start, extent = (
+            _span(cx, array, axis, part) if isinstance(part, Slice) else (_from_end(cx, array, axis, part), None)
+        )
         if isinstance(outer, Tuple):
             if extent is None:
                 position, length = tree(cx, start), tree(cx, number(cx, outer.items[1]))
-                is_outside = ("binary", "Or", ("binary", "Lt", position, ("literal", "int", 0)), ("binary", "Le", length, position))
-                cx.fail_if(is_outside, IndexError, "index ", position, f" is out of bounds for a slice of `{name}` with extent ", length)
+                is_outside = (
+                    "binary",
+                    "Or",
+                    ("binary", "Lt", position, ("literal", "int", 0)),
+                    ("binary", "Le", length, position),
+                )
+                cx.fail_if(
+                    is_outside,
+                    IndexError,
+                    "index ",
+                    position,
+                    f" is out of bounds for a slice of `{name}` with extent ",
+                    length,
+                )
             start = binary(cx, "Add", number(cx, outer.items[0]), start)
         axes[axis] = start if extent is None else Tuple((start, extent))
     return replace(array, axes=tuple(axes))
@@ -85,7 +103,9 @@ def subscript(cx: Context, array: Array, index: Value) -> Array:
 def _indices(cx: Context, element: Array) -> Tree:
     if element.kept:
         name = element.views[0].name
-        raise cx.error(TypeError, f"this needs one element of `{name}`, and has {element.describe()}; give each an index")
+        raise cx.error(
+            TypeError, f"this needs one element of `{name}`, and has {element.describe()}; give each an index"
+        )
     return ("array", *[tree(cx, number(cx, index)) for index in element.axes]) if element.axes else UNIT
 
 
@@ -98,7 +118,9 @@ def _stored_type(element: Array) -> str:
 
 
 def _loaded(cx: Context, element: Array, local: int) -> Number:
-    return convert(cx, Number(_stored_type(element), local), arithmetic_type(element.views[0].dtype)).marked(False, None)
+    return convert(cx, Number(_stored_type(element), local), arithmetic_type(element.views[0].dtype)).marked(
+        False, None
+    )
 
 
 def _storable(cx: Context, element: Array, value: Value) -> Tree:
@@ -116,7 +138,9 @@ def _is_written_now(cx: Context, element: Array) -> bool:
 
 def _first_pass_error(cx: Context, element: Array) -> Exception:
     name = element.views[0].name
-    return cx.error(TypeError, f"a scan may run more than once, so it can write `{name}` and use it only in its last pass")
+    return cx.error(
+        TypeError, f"a scan may run more than once, so it can write `{name}` and use it only in its last pass"
+    )
 
 
 def load(cx: Context, element: Array) -> Number:
@@ -158,7 +182,9 @@ def update(cx: Context, element: Array, op: str, value: Number) -> None:
 def atomic(cx: Context, element: Array, op: str, *operands: Value) -> Number:
     """Gives the old value."""
     if element.views[0].dtype == "bool" or (element.views[0].dtype[0] == "c" and op not in ("Add", "Sub")):
-        raise cx.error(TypeError, f"`{element.views[0].name}` has no such atomic operation; use an array of integers or floats")
+        raise cx.error(
+            TypeError, f"`{element.views[0].name}` has no such atomic operation; use an array of integers or floats"
+        )
     if op in ("And", "Or", "Xor", "Shl", "Shr") and not is_integer(Number(element.views[0].dtype)):
         raise cx.error(TypeError, f"an atomic operation on bits needs integers, and `{element.views[0].name}` has none")
     if not _is_written_now(cx, element):

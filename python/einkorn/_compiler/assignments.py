@@ -24,7 +24,9 @@ class Given(ast.expr):
 
 def _unchangeable(cx: Context, whole: Value) -> Exception:
     if isinstance(whole, Host) and whole.source:
-        return cx.error(TypeError, f"a kernel cannot change the host's `{whole.source.name}`; keep what changes in an array")
+        return cx.error(
+            TypeError, f"a kernel cannot change the host's `{whole.source.name}`; keep what changes in an array"
+        )
     return cx.error(TypeError, f"{whole.describe()} has no part that can be assigned")
 
 
@@ -79,10 +81,18 @@ def _formula(cx: Context, node: ast.expr, element: str) -> Callable[[Number], as
     def operands(part: ast.expr) -> list[ast.expr] | None:
         if isinstance(part, ast.Call) and annotations.last_name(part.func) in FORMULA_CALLS and not part.keywords:
             return part.args
-        return [part.left, part.right] if isinstance(part, ast.BinOp) else [part.operand] if isinstance(part, ast.UnaryOp) else None
+        return (
+            [part.left, part.right]
+            if isinstance(part, ast.BinOp)
+            else [part.operand]
+            if isinstance(part, ast.UnaryOp)
+            else None
+        )
 
     def reads(part: ast.expr) -> bool:
-        return (isinstance(part, ast.Subscript) and ast.unparse(part) == element) or any(map(reads, operands(part) or []))
+        return (isinstance(part, ast.Subscript) and ast.unparse(part) == element) or any(
+            map(reads, operands(part) or [])
+        )
 
     def prepared(part: ast.expr) -> Callable[[Number], ast.expr]:
         if not reads(part):
@@ -147,7 +157,9 @@ def _check_shadowing(cx: Context, target: ast.expr) -> None:
     name = getattr(target, "id", "")
     outer = scopes.holder(cx.frame.parent, name) if name in cx.frame.names else None
     if outer and name in outer.declared and name not in cx.frame.declared and (cx.frame.key, name) not in cx.variables:
-        raise cx.error(NameError, f"`{name}` could be the outer variable or a new one; declare it `nonlocal`, or rename it")
+        raise cx.error(
+            NameError, f"`{name}` could be the outer variable or a new one; declare it `nonlocal`, or rename it"
+        )
 
 
 def plain(cx: Context, node: ast.Assign) -> None:
@@ -181,7 +193,9 @@ def augmented(cx: Context, node: ast.AugAssign) -> None:
 
     def revised(old: Value) -> Value:
         if isinstance(old, List) or (isinstance(old, Tuple) and old.origins):
-            raise cx.error(TypeError, "a list in a kernel keeps its length; make it at its full length, and assign its items")
+            raise cx.error(
+                TypeError, "a list in a kernel keeps its length; make it at its full length, and assign its items"
+            )
         value, name = cx.evaluate(node.value), OPERATORS.get(type(node.op), ("", len))[1].__name__.rstrip("_")
         if isinstance(old, Record) and records.method(cx, old, f"__i{name}__"):
             with cx.setting(path=(*cx.path, node)):

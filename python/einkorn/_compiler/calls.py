@@ -1,7 +1,7 @@
 """Attributes, and calls of whatever can be called."""
 
-import dataclasses
 import inspect
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -67,16 +67,21 @@ def attribute(cx: Context, whole: Value, name: str) -> Value:
     elif isinstance(whole, Generator) and name in ("stream", "step", "uniform", "normal", "integer"):
         found = Builtin(name, partial(library.draw, name, whole))
     if found is None:
-        raise cx.error(AttributeError, f"in a kernel, {whole.describe()} has no `{name}`; work that out on the host, or in a loop")
+        raise cx.error(
+            AttributeError, f"in a kernel, {whole.describe()} has no `{name}`; work that out on the host, or in a loop"
+        )
     return found
 
 
 def _construct(cx: Context, class_: Host, args: tuple[Value, ...], options: dict[str, Value]) -> Record | None:
     record, made = records.new(cx, class_), class_.value
-    is_generated = dataclasses.is_dataclass(made) and made.__init__.__code__.co_filename == "<string>"
+    is_generated = hasattr(made, "__dataclass_fields__") and made.__init__.__code__.co_filename == "<string>"
     if not is_generated and not hasattr(made, "_fields"):
         start = functions.function_of(cx, host.attribute(cx, class_, "__init__"))
-        return start and functions.inline(cx, start, (record, *args), options) and record
+        if start is None:
+            return None
+        functions.inline(cx, start, (record, *args), options)
+        return record
     try:
         bound = inspect.signature(made).bind(*args, **options)
     except TypeError as problem:
@@ -93,7 +98,7 @@ def _builtin(cx: Context, callee: Value) -> Builtin | None:
     if not isinstance(callee, Host):
         return callee if isinstance(callee, Builtin) else None
     value = callee.value
-    found = library.BY_OBJECT.get(value) if type(value).__hash__ else None
+    found = library.BY_OBJECT.get(value) if isinstance(value, Hashable) else None
     if found is None and getattr(value, "__module__", None) in ("einkorn._launches", "einkorn._spaces"):
         found = library.LAUNCHES.get(value.__name__)
     if found is None and isinstance(value, type) and issubclass(value, ScratchView):
@@ -116,8 +121,14 @@ def call(cx: Context, callee: Value, args: tuple[Value, ...], options: dict[str,
         return builtin.function(cx, *args, **options)
     if function := functions.function_of(cx, callee):
         return functions.inline(cx, function, args, options)
-    if isinstance(callee, Host) and isinstance(callee.value, type) and (record := _construct(cx, callee, args, options)):
+    if (
+        isinstance(callee, Host)
+        and isinstance(callee.value, type)
+        and (record := _construct(cx, callee, args, options))
+    ):
         return record
     if isinstance(callee, Record) or (isinstance(callee, Host) and inspect.isfunction(type(callee.value).__call__)):
         return call(cx, attribute(cx, callee, "__call__"), args, options)
-    raise cx.error(TypeError, f"a kernel cannot call {callee.describe()}; call it on the host and pass its result, or write it out")
+    raise cx.error(
+        TypeError, f"a kernel cannot call {callee.describe()}; call it on the host and pass its result, or write it out"
+    )

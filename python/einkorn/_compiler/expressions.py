@@ -28,7 +28,10 @@ def _is_fresh(node: ast.expr) -> bool:
 
 
 def _items(cx: Context, nodes: list[ast.expr], evaluate: Callable[[ast.expr], Value]) -> tuple[Value, ...]:
-    spread = (sequences.all_items(cx, cx.evaluate(node.value)) if isinstance(node, ast.Starred) else [evaluate(node)] for node in nodes)
+    spread = (
+        sequences.all_items(cx, cx.evaluate(node.value)) if isinstance(node, ast.Starred) else [evaluate(node)]
+        for node in nodes
+    )
     return tuple(item for items in spread for item in items)
 
 
@@ -80,7 +83,9 @@ def _equal(cx: Context, a: Value, b: Value) -> Number:
     if isinstance(a, Tuple) and isinstance(b, Tuple):
         pairs = [_equal(cx, *pair) for pair in zip(a.items, b.items, strict=False)]
         return reduce(partial(arithmetic.binary, cx, "And"), pairs, constant(len(a.items) == len(b.items)))
-    fixed = [one for one in (a, b) if isinstance(one, Host) and (one.source is None or isinstance(one.value, Enum | type))]
+    fixed = [
+        one for one in (a, b) if isinstance(one, Host) and (one.source is None or isinstance(one.value, Enum | type))
+    ]
     if len(fixed) == 2 or (fixed and isinstance(fixed[0].value, str | None)):
         return constant(len(fixed) == 2 and bool(fixed[0].value == fixed[1].value))
     return compare(cx, "Eq", number(cx, a, "a comparison"), number(cx, b, "a comparison"))
@@ -98,7 +103,9 @@ def _comparison(cx: Context, op: ast.cmpop, a: Value, b: Value) -> Value:
         items = sequences.sequence(cx, b)
         matches = replace(items, item=lambda at: _equal(cx, a, items.item(at)))
         holds = library.truth(cx, cx.call(Host(any), matches))
-    elif isinstance(op, ast.Is | ast.IsNot) and not any(isinstance(one, Host) or getattr(one, "type", "") == "bool" for one in (a, b)):
+    elif isinstance(op, ast.Is | ast.IsNot) and not any(
+        isinstance(one, Host) or getattr(one, "type", "") == "bool" for one in (a, b)
+    ):
         raise cx.error(TypeError, "in a kernel, `is` can test only for `None` and the like; use `==`")
     else:
         holds = _equal(cx, a, b)
@@ -171,7 +178,9 @@ def _comprehension(cx: Context, node: ast.ListComp | ast.GeneratorExp) -> Sequen
     items = sequences.sequence(cx, cx.evaluate(clause.iter))
 
     def item(position: Number) -> Value:
-        frame = Frame((*cx.path, node), outer.function, frozenset(scopes.assigned_names([clause.target])), outer, cx.level)
+        frame = Frame(
+            (*cx.path, node), outer.function, frozenset(scopes.assigned_names([clause.target])), outer, cx.level
+        )
         value = items.item(position)
         with cx.setting(frame=frame):
             cx.assign(clause.target, value)
@@ -189,7 +198,9 @@ def _call(cx: Context, node: ast.Call) -> Value:
     def argument(part: ast.expr) -> Value:
         return scopes.find(cx, part.id) if isinstance(part, ast.Name) else cx.evaluate(part)
 
-    callee = scopes.find(cx, node.func.id, is_called=True) if isinstance(node.func, ast.Name) else cx.evaluate(node.func)
+    callee = (
+        scopes.find(cx, node.func.id, is_called=True) if isinstance(node.func, ast.Name) else cx.evaluate(node.func)
+    )
     args = _items(cx, node.args, argument)
     if any(option.arg is None for option in node.keywords):
         raise unsupported(cx, node, "name each argument")
@@ -235,14 +246,20 @@ def evaluate(cx: Context, node: ast.expr) -> Value:
         case ast.BoolOp():
             return _either(cx, isinstance(node.op, ast.Or), node.values)
         case ast.IfExp():
-            return branch(cx, condition(cx, node.test), lambda: cx.evaluate(node.body), lambda: cx.evaluate(node.orelse))
+            return branch(
+                cx, condition(cx, node.test), lambda: cx.evaluate(node.body), lambda: cx.evaluate(node.orelse)
+            )
         case ast.Tuple():
             return Tuple(_items(cx, node.elts, cx.evaluate))
         case ast.List():
             return _list(cx, node, _items(cx, node.elts, lambda item: _row(cx, node, item, lambda: cx.evaluate(item))))
         case ast.ListComp() | ast.GeneratorExp():
             items = _comprehension(cx, node)
-            return items if isinstance(node, ast.GeneratorExp) or items.skips else _list(cx, node, sequences.all_items(cx, items))
+            return (
+                items
+                if isinstance(node, ast.GeneratorExp) or items.skips
+                else _list(cx, node, sequences.all_items(cx, items))
+            )
         case ast.Slice(step=None):
             return Slice(*[NONE if end is None else cx.evaluate(end) for end in (node.lower, node.upper)])
         case ast.Slice():

@@ -117,7 +117,11 @@ def _meet(cx: Context, before: Variables, paths: list[Path], declarations: Block
         first = paths[0].variables.get(key)
         is_shared = first is not None and all(path.variables.get(key) is first for path in paths)
         # A local that one branch has made ends with that branch.
-        if first is not None and is_shared and (before.get(key) is first or getattr(first, "constant", None) is not None):
+        if (
+            first is not None
+            and is_shared
+            and (before.get(key) is first or getattr(first, "constant", None) is not None)
+        ):
             cx.variables[key] = first
         else:
             cx.variables[key] = Reading(Merge(cx, key, paths, declarations), after)
@@ -128,7 +132,9 @@ def check_condition(cx: Context, condition: Number) -> None:
         raise misuse(cx, condition.running)
 
 
-def branch(cx: Context, condition: Number, then: Callable[[], Value | None], otherwise: Callable[[], Value | None]) -> Value:
+def branch(
+    cx: Context, condition: Number, then: Callable[[], Value | None], otherwise: Callable[[], Value | None]
+) -> Value:
     """Gives what the arm that runs gives."""
     if condition.constant is not None:
         return (then() if condition.constant else otherwise()) or NONE

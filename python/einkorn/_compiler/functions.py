@@ -16,7 +16,6 @@ from .numbers import BOUNDS, arithmetic_type, convert, declared_as, is_integer, 
 from .values import NONE, UNBOUND, Accumulator, Frame, Function, Host, Lazy, Maybe, Number, Tuple, Value, resolved
 
 
-
 def function_of(cx: Context, callee: Value) -> Function | None:
     """If it is written in Python, and by the user."""
     if not isinstance(callee, Host):
@@ -61,7 +60,11 @@ def _default(cx: Context, function: Function, name: str) -> Value | None:
     if name in (function.host.value.__kwdefaults__ or {}):
         return host.fetch(cx, source.attribute("__kwdefaults__").item(name, name), function.host.source is None)
     if name in names and len(names) - names.index(name) <= len(function.host.value.__defaults__ or ()):
-        return host.fetch(cx, source.attribute("__defaults__").item(names.index(name) - len(names), name), function.host.source is None)
+        return host.fetch(
+            cx,
+            source.attribute("__defaults__").item(names.index(name) - len(names), name),
+            function.host.source is None,
+        )
     return None
 
 
@@ -72,11 +75,16 @@ def _arguments(cx: Context, function: Function, args: tuple[Value, ...], options
     if signature.vararg:
         given[signature.vararg.arg] = Tuple(args[len(positional) :])
     elif len(args) > len(positional):
-        raise cx.error(TypeError, f"`{name}` is given {len(args)} arguments by position, and takes {len(positional)}; add the missing parameters")
+        raise cx.error(
+            TypeError,
+            f"`{name}` is given {len(args)} arguments by position, and takes {len(positional)}; add the missing parameters",
+        )
     for option, value in options.items():
         if option not in names or option in given:
             problem = "gets it by position too" if option in given else "has no such parameter"
-            raise cx.error(TypeError, f"`{name}` is given `{option}`, and {problem}; its parameters are ({', '.join(names)})")
+            raise cx.error(
+                TypeError, f"`{name}` is given `{option}`, and {problem}; its parameters are ({', '.join(names)})"
+            )
         given[option] = value
     for missing in (one for one in names if one not in given):
         default = _default(cx, function, missing)
@@ -95,7 +103,9 @@ def _outside(cx: Context, function: Function) -> Iterator[None]:
 
 def _evaluated(cx: Context, function: Function, name: str) -> Callable[[], Value] | None:
     made = function.host
-    return made and (lambda: host.fetch(cx, host.source_for(made).attribute("__annotations__").item(name), made.source is None))
+    if made is None:
+        return None
+    return lambda: host.fetch(cx, host.source_for(made).attribute("__annotations__").item(name), made.source is None)
 
 
 def accumulator_type(cx: Context, function: Function, position: int) -> str | None:
@@ -135,7 +145,9 @@ def _check_fit(cx: Context, given: Number, name: str, declared: str) -> None:
     if given.source is None or declared in ("int64", "uint64"):
         return
     if not least <= given.source.value <= greatest:
-        message = f"`{name}` is {given.source.value}, which does not fit {declared}; annotate it as `int64`, or not at all"
+        message = (
+            f"`{name}` is {given.source.value}, which does not fit {declared}; annotate it as `int64`, or not at all"
+        )
         raise cx.error(OverflowError, message)
     cx.captures.require(given.source, least=least, greatest=greatest)
 
@@ -155,7 +167,11 @@ def _run(cx: Context, frame: Frame) -> Value:
             leave()
 
         with cx.setting(jumps={ast.Return: return_}):
-            body = node.body if isinstance(node, ast.FunctionDef) else [ast.copy_location(ast.Return(node.body), node.body)]
+            body = (
+                node.body
+                if isinstance(node, ast.FunctionDef)
+                else [ast.copy_location(ast.Return(node.body), node.body)]
+            )
             last = body[-1] if isinstance(body[-1], ast.Return) else None
             cx.run(body[:-1] if last else body)
             if last and last.value:
@@ -168,7 +184,9 @@ def _run(cx: Context, frame: Frame) -> Value:
     return NONE if result is UNBOUND else result
 
 
-def inline(cx: Context, function: Function, args: tuple[Value, ...], options: dict[str, Value], is_pattern: bool = False) -> Value:
+def inline(
+    cx: Context, function: Function, args: tuple[Value, ...], options: dict[str, Value], is_pattern: bool = False
+) -> Value:
     if any(function.node is other.node for other in cx.calls) and function.file is not None:
         raise cx.error(RecursionError, f"`{function.name}` calls itself, which a kernel cannot; use a loop")
     given = _arguments(cx, function, args if function.receiver is None else (function.receiver, *args), options)

@@ -22,7 +22,12 @@ MAX_CAPTURED_ITEMS = 256
 
 def is_library(value: Any) -> bool:
     """Whether it is a module whose names are taken never to change."""
-    return value is math or value is cmath or value is np or (isinstance(value, ModuleType) and value.__name__ == "einkorn")
+    return (
+        value is math
+        or value is cmath
+        or value is np
+        or (isinstance(value, ModuleType) and value.__name__ == "einkorn")
+    )
 
 
 def _number(cx: Context, value: Any, source: Source | None) -> Number:
@@ -46,7 +51,9 @@ def _array(cx: Context, source: Source) -> Array | None:
     if described is None:
         return None
     if cx.is_in_reducer:
-        raise cx.error(TypeError, f"a reducer's join cannot use the array `{source.name}`; put its numbers in the value")
+        raise cx.error(
+            TypeError, f"a reducer's join cannot use the array `{source.name}`; put its numbers in the value"
+        )
     dtype, shape, is_atomic, identity = described
     view = cx.captures.view(identity or source, source.name, dtype, len(shape))
     view.arrays[source] = is_atomic

@@ -57,8 +57,15 @@ def _over_teams(cx: Context, size: Value, build: Callable[..., patterns.Pattern]
         nonlocal inner
         inner = build(lambda rank: [teams.Team(local, members, Number("int", rank, True))])
         totals = teams.run_nested(cx, teams.Team(local, members, None), [(constant(0), members)], inner)
-        values = [value.items[0] if total.reducer.locates and isinstance(value, Tuple) else value for total, value in zip(inner.totals, totals, strict=True)]
-        return ("tuple", *[total.packed(cx, value) for total, value in zip(inner.totals, values, strict=True)]) if totals else UNIT
+        values = [
+            value.items[0] if total.reducer.locates and isinstance(value, Tuple) else value
+            for total, value in zip(inner.totals, totals, strict=True)
+        ]
+        return (
+            ("tuple", *[total.packed(cx, value) for total, value in zip(inner.totals, values, strict=True)])
+            if totals
+            else UNIT
+        )
 
     outer = patterns.closure(cx, [local], None, each_member)
     return patterns.Pattern([(*outer[:3], inner.type)], inner.totals)
@@ -81,13 +88,17 @@ def _attempt(cx: Context, kind: str, rank: int) -> patterns.Pattern:
 
     def store(index: list[Value], value: Value) -> None:
         if not isinstance(results, Array):
-            raise cx.error(TypeError, f"after a workunit can come only a view for its results, and not {results.describe()}")
+            raise cx.error(
+                TypeError, f"after a workunit can come only a view for its results, and not {results.describe()}"
+            )
         arrays.store(cx, arrays.subscript(cx, results, Tuple(tuple(index))), value)
 
     given = host.fetch(cx, reducer.named("reducer"))
 
     def build(indices: Callable[[int], list[Value]]) -> patterns.Pattern:
-        return patterns.build(cx, kind, callee, indices, max(rank, 1), given, options, None if results is NONE else store)
+        return patterns.build(
+            cx, kind, callee, indices, max(rank, 1), given, options, None if results is NONE else store
+        )
 
     if rank == 0:
         return _over_teams(cx, host.fetch(cx, team_size), build)
@@ -108,7 +119,11 @@ def _finisher(totals: list[patterns.Total], rank: int) -> Callable[[list[Any] | 
     """What makes a launch's result from its numbers."""
     outlines = [(_outline(total.accumulator.like), total.reducer.locates) for total in totals]
     empty = [
-        total.reducer.identity if total.accumulator.is_users else None if locates else accumulators.identity(total.reducer, outline)
+        total.reducer.identity
+        if total.accumulator.is_users
+        else None
+        if locates
+        else accumulators.identity(total.reducer, outline)
         for total, (outline, locates) in zip(totals, outlines, strict=True)
     ]
 
@@ -151,4 +166,5 @@ def compile_plan(kind: str, rank: int, label: str, roots: tuple[Any, ...]) -> _n
     identities = [(fixed(value), type_) for total in pattern.totals for type_, value in total.numbers]
     write_prints = partial(_write_prints, cx.prints) if cx.prints else None
     finish = _finisher(pattern.totals, rank) if pattern.totals else None
-    return _native.Plan(kernel, *captures.for_plan(identities), write_prints, finish)
+    sources, conditions, numbers, views = captures.for_plan(identities)
+    return _native.Plan(kernel, sources, conditions, numbers, views, write_prints, finish)

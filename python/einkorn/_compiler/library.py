@@ -63,7 +63,8 @@ def _zip(cx: Context, first: Value, *others: Value) -> Sequence:
 
 def _reversed(cx: Context, items: Value) -> Value:
     if isinstance(items, Range) and items.step.constant == 1:
-        return Range(*[binary(cx, "Sub", end, constant(1)) for end in (items.stop, items.start)], constant(-1))
+        last, before = (binary(cx, "Sub", end, constant(1)) for end in (items.stop, items.start))
+        return Range(last, before, constant(-1))
     inner = sequences.sequence(cx, items)
     length = inner.length()
     last = binary(cx, "Sub", length, constant(1))
@@ -71,7 +72,11 @@ def _reversed(cx: Context, items: Value) -> Value:
 
 
 def _length(cx: Context, items: Value) -> Number:
-    return host.length(cx, items) if isinstance(items, Host) and host.is_sequence(items) else sequences.positioned(cx, items).length()
+    return (
+        host.length(cx, items)
+        if isinstance(items, Host) and host.is_sequence(items)
+        else sequences.positioned(cx, items).length()
+    )
 
 
 def make_list(cx: Context, items: Value) -> Value:
@@ -80,7 +85,9 @@ def make_list(cx: Context, items: Value) -> Value:
 
 def _atomic(op: str, cx: Context, view: Value, indices: Value, *operands: Value) -> Number:
     if not isinstance(view, Array):
-        raise cx.error(TypeError, f"an atomic operation takes an array and a list of indices, and has {view.describe()}")
+        raise cx.error(
+            TypeError, f"an atomic operation takes an array and a list of indices, and has {view.describe()}"
+        )
     index = Tuple(sequences.all_items(cx, indices)) if isinstance(indices, Tuple | List | Host) else indices
     return arrays.atomic(cx, arrays.subscript(cx, view, index), op, *operands)
 
@@ -91,7 +98,9 @@ def draw(name: str, generator: Generator, cx: Context, *args: Value) -> Value:
         raise cx.error(TypeError, f"`{name}` takes {count} integers, and is given {len(args)}")
     if generator.is_hosts and not makes_another:
         raise cx.error(TypeError, "every iteration would draw the same numbers; give each its own with `stream(i)`")
-    both = cx.let(("random", name, generator.local, *[tree(cx, plain(cx, integer(cx, arg, f"`{name}`"))) for arg in args]))
+    both = cx.let(
+        ("random", name, generator.local, *[tree(cx, plain(cx, integer(cx, arg, f"`{name}`"))) for arg in args])
+    )
     if makes_another:
         return Generator(cx.variable(("field", both, 0)))
     cx.do(("assign", generator.local, None, ("field", both, 1)))
@@ -102,7 +111,9 @@ _FUNCTIONS: dict[Any, Callable[..., Value]] = {
     all: lambda cx, items: logical_not(cx, truth(cx, cx.call_prelude(prelude.finds, items, constant(False)))),
     any: lambda cx, items: cx.call_prelude(prelude.finds, items, constant(True)),
     bool: lambda cx, value: truth(cx, value),
-    complex: lambda cx, real, imag=None: binary(cx, "Add", number(cx, real), constant(0j)) if imag is None else make_complex(cx, real, imag),
+    complex: lambda cx, real, imag=None: (
+        binary(cx, "Add", number(cx, real), constant(0j)) if imag is None else make_complex(cx, real, imag)
+    ),
     enumerate: _enumerate,
     float: partial(_python_number, "float64"),
     int: partial(_python_number, "int"),
@@ -125,7 +136,9 @@ _FUNCTIONS: dict[Any, Callable[..., Value]] = {
     names.PerTeam: partial(teams.per, True),
     names.PerThread: partial(teams.per, False),
     names.atomic_increment: lambda cx, view, indices: _atomic("Add", cx, view, indices, constant(1)),
-    names.atomic_compare_exchange: lambda cx, view, indices, expected, new: _atomic("CompareExchange", cx, view, indices, expected, new),
+    names.atomic_compare_exchange: lambda cx, view, indices, expected, new: _atomic(
+        "CompareExchange", cx, view, indices, expected, new
+    ),
     **{
         function: partial(lambda op, cx, view, indices, value: _atomic(op, cx, view, indices, value), op)
         for function, op in names.ATOMICS.items()
@@ -143,6 +156,9 @@ BY_OBJECT: dict[Any, Builtin] = {
 
 # The launches import the compiler, so it knows them by name.
 LAUNCHES = {
-    **{f"parallel_{kind}": Builtin(f"parallel_{kind}", partial(teams.parallel, kind)) for kind in ("for", "reduce", "scan")},
+    **{
+        f"parallel_{kind}": Builtin(f"parallel_{kind}", partial(teams.parallel, kind))
+        for kind in ("for", "reduce", "scan")
+    },
     "fence": Builtin("fence", lambda cx: NONE),
 }

@@ -31,7 +31,12 @@ UNARY = {
     **{name: name.title() for name in ("sqrt", "cbrt", "floor", "ceil", "trunc", "exp", "exp2", "log2", "log10")},
     **{name: name.title() for name in ("sin", "cos", "tan", "asin", "acos", "atan", "erf", "erfc", "gamma")},
     **{name: name.title() for name in ("sinh", "cosh", "tanh", "asinh", "acosh", "atanh")},
-    **{"fabs": "Abs", "rint": "RoundTiesEven", "expm1": "ExpM1", "log1p": "Ln1p", "tgamma": "Gamma", "lgamma": "LnGamma"},
+    "fabs": "Abs",
+    "rint": "RoundTiesEven",
+    "expm1": "ExpM1",
+    "log1p": "Ln1p",
+    "tgamma": "Gamma",
+    "lgamma": "LnGamma",
 }
 COMPLEX = {"Exp": prelude.complex_exp, "Ln": prelude.complex_log, "Sqrt": prelude.complex_sqrt}
 

@@ -120,7 +120,10 @@ def tree(cx: Context, given: Number) -> Tree:
     if given.constant is None and given.source is not None:
         return cx.captures.numbers((given.source,), given.type)
     if is_complex(given):
-        return ("complex", *[("literal", PART[given.type], part) for part in (given.constant.real, given.constant.imag)])
+        return (
+            "complex",
+            *[("literal", PART[given.type], part) for part in (given.constant.real, given.constant.imag)],
+        )
     if given.type in BOUNDS and not BOUNDS[given.type][0] <= given.constant <= BOUNDS[given.type][1]:
         raise cx.error(OverflowError, f"a kernel's integers have 64 bits, so {given.constant} must be a float")
     return ("literal", given.type, given.constant)
@@ -172,7 +175,9 @@ def convert(cx: Context, given: Number, type_: str) -> Number:
             result.tree, result.constant = cx.let(_cast(cx, given, type_)), None
     elif given.constant is not None and is_integer(given):
         result.constant = wrapped(int(given.constant), type_)
-    elif given.tree is None and given.source is not None and given.type in ("float64", "complex128") and type_[0] in "fc":
+    elif (
+        given.tree is None and given.source is not None and given.type in ("float64", "complex128") and type_[0] in "fc"
+    ):
         # The host rounds it, which spares a device that has no doubles.
         result.tree = cx.captures.numbers((given.source,), type_)
     else:
@@ -194,7 +199,12 @@ def _check_fit(cx: Context, given: Number, type_: str) -> None:
     value, (least, greatest) = tree(cx, given), BOUNDS[type_]
     # The commonest type gets by with one comparison.
     low = ("binary", "Lt", ("literal", given.type, float(least - 1)), value)
-    high = ("binary", "Lt", ("math", "Abs", value) if type_ == "int" else value, ("literal", given.type, greatest + 1.0))
+    high = (
+        "binary",
+        "Lt",
+        ("math", "Abs", value) if type_ == "int" else value,
+        ("literal", given.type, greatest + 1.0),
+    )
     fits = high if type_ == "int" else ("binary", "And", low, high)
     cx.fail_if(("unary", "Not", fits), OverflowError, "the float ", value, f" does not fit the type {type_}")
 

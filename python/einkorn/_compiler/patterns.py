@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .._reducers import Reducer
@@ -57,7 +57,9 @@ class Pattern:
 def closure(cx: Context, parameters: list[int], type_: Tree, body: Callable[[], Tree]) -> Tree:
     """What it assigns ends with it."""
     result = UNIT
-    inner = cx.setting(variables=dict(cx.variables), jumps={}, region=object(), level=cx.level + 1, position=cx.position)
+    inner = cx.setting(
+        variables=dict(cx.variables), jumps={}, region=object(), level=cx.level + 1, position=cx.position
+    )
     with cx.into([]) as block, inner, suppress(Diverged):
         result = body()
     return parameters, block, result, type_
@@ -82,7 +84,11 @@ def _users_total(cx: Context, reducer: Host, key: Any) -> Total:
     total.kind = ("commutative", total.kind) if getattr(commutes, "constant", False) else total.kind
     for type_, part in zip(types_of(like), lists.leaves(identity), strict=True):
         is_complex = type_ in PART
-        total.numbers += [(PART[type_], part.constant.real), (PART[type_], part.constant.imag)] if is_complex else [(type_, part.constant)]
+        total.numbers += (
+            [(PART[type_], part.constant.real), (PART[type_], part.constant.imag)]
+            if is_complex
+            else [(type_, part.constant)]
+        )
     return total
 
 
@@ -132,7 +138,7 @@ def build(
     def run(index: int, before: int | None) -> Tree:
         given, own = indices(index), []
         for at, total in enumerate(pattern.totals):
-            own.append(total.accumulator if before is None else Accumulator(**vars(total.accumulator) | {"reducer": None}))
+            own.append(total.accumulator if before is None else replace(total.accumulator, reducer=None))
             cx.variables[own[at].key] = total.identity if before is None else total.unpacked(cx, ("field", before, at))
         last_pass = [constant(before is not None)] if kind == "scan" else []
         with cx.setting(shared=cx.shared | {one.key for one in own}):

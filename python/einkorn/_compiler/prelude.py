@@ -86,7 +86,7 @@ def extreme(items: Any, choose: Any) -> Any:
 
 
 def finds(items: Any, truth: Any) -> Any:
-    for item in items:  # noqa: SIM110
+    for item in items:
         if bool(item) == truth:
             return True
     return False

@@ -60,8 +60,12 @@ def _emit(cx: Context, numbers: list[Number], write: Callable[[list[Any]], str])
 
 def print_(cx: Context, *args: Value, sep: Value | None = None, end: Value | None = None, flush: Value = NONE) -> Value:
     between = text_of(cx, sep or Host(" "))
-    parts = [part for arg in args for part in (*between, *text_of(cx, arg))][len(between) :] + text_of(cx, end or Host("\n"))
-    pattern = "".join(part.replace("{", "{{").replace("}", "}}") if isinstance(part, str) else f"{{:{part[1]}}}" for part in parts)
+    parts = [part for arg in args for part in (*between, *text_of(cx, arg))][len(between) :] + text_of(
+        cx, end or Host("\n")
+    )
+    pattern = "".join(
+        part.replace("{", "{{").replace("}", "}}") if isinstance(part, str) else f"{{:{part[1]}}}" for part in parts
+    )
     return _emit(cx, [part[0] for part in parts if not isinstance(part, str)], lambda values: pattern.format(*values))
 
 
@@ -74,4 +78,6 @@ def printf(cx: Context, pattern: Value, *args: Value) -> Value:
         rest = iter(values)
         return formatted(*[next(rest) if text is None else text for text in texts])
 
-    return _emit(cx, [number(cx, arg, "`printf`") for arg, text in zip(args, texts[1:], strict=True) if text is None], write)
+    return _emit(
+        cx, [number(cx, arg, "`printf`") for arg, text in zip(args, texts[1:], strict=True) if text is None], write
+    )

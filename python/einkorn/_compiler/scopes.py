@@ -94,8 +94,13 @@ def _outside(cx: Context, name: str, is_called: bool) -> Value:
     if name in function.value.__globals__:
         if is_field and cx.functor and not is_called:
             own = getattr(cx.functor.value, name)
-            if own is not found.value and not (isinstance(own, int | float) and isinstance(found.value, int | float) and own == found.value):
-                raise cx.error(NameError, f"`{name}` is both a global and a field, and they differ; write `self.{name}`, or rename one")
+            if own is not found.value and not (
+                isinstance(own, int | float) and isinstance(found.value, int | float) and own == found.value
+            ):
+                raise cx.error(
+                    NameError,
+                    f"`{name}` is both a global and a field, and they differ; write `self.{name}`, or rename one",
+                )
         # A workunit that is named after a function of C's can call that.
         if not (found.value is function.value and name in maths.BY_NAME):
             return host.fetch(cx, found, is_fixed)
@@ -123,11 +128,15 @@ def find(cx: Context, name: str, is_called: bool = False) -> Value:
 def bind(cx: Context, name: str, value: Value) -> None:
     frame = holder(cx.frame, name)
     if frame is None:
-        raise cx.error(TypeError, f"a kernel cannot assign the host's `{name}`; use `parallel_reduce`, or write to an array")
+        raise cx.error(
+            TypeError, f"a kernel cannot assign the host's `{name}`; use `parallel_reduce`, or write to an array"
+        )
     if isinstance(present := cx.variables.get((frame.key, name)), Accumulator):
         return accumulators.assign(cx, present, value)
     if frame.level < cx.level:
-        raise cx.error(TypeError, f"nested iterations run at once, so they cannot assign `{name}`; use `parallel_reduce`")
+        raise cx.error(
+            TypeError, f"nested iterations run at once, so they cannot assign `{name}`; use `parallel_reduce`"
+        )
     if name in frame.declared and not isinstance(value, Accumulator):
         given: Number = number(cx, value, f"`{name}`")
         value = declared_as(cx, given, frame.declared[name])

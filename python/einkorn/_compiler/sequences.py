@@ -30,16 +30,24 @@ def _choose(cx: Context, items: tuple[Value, ...], position: Number, first: int 
 def _tuple_item(cx: Context, items: Tuple, index: Value) -> Value:
     count = len(items.items)
     if isinstance(index, Slice):
-        ends = [None if end is NONE else known(cx, end, "the end of a tuple's slice") for end in (index.start, index.stop)]
+        ends = [
+            None if end is NONE else known(cx, end, "the end of a tuple's slice") for end in (index.start, index.stop)
+        ]
         part = items.items[ends[0] : ends[1]]
         return lists.make_list(cx, Tuple(part, frozenset([cx.key(cx.position)]))) if items.origins else Tuple(part)
     position = integer(cx, index, "an index")
     message = ("index ", tree(cx, position), f" is out of bounds for {items.describe()}")
     if position.constant is not None or not count:
-        return items.items[position.constant] if count and -count <= position.constant < count else cx.fail(IndexError, *message)
+        return (
+            items.items[position.constant]
+            if count and -count <= position.constant < count
+            else cx.fail(IndexError, *message)
+        )
     if (picked := lists.pick(cx, items, position)) is not None:
         return picked
-    is_outside = binary(cx, "Or", compare(cx, "Lt", position, constant(0)), compare(cx, "Le", constant(count), position))
+    is_outside = binary(
+        cx, "Or", compare(cx, "Lt", position, constant(0)), compare(cx, "Le", constant(count), position)
+    )
     cx.fail_if(tree(cx, is_outside), IndexError, *message)
     return _choose(cx, items.items, position)
 
@@ -49,18 +57,31 @@ def item(cx: Context, whole: Value, index: Value) -> Value:
         part = arrays.subscript(cx, whole, host.unpacked(cx, index))
         return part if part.kept else arrays.load(cx, part)
     if isinstance(whole, List):
-        return _tuple_item(cx, lists.present_items(cx, whole), index) if isinstance(index, Slice) else lists.list_item(cx, whole, index)
-    if isinstance(whole, Host) and isinstance(whole.value, type) and issubclass(whole.value, ScratchView) and isinstance(index, Host):
+        return (
+            _tuple_item(cx, lists.present_items(cx, whole), index)
+            if isinstance(index, Slice)
+            else lists.list_item(cx, whole, index)
+        )
+    if (
+        isinstance(whole, Host)
+        and isinstance(whole.value, type)
+        and issubclass(whole.value, ScratchView)
+        and isinstance(index, Host)
+    ):
         return Host(whole.value[index.value])  # type: ignore[index]
     if isinstance(whole, Host) and isinstance(whole.value, dict):
         is_fixed = isinstance(index, Host) and isinstance(index.value, str | Enum)
-        return host.item(cx, whole, index.value if isinstance(index, Host) and is_fixed else known(cx, index, "a dictionary's key"))
+        return host.item(
+            cx, whole, index.value if isinstance(index, Host) and is_fixed else known(cx, index, "a dictionary's key")
+        )
     if isinstance(whole, Host) and host.is_sequence(whole) and isinstance(index, Number) and index.constant is not None:
         return host.item(cx, whole, known(cx, index, "an index"))
     whole = host.unpacked(cx, whole)
     if isinstance(whole, Tuple):
         return _tuple_item(cx, whole, index)
-    raise cx.error(TypeError, f"{whole.describe()} cannot be indexed; kernels take views, and NumPy, CuPy and PyTorch arrays")
+    raise cx.error(
+        TypeError, f"{whole.describe()} cannot be indexed; kernels take views, and NumPy, CuPy and PyTorch arrays"
+    )
 
 
 def _range_length(cx: Context, given: Range) -> Number:
@@ -87,7 +108,10 @@ def sequence(cx: Context, value: Value) -> Sequence:
     if isinstance(whole, List):
         return Sequence(lambda: constant(whole.shape[0]), lambda position: item(cx, whole, position))
     if isinstance(whole, Array) and whole.kept:
-        return Sequence(lambda: integer(cx, arrays.shape(cx, whole).items[0], "a length"), lambda position: item(cx, whole, position))
+        return Sequence(
+            lambda: integer(cx, arrays.shape(cx, whole).items[0], "a length"),
+            lambda position: item(cx, whole, position),
+        )
     raise cx.error(TypeError, f"a kernel cannot loop over {whole.describe()}; use a range, an array, a list or a tuple")
 
 

@@ -3,7 +3,7 @@
 A template is a value whose trees mean nothing.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from .context import Context
@@ -76,7 +76,11 @@ def unify(a: Value, b: Value) -> Value:
             raise Mismatch("one kind of slice", "another") from None
     if isinstance(a, Record) and isinstance(b, Record) and a.class_.value is b.class_.value:
         fields = {name: unify(field, b.fields[name]) for name, field in a.fields.items() if name in b.fields}
-        declared = {name: Field(0, like, old.declared) for name, like in fields.items() if isinstance(old := a.fields[name], Field) and isinstance(like, Number)}
+        declared = {
+            name: Field(0, like, old.declared)
+            for name, like in fields.items()
+            if isinstance(old := a.fields[name], Field) and isinstance(like, Number)
+        }
         return replace(a, fields=fields | declared, origins=a.origins | b.origins)
     if isinstance(a, Generator) and isinstance(b, Generator):
         return Generator(0, a.is_hosts or b.is_hosts)
@@ -95,7 +99,7 @@ def _parts(like: Value) -> list[Value]:
     return [like.is_bound, like.value] if isinstance(like, Maybe) else []
 
 
-def signature(like: Value) -> Hashable:
+def signature(like: Value) -> tuple[object, ...]:
     """Equal for templates that hold the same, in any attempt."""
     if isinstance(like, Number):
         return like.type, like.is_weak, like.running
@@ -152,7 +156,10 @@ def put_together(cx: Context, like: Value, trees: Iterator[Tree], owner: Owner) 
         if isinstance(like, Generator):
             return Generator(cx.variable(next(trees)), like.is_hosts)
         if isinstance(like, Tuple):
-            rows = [inner(item, bool(like.origins) and getattr(item, "origins", None) == like.origins) for item in like.items]
+            rows = [
+                inner(item, bool(like.origins) and getattr(item, "origins", None) == like.origins)
+                for item in like.items
+            ]
             items = Tuple(tuple(rows), like.origins)
             return items if is_row else make_list(cx, items, owner)
         if isinstance(like, Array):

@@ -19,12 +19,20 @@ RAISED = (AssertionError, IndexError, OverflowError, RuntimeError, TypeError, Va
 
 
 def _if(cx: Context, tests: list[ast.expr], body: list[ast.stmt], orelse: list[ast.stmt]) -> None:
-    if not cx.is_per_member or orelse or (len(tests) == 1 and isinstance(tests[0], ast.BoolOp) and isinstance(tests[0].op, ast.Or)):
+    if (
+        not cx.is_per_member
+        or orelse
+        or (len(tests) == 1 and isinstance(tests[0], ast.BoolOp) and isinstance(tests[0].op, ast.Or))
+    ):
         test = tests[0] if len(tests) == 1 else ast.copy_location(ast.BoolOp(ast.And(), tests), tests[0])
         branch(cx, condition(cx, test), lambda: cx.run(body), lambda: cx.run(orelse))
         return
     # Any one of the conditions that must all hold may pick a member of the team.
-    first, *others = [*tests[0].values, *tests[1:]] if isinstance(tests[0], ast.BoolOp) and isinstance(tests[0].op, ast.And) else tests
+    first, *others = (
+        [*tests[0].values, *tests[1:]]
+        if isinstance(tests[0], ast.BoolOp) and isinstance(tests[0].op, ast.And)
+        else tests
+    )
     value = cx.evaluate(first)
 
     def rest() -> None:
@@ -42,7 +50,9 @@ def _changed(cx: Context, node: ast.For | ast.While) -> list[Hashable]:
     return list(dict.fromkeys([*own, *[key for key in cx.variables if key in cx.shared]]))
 
 
-def _round(cx: Context, node: ast.For | ast.While, leave: Callable[[], NoReturn], item: Callable[[], Value] | None) -> None:
+def _round(
+    cx: Context, node: ast.For | ast.While, leave: Callable[[], NoReturn], item: Callable[[], Value] | None
+) -> None:
     with leavable(cx) as skip, cx.setting(jumps=cx.jumps | {ast.Break: leave, ast.Continue: skip}):
         if item and isinstance(node, ast.For):
             cx.assign(node.target, item())
@@ -86,7 +96,11 @@ def _while(cx: Context, node: ast.While) -> None:
 def _raise(cx: Context, node: ast.Raise) -> NoReturn:
     class_, args = (node.exc.func, node.exc.args) if isinstance(node.exc, ast.Call) else (node.exc, [])
     given = cx.evaluate(class_) if class_ else NONE
-    if not isinstance(given, Host) or not isinstance(given.value, type) or not issubclass(given.value, builtins.Exception):
+    if (
+        not isinstance(given, Host)
+        or not isinstance(given.value, type)
+        or not issubclass(given.value, builtins.Exception)
+    ):
         raise expressions.unsupported(cx, node, "write `raise ValueError(..)` or the like")
     kind = next((one for one in RAISED if issubclass(given.value, one)), RuntimeError)
     text = [part for arg in args[:1] for part in printing.message(cx, cx.evaluate(arg))] or ["it was raised"]
@@ -130,4 +144,6 @@ def run(cx: Context, node: ast.stmt) -> None:
         case ast.Pass() | ast.Nonlocal() | ast.Global():
             pass
         case _:
-            raise expressions.unsupported(cx, node, "use `if` in place of `match`" if isinstance(node, ast.Match) else "do it on the host")
+            raise expressions.unsupported(
+                cx, node, "use `if` in place of `match`" if isinstance(node, ast.Match) else "do it on the host"
+            )

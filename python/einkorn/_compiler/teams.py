@@ -8,8 +8,9 @@ range over the members, and what would need a barrier between them is refused.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from .._dtypes import settings
 from .._reducers import Sum
-from .._types import ScratchView, settings
+from .._types import ScratchView
 from . import annotations, lists, patterns
 from .arithmetic import binary, compare
 from .captures import computed
@@ -150,10 +151,14 @@ def single(cx: Context, policy: Value, function: Value) -> Value:
 def scratch(class_: type[ScratchView], cx: Context, space: Value, *extents: Value) -> Array:
     (name, annotation), extents = cx.assigned, extents or (constant(0),) * class_.rank
     if not isinstance(space, ScratchSpace) or len(extents) != class_.rank:
-        raise cx.error(TypeError, f"`{class_.__name__}` takes `team.team_scratch(level)` and then {class_.rank} extents")
+        raise cx.error(
+            TypeError, f"`{class_.__name__}` takes `team.team_scratch(level)` and then {class_.rank} extents"
+        )
     sources = [source for extent in extents if (source := source_of(integer(cx, extent, "an extent")))]
     if len(sources) < len(extents):
-        raise cx.error(TypeError, "scratch has the same extents in every team; work them out from the launch's arguments")
+        raise cx.error(
+            TypeError, "scratch has the same extents in every team; work them out from the launch's arguments"
+        )
     dtype = class_.dtype or annotations.inner_type(cx, annotation) or settings.precision.np_equiv.__name__
     view = cx.captures.view((cx.key(), dtype), name or "scratch", dtype, len(extents))
     view.scratch, view.is_written = (computed(lambda *numbers: numbers, *sources), space.is_large), True
@@ -165,14 +170,18 @@ def run_nested(cx: Context, team: Team, ranges: list[tuple[Number, Number]], pat
     spans = [("range", tree(cx, start), tree(cx, end)) for start, end in ranges]
     words = [lists.word(type_, value) for total in pattern.totals for type_, value in total.numbers]
     reducer = [("constant", pattern.reducer, words)] if pattern.totals else []
-    results = cx.let(("nested", pattern.closures, team.local, spans[0] if len(spans) == 1 else ("array", *spans), *reducer))
+    results = cx.let(
+        ("nested", pattern.closures, team.local, spans[0] if len(spans) == 1 else ("array", *spans), *reducer)
+    )
     totals: list[Value] = []
     for at, total in enumerate(pattern.totals):
         packed: Tree = ("field", results, at)
         if not total.reducer.locates:
             totals.append(total.unpacked(cx, packed))
             continue
-        cx.fail_if(("unary", "Not", ("field", packed, 0)), ValueError, f"`{total.reducer}` has found nothing in a nested range")
+        cx.fail_if(
+            ("unary", "Not", ("field", packed, 0)), ValueError, f"`{total.reducer}` has found nothing in a nested range"
+        )
         value, location = (("field", ("field", packed, 1), part) for part in (0, 1))
         index = nested_indices(cx, len(ranges), cx.let(location))
         totals.append(Tuple((total.unpacked(cx, value), index[0] if len(index) == 1 else Tuple(tuple(index)))))
@@ -185,14 +194,20 @@ def nested_indices(cx: Context, rank: int, local: int) -> list[Value]:
 
 def parallel(kind: str, cx: Context, *args: Value, reducer: Value | None = None) -> Value:
     """`parallel_for` and the others, inside a kernel."""
-    policy, callee, *initial = [*args[isinstance(args[0], Host) :], NONE, NONE][: max(2, len(args))] if args else [NONE, NONE]
+    policy, callee, *initial = (
+        [*args[isinstance(args[0], Host) :], NONE, NONE][: max(2, len(args))] if args else [NONE, NONE]
+    )
     if not isinstance(policy, Nested) or not policy.ranges:
-        raise cx.error(TypeError, f"in a kernel, `parallel_{kind}` needs a `TeamThreadRange` or the like; or use a loop")
+        raise cx.error(
+            TypeError, f"in a kernel, `parallel_{kind}` needs a `TeamThreadRange` or the like; or use a loop"
+        )
     if policy.is_of_members:
         _check_undivided(cx, "a `TeamThreadRange`")
     rank = len(policy.ranges)
     with cx.setting(is_per_member=cx.is_per_member and not policy.is_of_members, is_picked=False):
-        pattern = patterns.build(cx, kind, callee, lambda local: nested_indices(cx, rank, local), rank, reducer or Host(Sum))
+        pattern = patterns.build(
+            cx, kind, callee, lambda local: nested_indices(cx, rank, local), rank, reducer or Host(Sum)
+        )
     totals = run_nested(cx, policy.team, policy.ranges, pattern)
     for start in initial:
         if start is not NONE and getattr(start, "constant", None) != 0:

@@ -13,7 +13,6 @@ use crate::{Capture, Error, Result, Space};
 use einkorn_abi::Memory;
 use einkorn_front::{Outcome, Request, elaborate};
 use einkorn_ir::{Access, Domain, Scalar, ViewParam};
-use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// What a kernel runs over.
@@ -96,7 +95,7 @@ impl DynamicKernel {
             Argument::View(window) => window.memory.allocation.relabelled(label.clone()),
             Argument::Scratch { large, .. } => Allocation::scratch(*large, Some(label)),
         };
-        let allocations = SmallVec::<[_; 8]>::from_iter(views.iter().zip(&self.labels).map(relabel));
+        let allocations = Vec::from_iter(views.iter().zip(&self.labels).map(relabel));
         let mut workspace = Workspace::take();
         self.gather(words, views.iter().zip(&allocations), &mut workspace.arguments);
         // SAFETY: what outlasts a launch copies what it needs of the program. Only a compile in the background would not,

@@ -8,8 +8,6 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 const PROGRAMS: [&str; 5] = ["einkorn", "einkorn-bench", "einkorn-conformance", "einkorn-fuzz", "einkorn-fuzz-ir"];
-/// Every program has `serial` and `threads` built in, in its own release's version.
-const PLUGINS: [&str; 3] = ["cuda", "opencl", "wgpu"];
 
 /// Files that have been built.
 pub struct Bundle {
@@ -48,8 +46,7 @@ impl Bundle {
     /// Builds every tool, and every plugin that this machine can link.
     pub fn release(workspace: &Workspace) -> Result<Self> {
         workspace.build(Profile::Release, &PROGRAMS)?;
-        let plugins = Vec::from_iter(PLUGINS.into_iter().filter(|&name| name != "opencl" || workspace.links_opencl));
-        Ok(Self::of(workspace, Profile::Release, &PROGRAMS, &plugins))
+        Ok(Self::of(workspace, Profile::Release, &PROGRAMS, workspace.plugins()))
     }
 
     pub fn of(workspace: &Workspace, profile: Profile, programs: &[&str], plugins: &[&str]) -> Self {

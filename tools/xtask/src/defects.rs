@@ -1,7 +1,7 @@
 //! Shows that the conformance suite can fail, on a backend that is broken on purpose.
 
 use crate::suite;
-use crate::workspace::{Profile::Release, Workspace};
+use crate::workspace::{Profile::Optimised, Workspace};
 use anyhow::{Context, Result};
 
 /// Each defect, the feature that must catch it, and the case to try.
@@ -15,7 +15,7 @@ const DEFECTS: [(&str, &str, &str); 4] = [
 pub fn check(workspace: &Workspace) -> Result<String> {
     for (defect, feature, case) in DEFECTS {
         let run = |defect| {
-            let command = suite::on_fixture(workspace, Release, "broken").env("EINKORN_DEFECT", defect);
+            let command = suite::on_fixture(workspace, Optimised, "broken").env("EINKORN_DEFECT", defect);
             // A launch's trial would take a dropped barrier for a race, before the case saw a wrong answer.
             let command = command.env("EINKORN_CHECK", "0");
             suite::run(workspace, command.arg("--exact").arg(format!("broken::{feature}::{case}")))
@@ -23,7 +23,7 @@ pub fn check(workspace: &Workspace) -> Result<String> {
         run("none")?.expect_pass().with_context(|| format!("{feature}::{case}, with no defect"))?;
         run(defect)?.expect_wrong_answer_in(feature).context(defect)?;
     }
-    let shrunk = suite::on_fixture(workspace, Release, "broken").env("EINKORN_DEFECT", "small-groups");
+    let shrunk = suite::on_fixture(workspace, Optimised, "broken").env("EINKORN_DEFECT", "small-groups");
     suite::run(workspace, shrunk.arg("broken::tree::"))?
         .expect_pass()
         .context("with groups that a driver has shrunk")?;

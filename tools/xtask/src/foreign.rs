@@ -1,6 +1,6 @@
 //! Compiles, and does not run, for GPUs and operating systems that are not at hand.
 
-use crate::workspace::{Profile::Release, Workspace};
+use crate::workspace::{Profile::Optimised, Workspace};
 use crate::{plain_wgpu, suite};
 use anyhow::{Context, Result, ensure};
 use std::num::NonZero;
@@ -72,7 +72,7 @@ pub fn check_systems(workspace: &Workspace) -> Result<String> {
 }
 
 fn suite_on<'a>(workspace: &'a Workspace, backend: &str) -> Cmd<'a> {
-    workspace.program(Release, "einkorn-conformance").args(["--backend", backend])
+    workspace.program(Optimised, "einkorn-conformance").args(["--backend", backend])
 }
 
 /// Runs the suite, and gives the source of each kernel that it has launched.

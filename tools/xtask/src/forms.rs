@@ -1,7 +1,7 @@
 //! Runs optimised host kernels as rustc's bodies alone, at each instruction set that this machine has.
 
 use crate::suite::{self, Configuration};
-use crate::workspace::{Profile::Release, Workspace};
+use crate::workspace::{Profile::Optimised, Workspace};
 use anyhow::{Context, Result, ensure};
 use xshell::Cmd;
 
@@ -45,7 +45,7 @@ fn in_each(
     let sets = Vec::from_iter([BASELINE].into_iter().chain(has_avx2().then_some(AVX2)));
     let failure = |&set: &InstructionSet| {
         println!("{}", set.0);
-        let command = workspace.program(Release, program).env("EINKORN_ISA", set.0).env("EINKORN_JIT", "off");
+        let command = workspace.program(Optimised, program).env("EINKORN_ISA", set.0).env("EINKORN_JIT", "off");
         run(set, command).err().map(|error| format!("{}: {error:#}", set.0))
     };
     let failures = Vec::from_iter(sets.iter().filter_map(failure));

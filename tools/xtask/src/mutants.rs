@@ -1,7 +1,7 @@
 //! Plants a defect in each operation of the IR in turn, and finds a conformance case that catches it.
 
 use crate::suite;
-use crate::workspace::{Profile::Release, Workspace};
+use crate::workspace::{Profile::Optimised, Workspace};
 use anyhow::{Result, ensure};
 use std::collections::BTreeSet;
 use std::time::Instant;
@@ -14,17 +14,17 @@ fn run(workspace: &Workspace, case: &str, defect: &str) -> Result<(bool, BTreeSe
     let folder = workspace.shell.create_temp_dir()?;
     let log = folder.path().join("log");
     let suite =
-        suite::on_fixture(workspace, Release, "mutant").args(["--exact", case, &format!("--time-limit={SECONDS}")]);
-    let suite = suite.env("EINKORN_MUTANT_WRAPS", workspace.library(Release, "einkorn_example_interpreter"));
+        suite::on_fixture(workspace, Optimised, "mutant").args(["--exact", case, &format!("--time-limit={SECONDS}")]);
+    let suite = suite.env("EINKORN_MUTANT_WRAPS", workspace.library(Optimised, "einkorn_example_interpreter"));
     let ended = suite.env("EINKORN_DEFECT", defect).env("EINKORN_MUTANT_LOG", &log).ignore_status().output()?;
     Ok((ended.status.success(), workspace.shell.read_file(log)?.lines().map(String::from).collect()))
 }
 
 pub fn check(workspace: &Workspace) -> Result<String> {
-    let list = suite::on_fixture(workspace, Release, "mutant")
+    let list = suite::on_fixture(workspace, Optimised, "mutant")
         .args(["--list", "--format=terse"])
         .env("EINKORN_DEFECT", "none");
-    let list = list.env("EINKORN_MUTANT_WRAPS", workspace.library(Release, "einkorn_example_interpreter")).read()?;
+    let list = list.env("EINKORN_MUTANT_WRAPS", workspace.library(Optimised, "einkorn_example_interpreter")).read()?;
     let mut cases = Vec::new();
     for case in list.lines().filter_map(|line| line.strip_suffix(": test")) {
         let (start, (has_passed, defects)) = (Instant::now(), run(workspace, case, "none")?);

@@ -21,7 +21,7 @@ pub fn obstacle(workspace: &Workspace) -> Result<Option<String>> {
 }
 
 pub fn check(workspace: &Workspace) -> Result<String> {
-    let (run, log) = run(workspace, Profile::Release, "")?;
+    let (run, log) = run(workspace, Profile::Optimised, "")?;
     run.expect_pass()?;
     let rejected = Vec::from_iter(log.lines().filter_map(|line| line.strip_prefix("rejected ")));
     ensure!(rejected.is_empty(), "NVRTC rejected {}", rejected.join(", "));

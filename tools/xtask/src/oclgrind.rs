@@ -1,7 +1,7 @@
 //! Runs the team, scratch and gather cases on Oclgrind, an OpenCL device that watches every access.
 
 use crate::suite;
-use crate::workspace::{Profile::Release, Workspace};
+use crate::workspace::{Profile::Optimised, Workspace};
 use anyhow::{Result, ensure};
 use xshell::cmd;
 
@@ -18,8 +18,8 @@ pub fn obstacle(workspace: &Workspace) -> Option<String> {
 }
 
 pub fn check(workspace: &Workspace) -> Result<String> {
-    let program = workspace.output(Release).join("einkorn-conformance");
-    let plugin = workspace.library(Release, "einkorn_backend_opencl");
+    let program = workspace.output(Optimised).join("einkorn-conformance");
+    let plugin = workspace.library(Optimised, "einkorn_backend_opencl");
     let list = cmd!(workspace.shell, "{program} --plugin {plugin} --list").read()?;
     let names = list.lines().filter_map(|line| line.strip_suffix(": test"));
     let cases = Vec::from_iter(names.filter(|name| FEATURES.iter().any(|feature| name.contains(feature))));

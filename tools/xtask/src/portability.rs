@@ -1,7 +1,7 @@
-//! `cargo xtask portability`: the slow checks that stand in for hardware that is not at hand.
+//! `cargo xtask portability`: the checks that are too slow for CI. Most stand in for hardware that is not at hand.
 
-use crate::workspace::{Profile::Release, Workspace};
-use crate::{foreign, mutants, suite};
+use crate::workspace::{Profile::Optimised, Workspace};
+use crate::{foreign, mutants, python, suite};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use xshell::cmd;
@@ -16,6 +16,10 @@ pub enum Part {
     Warps64,
     /// A defect in each operation of the IR in turn, which the suite must catch
     Mutants,
+    /// Faults planted in the prover, which the check of proofs must catch
+    Prover,
+    /// `pip install` from a git URL, which builds everything in release mode
+    Pip,
     /// The suite on Intel's OpenCL driver for CPUs
     Intel,
     /// The suite's OpenCL kernels, compiled for AMD's gfx90a
@@ -29,21 +33,26 @@ pub enum Part {
 }
 
 fn check(workspace: &Workspace, part: Part) -> Result<String> {
-    let simulated = |size| suite::on_fixture(workspace, Release, "simulated").env("EINKORN_WARP_SIZE", size);
+    let simulated = |size| suite::on_fixture(workspace, Optimised, "simulated").env("EINKORN_WARP_SIZE", size);
     let suite = match part {
         Part::Interpreter => {
-            let plugin = workspace.library(Release, "einkorn_example_interpreter");
-            workspace.program(Release, "einkorn-conformance").arg("--plugin").arg(plugin)
+            let plugin = workspace.library(Optimised, "einkorn_example_interpreter");
+            workspace.program(Optimised, "einkorn-conformance").arg("--plugin").arg(plugin)
         }
         Part::Warps32 => simulated("32"),
         Part::Warps64 => simulated("64"),
         Part::Intel => {
-            let (prefix, suite) = (workspace.target.join("intel"), workspace.program(Release, "einkorn-conformance"));
+            let (prefix, suite) = (workspace.target.join("intel"), workspace.program(Optimised, "einkorn-conformance"));
             if !prefix.exists() {
                 cmd!(workspace.shell, "micromamba create -y -q -p {prefix} -c conda-forge intel-opencl-rt").run()?;
             }
             suite.env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors")).arg("--backend=opencl")
         }
+        Part::Prover => {
+            workspace.program(Optimised, "einkorn-fuzz-ir").arg("--plant-faults").run()?;
+            return Ok("every fault is caught".into());
+        }
+        Part::Pip => return python::install_from_git(workspace),
         Part::Mutants => return mutants::check(workspace),
         Part::Amd => return foreign::compile_for_amd(workspace),
         Part::Metal => return foreign::translate_to_metal(workspace),
@@ -54,7 +63,7 @@ fn check(workspace: &Workspace, part: Part) -> Result<String> {
 }
 
 pub fn run(workspace: &Workspace, only: Option<Part>) -> Result<()> {
-    workspace.build(Release, &["einkorn-conformance"])?;
+    workspace.build(Optimised, &["einkorn-conformance", "einkorn-fuzz-ir"])?;
     let parts = only.map_or_else(|| Part::value_variants().to_vec(), |part| vec![part]);
     let outcomes = Vec::from_iter(parts.into_iter().map(|part| (part, check(workspace, part))));
     for (part, outcome) in &outcomes {

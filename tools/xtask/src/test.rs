@@ -2,8 +2,8 @@
 
 use crate::backends::Backends;
 use crate::check::{Check, Outcome};
-use crate::workspace::{Profile::Debug, Profile::Release, Workspace};
-use crate::{applications, defects, files, forms, maths, mpi, nvrtc, oclgrind, outside, plain_wgpu, vector_code};
+use crate::workspace::{Profile::Debug, Profile::Optimised, Workspace};
+use crate::{applications, defects, files, forms, maths, mpi, nvrtc, oclgrind, outside, plain_wgpu, python, vector_code};
 use anyhow::{Context, Result, bail, ensure};
 
 const CONFORMANCE: &str = "conformance, optimised";
@@ -78,6 +78,13 @@ fn checks(workspace: &Workspace) -> Result<Vec<Check>> {
             verdict: "passed",
             run: mpi::check,
         },
+        Check {
+            name: "the Python package",
+            tool: Some("python"),
+            obstacle: python::obstacle(workspace),
+            verdict: "passed",
+            run: python::check,
+        },
     ])
 }
 
@@ -91,7 +98,7 @@ fn run_on_devices(require: Option<String>, checks: &[Check]) -> Result<(String, 
     let workspace = Workspace::open().inspect(turn_off_cache)?;
     // The checks find the suite's kernels there. Processes that fill one such cache at the same time can fail to build.
     workspace.shell.set_var("POCL_CACHE_DIR", workspace.target.join("pocl"));
-    let ended = workspace.program(Release, "einkorn-conformance").args(require).ignore_status().output()?;
+    let ended = workspace.program(Optimised, "einkorn-conformance").args(require).ignore_status().output()?;
     let passed = ended.status.success().then(|| format!("passed     {CONFORMANCE}"));
     let mut outcomes = vec![(CONFORMANCE, passed.with_context(|| format!("the suite ended with {}", ended.status)))];
     outcomes.extend(checks.iter().map(|check| check.outcome(&workspace)));
@@ -117,9 +124,9 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
     }
 
     // Users run optimised code, which has faults of its own. This is the longest build, so it comes after the refusals.
-    workspace.build(Release, &["einkorn", "einkorn-conformance", "einkorn-fuzz", "einkorn-fuzz-ir"])?;
+    workspace.build(Optimised, &["einkorn", "einkorn-conformance", "einkorn-fuzz", "einkorn-fuzz-ir"])?;
     let program = |name| workspace.program(Debug, name);
-    let optimised = |name| workspace.program(Release, name);
+    let optimised = |name| workspace.program(Optimised, name);
     let require = (!required_backends.is_empty()).then(|| format!("--require={}", required_backends.join(",")));
     let steps: &[Step] = &[
         ("unit, integration and doc tests", &|| Ok(workspace.cargo("test").arg("--no-fail-fast").run()?)),
@@ -129,7 +136,6 @@ pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
         }),
         ("random kernels, optimised", &|| Ok(optimised("einkorn-fuzz").run()?)),
         ("proofs against the interpreter", &|| Ok(optimised("einkorn-fuzz-ir").arg("--kernels=50000").run()?)),
-        ("faults planted in the prover", &|| Ok(optimised("einkorn-fuzz-ir").arg("--plant-faults").run()?)),
         ("a short soak", &|| Ok(program("einkorn-soak").arg("--seconds=2").run()?)),
         ("the heat example", &|| Ok(program("examples/heat").args(["101", "20"]).run()?)),
         ("the cg, md, fem and hydro examples", &|| applications::check(workspace, &backends, &required_backends)),

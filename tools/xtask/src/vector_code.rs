@@ -20,8 +20,8 @@ pub fn obstacle(workspace: &Workspace) -> Result<Option<String>> {
 pub fn check(workspace: &Workspace) -> Result<String> {
     workspace.cargo("test").args(["--test", "generated_kernels", "--test", "vector_code", "--", "--ignored"]).run()?;
     workspace.cargo("test").args(["--test", "allocations"]).env("EINKORN_JIT", "on").run()?;
-    turned_on(workspace, Profile::Release, "einkorn-fuzz").run()?;
-    let run = suite::run(workspace, turned_on(workspace, Profile::Release, "einkorn-conformance"))?;
+    turned_on(workspace, Profile::Optimised, "einkorn-fuzz").run()?;
+    let run = suite::run(workspace, turned_on(workspace, Profile::Optimised, "einkorn-conformance"))?;
     run.expect_pass()?;
     let compiler = run.configuration.as_ref().and_then(|configuration| configuration.get("vector code"));
     compiler.filter(|fact| fact.starts_with("always")).cloned().context("EINKORN_JIT had no effect")

@@ -11,12 +11,18 @@ pub const OPENCL_REMEDY: &str = "there is no OpenCL library to link; install it 
 #[derive(Clone, Copy)]
 pub enum Profile {
     Debug,
+    /// As `Release` for kernels and the runtime, but quicker to build. The tests use it.
+    Optimised,
     Release,
 }
 
 impl Profile {
-    pub fn flag(self) -> Option<&'static str> {
-        matches!(self, Self::Release).then_some("--release")
+    fn flag(self) -> &'static str {
+        match self {
+            Self::Debug => "--profile=dev",
+            Self::Optimised => "--profile=optimised",
+            Self::Release => "--release",
+        }
     }
 }
 
@@ -50,7 +56,7 @@ impl Workspace {
     pub fn cargo(&self, command: &str) -> Cmd<'_> {
         let without_opencl = ["--exclude=einkorn-backend-opencl*", "--exclude=einkorn-conformance-broken"];
         let opencl = if self.links_opencl { &[][..] } else { &without_opencl };
-        let apart = ["--exclude=xtask", "--exclude=einkorn-fixture-*", "--exclude=einkorn-mpi"];
+        let apart = ["--exclude=xtask", "--exclude=einkorn-fixture-*", "--exclude=einkorn-mpi", "--exclude=einkorn-python"];
         cmd!(self.shell, "cargo {command} --workspace {apart...} {opencl...}")
     }
 
@@ -60,7 +66,7 @@ impl Workspace {
             // An example brings in the dev-dependencies' features, as `cargo test` does.
             Profile::Debug => &["--example=heat"],
             // No plugin or tool uses these.
-            Profile::Release => &[
+            Profile::Optimised | Profile::Release => &[
                 "--exclude=einkorn-containers",
                 "--exclude=einkorn-files",
                 "--exclude=einkorn-linalg",
@@ -68,12 +74,31 @@ impl Workspace {
             ],
         };
         let programs = programs.iter().flat_map(|name| ["--bin", name]);
-        Ok(self.cargo("build").args(profile.flag()).arg("--lib").args(more).args(programs).run()?)
+        Ok(self.cargo("build").arg(profile.flag()).arg("--lib").args(more).args(programs).run()?)
+    }
+
+    /// Those that users get. Every program has `serial` and `threads` built in, in its own release's version.
+    pub fn plugins(&self) -> &'static [&'static str] {
+        if self.links_opencl { &["cuda", "opencl", "wgpu"] } else { &["cuda", "wgpu"] }
+    }
+
+    /// The URL of a new repository that holds the files as they are now, committed or not.
+    pub fn git_url(&self) -> Result<String> {
+        let (shell, root, repository) = (&self.shell, self.root, self.target.join("einkorn.git"));
+        shell.remove_path(&repository)?;
+        shell.create_dir(&repository)?;
+        for action in ["init", "add --all", "-c user.name=test -c user.email=test@localhost commit --message=test"] {
+            let git = cmd!(shell, "git --git-dir {repository} --work-tree {root}").args(action.split(' '));
+            // The user's own settings could ask for a signature, or run hooks.
+            git.env("GIT_CONFIG_GLOBAL", repository.join("none")).env_remove("GIT_INDEX_FILE").output()?;
+        }
+        Ok(format!("file://{}", repository.display()))
     }
 
     pub fn output(&self, profile: Profile) -> PathBuf {
         self.target.join(match profile {
             Profile::Debug => "debug",
+            Profile::Optimised => "optimised",
             Profile::Release => "release",
         })
     }

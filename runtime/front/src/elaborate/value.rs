@@ -325,7 +325,9 @@ pub(super) fn position(kind: Kind, len: usize, member: &Member) -> Flow<usize> {
         }
         (Kind::Complex, Member::Named(name)) => ["re", "im"].iter().position(|other| other == name),
         (Kind::Range { inclusive: false }, Member::Named(name)) => ["start", "end"].iter().position(|end| end == name),
-        (Kind::Struct(_) | Kind::Tuple | Kind::Array, Member::At(position)) => Some(*position as usize),
+        (Kind::Struct(_) | Kind::Tuple | Kind::Array | Kind::Complex | Kind::Option, Member::At(position)) => {
+            Some(*position as usize)
+        }
         (Kind::Struct(_) | Kind::Tuple | Kind::Array, Member::FromEnd(back)) => len.checked_sub(*back as usize),
         _ => None,
     };

@@ -40,18 +40,9 @@ pub fn git_obstacle(workspace: &Workspace) -> Option<String> {
 }
 
 pub fn from_git(workspace: &Workspace) -> Result<String> {
-    let (outside, shell, root) = (Outside::new(workspace)?, &workspace.shell, workspace.root);
-    // A repository of its own holds the files as they are now, committed or not.
-    let repository = outside.kept.join("einkorn.git");
-    shell.remove_path(&repository)?;
-    shell.remove_path(outside.kept.join("cargo").join("git"))?;
-    shell.create_dir(&repository)?;
-    for action in ["init", "add --all", "-c user.name=test -c user.email=test@localhost commit --message=test"] {
-        let git = cmd!(shell, "git --git-dir {repository} --work-tree {root}").args(action.split(' '));
-        // The user's own settings could ask for a signature, or run hooks.
-        git.env("GIT_CONFIG_GLOBAL", outside.path("none")).env_remove("GIT_INDEX_FILE").output()?;
-    }
-    write(&outside, &format!("einkorn.git = {}", quoted(format!("file://{}", repository.display()))))?;
+    let outside = Outside::new(workspace)?;
+    workspace.shell.remove_path(outside.kept.join("cargo").join("git"))?;
+    write(&outside, &format!("einkorn.git = {}", quoted(workspace.git_url()?)))?;
     // Kernels are compiled with the crate that holds them, so this gives them what `--release` would.
     outside.cargo("rustc", |cargo| {
         cargo.args(["--", "-Copt-level=3", "-Cdebug-assertions=off", "-Coverflow-checks=off"])

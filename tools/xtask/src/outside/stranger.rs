@@ -3,7 +3,7 @@
 use super::packages::Packages;
 use super::{Outside, kept};
 use crate::suite;
-use crate::workspace::{Profile::Release, Workspace};
+use crate::workspace::{Profile::Optimised, Workspace};
 use anyhow::{Context, Result, ensure};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsString;
@@ -45,7 +45,7 @@ pub fn check(workspace: &Workspace) -> Result<String> {
         let compiler = other_rustc(workspace).map(|path| ("RUSTC", path));
         cargo.envs(compiler).env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", RUSTFLAGS)
     })?;
-    suite::run(workspace, workspace.program(Release, "einkorn-conformance").arg("--plugin").arg(plugin(workspace)))?
+    suite::run(workspace, workspace.program(Optimised, "einkorn-conformance").arg("--plugin").arg(plugin(workspace)))?
         .expect_pass()?;
     Ok("it conforms, built with panic=abort, opt-level 3 and shuffled layouts".into())
 }
