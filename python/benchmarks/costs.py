@@ -59,7 +59,7 @@ def main() -> None:
     cached: list[dict[str, float]] = []
     for _ in range(RUNS):
         with tempfile.TemporaryDirectory() as folder:
-            environment = os.environ | {"EINKORN_CACHE_DIR": folder}
+            environment = os.environ | {"EINKORN_CACHE_DIR": folder, "CUDA_CACHE_DISABLE": "1"}
             for runs in (cold, cached):
                 runs.append(json.loads(subprocess.check_output([sys.executable, __file__, "--once"], env=environment)))
     print(f"{'':28}{'no cache':>10}{'cached':>10}")

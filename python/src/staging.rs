@@ -160,7 +160,8 @@ fn staged<T>(space: &Space, uses: &[Use], work: impl FnOnce(&[Window]) -> Result
     }
     let mut outcome = work(&windows);
     let is_view = |one: &Use| matches!(one.array.place.region, Region::Storage(_));
-    if outcome.is_ok() && !space.is_host && !uses.iter().all(is_view) {
+    // A kernel that uses no array is there for its faults, which no later read would raise.
+    if outcome.is_ok() && !space.is_host && (uses.is_empty() || !uses.iter().all(is_view)) {
         outcome = space.inner.fence().map_err(Into::into).and(outcome);
     }
     for (Use { array, .. }, Staged { own, original }) in uses.iter().zip(&all).filter(|(one, _)| one.is_written) {

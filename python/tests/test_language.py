@@ -27,6 +27,16 @@ def agrees_with_python(function, inputs, tolerance=0.0):
     np.testing.assert_allclose(out, expected, rtol=tolerance, atol=tolerance)
 
 
+def test_a_loops_counters_pass_32_bits():
+    def results(a):
+        small, edge, total = 0, 2**31 - 3, 0
+        while small < 40 and edge < 2**31 + a:
+            small, edge, total = small + 3, edge + 1, total + edge
+        return small, edge, total
+
+    agrees_with_python(results, np.arange(-5, 20))
+
+
 def test_integers_floor_and_shift_as_pythons_do():
     def results(a):
         return (

@@ -13,8 +13,7 @@ const FILES: [&str; 4] = ["libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "li
 #[cfg(windows)]
 const FILES: [&str; 3] = ["nvrtc64_130_0.dll", "nvrtc64_120_0.dll", "nvrtc64_112_0.dll"];
 
-const REMEDY: &str =
-    "from the CUDA toolkit or PyPI's nvidia-cuda-nvrtc, and put its folder on LD_LIBRARY_PATH, or on Windows on PATH; \
+const REMEDY: &str = "from the CUDA toolkit or PyPI's nvidia-cuda-nvrtc, and put its folder on LD_LIBRARY_PATH, or on Windows on PATH; \
      in Python, install einkorn[cuda]";
 
 type Program = *mut c_void;

@@ -55,9 +55,10 @@ pub fn words_of(value: &impl Capture) -> Vec<u64> {
 impl DynamicKernel {
     /// There is a label for each view that the kernel captures.
     pub fn new(request: &Request, labels: Vec<Arc<str>>) -> Result<Self> {
-        let Outcome::Kernel(built) = elaborate(request, &[], &[]).map_err(build_error)? else {
+        let Outcome::Kernel(mut built) = elaborate(request, &[], &[]).map_err(build_error)? else {
             return Err(Error::unsupported("it picks from a list of views"));
         };
+        built.kernel.narrow_counters();
         let program = Box::new(Program::new(*built)?);
         let (kernel, own) = (program.kernel(), usize::from(program.first_tag.is_some()));
         if kernel.views.len() != labels.len() + own || kernel.domain.rank() > MAX_DIMENSIONS || kernel.sink.is_some() {

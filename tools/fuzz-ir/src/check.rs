@@ -218,6 +218,9 @@ impl<'a> Checker<'a> {
             kernel.views[view].access == Access::Write && (view == 0 || chosen >> (view % 64) & 1 == 1)
         });
         self.same_meaning(launch, "unrolling", &kernel.unrolled(), original)?;
+        let mut narrowed = kernel.clone();
+        narrowed.narrow_counters();
+        self.same_meaning(launch, "narrowing counters", &narrowed, original)?;
         self.same_meaning(launch, "making views atomic", &atomic, original)?;
         // Trials are slow to interpret.
         if chosen >> 32 & 3 == 0 {

@@ -3,7 +3,9 @@
 use crate::backends::Backends;
 use crate::check::{Check, Outcome};
 use crate::workspace::{Profile::Debug, Profile::Optimised, Workspace};
-use crate::{applications, defects, files, forms, maths, mpi, nvrtc, oclgrind, outside, plain_wgpu, python, vector_code};
+use crate::{
+    applications, defects, files, forms, maths, mpi, nvrtc, oclgrind, outside, plain_wgpu, python, vector_code,
+};
 use anyhow::{Context, Result, bail, ensure};
 
 const CONFORMANCE: &str = "conformance, optimised";

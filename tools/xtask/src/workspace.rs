@@ -56,7 +56,8 @@ impl Workspace {
     pub fn cargo(&self, command: &str) -> Cmd<'_> {
         let without_opencl = ["--exclude=einkorn-backend-opencl*", "--exclude=einkorn-conformance-broken"];
         let opencl = if self.links_opencl { &[][..] } else { &without_opencl };
-        let apart = ["--exclude=xtask", "--exclude=einkorn-fixture-*", "--exclude=einkorn-mpi", "--exclude=einkorn-python"];
+        let apart =
+            ["--exclude=xtask", "--exclude=einkorn-fixture-*", "--exclude=einkorn-mpi", "--exclude=einkorn-python"];
         cmd!(self.shell, "cargo {command} --workspace {apart...} {opencl...}")
     }
 

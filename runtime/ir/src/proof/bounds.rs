@@ -32,6 +32,8 @@ enum SetBy {
 pub(super) struct Bounds {
     pub in_bounds: Vec<bool>,
     pub can_fail: bool,
+    /// Variables of loops that a pass assumes to fit. It clears any that is given more, and its results then do not hold.
+    pub fits_i32: Vec<bool>,
     wide_usize: bool,
     intervals: Vec<Interval>,
     /// What the items of each table lie in.
@@ -79,6 +81,10 @@ impl Tables {
             });
         }
         Self { kernel, definitions, changes, is_table }
+    }
+
+    pub fn set_in_loops(&self) -> impl Iterator<Item = bool> {
+        self.changes.iter().map(|&change| change == SetBy::Loop)
     }
 
     /// Without inputs, the result holds for every launch. `located` sees the intervals at each element that is reached.
@@ -156,6 +162,10 @@ impl Pass<'_> {
         self.bounds.held_as(self.tables.kernel.ty(var))
     }
 
+    fn is_narrow(&self, var: Var) -> bool {
+        self.bounds.fits_i32.get(var.index()) == Some(&true)
+    }
+
     fn unknown(&mut self, var: Var) {
         self.set(var, Interval::full(self.ty(var)));
     }
@@ -203,6 +213,11 @@ impl Pass<'_> {
             }
             Stmt::Declare(var) if self.tables.changes[var.index()] != SetBy::Loop => {
                 self.set(*var, Interval::point(0));
+            }
+            Stmt::Declare(var) if self.is_narrow(*var) => self.set(*var, Interval::full(Scalar::I32)),
+            Stmt::Set { target, value } if self.is_narrow(*target) => {
+                let narrow = Interval::full(Scalar::I32);
+                self.bounds.fits_i32[target.index()] = narrow.hull(self.get(*value)) == narrow;
             }
             Stmt::Declare(var) | Stmt::Load { into: var, .. } | Stmt::Atomic { old: var, .. } => self.unknown(*var),
             Stmt::Set { target, value } if self.tables.changes[target.index()] == SetBy::OwnBlock => {

@@ -4,6 +4,7 @@
 mod accesses;
 mod affine;
 mod bounds;
+mod counters;
 mod cover;
 mod exclusive;
 mod interval;
