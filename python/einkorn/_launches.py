@@ -7,8 +7,9 @@ from typing import Any
 
 from . import _native
 from ._policies import ExecutionPolicy, bound
+from ._printf import unwritten, write_unwritten
 from ._reducers import Reducer, Sum
-from ._spaces import ExecutionSpace, opened
+from ._spaces import ExecutionSpace, opened, resolved
 
 # A workunit keeps plans for this many kinds of arguments.
 KEPT_PLANS = 64
@@ -20,6 +21,8 @@ _plans: dict[int, dict[tuple[str, int], list[_native.Plan]]] = {}
 workload: ContextVar[object] = ContextVar("workload", default=None)
 
 _DEFAULT = ExecutionSpace.Default
+# Programs rely on the order of a range there.
+_IN_ORDER = frozenset([ExecutionSpace.Serial, ExecutionSpace.Debug])
 _PLACE = re.compile(r"\(at .*:\d+\)")
 
 
@@ -79,16 +82,16 @@ def _launch(kind: str, args: tuple[Any, ...], arguments: dict[str, Any], reducer
         if isinstance(workunit, list | tuple):
             return _run_each(kind, (label, policy), list(workunit), arguments, reducer)
         raise TypeError(f"`parallel_{kind}` needs a function or a functor's method, and not {workunit!r}") from None
+    detail: object
     if type(policy) is not int and isinstance(policy, ExecutionPolicy):
-        space, (rank, members, numbers) = opened(policy.space), policy._span()
+        named, (rank, detail, numbers) = resolved(policy.space), policy._span()
     else:
-        space, rank, members, numbers = (
-            opened(_DEFAULT),
-            1,
-            None,
-            (0, 0, 0, policy if type(policy) is int else bound(policy)),
-        )
-    roots, label = (workunit, arguments, reducer, members, last, workload.get()), label or code.co_name
+        named, rank, detail = resolved(_DEFAULT), 1, None
+        numbers = (0, 0, 0, policy if type(policy) is int else bound(policy))
+    if named in _IN_ORDER and rank == 1 and (reducer is None or reducer is Sum):
+        detail, numbers = numbers[2:], (0, 0, 0, 1)
+    space, label = opened(named), label or code.co_name
+    roots = (workunit, arguments, reducer, detail, last, workload.get())
     try:
         plans = _plans[id(code)][kind, rank]
     except KeyError:
@@ -102,6 +105,9 @@ def _launch(kind: str, args: tuple[Any, ...], arguments: dict[str, Any], reducer
         if _PLACE.search(str(refusal)):
             raise
         raise type(refusal)(f"{refusal} (at {code.co_filename}:{code.co_firstlineno})") from None
+    finally:
+        if unwritten:
+            write_unwritten()
     if result is NotImplemented:
         raise RuntimeError(
             f"what kernel `{label}` captures is another object at each read; keep its arrays in variables"

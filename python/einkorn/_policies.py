@@ -17,7 +17,8 @@ def bound(value: Any) -> int:
     try:
         return operator.index(value)
     except TypeError:
-        raise TypeError(f"a launch runs over integers or a policy, and not {value!r}; use `//` or `int(..)`") from None
+        remedy = "a `RangePolicy` or an `MDRangePolicy`" if isinstance(value, Sequence) else "`//` or `int(..)`"
+        raise TypeError(f"a launch runs over integers or a policy, and not {value!r}; use {remedy}") from None
 
 
 def _space_and_rest(args: tuple[Any, ...]) -> tuple[Space, tuple[Any, ...]]:

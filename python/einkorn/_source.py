@@ -3,11 +3,14 @@
 import ast
 import linecache
 import os
+import re
 import sys
 import time
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
+from inspect import CO_NESTED
 from types import CodeType, FunctionType
 
 FunctionNode = ast.FunctionDef | ast.Lambda
@@ -20,6 +23,8 @@ _STARTED = time.time() - time.process_time() - 2
 _TEXTS: dict[str, list[str]] = {}
 _KEPT_TEXTS = 4
 
+_TIMED = ("<timed ", "<magic-timeit>")
+
 
 def _read(function: FunctionType) -> str:
     name = function.__code__.co_filename
@@ -30,11 +35,24 @@ def _read(function: FunctionType) -> str:
     return text
 
 
+def _timed_texts(function: FunctionType) -> Iterator[str]:
+    """IPython keeps no source for `%time` and `%timeit`, but its history has each as a call on a string, after any options."""
+    for cell in reversed(
+        function.__globals__.get("In", ()) if function.__code__.co_filename.startswith(_TIMED) else ()
+    ):
+        with suppress(SyntaxError):
+            nodes = ast.walk(ast.parse(cell)) if "_magic('time" in cell else ()
+            texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+            yield from (re.sub(r"\A(-\w+( \d+)? +)+", "", text) for text in texts)
+
+
 def _modified(function: FunctionType) -> float | None:
     try:
-        return os.stat(function.__code__.co_filename).st_mtime
+        status = os.stat(function.__code__.co_filename)
     except (OSError, ValueError):
         return None
+    # A file that was moved or copied into place can keep an old time of modification.
+    return max(status.st_mtime, status.st_ctime)
 
 
 def remember(function: FunctionType) -> None:
@@ -51,6 +69,11 @@ def _functions(text: str) -> dict[int, list[FunctionNode]]:
     found: dict[int, list[FunctionNode]] = {}
     with warnings.catch_warnings(action="ignore"):
         module = ast.parse(text)
+    # Inner classes come first.
+    for class_ in reversed([node for node in ast.walk(module) if isinstance(node, ast.ClassDef)]):
+        for node in ast.walk(class_):
+            if isinstance(node, ast.Attribute) and node.attr.startswith("__") and not node.attr.endswith("__"):
+                node.attr = f"_{class_.name.lstrip('_')}{node.attr}"
     for node in ast.walk(module):
         if isinstance(node, FunctionNode):
             first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
@@ -74,7 +97,10 @@ def _compiled(text: str) -> list[CodeType]:
 def _is_text_of(text: str, code: CodeType) -> bool:
     # pytest rewrites assertions, so such code matches no text.
     is_rewritten = any(name.startswith("@py") for inner in _within(code) for name in inner.co_varnames)
-    return is_rewritten or code in _compiled(text)
+    # `%timeit` puts its text inside a function.
+    return is_rewritten or any(
+        one in _compiled(text) for one in (code, code.replace(co_flags=code.co_flags & ~CO_NESTED))
+    )
 
 
 def _holds(node: ast.Lambda, code: CodeType) -> bool:
@@ -102,12 +128,12 @@ def _find(text: str, code: CodeType) -> FunctionNode | None:
 def find_syntax(function: FunctionType) -> FunctionNode:
     code, modified = function.__code__, _modified(function)
     is_trusted = modified is not None and modified < _STARTED
-    texts = [_read(function), *_TEXTS.get(code.co_filename, [])]
+    texts = [_read(function), *_TEXTS.get(code.co_filename, []), *_timed_texts(function)]
     for text in filter(None, texts):
         try:
             node = _find(text, code)
             # A notebook's cell has no file, and is never edited in place. All that `exec` runs has one name.
-            is_cell = modified is None and code.co_filename != "<string>"
+            is_cell = modified is None and not code.co_filename.startswith(("<string>", *_TIMED))
             if node and ((is_trusted and text is texts[0]) or is_cell or _is_text_of(text, code)):
                 return node
         except SyntaxError:

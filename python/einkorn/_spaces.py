@@ -48,6 +48,8 @@ _BACKENDS = {
 }
 _SYNONYMS = {ExecutionSpace.Threads: "threads", ExecutionSpace.Debug: "serial"}
 
+_DEFAULT = ExecutionSpace.Default
+
 # What each name has opened. `Default` is the space that Einkorn would choose.
 _opened: dict[ExecutionSpace | str, _native.Space] = {}
 _default: ExecutionSpace | str = ExecutionSpace.Default
@@ -93,23 +95,26 @@ def _open(name: ExecutionSpace | str) -> _native.Space:
     return _native.Space(None if is_chosen else backend)
 
 
-def opened(space: Space) -> _native.Space:
+def resolved(space: Space) -> ExecutionSpace | str:
+    """It stays `Default` unless the program has chosen one."""
     if isinstance(space, ExecutionSpaceInstance):
         space = space.space
-    if space is ExecutionSpace.Default:
-        space = _executing.get() or _default
+    return _executing.get() or _default if space is _DEFAULT else space
+
+
+def opened(space: Space) -> _native.Space:
+    space = resolved(space)
     return _opened.get(space) or _opened.setdefault(space, _open(space))
 
 
-def _resolved(space: Space) -> ExecutionSpace | str:
-    space = ExecutionSpaceInstance(space).space
+def _checked(space: Space) -> ExecutionSpace | str:
     opened(space)
-    return _executing.get() or _default if space is ExecutionSpace.Default else space
+    return resolved(space)
 
 
 @contextmanager
 def as_default(space: Space) -> Iterator[None]:
-    token = _executing.set(_resolved(space))
+    token = _executing.set(_checked(space))
     try:
         yield
     finally:
@@ -119,7 +124,7 @@ def as_default(space: Space) -> Iterator[None]:
 def set_default_space(space: Space) -> None:
     """Chooses where a launch runs if its policy names no space. It takes a backend's name too, such as 'cuda:1'."""
     global _default
-    _default = _resolved(space)
+    _default = _checked(space)
 
 
 def set_device_id(number: int) -> None:

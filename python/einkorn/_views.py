@@ -209,8 +209,7 @@ class View(_native.ViewBase, NDArrayOperatorsMixin, Generic[T]):
             self._source[key] = value._source if isinstance(value, View) and value._elements is None else value
             return
         value = value._current() if isinstance(value, View) else value
-        self._current()[key] = value
-        self._elements.storage.note_host_write()
+        self._elements.storage.assign(self._elements.private, key, value)
 
     def __len__(self) -> int:
         return self.shape[0] if self.ndim else 1
@@ -223,6 +222,9 @@ class View(_native.ViewBase, NDArrayOperatorsMixin, Generic[T]):
 
     def __int__(self) -> int:
         return int(self._current().item())
+
+    def __index__(self) -> int:
+        return operator.index(self._current().item() if self.size == 1 else self._current())
 
     def __float__(self) -> float:
         return float(self._current().item())
@@ -241,6 +243,10 @@ class View(_native.ViewBase, NDArrayOperatorsMixin, Generic[T]):
         twin.__dict__.update(self.__dict__)
         twin._source, twin._is_atomic = self._source, self._is_atomic
         return twin
+
+    def __deepcopy__(self, memo: object) -> "View[T]":
+        """PyKokkos's programs copy an object whose views are still empty, and expect to see them resized."""
+        return _restored(*self.__reduce__()[1]) if self.size else self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self._copy(), self.layout, self.trait)

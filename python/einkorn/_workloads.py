@@ -77,7 +77,8 @@ class _Habits(ast.NodeTransformer):
         return ast.copy_location(ast.Assign([node.target], self._converted(node.target, value)), node)
 
 
-_translated: "weakref.WeakKeyDictionary[FunctionType, CodeType | None]" = weakref.WeakKeyDictionary()
+# Each with the code that it was made from, which a reload replaces.
+_translated: "weakref.WeakKeyDictionary[FunctionType, tuple[CodeType, CodeType | None]]" = weakref.WeakKeyDictionary()
 
 
 def _translate(function: FunctionType, workload: object) -> CodeType | None:
@@ -97,9 +98,9 @@ def _translate(function: FunctionType, workload: object) -> CodeType | None:
 
 
 def _with_habits(function: FunctionType, workload: object) -> Callable[[object], Any]:
-    if function not in _translated:
-        _translated[function] = _translate(function, workload)
-    code = _translated[function]
+    if function not in _translated or _translated[function][0] is not function.__code__:
+        _translated[function] = function.__code__, _translate(function, workload)
+    code = _translated[function][1]
     if code is None:
         return function
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))

@@ -126,7 +126,11 @@ pub fn import(array: &Bound<PyAny>, space: Option<&Space>) -> Result<Imported> {
     }?;
     let (tensor, flags) = match (Versioned::inside(&capsule), Unversioned::inside(&capsule)) {
         (Some(Versioned { version: [1, _], tensor, flags, .. }), _) => (tensor, *flags),
-        (_, Some(Unversioned { tensor, .. })) => (tensor, 0),
+        // Such a tensor cannot say that it is read-only. TensorFlow's have no assignment, and JAX's have `at` in its place.
+        (_, Some(Unversioned { tensor, .. })) => {
+            let is_mutable = array.hasattr(intern!(py, "__setitem__"))? && !array.hasattr(intern!(py, "at"))?;
+            (tensor, if is_mutable { 0 } else { READ_ONLY })
+        }
         _ => return bad_type("its `__dlpack__` gives no tensor of DLPack 1"),
     };
     let family = CODES.iter().find(|&&(code, _)| code == tensor.code && tensor.lanes == 1);

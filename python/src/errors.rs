@@ -46,7 +46,9 @@ fn fault(message: String) -> PyErr {
 }
 
 /// The remedies that name Rust's API, and what Python has for them.
-const REMEDIES: [(&str, &str); 4] = [
+const REMEDIES: [(&str, &str); 6] = [
+    ("and `as_atomic()` serves", "and passing `einkorn.array(y).as_atomic()` serves"),
+    (": Einkorn's own with `cargo xtask install`, or any by", " by"),
     ("`Scratch::large`", "`team_scratch(1)`"),
     ("use `team.reduce` or scratch", "use a nested `parallel_reduce` or scratch"),
     ("`random.stream(team.index()).stream(k)`", "`random.stream(team.league_rank()).stream(k)`"),

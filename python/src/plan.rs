@@ -137,7 +137,6 @@ impl<'py> Values<'py> {
     }
 }
 
-#[expect(clippy::large_enum_variant, reason = "most views are arrays")]
 enum View {
     Array(Array),
     Scratch { geometry: Geometry, large: bool },

@@ -5,12 +5,17 @@ use crate::errors::{Result, bad_type, bad_value};
 use crate::place::Region;
 use crate::space::Space;
 use einkorn::__dynamic::{Geometry, Memory, Window};
+use parking_lot::ReentrantMutex;
 use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// What CUDA's backend needs of an address.
 const DEVICE_ALIGNMENT: u64 = 8;
+
+/// A copy is written back whole, so two launches at once would lose each other's elements of one array.
+static COPYING: ReentrantMutex<()> = ReentrantMutex::new(());
 
 /// One array of a launch.
 #[derive(Clone, Copy)]
@@ -133,6 +138,11 @@ pub fn with_windows<T: Send>(
     work: impl FnOnce(&[Window]) -> Result<T> + Send,
 ) -> Result<T> {
     check(uses)?;
+    let is_copied = |array: &Array| {
+        matches!(array.owner, Owner::Numpy { needs_copy: true, .. })
+            || (!space.is_host && array.place.region == Region::Host)
+    };
+    let _copying = uses.iter().any(|one| one.is_written && is_copied(one.array)).then(|| COPYING.lock_py_attached(py));
     let mut copies = Vec::new();
     for (position, one) in uses.iter().enumerate() {
         if let Owner::Numpy { array, needs_copy: true, .. } = &one.array.owner {
@@ -149,6 +159,16 @@ pub fn with_windows<T: Send>(
 }
 
 fn staged<T>(space: &Space, uses: &[Use], work: impl FnOnce(&[Window]) -> Result<T>) -> Result<T> {
+    let storages = uses
+        .iter()
+        .filter_map(|one| if let Owner::Storage(storage, _) = &one.array.owner { Some(storage) } else { None });
+    let mut storages = SmallVec::<[_; 8]>::from_iter(storages);
+    // Every thread locks them in one order.
+    storages.sort_unstable_by_key(|storage| storage.identity());
+    storages.dedup_by_key(|storage| storage.identity());
+    let sides = storages.iter().map(|storage| storage.side());
+    let sides = sides.map(|side| if space.is_host { (Some(side.read()), None) } else { (None, Some(side.write())) });
+    let _sides = SmallVec::<[_; 8]>::from_iter(sides);
     // Collecting into a result would move each of these large values several times.
     let mut all = Vec::with_capacity(uses.len());
     for &one in uses {

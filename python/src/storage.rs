@@ -6,10 +6,11 @@ use crate::errors::{Result, bad_value};
 use einkorn::__dynamic::{Geometry, Memory, Window};
 use einkorn::Space;
 use einkorn_ir::MAX_RANK;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use pyo3::exceptions::PyBufferError;
 use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::sync::RwLockExt;
 use std::ffi::c_int;
 use std::sync::Arc;
 
@@ -44,7 +45,7 @@ impl State {
         let mut whole =
             Geometry { element_size: 1, rank: 1, offset: 0, extents: [1; MAX_RANK], strides: [1; MAX_RANK] };
         whole.extents[0] = self.bytes;
-        // SAFETY: they are two allocations. Only another Python thread could use one meanwhile, which is its own race.
+        // SAFETY: they are two allocations. The side that is written is not current, so no launch is using it.
         Ok(unsafe { Window::new(to, whole)?.copy_from(&Window::new(from, whole)?) }?)
     }
 
@@ -121,7 +122,14 @@ impl Drop for State {
 /// Its methods may wait for a device, so they are best called with the GIL released.
 #[pyclass(frozen, module = "einkorn._native")]
 #[derive(Clone)]
-pub struct Storage(Arc<Mutex<State>>);
+pub struct Storage(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    /// Held from a refresh until the write is noted: shared on the host, and alone on a device. The whole storage moves, so
+    /// two threads on different sides would otherwise lose each other's elements.
+    side: RwLock<()>,
+}
 
 impl Storage {
     /// Tells it from every other that is alive.
@@ -129,13 +137,17 @@ impl Storage {
         Arc::as_ptr(&self.0).addr()
     }
 
+    pub fn side(&self) -> &RwLock<()> {
+        &self.0.side
+    }
+
     pub fn sharing(&self) -> Sharing {
-        self.0.lock().sharing
+        self.0.state.lock().sharing
     }
 
     /// The memory with its present contents, on a device or with none on the host.
     pub fn on(&self, device: Option<&Space>) -> Result<Arc<Memory>> {
-        let mut state = self.0.lock();
+        let mut state = self.0.state.lock();
         match device {
             Some(space) => state.on_device(space),
             None => state.on_host(),
@@ -143,12 +155,12 @@ impl Storage {
     }
 
     pub fn note_write(&self, on_host: bool) -> Result<()> {
-        self.0.lock().note_write(on_host)
+        self.0.state.lock().note_write(on_host)
     }
 
     /// Lets others use the memory on a CUDA device, or with none on the host.
     pub fn lease(&self, device: Option<&Space>) -> Result<(Lease, u64)> {
-        let mut state = self.0.lock();
+        let mut state = self.0.state.lock();
         if matches!((state.sharing, device), (Sharing::Host(_), Some(_)) | (Sharing::Cuda(_), None)) {
             let message = "NumPy and CUDA arrays cannot share one view at once; delete those of one kind, or copy them";
             return Err(PyBufferError::new_err(message).into());
@@ -166,7 +178,7 @@ impl Storage {
 
     /// Releasing the GIL costs more than most uses of an element do.
     fn quickly<T: Send>(&self, py: Python, work: impl FnOnce() -> T + Send) -> T {
-        let may_wait = self.0.try_lock().is_none_or(|state| !state.host_is_current || state.has_foreign_work);
+        let may_wait = self.0.state.try_lock().is_none_or(|state| !state.host_is_current || state.has_foreign_work);
         if may_wait { py.detach(work) } else { work() }
     }
 }
@@ -185,7 +197,7 @@ impl Storage {
             leases: 0,
             has_foreign_work: false,
         };
-        Self(Arc::new(Mutex::new(state)))
+        Self(Arc::new(Shared { state: state.into(), side: RwLock::default() }))
     }
 
     #[getter]
@@ -197,7 +209,12 @@ impl Storage {
         self.quickly(py, || self.on(None).map(drop))
     }
 
-    fn note_host_write(&self, py: Python) -> Result<()> {
+    /// `private[key] = value`, for an array over `private_bytes`.
+    fn assign(&self, private: &Bound<PyAny>, key: &Bound<PyAny>, value: &Bound<PyAny>) -> Result<()> {
+        let py = private.py();
+        let _side = self.side().read_py_attached(py);
+        self.refresh_host(py)?;
+        private.set_item(key, value)?;
         self.quickly(py, || self.note_write(true))
     }
 
@@ -207,7 +224,7 @@ impl Storage {
     }
 
     fn private_bytes(&self) -> Result<Bytes> {
-        let mut state = self.0.lock();
+        let mut state = self.0.state.lock();
         Ok(Bytes { memory: state.host_memory()?, len: state.bytes, _lease: None })
     }
 }
@@ -217,7 +234,7 @@ pub struct Lease(Storage);
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let mut state = self.0.0.lock();
+        let mut state = self.0.0.state.lock();
         state.leases -= 1;
         if state.leases == 0 {
             state.sharing = Sharing::None;
@@ -266,6 +283,6 @@ impl Part {
             Geometry { element_size: dtype.size(), rank, offset, extents: [1; MAX_RANK], strides: [0; MAX_RANK] };
         geometry.extents[..rank].copy_from_slice(&shape);
         geometry.strides[..rank].copy_from_slice(&strides);
-        Ok(Self { storage: storage.clone(), dtype, geometry: geometry.within(storage.0.lock().bytes)? })
+        Ok(Self { storage: storage.clone(), dtype, geometry: geometry.within(storage.0.state.lock().bytes)? })
     }
 }

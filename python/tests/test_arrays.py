@@ -171,6 +171,9 @@ class Lender:
     def __dlpack_device__(self):
         return self.array.__dlpack_device__()
 
+    def __setitem__(self, key, value):
+        raise AssertionError("a kernel writes its memory")
+
     def __dlpack__(self, stream=None):
         return self.array.__dlpack__()
 
@@ -180,3 +183,28 @@ def test_dlpack_on_the_host():
     np.from_dlpack(view, device="cpu")[:] = 3
     ek.parallel_for(4, add, x=view, y=Lender(y[:, 1]))
     assert y.tolist() == [[0, 3]] * 4
+
+
+@pytest.mark.once
+def test_a_tensor_that_cannot_say_whether_it_is_read_only_is_not_written():
+    class Old:
+        numbers = np.zeros(3)
+        __dlpack_device__ = numbers.__dlpack_device__
+
+        def __dlpack__(self, stream=None):
+            return self.numbers.__dlpack__()
+
+    def work(i, x):
+        x[i] = 1
+
+    with pytest.raises(ValueError, match="read-only"):
+        ek.parallel_for(3, work, x=Old())
+
+
+@pytest.mark.once
+def test_a_deep_copy_has_its_own_elements_unless_there_are_none():
+    full, empty = ek.View([2], int), ek.View([0], int)
+    copies = copy.deepcopy([full, empty])
+    full[0] = 5
+    empty.resize(0, 3)
+    assert (copies[0][0], len(copies[1])) == (0, 3)

@@ -37,6 +37,55 @@ def test_a_loops_counters_pass_32_bits():
     agrees_with_python(results, np.arange(-5, 20))
 
 
+@pytest.mark.parametrize("dtype", ["uint32", "uint64"])
+def test_a_variable_holds_both_a_sentinel_and_an_unsigned_element(dtype):
+    x, far = np.array([3, 9, 5], dtype), 2**40
+
+    def results(a):
+        best = -1
+        for j in range(a):
+            if x[j] > best:
+                best = x[j]
+        return best, x[0] if a else -1, x[0] + far, min(np.uint32(a), a - 2)
+
+    out = np.zeros((4, 4), np.int64)
+
+    def work(i):
+        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = results(i)
+
+    ek.parallel_for(4, work)
+    assert out.T.tolist() == [[-1, 3, 9, 9], [-1, 3, 3, 3], [far + 3] * 4, [-2, -1, 0, 1]]
+
+
+def test_a_variable_holds_both_a_python_float_and_a_float32():
+    x, start = np.array([0.1, 0.2, 0.3], np.float32), 1700000001.0
+
+    def results(a):
+        least, time, total = 1e100, start, 0.0
+        for j in range(a):
+            least, time = x[j], x[j]
+            total += x[j]
+        return float(least), float(time), float(total), float(time * x[0])
+
+    agrees_with_python(results, np.arange(4))
+
+
+def test_a_remainder_of_two_to_the_64():
+    agrees_with_python(lambda a: (((a * 6364136223846793005 + 1) % 2**64) / 2**64,), np.arange(-5, 20))
+
+
+@pytest.mark.once
+def test_a_private_field():
+    class Scaler:
+        def __init__(self):
+            self.__factor = 3
+
+        def work(self, i, acc):
+            acc += self.__factor * i
+
+    assert ek.parallel_reduce(3, Scaler().work) == 9
+
+
 def test_integers_floor_and_shift_as_pythons_do():
     def results(a):
         return (

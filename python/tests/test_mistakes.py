@@ -1,5 +1,7 @@
 """Each mistake raises an ordinary exception with the user's line, and leaves the space usable."""
 
+import gc
+
 import numpy as np
 import pytest
 
@@ -47,7 +49,12 @@ def test_a_fault(load, body, kind, message):
         ("x[:] = 1", TypeError, "one element of `x`"),
         ("x[i] = x.sum()", AttributeError, "has no `sum`"),
         ("x[i] = np.dot(x, x)", TypeError, "cannot call `dot`"),
-        ("x[i] = random.random()", TypeError, "cannot call"),
+        ("x[i] = random.random()", TypeError, "draw from `einkorn.Random"),
+        ("y = np.zeros(3)", TypeError, "use a list"),
+        ("y = [v for v in x if v]", TypeError, "cannot keep an iterator"),
+        ("y = zip(x, x)", TypeError, "cannot keep an iterator"),
+        ("x[i] = np.uint32(i) if i else i - 1", OverflowError, "-1 does not fit the type that another path"),
+        ("x[i] = min(np.uint64(i), -1)", OverflowError, "is no uint64"),
         ("x[i] = math.sqrt(1, 2)", TypeError, "`sqrt` is called in a way"),
         ("x[i] = {1: 2}[i]", SyntaxError, "cannot have"),
         ("work(i, x)", RecursionError, "calls itself"),
@@ -81,7 +88,7 @@ def test_a_fault_in_a_view_is_raised_at_the_latest_by_a_read():
     ("launch", "kind", "message"),
     [
         (lambda: ek.parallel_for(2, fill), TypeError, "needs a value for `x`"),
-        (lambda: ek.parallel_for(2, fill, x=np.zeros(2), y=1), TypeError, "`y`, and has no such parameter"),
+        (lambda: ek.parallel_for(2, fill, x=np.zeros(2), y=1), TypeError, "`y`, and has only"),
         (lambda: ek.parallel_for(2, fill, x=np.zeros((2, 2))), TypeError, "annotated as a `View1D`"),
         (lambda: ek.parallel_for(2, fill, x=np.zeros(2), value=2**31), OverflowError, "does not fit int32"),
         (lambda: ek.parallel_for(2, fill, x=np.zeros(2, np.float16)), TypeError, "no type for float16"),
@@ -113,3 +120,21 @@ def test_the_native_module_checks_what_the_package_gives_it():
         ek._native.Kernel(
             [([1], [(("f", 1), "do", None, store)], ("tuple",), None)], 1, [(0, "x", "int8", 1, True, False)], [], None
         )
+
+
+@pytest.mark.once
+def test_integers_do_not_pass_for_annotated_floats():
+    with pytest.raises(TypeError, match="annotated as having floats"):
+        ek.parallel_for(3, fill, x=np.array([1, 2, 3]))
+
+
+def test_a_fault_outlives_its_kernel(load):
+    module, x = load("def work(i, x):\n    assert x[i] < 50, 'it is too large'\n    x[i] += 1\n"), ek.View([4], int)
+    ek.parallel_for(4, module.work, x=x)
+    x[2] = 99
+    with pytest.raises(AssertionError, match="it is too large"):
+        ek.parallel_for(4, module.work, x=x)
+        del module.work
+        gc.collect()
+        junk = [bytes([255]) * length for length in range(480, 3000, 8)]
+        ek.fence()

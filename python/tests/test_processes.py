@@ -51,10 +51,15 @@ def test_cells_of_ipython(script):
             "print('total', ek.parallel_reduce(4, work))",
             "def term(i): return 10 * i",
             "print('total', ek.parallel_reduce(4, work))",
+            "%%time\\ndef work(i, acc):\\n    acc += 2\\nprint('total', ek.parallel_reduce(4, work))",
+            "%time print('total', ek.parallel_reduce(4, lambda i, acc: acc + 3))",
+            "%timeit -n1 -r1 print('total', ek.parallel_reduce(4, lambda i, acc: acc + 4))",
         ):
             shell.run_cell(cell, store_history=True).raise_error()
     """)
-    assert [line for line in output.splitlines() if line.startswith("total")] == ["total 6", "total 60"]
+    assert [line for line in output.splitlines() if line.startswith("total")] == [
+        f"total {n}" for n in (6, 60, 8, 12, 16)
+    ]
 
 
 @pytest.mark.once
@@ -104,6 +109,38 @@ def test_threads_launch_at_once():
 
 
 @pytest.mark.once
+def test_threads_keep_each_others_elements():
+    def count(i, x):
+        x[i] += 1
+
+    half, rounds = 5000, 50
+    reversed_, view = np.zeros(2 * half, np.int32)[::-1], ek.View([2 * half], int)
+
+    def launch(start):
+        for _ in range(rounds):
+            ek.parallel_for(ek.RangePolicy(start, start + half), count, x=reversed_)
+            if start == 0:
+                ek.parallel_for(half, count, x=view)
+            else:
+                view[half] += 1
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(launch, (0, half)))
+    assert set(reversed_) == set(view[: half + 1]) == {rounds}
+
+
+@pytest.mark.once
+def test_a_workload_follows_a_reload_in_place(load):
+    source = (
+        "import einkorn as pk\nclass W:\n    @pk.main\n    def run(self):\n        n: int = {}\n        self.n = n\n"
+    )
+    old, new = load(source.format(1.5)).W(), load(source.format(22.5)).W
+    ek.execute(ek.Default, old)
+    type(old).run.__code__ = new.run.__code__
+    ek.execute(ek.Default, old)
+    assert old.n == 22
+
+
 def test_a_launch_releases_the_gil_and_ctrl_c_works_between_launches(script):
     output = script(
         """

@@ -175,7 +175,7 @@ def test_members_that_do_their_own_work(size, members):
 )
 def test_members_that_differ_across_a_barrier_are_refused(load, body):
     work = load(f"import einkorn as pk\ndef work(team, out):\n    {body}\n    team.team_barrier()\n").work
-    with pytest.raises(NotImplementedError, match="each do their own work at .*; share that work"):
+    with pytest.raises(NotImplementedError, match="each do their own work at .*; put that line"):
         pk.parallel_for(pk.TeamPolicy(1, 4), work, out=np.zeros(4))
 
 
@@ -220,3 +220,38 @@ def test_names_of_spaces_and_types():
         assert (pk.View([1]).dtype, pk.parallel_reduce(1, work)) == (pk.float32, np.float32(1 / 3) + np.float32(0.5))
     finally:
         pk.set_default_precision(pk.double)
+
+
+@pytest.mark.once
+def test_scratch_follows_the_default_precision():
+    def work(team, acc):
+        shared = pk.ScratchView1D(team.team_scratch(0), 1)
+        shared[0] = 0.1
+        acc += shared[0]
+
+    for precision, expected in ((pk.float, float(np.float32(0.1))), (pk.double, 0.1)):
+        pk.set_default_precision(precision)
+        assert pk.parallel_reduce(pk.TeamPolicy(1, pk.AUTO), work) == expected
+
+
+@pytest.mark.once
+def test_a_range_on_serial_runs_in_order():
+    kept, running = np.zeros(10, int), np.ones(10)
+
+    def keep_odd(i, count):
+        if i % 2 == 0:
+            return
+        kept[count] = i
+        count += 1
+
+    def halve(i, acc, last_pass):
+        running[i] += running[i - 1] if i else 0
+        acc = acc / 2 + 1
+
+    for end in (10, 8):
+        assert pk.parallel_reduce(pk.RangePolicy(pk.Serial, 2, end), keep_odd) == end // 2 - 1
+    assert kept.tolist()[:5] == [3, 5, 7, 9, 0]
+    assert pk.parallel_scan(pk.RangePolicy(pk.Debug, 0, 3), halve) == 1.75
+    assert running.tolist()[:4] == [1, 2, 3, 1]
+    with pytest.raises(TypeError, match="accumulator"):
+        pk.parallel_reduce(pk.RangePolicy(pk.OpenMP, 2, 10), keep_odd)

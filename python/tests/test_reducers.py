@@ -123,3 +123,44 @@ def test_an_update_that_the_reducer_would_not_make_is_refused(load, body, reduce
     work = load(f"def work(i, acc, out):\n    {body}\n").work
     with pytest.raises(TypeError, match=rf"with `{reducer}` it can only be updated as in .*\.py:2\)"):
         ek.parallel_reduce(4, work, out=np.zeros(4), reducer=getattr(ek, reducer))
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if x[i] > acc:\n        acc = x[i]\n        x[0] = i",
+        "if x[i] > acc:\n        acc = x[i]\n        count += 1",
+        "if x[i] <= acc:\n        return\n    acc = x[i]\n    count += 1",
+        "where = 0\n    if x[i] > acc:\n        acc, where = x[i], i\n    count += where",
+        "count += 1 if x[i] > acc else 0",
+        "where = [0]\n    if x[i] > acc:\n        where[0] = i\n    count += where[0]",
+        "if x[i] > acc:\n        print(i)",
+        "assert acc < x[i]",
+    ],
+)
+def test_a_comparison_with_an_accumulator_decides_nothing_else(load, body):
+    work = load(f"def work(i, acc, count, x):\n    {body}\n").work
+    with pytest.raises(TypeError, match="holds only one iteration's part"):
+        ek.parallel_reduce(4, work, x=np.zeros(4), reducer=(ek.Max, ek.Sum))
+
+
+@pytest.mark.once
+def test_a_comparison_may_decide_the_accumulator_itself():
+    x, out = np.array([[3.0, 9], [7, 1], [2, 8]]), np.zeros(3)
+
+    def larger(a, b):
+        if a > b:
+            return a
+        return b
+
+    def work(i, acc, count):
+        if x[i, 0] > acc:
+            first = x[i, 0]
+            acc = first
+        acc = larger(acc, x[i, 1])
+        out[i] = i
+        count += 1
+
+    assert ek.parallel_reduce(3, work, reducer=(ek.Max, ek.Sum)) == (9, 3)
+    assert out.tolist() == [0, 1, 2]

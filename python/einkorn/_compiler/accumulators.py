@@ -56,13 +56,15 @@ def assign(cx: Context, accumulator: Accumulator, value: Value) -> None:
         raise cx.error(
             TypeError, "nested iterations run at once, so they need an accumulator of their own `parallel_reduce`"
         )
+    if cx.guard and cx.guard.key != accumulator.key:
+        cx.check_unguarded()
     if accumulator.level == 1 and not (reducer and reducer.chooses):
         cx.note_effect()
     if accumulator.is_users:
         cx.variables[accumulator.key] = fitted(cx, accumulator, value)
         return
     given, own = number(cx, value, "an accumulator"), number(cx, like)
-    mark = Running(accumulator.key, reducer) if reducer else None
+    mark = Running(accumulator.key, reducer) if reducer and not accumulator.is_whole else None
     if mark and given.running != mark and not (given.running is None and mark.reducer.chooses):
         raise misuse(cx, mark)
     if reducer and not accumulator.declared and own.type != "bool":

@@ -14,14 +14,16 @@ from .values import Array, Host, Value
 BARE = {"double": "float64", "cpp_auto": None, "List": None, "Tuple": None}
 
 
+def default_precision(cx: Context) -> str:
+    cx.captures.require_same(fixed(_dtypes.settings).attribute("precision"))
+    return _dtypes.required_name(_dtypes.real)
+
+
 def number_type(cx: Context, value: Value) -> str | None:
     """As a variable holds it, so `int` has 32 bits."""
     if not isinstance(value, Host):
         return None
-    if value.value is _dtypes.real:
-        precision = fixed(_dtypes.settings).attribute("precision")
-        cx.captures.require_same(precision)
-    return _dtypes.name_of(value.value)
+    return default_precision(cx) if value.value is _dtypes.real else _dtypes.name_of(value.value)
 
 
 def last_name(node: ast.expr | None) -> str:
@@ -67,9 +69,13 @@ def inner_type(cx: Context, node: ast.expr | None, evaluated: Callable[[], Value
     return declared_type(cx, node.slice, evaluated and argument)
 
 
-def check_rank(cx: Context, node: ast.expr | None, name: str, value: Value) -> None:
+def check_view(cx: Context, node: ast.expr | None, name: str, value: Value) -> None:
     written = re.fullmatch(r"View(\d)D", last_name(node))
     if written and (not isinstance(value, Array) or max(len(value.kept), 1) != int(written[1])):
         raise cx.error(
             TypeError, f"`{name}` is annotated as a `{written[0]}`, and is {value.describe()}; make them agree"
         )
+    wanted = last_name(node.slice) if written and isinstance(node, ast.Subscript) else ""
+    # Its stores would be cut to whole numbers.
+    if isinstance(value, Array) and wanted.startswith(("float", "double")) and value.views[0].dtype[0] in "biu":
+        raise cx.error(TypeError, f"`{name}` is annotated as having floats, and is {value.describe()}; convert it")

@@ -102,10 +102,24 @@ def _running(op: str, a: Number, b: Number) -> Running | None:
     return own if is_join and not (a.running and b.running) else spoilt(a, b)
 
 
+def _beside(cx: Context, given: Number, other: Number) -> Number:
+    """As with a constant, one of the host's integers takes the type `uint32` only if it fits."""
+    source, (least, greatest) = given.source, BOUNDS["uint32"]
+    if (other.type, given.type, given.is_weak) != ("uint32", "int", True) or not source or "function" in source.step:
+        return given
+    if not least <= source.value <= greatest:
+        return given.marked(False, given.running)
+    cx.captures.require(source, least=least, greatest=greatest)
+    return given
+
+
 def binary(cx: Context, op: str, a: Number, b: Number) -> Number:
+    a, b = _beside(cx, a, b), _beside(cx, b, a)
     like = common(a, b)
     if (folded := _folded(op, a, b, like)) is not None:
         return folded
+    if op == "Mod" and is_integer(like) and b.constant == 2**64:
+        return convert(cx, a, "uint64").marked(like.is_weak, spoilt(a))
     is_bitwise = op in ("And", "Or", "Xor", "Shl", "Shr")
     if (is_bitwise and not is_integer(like)) or (is_complex(like) and op in ("FloorDiv", "Mod")):
         raise cx.error(TypeError, f"this operator cannot take {like.describe()}; convert its operands with `int(..)`")
@@ -133,7 +147,7 @@ def binary(cx: Context, op: str, a: Number, b: Number) -> Number:
 def _floor_divide(cx: Context, op: str, a: Number, b: Number) -> Number:
     if is_float(a):
         return convert(cx, from_prelude(cx, prelude.float_divmod, a, b)[op == "Mod"], a.type)
-    if (b.constant or 0) > 0 and b.constant.bit_count() == 1:
+    if 0 < (b.constant or 0) < 2**64 and b.constant.bit_count() == 1:
         other = constant(b.constant - 1 if op == "Mod" else b.constant.bit_length() - 1)
         return apply(cx, a, "binary", "And" if op == "Mod" else "Shr", operands=(a, other))
     cut = apply(cx, a, "binary", "Rem" if op == "Mod" else "Div", operands=(a, b))
@@ -220,6 +234,8 @@ def logical_not(cx: Context, truth: Number) -> Number:
 def extreme(cx: Context, op: str, a: Number, b: Number, nan: str = "first") -> Number:
     """`Min` or `Max`. If one is NaN, the result is the `first`, the `nan` or the `other`."""
     like, running = common(a, b), _running(op, a, b)
+    if like.type == "uint32" and any(one.type == "int" and one.constant is None for one in (a, b)):
+        like, a, b = Number("int"), *(convert(cx, one, "int").marked(False, one.running) for one in (a, b))
     if running and running.is_partial:
         nan = "other" if running.reducer.skips_nan or nan == "other" else "nan"
     choose = min if op == "Min" else max
@@ -231,6 +247,11 @@ def extreme(cx: Context, op: str, a: Number, b: Number, nan: str = "first") -> N
         wins = compare(cx, "Lt", *((b, a) if op == "Min" else (a, b)))
         if nan == "nan" and is_float(like):
             wins = binary(cx, "Or", wins, compare(cx, "Ne", b, b))
+        for signed in (one for one in (a, b) if (op, like.type, one.type) == ("Min", "uint64", "int")):
+            is_negative = tree(cx, compare(cx, "Lt", signed, constant(0)))
+            cx.fail_if(
+                is_negative, OverflowError, "the lesser, ", tree(cx, signed), ", is no uint64; use `np.int64(..)`"
+            )
         result = select(cx, wins, b, a)
     source = derived(choose, a, b) if like.type == "int" else None
     return Number(result.type, tree(cx, result), like.is_weak, None, source, running)

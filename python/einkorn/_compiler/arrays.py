@@ -131,6 +131,8 @@ def _storable(cx: Context, element: Array, value: Value) -> Tree:
 def _is_written_now(cx: Context, element: Array) -> bool:
     if cx.unstored is not None:
         cx.unstored.update(element.views)
+    else:
+        cx.check_unguarded()
     for view in element.views:
         view.is_written = True
     return cx.unstored is None

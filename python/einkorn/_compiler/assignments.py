@@ -64,7 +64,7 @@ def _unpack(cx: Context, targets: list[ast.expr], value: Value) -> None:
 def assign(cx: Context, target: ast.expr, value: Value) -> None:
     match target:
         case ast.Name():
-            scopes.bind(cx, target.id, value)
+            scopes.bind(cx, target.id, sequences.storable(cx, value))
         case ast.Subscript():
             _store_item(cx, cx.evaluate(target.value), cx.evaluate(target.slice), value)
         case ast.Attribute():

@@ -110,6 +110,17 @@ def _builtin(cx: Context, callee: Value) -> Builtin | None:
     return found
 
 
+def _remedy(function: object) -> str:
+    owner = type(function.__self__) if hasattr(function, "__self__") else function
+    if "random" in str(getattr(owner, "__module__", "")):
+        return "draw from `einkorn.Random(seed).stream(i)`"
+    if any(function is maker for maker in (np.zeros, np.ones, np.empty, np.full, np.array)):
+        return "use a list, such as `[0.0] * 3`"
+    if function is super:
+        return "name the class, as in `Base.method(self, ..)`"
+    return "call it on the host and pass its result, or write it out"
+
+
 def call(cx: Context, callee: Value, args: tuple[Value, ...], options: dict[str, Value]) -> Value:
     if builtin := _builtin(cx, callee):
         try:
@@ -129,6 +140,4 @@ def call(cx: Context, callee: Value, args: tuple[Value, ...], options: dict[str,
         return record
     if isinstance(callee, Record) or (isinstance(callee, Host) and inspect.isfunction(type(callee.value).__call__)):
         return call(cx, attribute(cx, callee, "__call__"), args, options)
-    raise cx.error(
-        TypeError, f"a kernel cannot call {callee.describe()}; call it on the host and pass its result, or write it out"
-    )
+    raise cx.error(TypeError, f"a kernel cannot call {callee.describe()}; {_remedy(getattr(callee, 'value', None))}")

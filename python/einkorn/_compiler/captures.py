@@ -67,12 +67,14 @@ class Captures:
         self.locals = count()
         self.roots = [fixed(root) for root in roots]
         self.views: dict[Hashable, CapturedView] = {}
-        self._conditions: dict[tuple[Source, str], SimpleNamespace] = {}
+        self._conditions: dict[tuple[Source, Hashable], SimpleNamespace] = {}
         self._numbers: dict[tuple[tuple[Source, ...], Tree], int] = {}
 
     def require(self, source: Source, **condition: Any) -> None:
         """The conditions are those of `src/plan.rs`."""
-        self._conditions[source, next(iter(condition))] = SimpleNamespace(**condition)
+        self._conditions[source, (next(iter(condition)), condition.get("least"), condition.get("greatest"))] = (
+            SimpleNamespace(**condition)
+        )
 
     def require_same(self, source: Source) -> None:
         try:

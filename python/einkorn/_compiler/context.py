@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from .captures import Captures
 from .tree import Emitter
-from .values import UNBOUND, Frame, Function, Host, Lazy, Maybe, Owner, Value, resolved
+from .values import UNBOUND, Frame, Function, Host, Lazy, Maybe, Owner, Running, Value, resolved
 
 Variables = dict[Hashable, Value]
 
@@ -32,6 +32,9 @@ class Context(Emitter, ABC):
         # What earlier attempts have found, such as the type that a loop gives a variable.
         self.learnt = learnt
         self.has_learnt = False
+        # For each variable, the types that have been too narrow for a value. The other set is for the one in hand.
+        self.losses: dict[Hashable, set[str]] = {}
+        self.too_narrow: set[str] = set()
         self.frame = Frame(None, Function(_NO_FUNCTION, None), frozenset(), None, 0)
         self.variables: Variables = {}
         # The keys of the variables that a call may assign.
@@ -52,6 +55,8 @@ class Context(Emitter, ABC):
         # Whether this code stands for that of several members of a team, or for that of the one that was picked.
         self.is_per_member = False
         self.is_picked = False
+        # The mark of a condition on an accumulator, if that decides whether this code runs.
+        self.guard: Running | None = None
         # Whether the kernel's reducer has the code that is being compiled, which can capture nothing.
         self.is_in_reducer = False
         # Each makes the text of a print from the words of its numbers.
@@ -90,6 +95,12 @@ class Context(Emitter, ABC):
     def learn(self, key: Hashable, finding: Any) -> None:
         self.learnt[key], self.has_learnt = finding, True
 
+    def learn_losses(self) -> None:
+        """Only once all else has settled, as a loop's variable starts out with the type of its first value."""
+        for key, types in self.losses.items():
+            if not types <= (known := self.learnt.get(key, set())):
+                self.learn(key, known | types)
+
     def read(self, key: Hashable, problem: str) -> Value:
         """A variable's value. The `problem` is the message if it has none."""
         value = resolved(self.variables.get(key, UNBOUND))
@@ -119,10 +130,20 @@ class Context(Emitter, ABC):
         if self.is_per_member:
             self.members_differ()
 
+    def check_unguarded(self, guard: Running | None = None) -> None:
+        """For whatever a comparison with an accumulator must not decide, which is all but that accumulator's next value."""
+        if guard := guard or self.guard:
+            raise self.error(
+                TypeError,
+                f"an accumulator holds only one iteration's part of the result, so with `{guard.reducer}` a comparison "
+                "with it can decide only its own next value; to find where an extreme is, use `MinLoc` or `MaxLoc`",
+            )
+
     def new_owner(self) -> Owner:
         return Owner(self.is_per_member)
 
     def check_change(self, owner: Owner) -> None:
+        self.check_unguarded()
         if owner.is_copied:
             raise self.error(
                 TypeError,

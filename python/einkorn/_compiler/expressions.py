@@ -118,7 +118,7 @@ def _lazy(cx: Context, is_or: bool, left: Number, right: Callable[[], Number]) -
         return left if bool(left.constant) == is_or else right()
     check_condition(cx, left)
     before, last = dict(cx.variables), constant(False)
-    with cx.into([]) as steps:
+    with cx.into([]) as steps, cx.setting(guard=left.running or cx.guard):
         try:
             last = right()
         except Diverged:

@@ -6,15 +6,15 @@ different values, it gets locals that change, but only once something reads it.
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NoReturn
 
 from .context import Context, Variables
 from .numbers import misuse, tree
-from .shapes import Mismatch, owners, put_together, signature, taken_apart, types_of, unify
+from .shapes import Mismatch, owners, put_together, signature, taken_apart, types_of, unify, widened
 from .tree import Block, Diverged
-from .values import NONE, UNBOUND, Lazy, Number, Value, resolved
+from .values import NONE, UNBOUND, Host, Lazy, Number, Value, resolved
 
 
 @dataclass
@@ -38,7 +38,9 @@ class Merge:
         self.guess: Hashable = None
         self.like: Value | None = None
         self.locals: list[int] = []
-        self.owner = cx.new_owner()
+        self.owner, self.guard = cx.new_owner(), cx.guard
+        # Under this, attempts keep the types that are too narrow for it.
+        self.loss = ("loss", key if isinstance(key, tuple) else cx.key(cx.position))
 
     def _templates(self, seen: set["Merge"]) -> Iterator[Value]:
         seen.add(self)
@@ -53,12 +55,18 @@ class Merge:
 
     def _unified(self, templates: list[Value]) -> Value:
         try:
-            return reduce(unify, templates, templates[0])
+            like = widened(reduce(unify, templates, templates[0]), self.cx.learnt.get(self.loss, ()))
         except Mismatch as kinds:
             name = self.key[1] if isinstance(self.key, tuple) else None
             subject = f"`{name}`" if isinstance(name, str) and name != "return" else "a result"
             message = f"{subject} is {kinds.args[0]} on one path and {kinds.args[1]} on another; give it one type"
             raise self.cx.error(TypeError, message) from None
+        if self.guard is None or isinstance(like, Host) or (isinstance(like, Number) and like.running):
+            return like
+        if not isinstance(like, Number):
+            self.cx.check_unguarded(self.guard)
+            return like
+        return like.marked(like.is_weak, replace(self.guard, is_partial=False))
 
     def settle(self) -> Value:
         """Gives it a template and locals, and has each path so far set them."""
@@ -77,7 +85,7 @@ class Merge:
             others = (other for key, other in path.variables.items() if key != self.key)
             for owner in own.intersection(owner for other in others for owner in owners(other)):
                 owner.is_copied = self.owner.is_copied = True
-        with self.cx.into(path.block):
+        with self.cx.into(path.block), self.cx.setting(too_narrow=self.cx.losses.setdefault(self.loss, set())):
             for local, part in zip(self.locals, taken_apart(self.cx, value, like), strict=True):
                 if part is not None:
                     self.cx.do(("assign", local, None, part))
@@ -132,6 +140,10 @@ def check_condition(cx: Context, condition: Number) -> None:
         raise misuse(cx, condition.running)
 
 
+def _has_jump(tree: object) -> bool:
+    return isinstance(tree, list | tuple) and bool(tree) and (tree[0] == "jump" or any(map(_has_jump, tree)))
+
+
 def branch(
     cx: Context, condition: Number, then: Callable[[], Value | None], otherwise: Callable[[], Value | None]
 ) -> Value:
@@ -142,15 +154,21 @@ def branch(
     before, declarations, position, result = cx.variables, cx.gap(), cx.position, object()
     paths: list[Path] = []
     blocks: list[Block] = [[], []]
+    outer = cx.guard
+    guard = left_guarded = condition.running or outer
     for arm, block in zip((then, otherwise), blocks, strict=True):
-        cx.variables = dict(before)
+        cx.variables, cx.guard = dict(before), guard
         with cx.into(block), cx.setting(region=object()), suppress(Diverged):
             value = arm()
             cx.variables[result] = value or NONE
             paths.append(_here(cx))
-    cx.position = position
+        left_guarded = left_guarded or cx.guard
+    cx.position, cx.guard = position, left_guarded
     cx.do(("if", tree(cx, condition), *blocks))
     _meet(cx, before, paths, declarations)
+    # After a jump, the condition has decided whether the rest of the kernel runs.
+    if condition.running and not any(map(_has_jump, blocks)):
+        cx.guard = outer
     return resolved(cx.variables.pop(result))
 
 

@@ -13,6 +13,7 @@ from . import annotations, host, prelude, scopes
 from .context import Context
 from .flow import leavable
 from .numbers import BOUNDS, arithmetic_type, convert, declared_as, is_integer, number
+from .sequences import storable
 from .values import NONE, UNBOUND, Accumulator, Frame, Function, Host, Lazy, Maybe, Number, Tuple, Value, resolved
 
 
@@ -68,28 +69,34 @@ def _default(cx: Context, function: Function, name: str) -> Value | None:
     return None
 
 
-def _arguments(cx: Context, function: Function, args: tuple[Value, ...], options: dict[str, Value]) -> dict[str, Value]:
+def _arguments(
+    cx: Context, function: Function, args: tuple[Value, ...], options: dict[str, Value], is_pattern: bool
+) -> dict[str, Value]:
     signature, name = function.node.args, function.name
     positional = [one.arg for one in scopes.parameters(function.node)]
     names, given = positional + [one.arg for one in signature.kwonlyargs], dict(zip(positional, args, strict=False))
+    order = (
+        "; a workunit takes first an index for each dimension, then in `parallel_reduce` or `parallel_scan` an accumulator "
+        "for each reducer, and in a scan whether it is the last pass"
+    ) * is_pattern
     if signature.vararg:
         given[signature.vararg.arg] = Tuple(args[len(positional) :])
     elif len(args) > len(positional):
         raise cx.error(
             TypeError,
-            f"`{name}` is given {len(args)} arguments by position, and takes {len(positional)}; add the missing parameters",
+            f"`{name}` is given {len(args)} arguments by position, and takes {len(positional)}; add the missing parameters{order}",
         )
     for option, value in options.items():
         if option not in names or option in given:
-            problem = "gets it by position too" if option in given else "has no such parameter"
-            raise cx.error(
-                TypeError, f"`{name}` is given `{option}`, and {problem}; its parameters are ({', '.join(names)})"
-            )
+            problem = f"gets it by position too{order}" if option in given else f"has only ({', '.join(names)})"
+            raise cx.error(TypeError, f"`{name}` is given `{option}`, and {problem}")
         given[option] = value
     for missing in (one for one in names if one not in given):
         default = _default(cx, function, missing)
         if default is None:
-            raise cx.error(TypeError, f"`{name}` needs a value for `{missing}`; pass `{missing}=..`")
+            raise cx.error(
+                TypeError, f"`{name}` needs a value for `{missing}`; pass `{missing}=..` if it is an argument{order}"
+            )
         given[missing] = default
     return given
 
@@ -127,7 +134,7 @@ def _parameter(cx: Context, frame: Frame, parameter: ast.arg, value: Value, is_i
 
     def converted() -> Value:
         given = resolved(value)
-        annotations.check_rank(cx, parameter.annotation, name, given)
+        annotations.check_view(cx, parameter.annotation, name, given)
         if not declared or given is NONE:
             return given
         own = number(cx, given, f"`{name}`")
@@ -175,7 +182,7 @@ def _run(cx: Context, frame: Frame) -> Value:
             last = body[-1] if isinstance(body[-1], ast.Return) else None
             cx.run(body[:-1] if last else body)
             if last and last.value:
-                cx.variables[key] = cx.evaluate(last.value)
+                cx.variables[key] = storable(cx, cx.evaluate(last.value))
         finish()
     result = resolved(cx.variables.get(key, UNBOUND))
     if isinstance(result, Maybe):
@@ -189,13 +196,17 @@ def inline(
 ) -> Value:
     if any(function.node is other.node for other in cx.calls) and function.file is not None:
         raise cx.error(RecursionError, f"`{function.name}` calls itself, which a kernel cannot; use a loop")
-    given = _arguments(cx, function, args if function.receiver is None else (function.receiver, *args), options)
+    given = _arguments(
+        cx, function, args if function.receiver is None else (function.receiver, *args), options, is_pattern
+    )
     path = (*cx.path, function.node)
     frame = Frame(path, function, scopes.names_of(function.node)[0], function.parent, cx.level)
     for parameter in (part for part in ast.iter_child_nodes(function.node.args) if isinstance(part, ast.arg)):
         if parameter.arg in given:
             cx.variables[path, parameter.arg] = _parameter(cx, frame, parameter, given[parameter.arg], is_pattern)
-    with cx.setting(frame=frame, path=path, calls=[*cx.calls, function], position=cx.position, shared=set(cx.shared)):
+    with cx.setting(
+        frame=frame, path=path, calls=[*cx.calls, function], position=cx.position, shared=set(cx.shared), guard=cx.guard
+    ):
         result = _run(cx, frame)
     if isinstance(function.node, ast.FunctionDef) and isinstance(result, Number):
         with _outside(cx, function):

@@ -1,12 +1,12 @@
 """From a workunit and one launch's arguments to a plan, which serves every launch whose arguments are like those."""
 
 import ast
-import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from .. import _native
+from .._printf import unwritten
 from . import accumulators, arrays, assignments, calls, expressions, host, patterns, statements, teams
 from .captures import Captures, fixed
 from .context import MEMBERS_DIFFER, Context, Restart
@@ -72,7 +72,7 @@ def _over_teams(cx: Context, size: Value, build: Callable[..., patterns.Pattern]
 
 
 def _attempt(cx: Context, kind: str, rank: int) -> patterns.Pattern:
-    workunit, arguments, reducer, team_size, target, workload = cx.captures.roots
+    workunit, arguments, reducer, of_policy, target, workload = cx.captures.roots
     code = getattr(workunit.value, "__code__", None)
     cx.position = (code.co_filename, code.co_firstlineno) if code else cx.position
     callee = host.fetch(cx, workunit.named("the workunit"))
@@ -94,14 +94,24 @@ def _attempt(cx: Context, kind: str, rank: int) -> patterns.Pattern:
         arrays.store(cx, arrays.subscript(cx, results, Tuple(tuple(index))), value)
 
     given = host.fetch(cx, reducer.named("reducer"))
+    # For teams it is their size, and for a range that runs in order its ends.
+    detail = host.fetch(cx, of_policy)
 
     def build(indices: Callable[[int], list[Value]]) -> patterns.Pattern:
         return patterns.build(
-            cx, kind, callee, indices, max(rank, 1), given, options, None if results is NONE else store
+            cx,
+            kind,
+            callee,
+            indices,
+            max(rank, 1),
+            given,
+            options,
+            None if results is NONE else store,
+            detail if rank else NONE,
         )
 
     if rank == 0:
-        return _over_teams(cx, host.fetch(cx, team_size), build)
+        return _over_teams(cx, detail, build)
     return build(lambda local: [Number("int", cx.let(("field", local, axis)), True) for axis in range(rank)])
 
 
@@ -141,8 +151,8 @@ def _finisher(totals: list[patterns.Total], rank: int) -> Callable[[list[Any] | 
     return finish
 
 
-def _write_prints(prints: list[Callable[[list[int]], str]], records: list[tuple[int, list[int]]]) -> None:
-    print("".join(prints[number](words) for number, words in records), end="", file=sys.stdout)
+def _format_prints(prints: list[Callable[[list[int]], str]], records: list[tuple[int, list[int]]]) -> None:
+    unwritten.append("".join(prints[number](words) for number, words in records))
 
 
 def compile_plan(kind: str, rank: int, label: str, roots: tuple[Any, ...]) -> _native.Plan:
@@ -156,6 +166,8 @@ def compile_plan(kind: str, rank: int, label: str, roots: tuple[Any, ...]) -> _n
         except Restart:
             continue
         if not cx.has_learnt:
+            cx.learn_losses()
+        if not cx.has_learnt:
             break
     else:
         raise cx.error(TypeError, "the types of this kernel's variables do not settle; annotate them")
@@ -164,7 +176,7 @@ def compile_plan(kind: str, rank: int, label: str, roots: tuple[Any, ...]) -> _n
     except NotImplementedError as refusal:
         raise NotImplementedError(f"kernel `{label}`: {refusal}") from None
     identities = [(fixed(value), type_) for total in pattern.totals for type_, value in total.numbers]
-    write_prints = partial(_write_prints, cx.prints) if cx.prints else None
+    write_prints = partial(_format_prints, cx.prints) if cx.prints else None
     finish = _finisher(pattern.totals, rank) if pattern.totals else None
     sources, conditions, numbers, views = captures.for_plan(identities)
     return _native.Plan(kernel, sources, conditions, numbers, views, write_prints, finish)

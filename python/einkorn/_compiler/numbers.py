@@ -5,7 +5,7 @@ from typing import Any
 from .captures import Source, computed, fixed
 from .context import Context
 from .tree import Tree
-from .values import Accumulator, Lazy, Number, Running, Value
+from .values import Accumulator, Array, Lazy, List, Number, Running, Tuple, Value
 
 BOUNDS = {
     "int": (-(2**63), 2**63 - 1),
@@ -62,7 +62,12 @@ def number(cx: Context, value: Value, role: str = "this") -> Number:
         return number(cx, value.get(), role)
     if isinstance(value, Deferred):
         return value.number(cx)
-    raise cx.error(TypeError, f"{role} needs a number, and has {value.describe()}; index an array to get one")
+    remedy = (
+        "take one element, or loop over them"
+        if isinstance(value, Array | List | Tuple)
+        else "check what that name holds"
+    )
+    raise cx.error(TypeError, f"{role} needs a number, and has {value.describe()}; {remedy}")
 
 
 def integer(cx: Context, value: Value, role: str) -> Number:

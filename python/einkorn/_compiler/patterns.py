@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .._reducers import Reducer
-from . import accumulators, functions, host, lists
+from . import accumulators, functions, host, lists, prelude
 from .context import Context
-from .numbers import PART, constant
+from .numbers import PART, constant, number
 from .shapes import put_together, taken_apart, types_of, unify
 from .tree import UNIT, Diverged, Tree
-from .values import NONE, Accumulator, Function, Host, Number, Tuple, Value
+from .values import NONE, Accumulator, Builtin, Function, Host, Number, Tuple, Value
 
 
 @dataclass
@@ -58,7 +58,12 @@ def closure(cx: Context, parameters: list[int], type_: Tree, body: Callable[[], 
     """What it assigns ends with it."""
     result = UNIT
     inner = cx.setting(
-        variables=dict(cx.variables), jumps={}, region=object(), level=cx.level + 1, position=cx.position
+        variables=dict(cx.variables),
+        jumps={},
+        region=object(),
+        level=cx.level + 1,
+        position=cx.position,
+        guard=cx.guard,
     )
     with cx.into([]) as block, inner, suppress(Diverged):
         result = body()
@@ -124,8 +129,12 @@ def build(
     reducer: Value,
     options: dict[str, Value] | None = None,
     take_result: Callable[[list[Value], Value], None] | None = None,
+    ordered: Value = NONE,
 ) -> Pattern:
-    """`indices` gives the callee's first `rank` arguments, from the local that has the pattern's index."""
+    """`indices` gives the callee's first `rank` arguments, from the local that has the pattern's index.
+
+    With an `ordered` begin and end, the pattern's one iteration is a loop over those, which needs only a scan's last pass.
+    """
     function = functions.function_of(cx, callee)
     if function is None:
         raise cx.error(TypeError, f"`parallel_{kind}` needs a workunit, and has {callee.describe()}; pass a function")
@@ -135,30 +144,47 @@ def build(
     if kind != "for" and (not reducers or (kind == "scan" and any(total.reducer.locates for total in pattern.totals))):
         raise cx.error(TypeError, "a reduction needs a reducer, and a scan one that gives only a value, as `Min` does")
 
+    def iterate(given: list[Value], own: list[Accumulator], is_last: bool) -> Value:
+        last_pass = [constant(is_last)] if kind == "scan" else []
+        result = functions.inline(cx, function, (*given, *own, *last_pass), options or {}, is_pattern=True)
+        if take_result is not None:
+            take_result(given, result)
+        elif own and result is not NONE:
+            results = result.items if isinstance(result, Tuple) and len(own) > 1 else [result]
+            if len(results) != len(own):
+                raise cx.error(TypeError, f"`{function.name}` must return nothing, or a value for each reducer")
+            for accumulator, value in zip(own, results, strict=True):
+                accumulators.assign(cx, accumulator, value)
+        return NONE
+
     def run(index: int, before: int | None) -> Tree:
-        given, own = indices(index), []
+        own = []
         for at, total in enumerate(pattern.totals):
-            own.append(total.accumulator if before is None else replace(total.accumulator, reducer=None))
-            cx.variables[own[at].key] = total.identity if before is None else total.unpacked(cx, ("field", before, at))
-        last_pass = [constant(before is not None)] if kind == "scan" else []
+            if before is not None:
+                accumulator, first = replace(total.accumulator, reducer=None), total.unpacked(cx, ("field", before, at))
+            elif ordered is not NONE:
+                accumulator, first = (
+                    replace(total.accumulator, is_whole=True),
+                    number(cx, total.identity).marked(False, None),
+                )
+            else:
+                accumulator, first = total.accumulator, total.identity
+            own.append(accumulator)
+            cx.variables[accumulator.key] = first
         with cx.setting(shared=cx.shared | {one.key for one in own}):
-            result = functions.inline(cx, function, (*given, *own, *last_pass), options or {}, is_pattern=True)
-            if take_result is not None:
-                take_result(given, result)
-            elif own and result is not NONE:
-                results = result.items if isinstance(result, Tuple) and len(own) > 1 else [result]
-                if len(results) != len(own):
-                    raise cx.error(TypeError, f"`{function.name}` must return nothing, or a value for each reducer")
-                for accumulator, value in zip(own, results, strict=True):
-                    accumulators.assign(cx, accumulator, value)
+            if ordered is NONE:
+                iterate(indices(index), own, before is not None)
+            else:
+                cx.call_prelude(prelude.in_order, ordered, Builtin("workunit", lambda _, at: iterate([at], own, True)))
         if before is not None:
             return UNIT
         return ("tuple", *[total.packed(cx, cx.read(total.accumulator.key, "")) for total in pattern.totals])
 
     index, before, contribution = cx.fresh(), cx.fresh(), cx.fresh()
-    with cx.setting(unstored=set() if kind == "scan" else cx.unstored):
+    has_two_passes = kind == "scan" and ordered is NONE
+    with cx.setting(unstored=set() if has_two_passes else cx.unstored):
         pattern.closures.append(closure(cx, [index], pattern.type, lambda: run(index, None)))
-    if kind == "scan":
+    if has_two_passes:
         with cx.setting(path=(*cx.path, "last pass")):
             pattern.closures.append(closure(cx, [index, before, contribution], None, lambda: run(index, before)))
     return pattern

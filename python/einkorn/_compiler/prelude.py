@@ -69,6 +69,11 @@ def range_length(start: Any, stop: Any, step: Any) -> Any:
     return max(0, -((start - stop) // step))
 
 
+def in_order(ends: Any, workunit: Any) -> None:
+    for index in range(ends[0], ends[1]):
+        workunit(index)
+
+
 def total(items: Any, start: Any) -> Any:
     for item in items:
         start = start + item

@@ -52,6 +52,7 @@ def _emit(cx: Context, numbers: list[Number], write: Callable[[list[Any]], str])
     except (TypeError, ValueError) as problem:
         raise cx.error(ValueError, f"this format does not suit its values: {problem}") from None
     if cx.unstored is None:
+        cx.check_unguarded()
         cx.note_effect()
         cx.do(("print", len(cx.prints), *[tree(cx, plain(cx, one)) for one in numbers]))
         cx.prints.append(text)

@@ -123,6 +123,16 @@ def positioned(cx: Context, value: Value) -> Sequence:
     return items
 
 
+def storable(cx: Context, value: Value) -> Value:
+    """An iterator's items are worked out at each use, so a name for one would not mean what it does in Python."""
+    if isinstance(value, Sequence):
+        raise cx.error(
+            TypeError,
+            "a kernel cannot keep an iterator, or a list that an `if` has filtered; write it where it is used",
+        )
+    return value
+
+
 def unrolled(cx: Context, count: int, visit: Callable[[Number], None]) -> None:
     if count > lists.MAX_ITEMS:
         raise cx.error(ValueError, f"a list in a kernel can have at most {lists.MAX_ITEMS} items; use a view")

@@ -3,12 +3,16 @@
 A template is a value whose trees mean nothing.
 """
 
-from collections.abc import Iterator
+import cmath
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from .arithmetic import compare
 from .context import Context
 from .lists import make_list, present_items
-from .numbers import common, constant, convert, tree
+from .numbers import BOUNDS, common, constant, convert, tree
 from .tree import Tree
 from .values import (
     NONE,
@@ -29,6 +33,7 @@ from .values import (
 )
 
 BOOL = Number("bool")
+WIDER = {"float32": "float64", "complex64": "complex128", "uint32": "int", "uint64": "int"}
 
 
 class Mismatch(Exception):
@@ -123,6 +128,34 @@ def owners(value: Value) -> Iterator[Owner]:
         yield from owners(part)
 
 
+def widened(like: Value, types: Container[str]) -> Value:
+    """With Python's own numbers in place of those types. These hold both kinds, and still give way in arithmetic."""
+    if isinstance(like, Number) and like.type in types:
+        return Number(WIDER[like.type], None, True, running=like.running)
+    if isinstance(like, Tuple):
+        return Tuple(tuple(widened(item, types) for item in like.items), like.origins)
+    return Maybe(widened(like.value, types), BOOL) if isinstance(like, Maybe) else like
+
+
+def _held(cx: Context, given: Number, type_: str) -> Number:
+    """Where a variable's type could change a value, that is noted for the next attempt, or is a fault."""
+    known = given.constant
+    if type_ in ("float32", "complex64") and given.type not in (type_, "float32", "bool"):
+        with np.errstate(over="ignore"):
+            if known is None or (np.dtype(type_).type(known).item() != known and not cmath.isnan(known)):
+                cx.too_narrow.add(type_)
+    elif (given.type, type_) in (("int", "uint32"), ("int", "uint64"), ("uint64", "int")):
+        least, greatest = BOUNDS[type_]
+        if known is not None and not least <= known <= greatest and type_ in WIDER:
+            cx.too_narrow.add(type_)
+        # An integer that has wrapped at 64 bits still has the right `uint64`.
+        elif (known is None and type_ != "uint64") or (known or 0) > greatest:
+            is_changed = compare(cx, "Ne", given, convert(cx, given, type_))
+            message = " does not fit the type that another path gives its variable; convert one of the two"
+            cx.fail_if(tree(cx, is_changed), OverflowError, tree(cx, given), message)
+    return convert(cx, given, type_)
+
+
 def taken_apart(cx: Context, value: Value, like: Value) -> list[Tree]:
     """One tree for each of the template's types. It is `None` where a variable has no value."""
     if isinstance(value, Field):
@@ -130,7 +163,7 @@ def taken_apart(cx: Context, value: Value, like: Value) -> list[Tree]:
     if isinstance(value, List):
         value = present_items(cx, value)
     if isinstance(value, Number) and isinstance(like, Number):
-        return [tree(cx, convert(cx, value, like.type))]
+        return [tree(cx, _held(cx, value, like.type))]
     if isinstance(value, Generator) and isinstance(like, Generator):
         return [value.local]
     given = _parts(value)

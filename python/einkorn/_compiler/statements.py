@@ -94,6 +94,7 @@ def _while(cx: Context, node: ast.While) -> None:
 
 
 def _raise(cx: Context, node: ast.Raise) -> NoReturn:
+    cx.check_unguarded()
     class_, args = (node.exc.func, node.exc.args) if isinstance(node.exc, ast.Call) else (node.exc, [])
     given = cx.evaluate(class_) if class_ else NONE
     if (
@@ -109,6 +110,7 @@ def _raise(cx: Context, node: ast.Raise) -> NoReturn:
 
 def _assert(cx: Context, node: ast.Assert) -> None:
     def fail() -> NoReturn:
+        cx.check_unguarded()
         text = printing.message(cx, cx.evaluate(node.msg)) if node.msg else [f"`{ast.unparse(node.test)}` is false"]
         cx.fail(AssertionError, *text)
 
@@ -133,7 +135,7 @@ def run(cx: Context, node: ast.stmt) -> None:
             _while(cx, node)
         case ast.Return() | ast.Break() | ast.Continue():
             if isinstance(node, ast.Return) and node.value and (value := cx.evaluate(node.value)) is not NONE:
-                cx.variables[cx.frame.key, "return"] = value
+                cx.variables[cx.frame.key, "return"] = sequences.storable(cx, value)
             cx.jumps[type(node)]()
         case ast.FunctionDef():
             scopes.bind(cx, node.name, functions.define(cx, node))

@@ -8,7 +8,6 @@ range over the members, and what would need a barrier between them is refused.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .._dtypes import settings
 from .._reducers import Sum
 from .._types import ScratchView
 from . import annotations, lists, patterns
@@ -93,8 +92,8 @@ def _check_undivided(cx: Context, what: str) -> None:
         file, line = cx.learnt[MEMBERS_DIFFER]
         raise cx.error(
             NotImplementedError,
-            f"a team's members each do their own work at {file}:{line}, so they cannot also have {what}; share that "
-            "work with a `TeamThreadRange`, give it to one member with `single`, or make the team's size `AUTO`",
+            f"a team's members each do their own work at {file}:{line}, so they cannot also have {what}; put that "
+            "line's work inside a `TeamThreadRange`, or give it to one member with `single`",
         )
 
 
@@ -159,7 +158,7 @@ def scratch(class_: type[ScratchView], cx: Context, space: Value, *extents: Valu
         raise cx.error(
             TypeError, "scratch has the same extents in every team; work them out from the launch's arguments"
         )
-    dtype = class_.dtype or annotations.inner_type(cx, annotation) or settings.precision.np_equiv.__name__
+    dtype = class_.dtype or annotations.inner_type(cx, annotation) or annotations.default_precision(cx)
     view = cx.captures.view((cx.key(), dtype), name or "scratch", dtype, len(extents))
     view.scratch, view.is_written = (computed(lambda *numbers: numbers, *sources), space.is_large), True
     return Array((view,), (NONE,) * len(extents))

@@ -174,6 +174,8 @@ class Accumulator(Value):
     level: int
     # Whether its reducer is a `Reducer` of the user's.
     is_users: bool
+    # Whether it holds the total of all iterations so far, and so may be used in any way.
+    is_whole: bool = False
 
 
 @dataclass(eq=False)

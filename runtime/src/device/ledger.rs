@@ -39,7 +39,7 @@ pub(crate) struct Work<'a> {
 /// The checks of a launch that the proof could not remove.
 #[derive(Clone, Copy)]
 pub(crate) struct Checks<'a> {
-    pub sites: &'static [Site],
+    pub sites: &'a Arc<[Site]>,
     /// Whether a site checks a slice, which can fault although its view is proved in bounds.
     pub has_slices: bool,
     pub views: &'a [ViewArg],
@@ -52,7 +52,8 @@ struct Ticket {
     thread: Thread,
     kind: &'static str,
     label: String,
-    sites: &'static [Site],
+    /// A kernel can be freed before its fault is read.
+    sites: Option<Arc<[Site]>>,
     /// The position, label and extents of each view that a fault may name.
     views: Vec<(usize, Arc<str>, [u64; MAX_RANK])>,
     dependencies: Vec<u32>,
@@ -64,7 +65,7 @@ impl Ticket {
         let view = |view| {
             self.views.iter().find(|(position, ..)| *position == view).map(|(_, label, extents)| (&**label, extents))
         };
-        let message = match self.sites.get(fault.site as usize) {
+        let message = match self.sites.as_ref().and_then(|sites| sites.get(fault.site as usize)) {
             Some(site) => site.message(&fault.values, wide_usize, view),
             None => "the backend reported a fault that the kernel cannot have".to_owned(),
         };
@@ -171,11 +172,11 @@ impl Ledger {
             self.tickets.push(Ticket::default());
         }
         let ticket = &mut self.tickets[self.open];
-        (ticket.thread, ticket.kind, ticket.sites) = (Thread::current(), work.kind, &[]);
+        (ticket.thread, ticket.kind, ticket.sites) = (Thread::current(), work.kind, None);
         work.label.clone_into(&mut ticket.label);
         _ = (ticket.views.clear(), ticket.dependencies.clear(), ticket.written.clear());
         if let Some(Checks { sites, has_slices, views, label_of }) = work.checks {
-            ticket.sites = sites;
+            ticket.sites = Some(sites.clone());
             let unproved = views.iter().enumerate().filter(|(_, view)| has_slices || !view.in_bounds);
             ticket.views.extend(unproved.map(|(position, view)| (position, label_of(position), view.extents)));
         }

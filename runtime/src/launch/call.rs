@@ -53,13 +53,13 @@ impl Workspace {
 }
 
 /// A launch that has passed its checks.
-pub(super) struct Call<'a> {
+pub(super) struct Call<'a, 'program> {
     pub device: &'static Device,
     pub strictness: Strictness,
     pub label: &'a str,
-    pub program: &'static Program,
-    pub form: &'static Form,
-    pub prepared: &'static Prepared,
+    pub program: &'program Program,
+    pub form: &'program Form,
+    pub prepared: &'program Prepared,
     pub workspace: &'a mut Workspace,
     pub bounds: &'a Bounds,
     pub range: [Dimension; MAX_DIMENSIONS],
@@ -68,15 +68,26 @@ pub(super) struct Call<'a> {
     /// Both kinds of scratch together, on the host.
     pub scratch: HostScratch,
     /// What a host runs.
-    pub choice: Choice,
+    pub choice: Choice<'program>,
 }
 
-impl<'a> Call<'a> {
+// A compile in the background outlasts the launch.
+impl Call<'_, 'static> {
+    /// Lets a host run vector code in place of the native body, which alone can print.
+    pub fn choose_code(&mut self) -> Result<()> {
+        if self.device.capabilities.host_memory && self.items > 0 && self.program.first_tag.is_none() {
+            self.choice = self.form.vector.choose(&self.form.kernel, self.items, self.numbers(), || self.facts())?;
+        }
+        Ok(())
+    }
+}
+
+impl<'a, 'program> Call<'a, 'program> {
     /// The allocations in the workspace must outlive the call.
     pub fn new(
         &Space { device, strictness }: &Space,
         label: &'a str,
-        program: &'static Program,
+        program: &'program Program,
         bounds: &'a Bounds,
         workspace: &'a mut Workspace,
     ) -> Result<Self> {
@@ -149,14 +160,6 @@ impl<'a> Call<'a> {
             scratch,
             choice,
         })
-    }
-
-    /// Lets a host run vector code in place of the native body, which alone can print.
-    pub fn choose_code(&mut self) -> Result<()> {
-        if self.device.capabilities.host_memory && self.items > 0 && self.program.first_tag.is_none() {
-            self.choice = self.form.vector.choose(&self.form.kernel, self.items, self.numbers(), || self.facts())?;
-        }
-        Ok(())
     }
 
     pub fn facts(&self) -> Facts {

@@ -99,10 +99,8 @@ impl DynamicKernel {
         let allocations = Vec::from_iter(views.iter().zip(&self.labels).map(relabel));
         let mut workspace = Workspace::take();
         self.gather(words, views.iter().zip(&allocations), &mut workspace.arguments);
-        // SAFETY: what outlasts a launch copies what it needs of the program. Only a compile in the background would not,
-        // and `run` starts none.
-        let program: &'static Program = unsafe { &*std::ptr::from_ref(&*self.program) };
-        let call = Call::new(space, label, program, &bounds, &mut workspace).map_err(|error| error.in_kernel(label));
+        let call =
+            Call::new(space, label, &self.program, &bounds, &mut workspace).map_err(|error| error.in_kernel(label));
         let outcome = call.and_then(|mut call| run(space, &mut call));
         workspace.put_back();
         outcome

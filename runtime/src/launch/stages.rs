@@ -18,15 +18,15 @@ type Rows = [u64; 2];
 const IDENTITY: Rows = [0, 0];
 
 /// One launch's rows, which are the last of its views.
-struct Table<'a, 'call> {
-    call: &'a mut Call<'call>,
-    staged: &'static Staged,
+struct Table<'a, 'call, 'program> {
+    call: &'a mut Call<'call, 'program>,
+    staged: &'a Staged,
     allocation: &'a Allocation,
 }
 
-impl Call<'_> {
+impl Call<'_, '_> {
     /// Leaves the result's words in the workspace.
-    pub(super) fn submit_stages(&mut self, staged: &'static Staged) -> Result<()> {
+    pub(super) fn submit_stages(&mut self, staged: &Staged) -> Result<()> {
         let (slot_words, arguments) = (staged.slot_bytes as usize / 4, &mut self.workspace.arguments);
         let row_words = slot_words * staged.identity.len();
         let room = BATCH_BYTES.min(self.device.capabilities.max_allocation_bytes / 2) / (4 * row_words as u64);
@@ -59,7 +59,7 @@ impl Call<'_> {
     }
 }
 
-impl Table<'_, '_> {
+impl Table<'_, '_, '_> {
     /// Leaves the total in row 1.
     fn reduce(&mut self, batch: u64) -> Result<()> {
         let (items, mut top) = (self.call.items, 1);

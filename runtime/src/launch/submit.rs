@@ -17,7 +17,7 @@ fn reached(program: &Program, arguments: &Arguments) -> impl Iterator<Item = usi
         .filter(|&view| program.is_indexed[view] && arguments.views[view].memory == Memory::Global)
 }
 
-impl Call<'_> {
+impl Call<'_, '_> {
     /// Returns this thread's faults, and any that has spoilt one of the views.
     pub fn await_earlier_work(&self) -> Result<()> {
         if self.device.capabilities.host_memory {

@@ -6,7 +6,7 @@ use einkorn_ir::Access;
 use parking_lot::MutexGuard;
 
 /// Locks each shared kernel of the launch that writes, in an order on which all threads agree.
-pub(super) fn take_turns<'a>(call: &Call<'a>) -> Result<Vec<MutexGuard<'a, ()>>> {
+pub(super) fn take_turns<'a>(call: &Call<'a, '_>) -> Result<Vec<MutexGuard<'a, ()>>> {
     let (shared, views) = (&call.workspace.arguments.shared, &call.program.kernel().views);
     let writing = shared.iter().filter(|(_, own)| views[own.clone()].iter().any(|view| view.access == Access::Write));
     let mut turns = Vec::from_iter(writing.map(|&(turn, _)| turn));

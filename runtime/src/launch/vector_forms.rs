@@ -47,12 +47,12 @@ struct VectorForm {
 
 /// What one host launch runs. The default is the native body, untimed.
 #[derive(Default)]
-pub(super) struct Choice {
-    pub code: Option<&'static Code>,
-    timed: Option<(&'static VectorForm, Instant)>,
+pub(super) struct Choice<'a> {
+    pub code: Option<&'a Code>,
+    timed: Option<(&'a VectorForm, Instant)>,
 }
 
-impl Choice {
+impl Choice<'_> {
     /// For a launch that has run to its end.
     pub fn note_time(&self, items: u64) {
         let Some((form, start)) = self.timed else { return };
@@ -76,7 +76,7 @@ impl VectorForms {
         items: u64,
         launch: Launch,
         facts: impl FnOnce() -> Facts,
-    ) -> Result<Choice> {
+    ) -> Result<Choice<'static>> {
         let is_brief = || {
             let estimate = self.estimate(kernel);
             !estimate.is_open_ended && guessed_seconds(estimate, items) < BRIEF_SECONDS
@@ -110,7 +110,7 @@ impl VectorForms {
     }
 
     /// Waits for the code. The error says why there is none.
-    pub fn compiled(&'static self, kernel: &Kernel, mut facts: Facts) -> Result<&'static Code> {
+    pub fn compiled(&self, kernel: &Kernel, mut facts: Facts) -> Result<&Code> {
         if jit::policy() == Policy::Never {
             return Err(Error::unsupported(format_args!("{} is off", settings::JIT)));
         }
@@ -136,7 +136,7 @@ impl VectorForms {
         items: u64,
         launch: Launch,
         mut facts: Facts,
-    ) -> Result<Choice> {
+    ) -> Result<Choice<'static>> {
         let form = self.form(&mut facts)?;
         let guess = || guessed_seconds(self.estimate(kernel), items) / *jit::CORES as f64;
         if form.code.get().is_none() {

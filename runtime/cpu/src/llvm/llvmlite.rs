@@ -83,6 +83,10 @@ impl Api {
     }
 
     /// The result of a call, and the text that it has set, if any.
+    ///
+    /// # Safety
+    ///
+    /// The call leaves the message null, or sets it to one that this library has made for the caller.
     unsafe fn with_text<T>(&self, call: impl FnOnce(*mut Message) -> T) -> (T, String) {
         let mut message = null_mut();
         let result = call(&mut message);
@@ -91,6 +95,10 @@ impl Api {
     }
 
     /// For a call that gives null and a message if it fails.
+    ///
+    /// # Safety
+    ///
+    /// The call leaves the message null, or sets it to one that this library has made for the caller.
     unsafe fn made(&self, call: impl FnOnce(*mut Message) -> Ref) -> Result<Ref, String> {
         // SAFETY: the contracts are the same.
         let (object, text) = unsafe { self.with_text(call) };

@@ -72,6 +72,10 @@ impl Api {
     }
 
     /// Takes over the error that a call gave, which is null if it succeeded.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else owns the error.
     unsafe fn succeeded(&self, error: Ref) -> Result<(), String> {
         // SAFETY: asking for the message consumes the error, and gives a C string of ours.
         let text = || unsafe { text_of((self.LLVMGetErrorMessage)(error), self.LLVMDisposeErrorMessage) };
@@ -86,6 +90,10 @@ impl Api {
     }
 
     /// For a call that gives 0 if it succeeds, and may set a message.
+    ///
+    /// # Safety
+    ///
+    /// The call leaves the message null, or sets it to one that this library has made for the caller.
     unsafe fn checked(&self, call: impl FnOnce(*mut Message) -> i32) -> Result<(), String> {
         let mut message = null_mut();
         let status = call(&mut message);

@@ -12,7 +12,7 @@ use einkorn_ir::Access;
 use einkorn_ir::interpreter::{Memory as _, Place};
 
 pub(super) struct Copies<'a> {
-    call: &'a Call<'a>,
+    call: &'a Call<'a, 'a>,
     /// Atomic views may overlap, so the views of one allocation share a copy. It starts at the offset of the first.
     copies: Vec<(Allocation, u64, Vec<usize>)>,
 }

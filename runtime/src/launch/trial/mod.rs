@@ -99,7 +99,7 @@ fn build(call: &Call, rules: &Rules) -> Result<Option<BuiltTrial>> {
 }
 
 /// Gives false if the trial has met an ordinary fault, which is left for the launch itself to meet.
-fn run(space: &Space, call: &Call, built: &'static BuiltTrial, rules: &Rules) -> Result<bool> {
+fn run(space: &Space, call: &Call, built: &BuiltTrial, rules: &Rules) -> Result<bool> {
     note_work(None);
     let cannot_check = |error| report::cannot_check(call, error);
     let copies = Copies::allocate(call, &built.program).map_err(cannot_check)?;

@@ -15,7 +15,7 @@ type Addresses = SmallVec<[ViewAddress; 16]>;
 
 /// What all the workers of a launch have.
 pub(super) struct Shared<'a> {
-    call: &'a Call<'a>,
+    call: &'a Call<'a, 'a>,
     code: &'a Code,
     words: Words,
     /// Those of a worker with no memory of its own. Working them out would take each worker through many cache lines.
