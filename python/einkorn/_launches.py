@@ -9,7 +9,7 @@ from . import _native
 from ._policies import ExecutionPolicy, bound
 from ._printf import unwritten, write_unwritten
 from ._reducers import Reducer, Sum
-from ._spaces import ExecutionSpace, opened, resolved
+from ._spaces import ExecutionSpace, by_name, resolved
 
 # A workunit keeps plans for this many kinds of arguments.
 KEPT_PLANS = 64
@@ -90,7 +90,7 @@ def _launch(kind: str, args: tuple[Any, ...], arguments: dict[str, Any], reducer
         numbers = (0, 0, 0, policy if type(policy) is int else bound(policy))
     if named in _IN_ORDER and rank == 1 and (reducer is None or reducer is Sum):
         detail, numbers = numbers[2:], (0, 0, 0, 1)
-    space, label = opened(named), label or code.co_name
+    space, label = by_name[named], label or code.co_name
     roots = (workunit, arguments, reducer, detail, last, workload.get())
     try:
         plans = _plans[id(code)][kind, rank]

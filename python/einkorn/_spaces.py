@@ -50,8 +50,14 @@ _SYNONYMS = {ExecutionSpace.Threads: "threads", ExecutionSpace.Debug: "serial"}
 
 _DEFAULT = ExecutionSpace.Default
 
+
+class _Opened(dict[ExecutionSpace | str, _native.Space]):
+    def __missing__(self, name: ExecutionSpace | str) -> _native.Space:
+        return self.setdefault(name, _open(name))
+
+
 # What each name has opened. `Default` is the space that Einkorn would choose.
-_opened: dict[ExecutionSpace | str, _native.Space] = {}
+by_name = _Opened()
 _default: ExecutionSpace | str = ExecutionSpace.Default
 # The default inside `execute`.
 _executing: ContextVar[ExecutionSpace | str | None] = ContextVar("space", default=None)
@@ -97,14 +103,13 @@ def _open(name: ExecutionSpace | str) -> _native.Space:
 
 def resolved(space: Space) -> ExecutionSpace | str:
     """It stays `Default` unless the program has chosen one."""
-    if isinstance(space, ExecutionSpaceInstance):
-        space = space.space
-    return _executing.get() or _default if space is _DEFAULT else space
+    if space is _DEFAULT:
+        return _executing.get() or _default
+    return resolved(space.space) if isinstance(space, ExecutionSpaceInstance) else space
 
 
 def opened(space: Space) -> _native.Space:
-    space = resolved(space)
-    return _opened.get(space) or _opened.setdefault(space, _open(space))
+    return by_name[resolved(space)]
 
 
 def _checked(space: Space) -> ExecutionSpace | str:
@@ -132,7 +137,7 @@ def set_device_id(number: int) -> None:
     space = opened(f"cuda:{number}")
     for name in (ExecutionSpace.Cuda, ExecutionSpace.Default):
         if name is ExecutionSpace.Cuda or backend() == "cuda":
-            _opened[name] = space
+            by_name[name] = space
 
 
 def get_default_space() -> ExecutionSpace | str:
@@ -156,7 +161,7 @@ def is_host_execution_space(space: Space) -> bool:
 
 def fence() -> None:
     """Waits for every launch, and raises any fault that has not been raised."""
-    for space in list(_opened.values()):
+    for space in list(by_name.values()):
         if not space.is_host and space not in _inherited:
             space.fence()
 
@@ -164,7 +169,7 @@ def fence() -> None:
 # A forked child cannot use its parent's devices, and has nothing to wait for there.
 _inherited: set[_native.Space] = set()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: _inherited.update(_opened.values()))
+    os.register_at_fork(after_in_child=lambda: _inherited.update(by_name.values()))
 
 
 class Timer:

@@ -71,8 +71,8 @@ pub struct Array {
 }
 
 impl Array {
-    /// None if the object is no array. Another library's work on it comes before later work on `space`.
-    pub fn of(object: &Bound<PyAny>, space: Option<&Space>) -> Result<Option<Self>> {
+    /// None if the object is no array. A launch would spend much of its time moving it, were it not boxed. Another library's work on it comes before later work on `space`.
+    pub fn of(object: &Bound<PyAny>, space: Option<&Space>) -> Result<Option<Box<Self>>> {
         let py = object.py();
         let Ok(view) = object.cast::<ViewBase>() else { return Self::of_plain(object, space) };
         let (source, is_atomic) = {
@@ -82,15 +82,17 @@ impl Array {
         let Some(source) = source else {
             return bad_type("its class derives from `View`, and must call `View.__init__`");
         };
-        Ok(Self::of_plain(&source, space)?.map(|array| Self { is_atomic, ..array }))
+        let mut array = Self::of_plain(&source, space)?;
+        array.iter_mut().for_each(|array| array.is_atomic = is_atomic);
+        Ok(array)
     }
 
     pub fn required(object: &Bound<PyAny>, space: &Space) -> Result<Self> {
         let refused = || bad_type(format_args!("{} is no array; pass a view or a NumPy array", object.get_type()));
-        Self::of(object, Some(space))?.map_or_else(refused, Ok)
+        Self::of(object, Some(space))?.map_or_else(refused, |array| Ok(*array))
     }
 
-    fn of_plain(object: &Bound<PyAny>, space: Option<&Space>) -> Result<Option<Self>> {
+    fn of_plain(object: &Bound<PyAny>, space: Option<&Space>) -> Result<Option<Box<Self>>> {
         static NDARRAY: PyOnceLock<Py<PyType>> = PyOnceLock::new();
         let py = object.py();
         if let Ok(part) = object.cast_exact::<Part>() {
@@ -104,16 +106,16 @@ impl Array {
             if !object.is_instance(ndarray)? {
                 let Imported { dtype, place, device_number, is_read_only, capsule } = dlpack::import(object, space)?;
                 let owner = Owner::Library { device_number, _capsule: capsule };
-                return Ok(Some(Self { dtype, place, owner, is_read_only, is_atomic: false }));
+                return Ok(Some(Box::new(Self { dtype, place, owner, is_read_only, is_atomic: false })));
             }
             if object.hasattr(intern!(py, "_mask"))? {
                 return bad_type("a kernel would ignore its mask; pass its `filled()`, or its `data` and its `mask`");
             }
         }
-        Self::of_numpy(object).map(Some)
+        Self::of_numpy(object).map(|array| Some(array.into()))
     }
 
-    fn of_part(Part { storage, dtype, geometry }: &Part) -> Option<Self> {
+    fn of_part(Part { storage, dtype, geometry }: &Part) -> Option<Box<Self>> {
         let (region, start) = match storage.sharing() {
             Sharing::None => (Region::Storage(storage.identity()), 0),
             Sharing::Host(start) => (Region::Host, start),
@@ -123,7 +125,7 @@ impl Array {
         let axes = (0..geometry.rank).map(|axis| (geometry.extents[axis], bytes(geometry.strides[axis]).cast_signed()));
         let place = Place::new(region, start + bytes(geometry.offset), dtype.size(), axes)?;
         let owner = Owner::Storage(storage.clone(), *geometry);
-        Some(Self { dtype: *dtype, place, owner, is_read_only: false, is_atomic: false })
+        Some(Box::new(Self { dtype: *dtype, place, owner, is_read_only: false, is_atomic: false }))
     }
 
     fn of_numpy(array: &Bound<PyAny>) -> Result<Self> {

@@ -113,10 +113,8 @@ pub fn import(array: &Bound<PyAny>, space: Option<&Space>) -> Result<Imported> {
         CUDA | MANAGED => Region::Cuda,
         _ => return bad_type("its memory is neither the host's nor CUDA's; copy it to a NumPy array"),
     };
-    if region == Region::Cuda {
-        let queue = space.filter(|space| space.inner.backend() == "cuda").map(|space| space.inner.native_queue());
-        // -1 asks for no order.
-        options.set_item(intern!(py, "stream"), queue.transpose()?.map_or(-1, |queue| queue.addr() as i64))?;
+    if let (Region::Cuda, Some(space)) = (region, space.filter(|space| space.inner.backend() == "cuda")) {
+        options.set_item(intern!(py, "stream"), space.inner.native_queue()?.addr())?;
     }
     let ask = || array.call_method(intern!(py, "__dlpack__"), (), Some(&options));
     options.set_item(intern!(py, "max_version"), (1, 0))?;

@@ -138,15 +138,15 @@ impl<'py> Values<'py> {
 }
 
 enum View {
-    Array(Array),
-    Scratch { geometry: Geometry, large: bool },
+    Array(Box<Array>),
+    Scratch { geometry: Box<Geometry>, large: bool },
 }
 
 /// What one launch has gathered.
 #[derive(Default)]
 struct Gathered {
     words: SmallVec<[u64; 16]>,
-    views: Vec<View>,
+    views: SmallVec<[View; 8]>,
 }
 
 impl ViewSource {
@@ -163,9 +163,9 @@ impl ViewSource {
             // They give only the order, which is row-major.
             let strides = std::array::from_fn(|axis| (MAX_RANK - axis) as u64);
             let geometry = Geometry { element_size: self.dtype.size(), rank: self.rank, offset: 0, extents, strides };
-            return Ok(Some(View::Scratch { geometry: geometry.packed(), large }));
+            return Ok(Some(View::Scratch { geometry: geometry.packed().into(), large }));
         }
-        let mut first: Option<Array> = None;
+        let mut first: Option<Box<Array>> = None;
         for &(source, is_atomic) in &self.arrays {
             let array = values.get(source).map(|object| Array::of(object, Some(space))).transpose();
             let array = match array {
@@ -174,7 +174,7 @@ impl ViewSource {
             };
             let fits =
                 |array: &Array| (array.dtype, array.place.rank, array.is_atomic) == (self.dtype, self.rank, is_atomic);
-            match (array.filter(fits), &mut first) {
+            match (array.filter(|array| fits(array)), &mut first) {
                 (Some(array), None) => first = Some(array),
                 (Some(array), Some(first)) if first.is_same(&array) => first.is_read_only |= array.is_read_only,
                 _ => return Ok(None),
@@ -209,7 +209,6 @@ impl Plan {
                 return Ok(None);
             }
         }
-        gathered.views.reserve_exact(self.views.len());
         for view in &self.views {
             let Some(view) = view.gather(&values, space)? else { return Ok(None) };
             gathered.views.push(view);
@@ -236,9 +235,9 @@ impl Plan {
         let kernel = self.kernel.get();
         let outcome = with_windows(py, space, uses, |windows| {
             let mut windows = windows.iter();
-            let views = gathered.views.iter().filter_map(|view| match *view {
+            let views = gathered.views.iter().filter_map(|view| match view {
                 View::Array(_) => windows.next().copied().map(Argument::View),
-                View::Scratch { geometry, large } => Some(Argument::Scratch { geometry, large }),
+                View::Scratch { geometry, large } => Some(Argument::Scratch { geometry: **geometry, large: *large }),
             });
             let views = Vec::from_iter(views);
             // SAFETY: `with_windows` has checked the views against each other, and waits before it gives up memory that is

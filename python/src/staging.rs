@@ -125,7 +125,7 @@ pub fn check(uses: &[Use]) -> Result<()> {
 /// A NumPy array that a layout describes, with the same numbers.
 fn regular_copy<'py>(array: &Bound<'py, PyAny>, dtype: &str) -> Result<(Bound<'py, PyAny>, Array)> {
     let copy = array.py().import("numpy")?.call_method1("array", (array, dtype))?;
-    Array::of(&copy, None)?.map_or_else(|| bad_type("NumPy has made no array"), |regular| Ok((copy, regular)))
+    Array::of(&copy, None)?.map_or_else(|| bad_type("NumPy has made no array"), |regular| Ok((copy, *regular)))
 }
 
 /// Runs `work` with the GIL released. Its windows are aligned, and those that are written share no element with any other.
