@@ -87,11 +87,6 @@ impl Code {
         Ok(Self { entries, width, _linked: linked })
     }
 
-    /// The text that LLVM is given.
-    pub fn source(kernel: &Kernel, facts: &Facts) -> Result<String, Error> {
-        Self::module(kernel, facts).map(|module| module.text)
-    }
-
     fn module(kernel: &Kernel, facts: &Facts) -> Result<emit::Module, Error> {
         let mut kernel = kernel.clone();
         kernel.fix_params(&facts.params);
