@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 RUNS, LAUNCHES = 5, 2000
@@ -21,6 +22,20 @@ def seconds(work: Callable[[], Any]) -> float:
 
 def axpy(i: int, a: float, x: Any, y: Any) -> None:
     y[i] += a * x[i]
+
+
+def raw_kernel_micros() -> float:
+    import cupy
+
+    source = 'extern "C" __global__ void axpy(double a, double* x, double* y) { y[threadIdx.x] += a * x[threadIdx.x]; }'
+    kernel, x, y = cupy.RawKernel(source, "axpy"), cupy.ones(256), cupy.ones(256)
+
+    def warm() -> None:
+        for _ in range(LAUNCHES):
+            kernel((1,), (256,), (2.0, x, y))
+        cupy.cuda.Device().synchronize()
+
+    return 1e6 * statistics.median(seconds(warm) for _ in range(RUNS)) / LAUNCHES
 
 
 def measure() -> dict[str, float]:
@@ -49,6 +64,8 @@ def measure() -> dict[str, float]:
         ek.fence()
 
     costs["warm launch, us"] = 1e6 * statistics.median(seconds(warm) for _ in range(RUNS)) / LAUNCHES
+    if ek.backend() == "cuda" and find_spec("cupy"):
+        costs["CuPy's raw kernel, us"] = raw_kernel_micros()
     return costs
 
 

@@ -27,6 +27,22 @@ def agrees_with_python(function, inputs, tolerance=0.0):
     np.testing.assert_allclose(out, expected, rtol=tolerance, atol=tolerance)
 
 
+@pytest.mark.parametrize("first", [0, -40, 2**31 - 70, 2**31 - 10, 2**32 - 10, 2**40])
+def test_an_index_is_divided_as_python_does(first):
+    out, side = np.zeros((64, 5), np.int64), 7
+
+    def results(i):
+        row, column = i // side, i % side
+        return row, (column - 3) % side, (column - 3) // 2 * 2**31, (row * 9 + column) % 1000, (3 * i - row) // 5
+
+    def work(i):
+        for position, value in enumerate(results(i)):
+            out[i - first, position] = value
+
+    ek.parallel_for(ek.RangePolicy(first, first + 64), work)
+    assert list(map(tuple, out.tolist())) == [results(i) for i in range(first, first + 64)]
+
+
 def test_a_loops_counters_pass_32_bits():
     def results(a):
         small, edge, total = 0, 2**31 - 3, 0

@@ -91,6 +91,9 @@ impl Code {
         let mut kernel = kernel.clone();
         kernel.fix_params(&facts.params);
         kernel = kernel.unrolled();
+        if facts.has_small_indices {
+            kernel.narrow_divisions();
+        }
         // Without an instruction for `mul_add`, each of the library's steps would be a call.
         kernel.expand_maths(|_| facts.instruction_set.rounds_and_fuses(), RareOperands::Called);
         emit::module(&kernel, facts).map_err(Error::Refused)

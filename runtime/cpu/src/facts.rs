@@ -54,6 +54,8 @@ pub struct Facts {
     pub(crate) instruction_set: InstructionSet,
     /// The index's coordinate for each dimension of the range, from the fastest to the slowest.
     pub(crate) axes: SmallVec<[u8; MAX_RANK]>,
+    /// Whether every index is from 0 up to 2^31.
+    pub(crate) has_small_indices: bool,
     pub(crate) views: SmallVec<[ViewFacts; 8]>,
     /// The parameters that are compiled in, with their words.
     pub(crate) params: SmallVec<[(usize, u64); 8]>,
@@ -102,6 +104,7 @@ impl Facts {
         Self {
             instruction_set: widest.min(InstructionSet::of_processor()),
             axes: launch.range.iter().map(|dimension| dimension.axis as u8).collect(),
+            has_small_indices: launch.range.iter().all(|along| along.start.saturating_add(along.len) <= 1 << 31),
             views: views.collect(),
             params: SmallVec::new(),
             swaps_only: false,

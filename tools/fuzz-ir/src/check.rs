@@ -220,7 +220,10 @@ impl<'a> Checker<'a> {
         self.same_meaning(launch, "unrolling", &kernel.unrolled(), original)?;
         let mut narrowed = kernel.clone();
         narrowed.narrow_counters();
-        self.same_meaning(launch, "narrowing counters", &narrowed, original)?;
+        if launch.wide_usize && launch.range.iter().all(|&(first, count)| first.saturating_add(count) <= 1 << 31) {
+            narrowed.narrow_divisions();
+        }
+        self.same_meaning(launch, "narrowing integers", &narrowed, original)?;
         self.same_meaning(launch, "making views atomic", &atomic, original)?;
         // Trials are slow to interpret.
         if chosen >> 32 & 3 == 0 {

@@ -34,6 +34,8 @@ pub(super) struct Bounds {
     pub can_fail: bool,
     /// Variables of loops that a pass assumes to fit. It clears any that is given more, and its results then do not hold.
     pub fits_i32: Vec<bool>,
+    /// What a pass without inputs assumes of every index.
+    pub indices: Option<Interval>,
     wide_usize: bool,
     intervals: Vec<Interval>,
     /// What the items of each table lie in.
@@ -108,7 +110,7 @@ impl Tables {
         pass.block(&kernel.setup);
         pass.pattern(&kernel.pattern, kernel.domain.rank(), &|pass, d| match inputs {
             Some(inputs) => Interval { low: inputs.indices[d].0, high: inputs.indices[d].1 },
-            None => Interval::full(pass.ty(kernel.pattern.map().params[d])),
+            None => pass.bounds.indices.unwrap_or(Interval::full(pass.ty(kernel.pattern.map().params[d]))),
         });
         kernel.sink.iter().for_each(|sink| pass.closure(sink, 0));
     }

@@ -6,6 +6,7 @@ mod affine;
 mod bounds;
 mod counters;
 mod cover;
+mod divisions;
 mod exclusive;
 mod interval;
 mod race;
