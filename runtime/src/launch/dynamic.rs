@@ -1,16 +1,18 @@
 //! Kernels that another language's front end builds while the program runs. They have no native body, and can be freed.
 
 use super::call::{Call, Workspace};
+use super::dispatch::faulted;
 use super::program::{Program, build_error};
 use super::{prints, trial};
 use crate::allocation::Allocation;
 use crate::policy::{Bounds, MAX_DIMENSIONS};
-use crate::print::{Format, Stream};
+use crate::print::{Format, Stream, join, replay};
 use crate::profile::{self, Activity};
 use crate::types::Arguments;
 use crate::view::dynamic::{Geometry, Window};
 use crate::{Capture, Error, Result, Space};
-use einkorn_abi::Memory;
+use einkorn_abi::{Buffer, Memory};
+use einkorn_front::records::{CAPACITY, CURSOR, HEADER, LOST};
 use einkorn_front::{Outcome, Request, elaborate};
 use einkorn_ir::{Access, Domain, Scalar, ViewParam};
 use std::sync::Arc;
@@ -175,7 +177,21 @@ fn run(space: &Space, call: &mut Call) -> Result<Option<Vec<u64>>> {
     let mut run = |call: &mut Call| space.run_ir(call).map(|words| results = Some(words.to_vec()));
     profile::watch(
         || Activity::Kernel { device, label, pattern },
-        || if is_host && call.program.first_tag.is_some() { prints::on_host(call, &mut run) } else { run(call) },
+        || if is_host && call.program.first_tag.is_some() { with_prints(call, &mut run) } else { run(call) },
     )?;
     Ok(results)
+}
+
+/// Gives a host's compiled code a buffer for one launch, and then writes its prints.
+fn with_prints(call: &mut Call, run: impl FnOnce(&mut Call) -> Result<()>) -> Result<()> {
+    let mut words = vec![0_u32; prints::WORDS as usize];
+    let view = call.workspace.arguments.views.last_mut().expect("`prints::gather` has added it");
+    view.buffer = Buffer(words.as_mut_ptr().expose_provenance() as u64);
+    let outcome = run(call);
+    let written = replay(&words[HEADER..][..CAPACITY.min(words[CURSOR] as usize)], Stream::write);
+    let written = written.and(match join(&words[LOST..LOST + 2]) {
+        0 => Ok(()),
+        lost => Err(format!("{lost} of them overflowed the buffer of {} MiB; print less", (4 * CAPACITY) >> 20)),
+    });
+    outcome.and(written.map_err(|why| faulted(call.label, format!("prints were lost, as {why}"))))
 }

@@ -19,6 +19,11 @@ pub struct Check {
 }
 
 impl Check {
+    /// For a step that CI has no time for.
+    pub fn only_if(self, all: bool) -> Self {
+        if all { self } else { Self { obstacle: Some("it is slow; add --all".into()), ..self } }
+    }
+
     pub fn outcome(&self, workspace: &Workspace) -> Outcome {
         let &Self { name, verdict, run, .. } = self;
         match &self.obstacle {

@@ -13,7 +13,7 @@ const CONFORMANCE: &str = "conformance, optimised";
 type Step<'a> = (&'a str, &'a dyn Fn() -> Result<()>);
 
 /// The runs of the suite on devices. They build nothing, print only on failure, and keep one core busy.
-fn device_checks(workspace: &Workspace, backends: &Backends) -> Result<Vec<Check>> {
+fn device_checks(workspace: &Workspace, backends: &Backends, all: bool) -> Result<Vec<Check>> {
     let no_opencl = (!backends.is_available("opencl")).then(|| "it needs the opencl backend".to_owned());
     Ok(vec![
         Check {
@@ -29,7 +29,8 @@ fn device_checks(workspace: &Workspace, backends: &Backends) -> Result<Vec<Check
             obstacle: (!backends.is_available("wgpu")).then(|| "it needs the wgpu backend".to_owned()),
             verdict: "passed",
             run: plain_wgpu::check_reductions,
-        },
+        }
+        .only_if(all),
         Check {
             name: "backends broken on purpose",
             tool: None,
@@ -43,7 +44,8 @@ fn device_checks(workspace: &Workspace, backends: &Backends) -> Result<Vec<Check
             obstacle: no_opencl.or_else(|| oclgrind::obstacle(workspace)),
             verdict: "passed",
             run: oclgrind::check,
-        },
+        }
+        .only_if(all),
     ])
 }
 
@@ -107,12 +109,12 @@ fn run_on_devices(require: Option<String>, checks: &[Check]) -> Result<(String, 
     Ok((String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()).into_owned(), outcomes))
 }
 
-pub fn run(workspace: &Workspace, required: &[String]) -> Result<()> {
+pub fn run(workspace: &Workspace, required: &[String], all: bool) -> Result<()> {
     turn_off_cache(workspace);
     workspace.build(Debug, &["einkorn", "einkorn-conformance", "einkorn-soak"])?;
     let backends = Backends::find(workspace)?;
-    let checks = Vec::from_iter(checks(workspace)?.into_iter().chain(outside::checks(workspace)));
-    let device_checks = device_checks(workspace, &backends)?;
+    let checks = Vec::from_iter(checks(workspace)?.into_iter().chain(outside::checks(workspace, all)));
+    let device_checks = device_checks(workspace, &backends, all)?;
     let mut required_backends = Vec::new();
     for name in required {
         match checks.iter().chain(&device_checks).find(|check| check.tool == Some(name)).map(|check| &check.obstacle) {

@@ -12,7 +12,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use xshell::{Cmd, TempDir, cmd};
 
-pub fn checks(workspace: &Workspace) -> [Check; 6] {
+pub fn checks(workspace: &Workspace, all: bool) -> [Check; 6] {
     let check = |name, run| Check { name, tool: None, obstacle: None, verdict: "passed", run };
     [
         check("GPU crates under einkorn", program::pulls_in_no_gpu_crate),
@@ -22,13 +22,15 @@ pub fn checks(workspace: &Workspace) -> [Check; 6] {
             tool: Some("git"),
             obstacle: program::git_obstacle(workspace),
             ..check("a program built from a git URL", program::from_git)
-        },
-        check("the example backend", stranger::check),
+        }
+        .only_if(all),
+        check("the example backend", stranger::check).only_if(all),
         Check {
             tool: Some("other-rustc"),
             obstacle: stranger::compiler_obstacle(workspace),
             ..check("that backend from another compiler", stranger::check_compiler)
-        },
+        }
+        .only_if(all),
     ]
 }
 
