@@ -141,11 +141,14 @@ def test_a_workload_follows_a_reload_in_place(load):
     assert old.n == 22
 
 
+@pytest.mark.once
 def test_a_launch_releases_the_gil_and_ctrl_c_works_between_launches(script):
     output = script(
         """
         import signal, threading
 
+        # A background job starts with this signal ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         flags = ek.array(np.zeros(2, np.int32)).as_atomic()
 
         def wait(i):
