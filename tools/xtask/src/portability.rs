@@ -63,7 +63,9 @@ fn check(workspace: &Workspace, part: Part) -> Result<String> {
 }
 
 pub fn run(workspace: &Workspace, only: Option<Part>) -> Result<()> {
-    workspace.build(Optimised, &["einkorn-conformance", "einkorn-fuzz-ir"])?;
+    if !matches!(only, Some(Part::Pip)) {
+        workspace.build(Optimised, &["einkorn-conformance", "einkorn-fuzz-ir"])?;
+    }
     let parts = only.map_or_else(|| Part::value_variants().to_vec(), |part| vec![part]);
     let outcomes = Vec::from_iter(parts.into_iter().map(|part| (part, check(workspace, part))));
     for (part, outcome) in &outcomes {
