@@ -18,7 +18,6 @@ pub fn from_packages(workspace: &Workspace) -> Result<String> {
     let crates = [
         "einkorn",
         "einkorn-abi",
-        "einkorn-cache",
         "einkorn-cpu",
         "einkorn-front",
         "einkorn-gpu",
