@@ -77,7 +77,7 @@ pub fn check(workspace: &Workspace) -> Result<String> {
 
 pub fn install_from_git(workspace: &Workspace) -> Result<String> {
     let environment = Environment::new(workspace, "git")?;
-    let pip = environment.pip("install").arg(format!("einkorn[cuda] @ git+{}", workspace.git_url()?));
+    let pip = environment.pip("install").arg(format!("git+{}", workspace.git_url()?));
     pip.env("CARGO_TARGET_DIR", &workspace.target).run()?;
     environment.run_readme()?;
     let report = environment.python().args(["-m", "einkorn"]).read()?;
