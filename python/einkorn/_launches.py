@@ -9,7 +9,7 @@ from . import _native
 from ._policies import ExecutionPolicy, bound
 from ._printf import unwritten, write_unwritten
 from ._reducers import Reducer, Sum
-from ._spaces import ExecutionSpace, by_name, resolved
+from ._spaces import DEFAULT, ExecutionSpace, by_name, resolved
 
 # A workunit keeps plans for this many kinds of arguments.
 KEPT_PLANS = 64
@@ -20,7 +20,6 @@ _plans: dict[int, dict[tuple[str, int], list[_native.Plan]]] = {}
 # The workload whose `main` is running.
 workload: ContextVar[object] = ContextVar("workload", default=None)
 
-_DEFAULT = ExecutionSpace.Default
 # Programs rely on the order of a range there.
 _IN_ORDER = frozenset([ExecutionSpace.Serial, ExecutionSpace.Debug])
 _PLACE = re.compile(r"\(at .*:\d+\)")
@@ -86,7 +85,7 @@ def _launch(kind: str, args: tuple[Any, ...], arguments: dict[str, Any], reducer
     if type(policy) is not int and isinstance(policy, ExecutionPolicy):
         named, (rank, detail, numbers) = resolved(policy.space), policy._span()
     else:
-        named, rank, detail = resolved(_DEFAULT), 1, None
+        named, rank, detail = resolved(DEFAULT), 1, None
         numbers = (0, 0, 0, policy if type(policy) is int else bound(policy))
     if named in _IN_ORDER and rank == 1 and (reducer is None or reducer is Sum):
         detail, numbers = numbers[2:], (0, 0, 0, 1)

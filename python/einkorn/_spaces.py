@@ -48,7 +48,8 @@ _BACKENDS = {
 }
 _SYNONYMS = {ExecutionSpace.Threads: "threads", ExecutionSpace.Debug: "serial"}
 
-_DEFAULT = ExecutionSpace.Default
+# A launch needs it, and finding a member of an enum is slow.
+DEFAULT = ExecutionSpace.Default
 
 
 class _Opened(dict[ExecutionSpace | str, _native.Space]):
@@ -103,7 +104,7 @@ def _open(name: ExecutionSpace | str) -> _native.Space:
 
 def resolved(space: Space) -> ExecutionSpace | str:
     """It stays `Default` unless the program has chosen one."""
-    if space is _DEFAULT:
+    if space is DEFAULT:
         return _executing.get() or _default
     return resolved(space.space) if isinstance(space, ExecutionSpaceInstance) else space
 
@@ -142,7 +143,7 @@ def set_device_id(number: int) -> None:
 
 def get_default_space() -> ExecutionSpace | str:
     """Unless one has been set, it is that of `EINKORN_BACKEND`, or else a GPU, or else `OpenMP`."""
-    space, name = _executing.get() or _default, backend()
+    space, name = resolved(DEFAULT), backend()
     return (
         next((kind for kind, own in _BACKENDS.items() if own == name), name)
         if space is ExecutionSpace.Default
